@@ -1,0 +1,75 @@
+// Every keyboard shortcut is a row here, and the help overlay is drawn from the same rows.
+import { useLayoutEffect, useRef } from "preact/hooks";
+
+export interface Command {
+  group: string;
+  /** Values of KeyboardEvent.key. "Ctrl+" stands for Command too. */
+  keys: string[];
+  label: string;
+}
+
+export const COMMANDS = {
+  view: { group: "Everywhere", keys: ["1", "2", "3"], label: "Go to that tab" },
+  kernel: { group: "Everywhere", keys: [",", "."], label: "Previous, next kernel" },
+  theme: { group: "Everywhere", keys: ["t"], label: "Light or dark" },
+  help: { group: "Everywhere", keys: ["?"], label: "This help" },
+
+  down: { group: "Tables and code", keys: ["ArrowDown", "j"], label: "Next row or line" },
+  up: { group: "Tables and code", keys: ["ArrowUp", "k"], label: "Previous row or line" },
+  page: { group: "Tables and code", keys: ["PageUp", "PageDown"], label: "A page up, down" },
+  end: { group: "Tables and code", keys: ["Home", "End"], label: "First, last" },
+  open: { group: "Tables and code", keys: ["Enter"], label: "Open the row; select the partner" },
+  find: { group: "Tables and code", keys: ["/", "Ctrl+f"], label: "Filter the table; search the pane" },
+  clear: { group: "Tables and code", keys: ["Escape"], label: "Clear the filter or selection" },
+
+  paneLeft: { group: "Code", keys: ["ArrowLeft", "h"], label: "Pane to the left" },
+  paneRight: { group: "Code", keys: ["ArrowRight", "l"], label: "Pane to the right" },
+  partner: { group: "Code", keys: ["p", "n"], label: "Previous, next partner" },
+  partnerBlock: { group: "Code", keys: ["P", "N"], label: "Previous, next block of partners" },
+  locations: { group: "Code", keys: ["d"], label: "Show or hide locations" },
+  wrap: { group: "Code", keys: ["w"], label: "Wrap long lines" },
+} satisfies Record<string, Command>;
+
+type CommandName = keyof typeof COMMANDS;
+
+/** Takes the position of the pressed key among the command's keys. */
+type Handler = (keyIndex: number) => void;
+
+/** The direction of a command whose keys are "previous, next". */
+export const direction = (keyIndex: number) => (keyIndex === 0 ? -1 : 1);
+
+/** Whether the focused control has its own use for the key. */
+function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.closest("dialog")) return true;
+  if (ctrlKey || metaKey) return false;
+  return target.matches("input, select, textarea") || (key === "Enter" && target.matches("a, button, summary"));
+}
+
+/** Runs `handler` on the command's keys while the component is mounted. Several components may answer one command. */
+export function useCommand(name: CommandName, handler: Handler, enabled = true) {
+  const latest = useRef(handler);
+  latest.current = handler;
+  useLayoutEffect(() => {
+    if (!enabled) return;
+    const listener = (event: KeyboardEvent) => {
+      if (event.altKey || belongsToControl(event)) return;
+      const index = COMMANDS[name].keys.indexOf(event.ctrlKey || event.metaKey ? `Ctrl+${event.key}` : event.key);
+      if (index < 0) return;
+      event.preventDefault();
+      latest.current(index);
+    };
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [name, enabled]);
+}
+
+const ROWS_PER_PAGE = 25;
+
+/** Binds the keys that move through a list. `move` gets a number of rows, infinite for Home and End. */
+export function useMovement(move: (rows: number) => void, enabled = true) {
+  useCommand("down", () => move(1), enabled);
+  useCommand("up", () => move(-1), enabled);
+  useCommand("page", (key) => move(direction(key) * ROWS_PER_PAGE), enabled);
+  useCommand("end", (key) => move(direction(key) * Infinity), enabled);
+}

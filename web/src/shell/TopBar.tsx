@@ -1,0 +1,105 @@
+import type { ComponentChildren } from "preact";
+import { go, href } from "../app/address";
+import { direction, useCommand } from "../app/commands";
+import type { KernelSummary } from "../data/kernel";
+import { Badge } from "../ui/Badge";
+import { plural, shortHash } from "../ui/format";
+import { Icon, IconButton } from "../ui/Icon";
+import type { Navigation, Tab } from "./useNavigation";
+
+function Tabs({ tabs }: { tabs: Tab[] }) {
+  return (
+    <>
+      {tabs.map(({ label, current, address }) => (
+        <a
+          class="tab"
+          key={label}
+          href={href(address)}
+          aria-current={current ? "page" : undefined}
+          onClick={releaseFocus}
+        >
+          {label}
+        </a>
+      ))}
+    </>
+  );
+}
+
+/** A tab that kept the focus would take the Enter key from the view that it opened. */
+function releaseFocus(event: MouseEvent) {
+  (event.currentTarget as HTMLElement).blur();
+}
+
+/** What tells this kernel from others of its name. */
+function configText({ config: { tile, num_warps, num_stages }, hash }: KernelSummary): string {
+  const facts = [
+    tile,
+    num_warps && plural(num_warps, "warp"),
+    num_stages && plural(num_stages, "stage"),
+    shortHash(hash),
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+interface TopBarProps {
+  kernels: KernelSummary[];
+  navigation: Navigation;
+  /** Buttons for the right-hand end. */
+  children: ComponentChildren;
+}
+
+export function TopBar({ kernels, navigation, children }: TopBarProps) {
+  const { kernel, reportTabs, kernelTabs, kernelAddress } = navigation;
+  const neighbour = (by: number) => kernel && kernels[kernels.indexOf(kernel) + by];
+  const stepKernel = (by: number) => {
+    const next = neighbour(by);
+    if (next) go(kernelAddress(next.id));
+  };
+  useCommand("kernel", (key) => stepKernel(direction(key)));
+  useCommand("view", (key) => {
+    const tab = [...reportTabs, ...kernelTabs][key];
+    if (tab) go(tab.address);
+  });
+
+  return (
+    <nav class="top-bar">
+      <span class="brand">
+        <Icon name="search" />
+        irlens
+      </span>
+      <Tabs tabs={reportTabs} />
+      {kernel && (
+        <>
+          <span class="rule" />
+          <Tabs tabs={kernelTabs} />
+          <span class="rule" />
+          {kernels.length > 1 && (
+            <span class="stepper">
+              <IconButton
+                icon="left"
+                label="Previous kernel"
+                shortcut=","
+                disabled={!neighbour(-1)}
+                onClick={() => stepKernel(-1)}
+              />
+              <IconButton
+                icon="right"
+                label="Next kernel"
+                shortcut="."
+                disabled={!neighbour(1)}
+                onClick={() => stepKernel(1)}
+              />
+            </span>
+          )}
+          <h1 class="clipped" title={`${kernel.name}\n${kernel.origin}`}>
+            {kernel.name}
+          </h1>
+          {kernel.target && <Badge>{kernel.target}</Badge>}
+          <span class="quiet clipped">{configText(kernel)}</span>
+        </>
+      )}
+      <span class="spacer" />
+      {children}
+    </nav>
+  );
+}

@@ -1,0 +1,54 @@
+import { useRef } from "preact/hooks";
+import { useAddress, type Address } from "../app/address";
+import type { IndexDocument, KernelSummary } from "../data/kernel";
+import { KERNEL_VIEWS, REPORT_VIEWS } from "../views";
+
+export interface Tab {
+  label: string;
+  current: boolean;
+  address: Address;
+}
+
+export interface Navigation {
+  /** With `view` always filled in, and `kernel` for a kernel's view. */
+  address: Address;
+  /** The kernel that is open, or was last. */
+  kernel: KernelSummary | undefined;
+  reportTabs: Tab[];
+  kernelTabs: Tab[];
+  kernelAddress: (id: number) => Address;
+}
+
+/** Fills in what the URL leaves out. A report with one kernel opens on it. */
+function complete(address: Address, { kernels }: IndexDocument): Address {
+  if (REPORT_VIEWS.some(({ id }) => id === address.view)) return address;
+  const kernel = address.kernel ?? (kernels.length === 1 ? String(kernels[0]?.id) : undefined);
+  if (kernel === undefined) return { ...address, view: REPORT_VIEWS[0].id };
+  const view = KERNEL_VIEWS.find(({ id }) => id === address.view) ?? KERNEL_VIEWS[0];
+  return { ...address, kernel, view: view.id };
+}
+
+/** Where the user is, and where each tab leads: back to the filter or line that it was left on. */
+export function useNavigation(index: IndexDocument): Navigation {
+  const address = complete(useAddress(), index);
+  const visited = useRef({
+    views: new Map<string | undefined, Address>(),
+    kernel: undefined as Address | undefined,
+  }).current;
+  visited.views.set(address.view, address);
+  if (KERNEL_VIEWS.some(({ id }) => id === address.view)) visited.kernel = address;
+
+  const kernel = index.kernels.find(({ id }) => String(id) === visited.kernel?.kernel);
+  const tab = ({ id, label }: { id: string; label: string }, kernelId?: string): Tab => {
+    const last = visited.views.get(id);
+    const to = last && last.kernel === kernelId ? last : { kernel: kernelId, view: id };
+    return { label, current: id === address.view, address: to };
+  };
+  return {
+    address,
+    kernel,
+    reportTabs: REPORT_VIEWS.map((view) => tab(view)),
+    kernelTabs: kernel ? KERNEL_VIEWS.map((view) => tab(view, String(kernel.id))) : [],
+    kernelAddress: (id) => ({ kernel: String(id), view: visited.kernel?.view ?? KERNEL_VIEWS[0].id }),
+  };
+}

@@ -1,0 +1,16 @@
+// The tabs, in order. The first of each list is where the page, or a kernel, opens.
+import { AnalysisView } from "./analysis/AnalysisView";
+import { KernelsView } from "./kernels/KernelsView";
+import { PanesView } from "./panes/PanesView";
+import type { KernelViewProps, ReportViewProps, View } from "./view";
+
+type Views<Props> = [View<Props>, ...View<Props>[]];
+
+/** Views of the whole report. */
+export const REPORT_VIEWS: Views<ReportViewProps> = [{ id: "kernels", label: "Kernels", Component: KernelsView }];
+
+/** Views of one kernel. */
+export const KERNEL_VIEWS: Views<KernelViewProps> = [
+  { id: "code", label: "Code", Component: PanesView },
+  { id: "analysis", label: "IR Analysis", Component: AnalysisView },
+];

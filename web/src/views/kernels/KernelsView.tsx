@@ -1,0 +1,85 @@
+import { useMemo, useRef, useState } from "preact/hooks";
+import { amend, go } from "../../app/address";
+import { useCommand, useMovement } from "../../app/commands";
+import type { KernelSummary } from "../../data/kernel";
+import { filterRows, formatSort, parseSort, sortRows } from "../../ui/columns";
+import { clamp, formatCount, plural } from "../../ui/format";
+import { Notice } from "../../ui/Notice";
+import { Table } from "../../ui/Table";
+import type { ReportViewProps } from "../view";
+import { constantsText, kernelColumns } from "./columns";
+
+/** What a bare word in the filter is looked for in. */
+function words(kernel: KernelSummary): string {
+  const { name, hash, target, vendor, triton_version, config } = kernel;
+  return [name, hash, target, vendor, triton_version, config.tile, constantsText(kernel)].join(" ");
+}
+
+export function KernelsView({ index, address, lastKernel, kernelAddress }: ReportViewProps) {
+  const { kernels } = index;
+  const filter = address.filter ?? "";
+  const sort = parseSort(address.sort);
+  const columns = useMemo(() => kernelColumns(kernels, kernelAddress), [kernels]);
+  const sorted = useMemo(() => sortRows(kernels, columns, sort), [columns, address.sort]);
+  const rows = useMemo(() => filterRows(sorted, columns, filter, words), [sorted, filter]);
+
+  // Coming back from a kernel lands on its row; a new order or filter starts from the top.
+  const [moved, setMoved] = useState(() => ({ rows, to: rows.findIndex(({ id }) => id === lastKernel) }));
+  const cursor = moved.rows === rows ? Math.max(0, moved.to) : 0;
+  const open = (kernel: KernelSummary | undefined) => {
+    if (kernel) go(kernelAddress(kernel.id));
+  };
+
+  const input = useRef<HTMLInputElement>(null);
+  const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
+  useMovement((by) => setMoved({ rows, to: clamp(cursor + by, 0, rows.length - 1) }));
+  useCommand("open", () => open(rows[cursor]));
+  useCommand("find", () => input.current?.focus());
+  useCommand("clear", () => setFilter(""));
+
+  const total = plural(kernels.length, "kernel");
+  return (
+    <>
+      <div class="toolbar">
+        <input
+          ref={input}
+          class="filter"
+          aria-label="Filter kernels"
+          placeholder="Filter, as in: matmul gfx942 spills>0 load<128 buffer:some"
+          spellcheck={false}
+          value={filter}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={({ key, currentTarget }) => {
+            if (key === "Enter") open(rows[cursor]);
+            if (key === "Escape" || key === "ArrowDown") currentTarget.blur();
+          }}
+        />
+        <output aria-label="Kernels shown">
+          {rows.length === kernels.length ? total : `${formatCount(rows.length)} of ${total}`}
+        </output>
+      </div>
+      <Table
+        label="Kernels"
+        columns={columns}
+        rows={rows}
+        sort={sort}
+        cursor={cursor}
+        onSort={(to) => amend({ sort: formatSort(to) }, "replace")}
+        onOpen={open}
+      >
+        <Notice title={kernels.length > 0 ? "No kernel matches the filter" : "This report holds no kernels"}>
+          {kernels.length > 0 && <p>Use words, or compare a column: {columns.map(({ id }) => id).join(", ")}.</p>}
+        </Notice>
+      </Table>
+      <footer class="status-bar">
+        <span class="clipped" title={index.inputs.join("\n")}>
+          irlens {index.version} read {index.inputs.join(", ")}
+        </span>
+        <span class="spacer" />
+        {kernels.some(({ vendor }) => vendor === "nvidia") && (
+          <span>On NVIDIA, Spills shows stack bytes only: Triton does not keep the spill counts of ptxas.</span>
+        )}
+      </footer>
+    </>
+  );
+}

@@ -1,0 +1,100 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import { amend } from "../../app/address";
+import { useCommand } from "../../app/commands";
+import { useSwitch } from "../../app/preferences";
+import { STAGES } from "../../data/stages";
+import { Split, type SplitPart } from "../../ui/Split";
+import { Toggle } from "../../ui/Toggle";
+import type { KernelViewProps } from "../view";
+import type { PaneLink } from "./PaneFrame";
+import { formatPlace, type PaneId } from "./place";
+import { PythonPane } from "./PythonPane";
+import { StagePane } from "./StagePane";
+import { StatusBar } from "./StatusBar";
+import { useSelection } from "./useSelection";
+import { useShownPanes } from "./useShownPanes";
+import "./panes.css";
+
+const labelOf = (pane: PaneId) => (pane === "python" ? "Python" : STAGES[pane].label);
+
+/** Python and the compiler's stages side by side, linked line by line. */
+export function PanesView({ kernel, address }: KernelViewProps) {
+  const { selection, focus, file, frame, look } = useSelection(kernel, address.line);
+  const { all, shown, remember } = useShownPanes(kernel, address.panes, selection?.pane);
+  const [showLocations, toggleLocations] = useSwitch("locations");
+  const [wrap, toggleWrap] = useSwitch("wrap");
+  const hasSource = kernel.files.some(({ available }) => available);
+
+  const [lastActive, setActive] = useState<PaneId>();
+  const active = shown.find((pane) => pane === lastActive) ?? shown.find((pane) => hasSource || pane !== "python");
+  useLayoutEffect(() => {
+    if (selection) setActive(selection.pane);
+  }, [selection]);
+
+  function togglePane(pane: PaneId) {
+    const panes = all.filter((other) => shown.includes(other) !== (other === pane));
+    if (panes.length === 0) return;
+    // The selection cannot stay in a pane that closes; its Python line is the next best thing.
+    const fallback = focus && panes.includes("python") ? formatPlace({ pane: "python", ...focus.anchor }) : undefined;
+    amend({ panes: remember(panes), line: selection?.pane === pane ? fallback : address.line }, "replace");
+  }
+
+  const moveActive = (by: number) => setActive((active && shown[shown.indexOf(active) + by]) ?? active);
+  useCommand("paneLeft", () => moveActive(-1));
+  useCommand("paneRight", () => moveActive(1));
+  useCommand("clear", () => amend({ line: undefined }));
+  useCommand("locations", toggleLocations);
+  useCommand("wrap", toggleWrap);
+
+  function part(pane: PaneId): SplitPart {
+    const link: PaneLink = {
+      label: labelOf(pane),
+      selection,
+      focus,
+      active: pane === active,
+      // From the pane that holds the selection, the keys step through all the others at once.
+      stepsOnKeys: active === selection?.pane && shown.length > 1 ? pane !== active : pane === active,
+      wrap,
+      onActivate: () => setActive(pane),
+      // A pane that a link opened must stay when the selection moves on.
+      onSelect: (place, step) => amend({ line: formatPlace(place), panes: shown.join(",") }, step),
+    };
+    if (pane === "python") {
+      const content = <PythonPane kernel={kernel} file={file} frame={frame} link={link} onFile={look} />;
+      return { id: pane, weight: hasSource ? 1.3 : 0.7, content };
+    }
+    const content = <StagePane kernel={kernel} stage={pane} showLocations={showLocations} link={link} />;
+    return { id: pane, weight: STAGES[pane].unit === "op" || pane === "llir" ? 1.3 : 1, content };
+  }
+
+  return (
+    <>
+      <div class="toolbar">
+        <div class="toggles" role="group" aria-label="Panes">
+          {all.map((pane) => (
+            <Toggle key={pane} on={shown.includes(pane)} onToggle={() => togglePane(pane)}>
+              {labelOf(pane)}
+            </Toggle>
+          ))}
+        </div>
+        <span class="spacer" />
+        <div class="toggles">
+          <Toggle on={showLocations} title="Show loc(…), !dbg, .loc and debug sections (d)" onToggle={toggleLocations}>
+            Locations
+          </Toggle>
+          <Toggle on={wrap} title="Wrap long lines (w)" onToggle={toggleWrap}>
+            Wrap
+          </Toggle>
+        </div>
+      </div>
+      <Split parts={shown.map(part)} />
+      <StatusBar
+        kernel={kernel}
+        selection={selection}
+        focus={focus}
+        frame={frame}
+        onFrame={(to) => look(to.file, to)}
+      />
+    </>
+  );
+}

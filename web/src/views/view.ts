@@ -1,0 +1,24 @@
+import type { ComponentType } from "preact";
+import type { Address } from "../app/address";
+import type { IndexDocument, KernelDocument } from "../data/kernel";
+
+export interface ReportViewProps {
+  index: IndexDocument;
+  address: Address;
+  /** The id of the kernel that was open last. */
+  lastKernel: number | undefined;
+  /** Where a link to a kernel leads: the tab that was used last. */
+  kernelAddress: (id: number) => Address;
+}
+
+export interface KernelViewProps {
+  kernel: KernelDocument;
+  address: Address;
+}
+
+/** A tab. `id` is the URL's `view`. */
+export interface View<Props> {
+  id: string;
+  label: string;
+  Component: ComponentType<Props>;
+}
