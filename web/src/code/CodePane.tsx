@@ -1,5 +1,4 @@
 import type { Extension } from "@codemirror/state";
-import { EditorView } from "@codemirror/view";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Editor } from "./editor";
 import { hangingWrap, lineClasses } from "./extensions";
@@ -12,7 +11,7 @@ import "./code.css";
 /** A request to scroll to a line. Each new object is acted on once. */
 export interface Reveal {
   line: number;
-  how: "centre" | "follow";
+  how: "centre" | "follow" | "top";
 }
 
 export interface CodePaneProps {
@@ -39,16 +38,13 @@ export function CodePane(props: CodePaneProps) {
   const [editor, setEditor] = useState<Editor>();
   /** Where the last editor was scrolled to, so that showing more or less of one file keeps the place. */
   const topLine = useRef<number>();
-  const fresh = useRef(true);
+  /** Whether the lines have been laid out anew since the last reveal, which leaves the eye no place to keep. */
+  const reflowed = useRef(true);
 
   useLayoutEffect(() => {
     if (!host.current) return;
     const created = new Editor(listing, language, label, host.current);
-    if (topLine.current !== undefined) {
-      const effects = EditorView.scrollIntoView(created.offsetOfLine(topLine.current), { y: "start" });
-      created.view.dispatch({ effects });
-    }
-    fresh.current = true;
+    if (topLine.current !== undefined) created.top(created.offsetOfLine(topLine.current));
     setEditor(created);
     return () => {
       topLine.current = created.topLine();
@@ -66,11 +62,15 @@ export function CodePane(props: CodePaneProps) {
   }, [editor, wrap, extension]);
 
   useLayoutEffect(() => {
+    reflowed.current = true;
+  }, [editor, wrap]);
+
+  useLayoutEffect(() => {
     if (editor?.listing !== listing) return;
-    // A new editor has not measured its lines, and has no place for the eye to keep.
-    if (reveal) editor[fresh.current ? "centre" : reveal.how](editor.offsetOfLine(reveal.line));
-    fresh.current = false;
-  }, [editor, reveal]);
+    if (reveal)
+      editor[reflowed.current && reveal.how === "follow" ? "centre" : reveal.how](editor.offsetOfLine(reveal.line));
+    reflowed.current = false;
+  }, [editor, wrap, reveal]);
 
   function onClick({ target, clientY }: MouseEvent) {
     // A drag over text is for copying it.

@@ -54,6 +54,10 @@ export class Editor {
     return this.lineAtY(this.view.scrollDOM.getBoundingClientRect().top + 1);
   }
 
+  top(offset: number) {
+    this.view.dispatch({ effects: EditorView.scrollIntoView(offset, { y: "start", yMargin: 0 }) });
+  }
+
   centre(offset: number) {
     this.view.dispatch({ effects: EditorView.scrollIntoView(offset, { y: "center", xMargin: 120 }) });
   }

@@ -54,14 +54,15 @@ export function lineClasses(listing: Listing, classOf: (line: number) => string)
 
 /** Deeper than this, a hanging indent would leave a narrow pane no room for text. */
 const DEEPEST_HANG = 16;
+/** CodeMirror's default. Hanging by a multiple of it leaves the tab stops where they were. */
+const TAB_WIDTH = 4;
 
 /** Wraps long lines, and indents each continuation past its line's start so that nesting stays readable. */
 export const hangingWrap: Extension = [
   EditorView.lineWrapping,
   decorateLines(({ text, from }) => {
-    // A negative indent would move the tab stops.
-    if (text.startsWith("\t")) return [];
-    const hang = Math.min(text.search(/[^ ]|$/) + 4, DEEPEST_HANG);
+    const indent = text.startsWith("\t") ? TAB_WIDTH : text.search(/[^ ]|$/);
+    const hang = Math.min(indent + TAB_WIDTH, DEEPEST_HANG);
     return [Decoration.line({ attributes: { style: `--hang: ${hang}ch` } }).range(from)];
   }),
 ];

@@ -12,6 +12,9 @@ import { PaneFrame, type PaneLink } from "./PaneFrame";
 import type { Partners } from "./partners";
 import { usePartnerCursor } from "./usePartnerCursor";
 
+/** Room for a decorator and a blank line. */
+const LINES_ABOVE_HOME = 2;
+
 interface LinkedPaneProps {
   link: PaneLink;
   listing: Listing;
@@ -46,7 +49,7 @@ export function LinkedPane(props: LinkedPaneProps) {
   }, [partners, selected, stepped]);
   // Only for a pane that opens with nothing to show: clearing a selection should leave the text where it is.
   const [opening, setOpening] = useState<Reveal | undefined>(
-    home === undefined ? undefined : { line: home, how: "centre" },
+    home === undefined ? undefined : { line: home - LINES_ABOVE_HOME, how: "top" },
   );
   if (moved && opening) setOpening(undefined);
 

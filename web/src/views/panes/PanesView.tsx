@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { amend } from "../../app/address";
+import { amend, type Step } from "../../app/address";
 import { useCommand } from "../../app/commands";
 import { useSwitch } from "../../app/preferences";
 import { STAGES } from "../../data/stages";
@@ -7,7 +7,7 @@ import { Split, type SplitPart } from "../../ui/Split";
 import { Toggle } from "../../ui/Toggle";
 import type { KernelViewProps } from "../view";
 import type { PaneLink } from "./PaneFrame";
-import { formatPlace, type PaneId } from "./place";
+import { formatPlace, type PaneId, type Place } from "./place";
 import { PythonPane } from "./PythonPane";
 import { StagePane } from "./StagePane";
 import { StatusBar } from "./StatusBar";
@@ -19,7 +19,7 @@ const labelOf = (pane: PaneId) => (pane === "python" ? "Python" : STAGES[pane].l
 
 /** Python and the compiler's stages side by side, linked line by line. */
 export function PanesView({ kernel, address }: KernelViewProps) {
-  const { selection, focus, file, frame, look } = useSelection(kernel, address.line);
+  const { selection, focus, file, frame, look, reselect } = useSelection(kernel, address.line);
   const { all, shown, remember } = useShownPanes(kernel, address.panes, selection?.pane);
   const [showLocations, toggleLocations] = useSwitch("locations");
   const [wrap, toggleWrap] = useSwitch("wrap");
@@ -30,6 +30,13 @@ export function PanesView({ kernel, address }: KernelViewProps) {
   useLayoutEffect(() => {
     if (selection) setActive(selection.pane);
   }, [selection]);
+
+  function select(place: Place, step: Step) {
+    const line = formatPlace(place);
+    if (line === address.line) reselect();
+    // The panes are named too: one that a link opened must stay when the selection moves on.
+    else amend({ line, panes: shown.join(",") }, step);
+  }
 
   function togglePane(pane: PaneId) {
     const panes = all.filter((other) => shown.includes(other) !== (other === pane));
@@ -56,8 +63,7 @@ export function PanesView({ kernel, address }: KernelViewProps) {
       stepsOnKeys: active === selection?.pane && shown.length > 1 ? pane !== active : pane === active,
       wrap,
       onActivate: () => setActive(pane),
-      // A pane that a link opened must stay when the selection moves on.
-      onSelect: (place, step) => amend({ line: formatPlace(place), panes: shown.join(",") }, step),
+      onSelect: select,
     };
     if (pane === "python") {
       const content = <PythonPane kernel={kernel} file={file} frame={frame} link={link} onFile={look} />;

@@ -13,11 +13,14 @@ export interface Selection {
   frame: PythonLine | undefined;
   /** Looks at another file or frame, without changing the selection. */
   look: (file: number, frame?: PythonLine) => void;
+  /** Treats the same line as newly selected, which brings its partners back into view. */
+  reselect: () => void;
 }
 
 /** Resolves the URL's `line`. The Python pane follows the selection until the user looks elsewhere. */
 export function useSelection(kernel: KernelDocument, line: string | undefined): Selection {
-  const selection = useMemo(() => parsePlace(line, kernel), [line, kernel]);
+  const [repeats, setRepeats] = useState(0);
+  const selection = useMemo(() => parsePlace(line, kernel), [line, kernel, repeats]);
   const stage = useDocument(
     selection && selection.pane !== "python" ? routes.stage(kernel.id, selection.pane) : null,
   ).data;
@@ -37,6 +40,7 @@ export function useSelection(kernel: KernelDocument, line: string | undefined): 
     focus,
     file: lastFile.current,
     frame: chosen?.frame ?? focus?.anchor,
+    reselect: () => setRepeats(repeats + 1),
     look(file, frame) {
       lastFile.current = file;
       setChoice({ during: focus, file, frame });
