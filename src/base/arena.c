@@ -1,0 +1,117 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GUARD = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+enum { GUARD = 0 };
+#endif
+
+// Chunks grow with the arena, so a small arena stays small and a large one seldom calls malloc.
+enum { MIN_CHUNK = 2048, MAX_CHUNK = 4 << 20, ALIGNMENT = alignof(max_align_t) };
+
+struct ArenaChunk {
+  ArenaChunk *next;
+  size_t size;
+  alignas(ALIGNMENT) char bytes[];
+};
+
+static void open_chunk(Arena *arena, ArenaChunk *chunk) {
+  arena->next = chunk->bytes;
+  arena->end = chunk->bytes + chunk->size;
+  ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+}
+
+static void add_chunk(Arena *arena, size_t needed) {
+  size_t size = MAX(needed, MIN(MAX(arena->reserved, MIN_CHUNK), MAX_CHUNK));
+  ArenaChunk *chunk = xmalloc(sizeof *chunk + size);
+  *chunk = (ArenaChunk){.next = arena->chunks, .size = size};
+  arena->chunks = chunk;
+  arena->reserved += size;
+  open_chunk(arena, chunk);
+}
+
+void *arena_bytes(Arena *arena, size_t size) {
+  if (size > SIZE_MAX / 2)
+    out_of_memory();
+  size_t padded = (size + GUARD + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+  if (!arena->next || padded > (size_t)(arena->end - arena->next))
+    add_chunk(arena, padded);
+  char *memory = arena->next;
+  arena->next += padded;
+  ASAN_UNPOISON_MEMORY_REGION(memory, size);
+  return memory;
+}
+
+void *arena_array(Arena *arena, size_t count, size_t size) {
+  size_t total;
+  if (__builtin_mul_overflow(count, size, &total))
+    out_of_memory();
+  return memset(arena_bytes(arena, total), 0, total);
+}
+
+Str arena_str(Arena *arena, Str text) {
+  char *copy = arena_bytes(arena, text.len + 1);
+  if (text.len)
+    memcpy(copy, text.ptr, text.len);
+  copy[text.len] = '\0';
+  return (Str){copy, text.len};
+}
+
+Str arena_vprintf(Arena *arena, const char *format, va_list args) {
+  va_list again;
+  va_copy(again, args);
+  int length = vsnprintf(NULL, 0, format, again);
+  va_end(again);
+  if (length < 0)
+    out_of_memory();
+  char *text = arena_bytes(arena, (size_t)length + 1);
+  vsnprintf(text, (size_t)length + 1, format, args);
+  return (Str){text, (size_t)length};
+}
+
+Str arena_printf(Arena *arena, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  Str text = arena_vprintf(arena, format, args);
+  va_end(args);
+  return text;
+}
+
+void arena_free(Arena *arena) {
+  for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+    next = chunk->next;
+    free(chunk);
+  }
+  *arena = (Arena){0};
+}
+
+void arena_reset(Arena *arena) {
+  if (arena->chunks && !arena->chunks->next) {
+    open_chunk(arena, arena->chunks);
+  } else if (arena->chunks) {
+    size_t kept = MIN(arena->reserved, 4 * (size_t)MAX_CHUNK);
+    arena_free(arena);
+    add_chunk(arena, kept);
+  }
+}
+
+void arena_adopt(Arena *arena, Arena *from) {
+  if (!arena->chunks) {
+    *arena = *from;
+  } else if (from->chunks) {
+    ArenaChunk *last = from->chunks;
+    while (last->next)
+      last = last->next;
+    last->next = arena->chunks->next;
+    arena->chunks->next = from->chunks;
+    arena->reserved += from->reserved;
+  }
+  *from = (Arena){0};
+}

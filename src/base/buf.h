@@ -1,0 +1,26 @@
+// A growable run of bytes on the heap, for output and for reading. The zero Buf is empty.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+  char *ptr;
+  size_t len, capacity;
+} Buf;
+
+// Makes room for `count` more bytes and returns where they go. The caller then raises `len`.
+char *buf_reserve(Buf *buf, size_t count) __attribute__((returns_nonnull));
+void buf_add(Buf *buf, Str text);
+void buf_add_char(Buf *buf, char c);
+void buf_repeat(Buf *buf, char c, size_t count);
+void buf_add_int(Buf *buf, int64_t value);
+void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
+void buf_vprintf(Buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
+
+// Good until the next change.
+static inline Str buf_str(const Buf *buf) {
+  return (Str){buf->ptr, buf->len};
+}
+// Moves the contents into `arena` and frees the buffer.
+Str buf_finish(Buf *buf, Arena *arena);
+void buf_free(Buf *buf);

@@ -1,0 +1,130 @@
+#include "base/str.h"
+
+#include <xxhash.h>
+
+int char_hex_value(char c) {
+  if (char_is_digit(c))
+    return c - '0';
+  int lower = c | 0x20;
+  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
+int str_compare(Str a, Str b) {
+  size_t shared = a.len < b.len ? a.len : b.len;
+  int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;
+  return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+uint64_t str_hash(Str s) {
+  return XXH3_64bits(s.ptr, s.len);
+}
+
+static size_t offset_in(Str s, const char *found) {
+  return found ? (size_t)(found - s.ptr) : STR_NONE;
+}
+
+size_t str_find(Str s, Str needle) {
+  if (!needle.len)
+    return 0;
+  return s.len ? offset_in(s, memmem(s.ptr, s.len, needle.ptr, needle.len)) : STR_NONE;
+}
+
+size_t str_find_char(Str s, char c) {
+  return s.len ? offset_in(s, memchr(s.ptr, c, s.len)) : STR_NONE;
+}
+
+size_t str_find_last_char(Str s, char c) {
+  return s.len ? offset_in(s, memrchr(s.ptr, c, s.len)) : STR_NONE;
+}
+
+size_t str_count_char(Str s, char c) {
+  size_t count = 0;
+  for (size_t at; (at = str_find_char(s, c)) != STR_NONE; s = str_drop(s, at + 1))
+    count++;
+  return count;
+}
+
+Str str_trim_left(Str s) {
+  str_take_while(&s, char_is_space);
+  return s;
+}
+
+Str str_trim(Str s) {
+  s = str_trim_left(s);
+  while (s.len && char_is_space(s.ptr[s.len - 1]))
+    s.len--;
+  return s;
+}
+
+Str str_after(Str s, Str needle) {
+  size_t at = str_find(s, needle);
+  return at == STR_NONE ? (Str){0} : str_drop(s, at + needle.len);
+}
+
+Str str_before(Str s, char c) {
+  return str_head(s, str_find_char(s, c));
+}
+
+bool str_next(Str *rest, char separator, Str *piece) {
+  if (!rest->len)
+    return false;
+  *piece = str_before(*rest, separator);
+  *rest = str_drop(*rest, piece->len + 1);
+  return true;
+}
+
+bool str_take_i64(Str *rest, int64_t *value) {
+  Str s = str_trim_left(*rest);
+  bool negative = str_eat(&s, S("-"));
+  Str digits = str_take_while(&s, char_is_digit);
+  int64_t total = 0;
+  for (size_t i = 0; i < digits.len; i++) {
+    int digit = digits.ptr[i] - '0';
+    if (__builtin_mul_overflow(total, 10, &total) ||
+        __builtin_add_overflow(total, negative ? -digit : digit, &total))
+      return false;
+  }
+  if (!digits.len)
+    return false;
+  *value = total;
+  *rest = s;
+  return true;
+}
+
+bool str_take_u32(Str *rest, uint32_t *value) {
+  Str s = *rest;
+  int64_t wide;
+  if (!str_take_i64(&s, &wide) || wide < 0 || wide > UINT32_MAX)
+    return false;
+  *value = (uint32_t)wide;
+  *rest = s;
+  return true;
+}
+
+bool str_to_i64(Str s, int64_t *value) {
+  int64_t taken;
+  if (!str_take_i64(&s, &taken) || s.len)
+    return false;
+  *value = taken;
+  return true;
+}
+
+// RFC 3629: the second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
+size_t str_utf8_length(Str s) {
+  if (!s.len)
+    return 0;
+  const unsigned char *p = (const unsigned char *)s.ptr;
+  if (p[0] < 0x80)
+    return 1;
+  size_t length = p[0] >= 0xf0 ? 4 : p[0] >= 0xe0 ? 3 : 2;
+  if (p[0] < 0xc2 || p[0] > 0xf4 || s.len < length)
+    return 0;
+  unsigned low = p[0] == 0xe0 ? 0xa0 : p[0] == 0xf0 ? 0x90 : 0x80;
+  unsigned high = p[0] == 0xed ? 0x9f : p[0] == 0xf4 ? 0x8f : 0xbf;
+  if (p[1] < low || p[1] > high)
+    return 0;
+  for (size_t i = 2; i < length; i++)
+    if ((p[i] & 0xc0) != 0x80)
+      return 0;
+  return length;
+}

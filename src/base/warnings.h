@@ -1,0 +1,17 @@
+// What could not be read, and where. The zero Warnings is empty. A list serves one thread:
+// parallel work gives each task its own and merges them in task order, so that the result does
+// not depend on the number of threads.
+#pragma once
+
+#include "base/map.h"
+
+typedef struct {
+  Arena arena;
+  Interner messages; // `messages.texts` is the list; a repeated message is kept once
+} Warnings;
+
+// Start the message with its position, as in "trace.ndjson:12: ...".
+void warn(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
+// Appends `from`, and frees it.
+void warnings_merge(Warnings *warnings, Warnings *from);
+void warnings_free(Warnings *warnings);

@@ -1,0 +1,132 @@
+#include "io/blob.h"
+
+#include "io/file.h"
+#include "io/json.h"
+#include "io/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// Most inputs fit in this, and so never touch the disk.
+enum { SPOOL_MEMORY_BYTES = 16 << 20, COPY_SIZE = 256 * 1024 };
+
+static const char *temporary_folder(void) {
+  const char *folder = getenv("TMPDIR");
+  return folder && *folder ? folder : "/tmp";
+}
+
+static bool open_spool_file(Spool *spool) {
+  Arena scratch = {0};
+  char *name = (char *)arena_printf(&scratch, "%s/irlens-XXXXXX", temporary_folder()).ptr;
+  spool->fd = mkostemp(name, O_CLOEXEC);
+  spool->has_file = spool->fd >= 0;
+  if (spool->has_file)
+    unlink(name);
+  arena_free(&scratch);
+  return spool->has_file;
+}
+
+static bool spool_append(Spool *spool, Str bytes, const char *path, Warnings *warnings) {
+  if (!spool->has_file && spool->memory.len + bytes.len <= SPOOL_MEMORY_BYTES) {
+    buf_add(&spool->memory, bytes);
+  } else if (!spool->failed && !((spool->has_file || open_spool_file(spool)) &&
+                                 file_write_all(spool->fd, bytes))) {
+    warn(warnings, "%s: cannot unpack into %s (set TMPDIR to another folder): %s", path,
+         temporary_folder(), strerror(errno));
+    spool->failed = true;
+  }
+  spool->size += bytes.len;
+  return !spool->failed;
+}
+
+Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnings *warnings) {
+  Blob blob = {.path = path, .spool = spool, .offset = spool->size, .length = bytes.len};
+  blob.form = form;
+  return spool_append(spool, bytes, path, warnings) ? blob : (Blob){0};
+}
+
+Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings) {
+  const char *path = stream_name(stream);
+  if (stream_is_plain_file(stream))
+    return (Blob){.path = path, .length = stream_file_size(stream), .form = form};
+  Blob blob = {.path = path, .spool = spool, .offset = spool->size, .form = form};
+  char *chunk = xmalloc(COPY_SIZE);
+  for (size_t count; !spool->failed && (count = stream_read(stream, chunk, COPY_SIZE));)
+    spool_append(spool, (Str){chunk, count}, path, warnings);
+  free(chunk);
+  blob.length = spool->size - blob.offset;
+  return spool->failed ? (Blob){0} : blob;
+}
+
+void spool_free(Spool *spool) {
+  if (spool->has_file)
+    close(spool->fd);
+  buf_free(&spool->memory);
+  *spool = (Spool){0};
+}
+
+static bool read_at(int fd, uint64_t offset, char *out, size_t count) {
+  while (count) {
+    errno = 0;
+    ssize_t got = pread(fd, out, count, (off_t)offset);
+    if (got < 0 && errno == EINTR)
+      continue;
+    if (got <= 0)
+      return false;
+    out += got;
+    offset += (size_t)got;
+    count -= (size_t)got;
+  }
+  return true;
+}
+
+static bool read_spool(const Spool *spool, uint64_t offset, char *out, size_t count) {
+  Str held = str_head(str_drop(buf_str(&spool->memory), offset), count);
+  if (held.len)
+    memcpy(out, held.ptr, held.len);
+  return read_at(spool->fd, offset + held.len - spool->memory.len, out + held.len,
+                 count - held.len);
+}
+
+bool blob_read(const Blob *blob, uint64_t offset, char *out, size_t count, Warnings *warnings) {
+  offset += blob->offset;
+  int fd = blob->spool ? -1 : open(blob->path, O_RDONLY | O_CLOEXEC);
+  bool done = blob->spool ? read_spool(blob->spool, offset, out, count)
+                          : fd >= 0 && read_at(fd, offset, out, count);
+  if (!done)
+    warn(warnings, "%s: cannot read: %s", blob->path,
+         errno ? strerror(errno) : "the file has become shorter");
+  if (fd >= 0)
+    close(fd);
+  return done;
+}
+
+Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings) {
+  if (!blob->path)
+    return (Str){0};
+  if (blob->length > BLOB_MAX_BYTES) {
+    warn(warnings, "%s: larger than the limit of 1 GiB for one stage", blob->path);
+    return (Str){0};
+  }
+  size_t length = (size_t)blob->length;
+  char *bytes = arena_bytes(arena, length + 2 + JSON_PADDING);
+  // Quotes as padding end the string even if the file has changed since it was indexed.
+  memset(bytes + length, '"', 2 + JSON_PADDING);
+  if (!blob_read(blob, 0, bytes, length, warnings))
+    return (Str){0};
+  if (blob->form != BLOB_JSON_STRING)
+    return (Str){bytes, blob->form == BLOB_TEXT ? text_clean(bytes, length) : length};
+  Str text = json_unescape_padded(arena, (Str){bytes, length + 2});
+  if (!text.ptr)
+    warn(warnings, "%s: a string holds a bad escape", blob_position(arena, blob).ptr);
+  return text;
+}
+
+Str blob_position(Arena *arena, const Blob *blob) {
+  return blob->record ? arena_printf(arena, "%s:%" PRIu64, blob->path, blob->record)
+                      : str_of(blob->path);
+}

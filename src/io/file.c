@@ -1,0 +1,120 @@
+#include "io/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+Str path_base(Str path) {
+  size_t slash = str_find_last_char(path, '/');
+  return slash == STR_NONE ? path : str_drop(path, slash + 1);
+}
+
+static Str without_compression(Str name) {
+  bool compressed = str_ends(name, S(".gz")) || str_ends(name, S(".zst"));
+  return compressed ? str_head(name, str_find_last_char(name, '.')) : name;
+}
+
+Str path_stem(Str path) {
+  Str name = without_compression(path_base(path));
+  return str_head(name, str_find_last_char(name, '.'));
+}
+
+Str path_extension(Str path) {
+  return str_drop(without_compression(path_base(path)), path_stem(path).len + 1);
+}
+
+Str path_folder(Str path) {
+  size_t slash = str_find_last_char(path, '/');
+  return slash == STR_NONE ? S(".") : str_head(path, MAX(slash, 1));
+}
+
+Str path_join(Arena *arena, Str folder, Str name) {
+  if (!folder.len || str_starts(name, S("/")))
+    return arena_str(arena, name);
+  return arena_printf(arena, "%.*s%s%.*s", STR_ARG(folder), str_ends(folder, S("/")) ? "" : "/",
+                      STR_ARG(name));
+}
+
+static int compare_names(const void *a, const void *b) {
+  return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+bool folder_list(Arena *arena, const char *path, StrVec *names) {
+  DIR *folder = opendir(path);
+  if (!folder)
+    return false;
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    Str name = str_of(entry->d_name);
+    if (!str_eq(name, S(".")) && !str_eq(name, S("..")))
+      VEC_PUSH(arena, names, arena_str(arena, name));
+  }
+  closedir(folder);
+  VEC_SORT(names, compare_names);
+  return true;
+}
+
+Str file_read(Arena *arena, const char *path, size_t limit) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit)
+    return (Str){0};
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return (Str){0};
+  char *bytes = arena_bytes(arena, (size_t)status.st_size);
+  Str text = {bytes, fread(bytes, 1, (size_t)status.st_size, file)};
+  fclose(file);
+  return text;
+}
+
+bool file_write_all(int fd, Str bytes) {
+  while (bytes.len) {
+    ssize_t written = write(fd, bytes.ptr, bytes.len);
+    if (written < 0 && errno != EINTR)
+      return false;
+    bytes = str_drop(bytes, (size_t)MAX(written, 0));
+  }
+  return true;
+}
+
+static bool write_and_close(int fd, const Str *parts, size_t count) {
+  if (fd < 0)
+    return false;
+  size_t done = 0;
+  while (done < count && file_write_all(fd, parts[done]))
+    done++;
+  int error = errno;
+  if (close(fd) != 0)
+    return false;
+  errno = error;
+  return done == count;
+}
+
+bool file_replace(const char *path, const Str *parts, size_t count) {
+  struct stat status;
+  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    return write_and_close(open(path, O_WRONLY | O_CLOEXEC), parts, count);
+
+  // Ctrl-C waits until the temporary file is either in place or gone.
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
+  Arena scratch = {0};
+  char *linked = realpath(path, NULL);
+  const char *target = linked ? linked : path;
+  const char *temporary = arena_printf(&scratch, "%s.%ld.tmp", target, (long)getpid()).ptr;
+  int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  bool done = write_and_close(fd, parts, count) && rename(temporary, target) == 0;
+  int error = errno;
+  if (!done && fd >= 0)
+    unlink(temporary);
+  free(linked);
+  arena_free(&scratch);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = error;
+  return done;
+}

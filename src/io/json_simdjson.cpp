@@ -1,0 +1,164 @@
+// The one C++ file: simdjson's On-Demand API behind json.h.
+#define SIMDJSON_EXCEPTIONS 0
+#include <simdjson.h>
+
+extern "C" {
+#include "io/json.h"
+}
+
+namespace {
+
+using simdjson::error_code;
+namespace od = simdjson::ondemand;
+
+static_assert(JSON_PADDING >= simdjson::SIMDJSON_PADDING, "simdjson reads further than promised");
+
+// It keeps its buffers between records.
+thread_local od::parser parser;
+
+struct Builder {
+  Arena *arena;
+  const char *const *skipped;
+  const char *non_finite;
+
+  error_code read(od::value value, Json *node, int depth);
+  error_code read_object(od::object object, Json *node, int depth);
+  error_code read_array(od::array array, Json *node, int depth);
+  error_code read_scalar(Str token, Json *node);
+  bool skips(Str key) const;
+};
+
+Str trimmed(std::string_view view) {
+  return str_trim(Str{view.data(), view.size()});
+}
+
+bool Builder::skips(Str key) const {
+  for (const char *const *name = skipped; name && *name; name++)
+    if (str_eq(key, str_of(*name)))
+      return true;
+  return false;
+}
+
+// By its text, because simdjson's own type() fails on a bare NaN.
+error_code Builder::read_scalar(Str token, Json *node) {
+  auto is = [token](const char *word) { return str_eq(token, str_of(word)); };
+  node->raw = token;
+  if (is("NaN") || is("Infinity") || is("-Infinity"))
+    non_finite = non_finite ? non_finite : token.ptr;
+  else if (token.ptr[0] == '"')
+    node->kind = JSON_STRING;
+  else if (token.ptr[0] == '-' || char_is_digit(token.ptr[0]))
+    node->kind = JSON_NUMBER;
+  else if (is("true") || is("false"))
+    node->kind = JSON_BOOL;
+  else if (!is("null"))
+    return simdjson::TAPE_ERROR;
+  return simdjson::SUCCESS;
+}
+
+error_code Builder::read_object(od::object object, Json *node, int depth) {
+  node->kind = JSON_OBJECT;
+  std::string_view raw;
+  SIMDJSON_TRY(object.raw_json().get(raw));
+  node->raw = trimmed(raw);
+  if (skips(node->key))
+    return simdjson::SUCCESS;
+  SIMDJSON_TRY(object.reset().error());
+  Json **link = &node->first;
+  for (auto member : object) {
+    od::field field;
+    SIMDJSON_TRY(std::move(member).get(field));
+    Json *child = *link = ARENA_NEW(arena, Json, 1);
+    link = &child->next;
+    const char *key = field.key().raw() - 1, *value = field.value().raw_json_token().data();
+    Str up_to_value = str_between(key, value);
+    child->key = str_head(up_to_value, str_find_last_char(up_to_value, '"') + 1);
+    SIMDJSON_TRY(read(field.value(), child, depth + 1));
+  }
+  return simdjson::SUCCESS;
+}
+
+error_code Builder::read_array(od::array array, Json *node, int depth) {
+  node->kind = JSON_ARRAY;
+  std::string_view raw;
+  SIMDJSON_TRY(array.raw_json().get(raw));
+  node->raw = trimmed(raw);
+  if (skips(node->key))
+    return simdjson::SUCCESS;
+  SIMDJSON_TRY(array.reset().error());
+  Json **link = &node->first;
+  for (auto element : array) {
+    od::value value;
+    SIMDJSON_TRY(element.get(value));
+    Json *child = *link = ARENA_NEW(arena, Json, 1);
+    link = &child->next;
+    SIMDJSON_TRY(read(value, child, depth + 1));
+  }
+  return simdjson::SUCCESS;
+}
+
+error_code Builder::read(od::value value, Json *node, int depth) {
+  Str token = trimmed(value.raw_json_token());
+  if (depth > JSON_MAX_DEPTH)
+    return simdjson::DEPTH_ERROR;
+  if (!token.len)
+    return simdjson::TAPE_ERROR;
+  if (token.ptr[0] == '{') {
+    od::object object;
+    SIMDJSON_TRY(value.get_object().get(object));
+    return read_object(object, node, depth);
+  }
+  if (token.ptr[0] == '[') {
+    od::array array;
+    SIMDJSON_TRY(value.get_array().get(array));
+    return read_array(array, node, depth);
+  }
+  return read_scalar(token, node);
+}
+
+const char *describe(error_code error) {
+  switch (error) {
+  case simdjson::MEMALLOC:
+    out_of_memory();
+  case simdjson::UNCLOSED_STRING:
+    return "a string is not closed";
+  case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
+    return "a bracket is not closed";
+  case simdjson::UTF8_ERROR:
+    return "it is not valid UTF-8";
+  case simdjson::UNESCAPED_CHARS:
+    return "a string holds a control character";
+  case simdjson::DEPTH_ERROR:
+    return "it is nested more than 100 deep";
+  default:
+    return "it is not valid JSON";
+  }
+}
+
+error_code parse(Builder &builder, Str text, Json *root) {
+  od::document document;
+  od::object object;
+  SIMDJSON_TRY(parser.iterate(text.ptr, text.len, text.len + JSON_PADDING).get(document));
+  SIMDJSON_TRY(document.get_object().get(object));
+  return builder.read_object(object, root, 0);
+}
+
+} // namespace
+
+JsonResult json_parse_padded(Arena *arena, Str text, const char *const *skipped) {
+  Builder builder{arena, skipped, nullptr};
+  Json *root = ARENA_NEW(arena, Json, 1);
+  if (error_code error = parse(builder, text, root))
+    return JsonResult{nullptr, describe(error), nullptr};
+  return JsonResult{root, nullptr, builder.non_finite};
+}
+
+Str json_unescape_padded(Arena *arena, Str quoted) {
+  // unescape() needs the CPU's implementation, which the first allocation picks.
+  if (!parser.capacity() && parser.allocate(JSON_PADDING))
+    out_of_memory();
+  auto *out = static_cast<uint8_t *>(arena_bytes(arena, quoted.len + JSON_PADDING));
+  od::raw_json_string contents(reinterpret_cast<const uint8_t *>(quoted.ptr + 1));
+  std::string_view text;
+  return parser.unescape(contents, out).get(text) ? Str{} : Str{text.data(), text.size()};
+}

@@ -1,0 +1,39 @@
+// Writes compact JSON into a Buf, placing the commas. Each value takes its key; pass NULL
+// inside an array and for the outermost value.
+//
+//   JsonWriter json = {.out = &buf};
+//   json_begin_object(&json, NULL);
+//   json_int(&json, "schema", 1);
+//   json_end_object(&json);
+#pragma once
+
+#include "base/buf.h"
+#include "io/json.h"
+
+typedef struct {
+  Buf *out;
+  bool after_value;
+} JsonWriter;
+
+void json_begin_object(JsonWriter *json, const char *key);
+void json_end_object(JsonWriter *json);
+void json_begin_array(JsonWriter *json, const char *key);
+void json_end_array(JsonWriter *json);
+// For a key that comes from the input. Pass NULL as the key of the value that follows.
+void json_key(JsonWriter *json, Str key);
+
+// Bytes that are not UTF-8 become U+FFFD.
+void json_string(JsonWriter *json, const char *key, Str value);
+// Null where `value` is empty.
+void json_string_or_null(JsonWriter *json, const char *key, Str value);
+// Null where `value` is NULL.
+void json_cstring(JsonWriter *json, const char *key, const char *value);
+void json_int(JsonWriter *json, const char *key, int64_t value);
+// Null where unknown.
+void json_figure(JsonWriter *json, const char *key, Figure figure);
+void json_bool(JsonWriter *json, const char *key, bool value);
+void json_null(JsonWriter *json, const char *key);
+// `text` must be valid JSON.
+void json_raw(JsonWriter *json, const char *key, Str text);
+// A value that was read, as valid JSON whatever it was read from. Null where `value` is NULL.
+void json_copy(JsonWriter *json, const char *key, const Json *value);

@@ -1,0 +1,26 @@
+// Reads a stream line by line, in memory that follows the longest line.
+#pragma once
+
+#include "base/buf.h"
+#include "io/stream.h"
+
+// A longer line is skipped with a warning. TritonParse's records stay under 100 MiB.
+enum { LINE_MAX_BYTES = 1 << 30 };
+
+typedef struct {
+  Str text; // without its newline; good until the next line, and followed by JSON_PADDING bytes
+  uint64_t offset;
+  uint64_t number; // from 1
+} Line;
+
+// Set `stream` and `warnings`, and leave the rest zero.
+typedef struct {
+  Stream *stream;
+  Warnings *warnings;
+  Buf buffer;
+  size_t start;
+  uint64_t dropped, count;
+} LineReader;
+
+bool lines_next(LineReader *reader, Line *line);
+void lines_free(LineReader *reader);

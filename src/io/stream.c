@@ -1,0 +1,212 @@
+#include "io/stream.h"
+
+#include "base/buf.h"
+#include "io/codec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  MIN_FILL = 16 * 1024,
+  COMPRESSED_FILL = 256 * 1024,
+  // A decoder can run well past the cut in a member before it notices. Members up to this size
+  // are kept, so that the search for the next one can start over from the damaged one's head.
+  MAX_REWIND = 16 << 20,
+  // Per-record compression inside a compressed file makes two.
+  MAX_LAYERS = 4,
+};
+
+// A stream reads a file, or decodes the stream below it.
+struct Stream {
+  const char *name;
+  Warnings *warnings;
+  Buf window; // bytes produced and not yet dropped
+  size_t position;
+  uint64_t dropped; // how many came before the window
+  uint64_t kept;    // the layer above may seek back to this offset
+  bool ended;
+
+  int fd;
+  bool is_plain_file;
+  uint64_t file_size;
+
+  Stream *below;
+  const Codec *codec;
+  void *state;
+  bool in_member;
+  bool lost; // looking for a member after damage
+};
+
+static uint64_t offset_of(const Stream *stream) {
+  return stream->dropped + stream->position;
+}
+
+static size_t read_file(Stream *stream, char *out, size_t capacity) {
+  for (;;) {
+    ssize_t count = read(stream->fd, out, capacity);
+    if (count >= 0)
+      return (size_t)count;
+    if (errno != EINTR) {
+      warn(stream->warnings, "%s: cannot read: %s", stream->name, strerror(errno));
+      return 0;
+    }
+  }
+}
+
+static void report_damage(Stream *stream, uint64_t offset, const char *what) {
+  if (!stream->lost)
+    warn(stream->warnings, "%s: byte %" PRIu64 ": %s data %s", stream->name, offset,
+         stream->codec->name, what);
+  stream->lost = true;
+}
+
+static bool begin_member(Stream *stream) {
+  Stream *below = stream->below;
+  below->kept = UINT64_MAX;
+  for (Str next; (next = stream_peek(below, CODEC_MAGIC_BYTES)).len; below->position++) {
+    const Codec *codec = codec_for(next);
+    if (!codec) {
+      if (next.ptr[0] != '\0' && !char_is_space(next.ptr[0])) // padding, as gzip itself allows
+        report_damage(stream, offset_of(below), "was expected here");
+      continue;
+    }
+    if (codec != stream->codec) {
+      stream->codec->destroy(stream->state);
+      stream->codec = codec;
+      stream->state = codec->create();
+    }
+    codec->begin_member(stream->state);
+    below->kept = offset_of(below);
+    return stream->in_member = true;
+  }
+  return false;
+}
+
+static void abandon_member(Stream *stream, const char *why) {
+  Stream *below = stream->below;
+  report_damage(stream, below->kept, why);
+  if (below->kept >= below->dropped)
+    below->position = (size_t)(below->kept - below->dropped) + 1;
+  stream->in_member = false;
+}
+
+static size_t decode(Stream *stream, char *out, size_t capacity) {
+  Stream *below = stream->below;
+  while (stream->in_member || begin_member(stream)) {
+    bool drained = below->position == below->window.len;
+    Str offered = stream_peek(below, drained ? COMPRESSED_FILL : 1), input = offered;
+    size_t size = capacity - 1; // leaves room to end a damaged line
+    CodecStatus status = stream->codec->step(stream->state, &input, out, &size);
+    below->position += offered.len - input.len;
+    if (status == CODEC_MEMBER_END) {
+      stream->in_member = stream->lost = false;
+    } else if (status == CODEC_ERROR || (!offered.len && !size)) {
+      abandon_member(stream, status == CODEC_ERROR ? "is corrupt" : "is cut short");
+      out[size++] = '\n';
+    }
+    if (size)
+      return size;
+  }
+  return 0;
+}
+
+static size_t produce(Stream *stream, char *out, size_t capacity) {
+  if (stream->ended)
+    return 0;
+  size_t count = stream->below ? decode(stream, out, capacity) : read_file(stream, out, capacity);
+  stream->ended = count == 0;
+  return count;
+}
+
+static void drop_read_bytes(Stream *stream) {
+  size_t count = stream->position;
+  if (stream->kept <= offset_of(stream) && offset_of(stream) - stream->kept <= MAX_REWIND)
+    count = (size_t)(stream->kept - stream->dropped);
+  if (!count)
+    return;
+  memmove(stream->window.ptr, stream->window.ptr + count, stream->window.len - count);
+  stream->window.len -= count;
+  stream->position -= count;
+  stream->dropped += count;
+}
+
+Str stream_peek(Stream *stream, size_t count) {
+  while (stream->window.len - stream->position < count && !stream->ended) {
+    drop_read_bytes(stream);
+    size_t room = MAX(count - (stream->window.len - stream->position), MIN_FILL);
+    stream->window.len += produce(stream, buf_reserve(&stream->window, room), room);
+  }
+  return str_drop(buf_str(&stream->window), stream->position);
+}
+
+size_t stream_read(Stream *stream, char *out, size_t capacity) {
+  if (stream->position == stream->window.len && capacity >= MIN_FILL)
+    return produce(stream, out, capacity);
+  Str ready = str_head(stream_peek(stream, 1), capacity);
+  if (ready.len)
+    memcpy(out, ready.ptr, ready.len);
+  stream->position += ready.len;
+  return ready.len;
+}
+
+static Stream *new_layer(const char *name, Warnings *warnings) {
+  Stream *stream = xmalloc(sizeof *stream);
+  *stream = (Stream){.name = name, .warnings = warnings, .kept = UINT64_MAX, .fd = -1};
+  return stream;
+}
+
+Stream *stream_open(const char *path, Warnings *warnings) {
+  bool is_stdin = strcmp(path, "-") == 0;
+  int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) {
+    warn(warnings, "%s: cannot open: %s", path, strerror(errno));
+    return NULL;
+  }
+  Stream *stream = new_layer(is_stdin ? "<stdin>" : path, warnings);
+  stream->fd = fd;
+  struct stat status;
+  if (!is_stdin && fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+    stream->is_plain_file = true;
+    stream->file_size = (uint64_t)status.st_size;
+  }
+  for (int layers = 0; layers < MAX_LAYERS; layers++) {
+    const Codec *codec = codec_for(stream_peek(stream, CODEC_MAGIC_BYTES));
+    if (!codec)
+      break;
+    Stream *above = new_layer(stream->name, warnings);
+    above->below = stream;
+    above->codec = codec;
+    above->state = codec->create();
+    stream = above;
+  }
+  return stream;
+}
+
+void stream_close(Stream *stream) {
+  while (stream) {
+    Stream *below = stream->below;
+    if (below)
+      stream->codec->destroy(stream->state);
+    else
+      close(stream->fd);
+    buf_free(&stream->window);
+    free(stream);
+    stream = below;
+  }
+}
+
+const char *stream_name(const Stream *stream) {
+  return stream->name;
+}
+
+bool stream_is_plain_file(const Stream *stream) {
+  return stream->is_plain_file;
+}
+
+uint64_t stream_file_size(const Stream *stream) {
+  return stream->file_size;
+}

@@ -1,0 +1,156 @@
+#include "ir/asm.h"
+
+static bool is_name_char(char c) {
+  return char_is_word(c) || c == '.' || c == '$';
+}
+
+static bool is_not_space(char c) {
+  return !char_is_space(c);
+}
+
+static bool emit(AsmReader *reader, AsmStatement *out, AsmKind kind, Str name, Str operands) {
+  *out = (AsmStatement){kind, name, operands, reader->line_number};
+  return true;
+}
+
+static Str take_rest_of_line(AsmReader *reader) {
+  Str rest = reader->line;
+  reader->line.len = 0;
+  return rest;
+}
+
+// line ::= label? (directive | instruction)? (`;` comment)?
+static bool next_amdgcn(AsmReader *reader, AsmStatement *out) {
+  if (reader->in_metadata) {
+    Str line = take_rest_of_line(reader);
+    reader->in_metadata = !str_starts(line, S(".end_amdgpu_metadata"));
+    return emit(reader, out, ASM_METADATA, (Str){0}, line);
+  }
+  Str name = str_take_while(&reader->line, is_name_char);
+  if (name.len && str_eat(&reader->line, S(":")))
+    return emit(reader, out, ASM_LABEL, name, (Str){0});
+  Str operands = take_rest_of_line(reader);
+  if (!name.len || (operands.len && !char_is_space(operands.ptr[0]) && operands.ptr[0] != ';'))
+    return false;
+  if (name.ptr[0] == '.') {
+    reader->in_metadata = str_eq(name, S(".amdgpu_metadata"));
+    return emit(reader, out, ASM_DIRECTIVE, name, operands);
+  }
+  // Every mnemonic is a family, an underscore and an operation, which other output is not.
+  bool is_mnemonic = char_is_lower(name.ptr[0]) && str_find_char(name, '_') != STR_NONE;
+  return is_mnemonic && emit(reader, out, ASM_INSTRUCTION, name, operands);
+}
+
+// A `::` belongs to a mnemonic, as in `ld.global.L1::evict_last`; a single `:` ends a label.
+static Str take_ptx_name(Str *line) {
+  const char *start = line->ptr;
+  do
+    str_take_while(line, is_name_char);
+  while (str_eat(line, S("::")));
+  return str_between(start, line->ptr);
+}
+
+static Str take_ptx_operands(AsmReader *reader) {
+  Str operands = str_before(reader->line, ';');
+  size_t comment = str_find_char(operands, '/');
+  if (comment != STR_NONE && str_starts(str_drop(operands, comment), S("//"))) {
+    reader->in_instruction = true;
+    return str_head(take_rest_of_line(reader), comment);
+  }
+  reader->in_instruction = operands.len == reader->line.len;
+  reader->line = str_drop(reader->line, operands.len + 1);
+  return operands;
+}
+
+// Inline assembly puts several statements on one line, and a call spreads over several lines.
+// statement ::= `{` | `}` | label | directive | (`@` `!`? predicate)? mnemonic operands `;`
+static bool next_ptx(AsmReader *reader, AsmStatement *out) {
+  Str *line = &reader->line;
+  if (reader->in_instruction) {
+    take_ptx_operands(reader);
+    return false;
+  }
+  if (str_eat(line, S("{")) || str_eat(line, S("}")) || str_eat(line, S(";")))
+    return false;
+  if (line->ptr[0] == '@') {
+    str_take_while(line, is_not_space);
+    return false;
+  }
+  Str name = take_ptx_name(line);
+  if (name.len && str_eat(line, S(":")))
+    return emit(reader, out, ASM_LABEL, name, (Str){0});
+  if (name.len && name.ptr[0] == '.') {
+    bool is_declaration = str_eq(name, S(".reg")) || str_eq(name, S(".param"));
+    Str operands = is_declaration ? str_before(*line, ';') : *line;
+    *line = str_drop(*line, operands.len);
+    return emit(reader, out, ASM_DIRECTIVE, name, operands);
+  }
+  // An instruction without a dot, such as `ret;`, ends on its line. Other output does not.
+  bool is_mnemonic = name.len && char_is_lower(name.ptr[0]) &&
+                     (!line->len || char_is_space(line->ptr[0]) || line->ptr[0] == ';') &&
+                     (str_starts(name, S("call")) || str_find_char(*line, ';') != STR_NONE ||
+                      (str_find_char(name, '.') != STR_NONE &&
+                       (!str_trim(*line).len || str_find_char(*line, ',') != STR_NONE)));
+  if (is_mnemonic)
+    return emit(reader, out, ASM_INSTRUCTION, name, take_ptx_operands(reader));
+  take_rest_of_line(reader);
+  return false;
+}
+
+// Triton's own listing begins each line with control codes such as `--:-:1:Y:2`.
+static bool eat_control_codes(Str *line) {
+  Str rest = *line;
+  if (str_count_char(str_take_while(&rest, is_not_space), ':') != 4)
+    return false;
+  *line = rest;
+  return true;
+}
+
+// line ::= (`/*` address `*/` | control-codes) (`@` predicate)? mnemonic operands `;`
+static bool next_sass(AsmReader *reader, AsmStatement *out) {
+  Str line = take_rest_of_line(reader);
+  if (str_eat(&line, S("//##")))
+    return emit(reader, out, ASM_DIRECTIVE, S("//##"), line);
+  if (str_starts(line, S("/*"))) {
+    line = str_after(line, S("*/"));
+  } else if (!eat_control_codes(&line)) {
+    Str name = str_take_while(&line, is_name_char);
+    if (str_starts(str_trim_left(line), S(":")))
+      return emit(reader, out, ASM_LABEL, name, str_drop(str_trim_left(line), 1));
+    return str_starts(name, S(".")) && emit(reader, out, ASM_DIRECTIVE, name, line);
+  }
+  line = str_trim_left(line);
+  if (str_starts(line, S("@")) || str_starts(line, S("{"))) {
+    str_take_while(&line, is_not_space);
+    line = str_trim_left(line);
+  }
+  Str name = str_take_while(&line, is_name_char);
+  return name.len && char_is_upper(name.ptr[0]) &&
+         emit(reader, out, ASM_INSTRUCTION, name, str_before(line, ';'));
+}
+
+bool asm_next(AsmReader *reader, AsmStatement *statement) {
+  for (;;) {
+    reader->line = str_trim_left(reader->line);
+    if (!reader->line.len) {
+      if (!str_next_line(&reader->rest, &reader->line))
+        return false;
+      reader->line_number++;
+    } else if (reader->isa == ISA_PTX      ? next_ptx(reader, statement)
+               : reader->isa == ISA_AMDGCN ? next_amdgcn(reader, statement)
+                                           : next_sass(reader, statement)) {
+      return true;
+    }
+  }
+}
+
+bool asm_is_complete(Isa isa, Str text) {
+  switch (isa) {
+  case ISA_PTX:
+    return str_contains(str_after(text, S(".entry")), S("\n}"));
+  case ISA_AMDGCN:
+    return str_contains(text, S(".end_amdgpu_metadata"));
+  default:
+    return str_contains(text, S("EXIT"));
+  }
+}

@@ -1,0 +1,41 @@
+// PTX, AMDGCN and SASS, one statement at a time.
+#pragma once
+
+#include "base/str.h"
+
+typedef enum { ISA_PTX, ISA_AMDGCN, ISA_SASS } Isa;
+
+typedef enum {
+  ASM_INSTRUCTION,
+  ASM_DIRECTIVE, // also nvdisasm's `//## File` notes, whose `name` is "//##"
+  ASM_LABEL,
+  ASM_METADATA, // a line of the YAML between .amdgpu_metadata and its end, in `operands`
+} AsmKind;
+
+typedef struct {
+  AsmKind kind;
+  Str name; // the mnemonic without its guard, the directive with its dot, or the label
+  // What follows the name. For an AMDGCN instruction and for any directive, that is the rest of
+  // the line, comment included.
+  Str operands;
+  uint32_t line; // from 1
+} AsmStatement;
+
+typedef struct {
+  Isa isa;
+  Str rest;
+  Str line; // what is left of the current one
+  uint32_t line_number;
+  bool in_metadata;
+  bool in_instruction; // a PTX instruction goes on until its `;`
+} AsmReader;
+
+static inline AsmReader asm_reader(Isa isa, Str text) {
+  return (AsmReader){.isa = isa, .rest = text};
+}
+
+// Passes over comments, and over lines that are none of the above.
+bool asm_next(AsmReader *reader, AsmStatement *statement);
+
+// Whether the text runs to the end of its kernel.
+bool asm_is_complete(Isa isa, Str text);

@@ -1,0 +1,207 @@
+#include "ir/mlir_lexer.h"
+
+MlirLexer mlir_lexer(Str text) {
+  return (MlirLexer){.at = text.ptr, .end = str_end(text), .line = 1, .at_line_start = true};
+}
+
+static bool is_name_char(char c) {
+  return char_is_word(c) || c == '.' || c == '$';
+}
+
+static const char *skip_name(const char *at, const char *end) {
+  while (at < end && is_name_char(*at))
+    at++;
+  return at;
+}
+
+// suffix-id ::= digit+ | (letter | [$._-]) (letter | digit | [$._-])*
+static const char *skip_suffix_id(const char *at, const char *end) {
+  for (;; at++) {
+    at = skip_name(at, end);
+    if (end - at < 2 || at[0] != '-' || !is_name_char(at[1]))
+      return at;
+  }
+}
+
+// `at` is past the opening quote.
+static const char *skip_string(const char *at, const char *end) {
+  while (at < end && *at != '\n') {
+    char c = *at++;
+    if (c == '"')
+      break;
+    if (c == '\\' && at < end && *at != '\n')
+      at++;
+  }
+  return at;
+}
+
+static const char *skip_number(const char *at, const char *end) {
+  at = skip_name(at, end);
+  bool exponent = end - at >= 2 && (at[-1] == 'e' || at[-1] == 'E') &&
+                  (at[0] == '+' || at[0] == '-') && char_is_digit(at[1]);
+  return exponent ? skip_name(at + 1, end) : at;
+}
+
+static const char *line_end(const char *at, const char *end) {
+  return str_end(str_before(str_between(at, end), '\n'));
+}
+
+static void skip_blank(MlirLexer *lexer) {
+  const char *at = lexer->at, *end = lexer->end;
+  while (at != end) {
+    if (*at == '\n') {
+      lexer->line++;
+      lexer->at_line_start = true;
+      at++;
+    } else if (char_is_space(*at)) {
+      at++;
+    } else if (*at == '/' && end - at >= 2 && at[1] == '/') {
+      at = line_end(at, end);
+    } else {
+      break;
+    }
+  }
+  lexer->at = at;
+}
+
+static MlirTokenKind scan(const char **cursor, const char *end) {
+  const char *at = *cursor + 1;
+  char first = at[-1];
+  char second = (char)(at < end ? *at : '\0');
+  MlirTokenKind kind = TOK_PUNCT;
+  if (char_is_alpha(first) || first == '_') {
+    kind = TOK_IDENT;
+    at = skip_name(at, end);
+  } else if (char_is_digit(first)) {
+    kind = TOK_NUMBER;
+    at = skip_number(at, end);
+  } else if (first == '"' || (first == '@' && second == '"')) {
+    kind = first == '"' ? TOK_STRING : TOK_SYMBOL;
+    at = skip_string(at + (first == '@'), end);
+  } else if (first == '-' && second == '>') {
+    kind = TOK_ARROW;
+    at++;
+  } else if (is_name_char(second)) {
+    kind = first == '%'   ? TOK_VALUE
+           : first == '^' ? TOK_BLOCK
+           : first == '@' ? TOK_SYMBOL
+           : first == '#' ? TOK_ATTR
+           : first == '!' ? TOK_TYPE
+                          : TOK_PUNCT;
+    if (kind != TOK_PUNCT)
+      at = skip_suffix_id(at, end);
+    if (kind == TOK_VALUE && end - at >= 2 && at[0] == '#' && char_is_digit(at[1]))
+      at = skip_name(at + 1, end);
+  }
+  *cursor = at;
+  return kind;
+}
+
+MlirToken mlir_next(MlirLexer *lexer) {
+  skip_blank(lexer);
+  const char *start = lexer->at;
+  MlirToken token = {.text = {start, 0}, .line = lexer->line, .starts_line = lexer->at_line_start};
+  if (start != lexer->end) {
+    token.kind = scan(&lexer->at, lexer->end);
+    token.text = str_between(start, lexer->at);
+    lexer->at_line_start = false;
+  }
+  return token;
+}
+
+bool mlir_skip_brackets(MlirLexer *lexer) {
+  const char *at = lexer->at, *end = lexer->end;
+  size_t depth = 1;
+  while (at != end && depth) {
+    switch (*at++) {
+    case '<':
+      depth += at == end || *at != '='; // `<=` and `>=` compare, in an affine set
+      break;
+    case '>':
+      depth -= at[-2] != '-' && (at == end || *at != '=' || at[-2] != ' ');
+      break;
+    case '(':
+    case '[':
+    case '{':
+      depth++;
+      break;
+    case ')':
+    case ']':
+    case '}':
+      depth--;
+      break;
+    case '"':
+      at = skip_string(at, end);
+      break;
+    case '/':
+      if (at != end && *at == '/')
+        at = line_end(at, end);
+      break;
+    case '\n':
+      lexer->line++;
+      break;
+    case '%':
+      lexer->at = at - 1;
+      return false;
+    default:
+      break;
+    }
+  }
+  lexer->at = at;
+  return depth == 0;
+}
+
+static bool is_opening(MlirToken token) {
+  return token.kind == TOK_PUNCT && str_find_char(S("<([{"), token.text.ptr[0]) != STR_NONE;
+}
+
+bool mlir_next_item(Str *rest, Str *item) {
+  MlirLexer lexer = mlir_lexer(*rest);
+  MlirToken token = mlir_next(&lexer);
+  if (token.kind == TOK_END)
+    return false;
+  const char *start = token.text.ptr, *last = start;
+  for (; token.kind != TOK_END && !mlir_is_punct(token, ','); token = mlir_next(&lexer)) {
+    if (is_opening(token))
+      mlir_skip_brackets(&lexer);
+    last = lexer.at;
+  }
+  *item = str_between(start, last);
+  *rest = str_between(lexer.at, lexer.end);
+  return true;
+}
+
+Str mlir_bracketed(Str text) {
+  MlirLexer lexer = mlir_lexer(text);
+  for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;)
+    if (is_opening(token))
+      return mlir_skip_brackets(&lexer) ? str_trim(str_between(token.text.ptr + 1, lexer.at - 1))
+                                        : (Str){0};
+  return (Str){0};
+}
+
+// escape ::= `\\` | `\"` | `\n` | `\t` | `\` hex-digit hex-digit
+Str mlir_unquote(Arena *arena, Str text) {
+  if (text.len < 2 || text.ptr[0] != '"' || text.ptr[text.len - 1] != '"')
+    return text;
+  text = (Str){text.ptr + 1, text.len - 2};
+  if (str_find_char(text, '\\') == STR_NONE)
+    return text;
+  char *decoded = arena_bytes(arena, text.len);
+  size_t length = 0;
+  for (size_t i = 0; i < text.len; i++) {
+    char c = text.ptr[i];
+    if (c == '\\' && i + 1 < text.len) {
+      c = text.ptr[++i];
+      int high = char_hex_value(c), low = i + 1 < text.len ? char_hex_value(text.ptr[i + 1]) : -1;
+      if (high >= 0 && low >= 0) {
+        c = (char)(high << 4 | low);
+        i++;
+      } else if (c == 'n' || c == 't') {
+        c = c == 'n' ? '\n' : '\t';
+      }
+    }
+    decoded[length++] = c;
+  }
+  return (Str){decoded, length};
+}

@@ -1,0 +1,35 @@
+#include "ir/mlir_scope.h"
+
+void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
+  uint32_t *slot = map_at(scope->arena, &scope->by_name, name);
+  VEC_PUSH(scope->arena, &scope->bindings, (MlirBinding){name, values, *slot});
+  *slot = scope->bindings.count - 1;
+}
+
+ValueId mlir_scope_find(const MlirScope *scope, Str use) {
+  Str name = str_before(use, '#'), suffix = str_drop(use, name.len + 1);
+  uint32_t binding = map_get(&scope->by_name, name), number = 0;
+  if (binding == NO_INDEX || (suffix.len && !str_take_u32(&suffix, &number)))
+    return NO_INDEX;
+  IdRange values = scope->bindings.items[binding].values;
+  return number < values.count ? values.first + number : NO_INDEX;
+}
+
+MlirScopeMark mlir_scope_enter(const MlirScope *scope) {
+  return (MlirScopeMark){scope->bindings.count, scope->early_uses.count};
+}
+
+void mlir_scope_leave(MlirScope *scope, MlirScopeMark mark, MlirModule *module) {
+  uint32_t kept = mark.early_uses;
+  for (uint32_t i = mark.early_uses; i < scope->early_uses.count; i++) {
+    MlirUse *use = &module->uses.items[scope->early_uses.items[i]];
+    use->value = mlir_scope_find(scope, use->text);
+    if (use->value == NO_INDEX)
+      scope->early_uses.items[kept++] = scope->early_uses.items[i];
+  }
+  scope->early_uses.count = kept;
+  for (; scope->bindings.count > mark.bindings; scope->bindings.count--) {
+    const MlirBinding *binding = VEC_LAST(&scope->bindings);
+    *map_at(scope->arena, &scope->by_name, binding->name) = binding->hidden;
+  }
+}

@@ -1,0 +1,89 @@
+#include "ir/mlir_shape.h"
+
+// Looking no further keeps a text that is one long line linear.
+enum { MAX_INDENT = 1024, MAX_RESULT_TOKENS = 4096 };
+
+size_t mlir_indent_of(const char *at, const char *text_start) {
+  size_t indent = 0;
+  for (; at > text_start && at[-1] != '\n' && indent < MAX_INDENT; at--)
+    indent++;
+  return indent;
+}
+
+static bool has_dialect(MlirToken token) {
+  return token.kind == TOK_IDENT && str_find_char(token.text, '.') != STR_NONE;
+}
+
+bool mlir_begins_alias(MlirToken token, MlirLexer after) {
+  return (token.kind == TOK_ATTR || token.kind == TOK_TYPE) && mlir_is_punct(mlir_peek(after), '=');
+}
+
+bool mlir_surely_begins_op(MlirToken token, MlirLexer after) {
+  if (token.kind == TOK_STRING)
+    return mlir_is_punct(mlir_peek(after), '(');
+  if (token.kind != TOK_VALUE)
+    return false;
+  for (int seen = 0; seen < MAX_RESULT_TOKENS; seen++) {
+    token = mlir_next(&after);
+    if (mlir_is_punct(token, '=')) {
+      token = mlir_next(&after);
+      return token.kind == TOK_IDENT || token.kind == TOK_STRING;
+    }
+    if (token.starts_line || !(token.kind == TOK_VALUE || token.kind == TOK_NUMBER ||
+                               mlir_is_punct(token, ',') || mlir_is_punct(token, ':')))
+      break;
+  }
+  return false;
+}
+
+static bool awaits_more(MlirToken token) {
+  return token.kind == TOK_ARROW || mlir_is_word(token, S("to")) ||
+         (token.kind == TOK_PUNCT && str_find_char(S(",:=*"), token.text.ptr[0]) != STR_NONE);
+}
+
+// As in `default {`, `partition0(...) {` and `case 1 {`.
+static bool line_opens_region(MlirLexer after) {
+  Str line = str_trim(str_before(str_between(after.at, after.end), '\n'));
+  return str_ends(line, S("{"));
+}
+
+bool mlir_continues_op(MlirToken token, MlirLexer after, MlirToken previous, size_t indent,
+                       const char *text_start) {
+  if (mlir_surely_begins_op(token, after) || mlir_begins_alias(token, after))
+    return false;
+  if (awaits_more(previous))
+    return true;
+  if (token.kind == TOK_BLOCK || has_dialect(token))
+    return false;
+  if (token.kind != TOK_IDENT)
+    return !str_starts(str_between(token.text.ptr, after.end), S("{-#"));
+  if (mlir_is_word(token, S("module")) || mlir_is_word(token, S("return")) ||
+      mlir_is_word(token, S("call")))
+    return false;
+  return mlir_indent_of(token.text.ptr, text_start) > indent || line_opens_region(after);
+}
+
+bool mlir_opens_region(MlirLexer after, MlirToken previous) {
+  MlirToken first = mlir_next(&after);
+  MlirLexer rest = after;
+  MlirToken second = mlir_next(&rest);
+  switch (first.kind) {
+  case TOK_BLOCK:
+  case TOK_END:
+    return true;
+  case TOK_VALUE:
+    return mlir_surely_begins_op(first, after);
+  case TOK_IDENT:
+  case TOK_STRING:
+    if (mlir_is_punct(second, '}')) // a unit attribute, or a lone terminator
+      return (first.starts_line && !mlir_is_word(previous, S("attributes"))) ||
+             mlir_is_word(first, S("return")) || str_ends(first.text, S(".return")) ||
+             str_ends(first.text, S(".yield"));
+    return !mlir_is_punct(second, '=') && !mlir_is_punct(second, ',');
+  default:
+    if (mlir_is_punct(first, '}'))
+      return first.starts_line ? !mlir_is_word(previous, S("attributes"))
+                               : mlir_is_punct(previous, '(') || mlir_is_word(previous, S("module"));
+    return first.starts_line && first.kind == TOK_PUNCT; // other output, inside a region
+  }
+}

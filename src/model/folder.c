@@ -1,0 +1,156 @@
+#include "model/folder.h"
+
+#include "io/file.h"
+
+// One file, as a kernel of which little is known yet.
+struct FolderFile {
+  Kernel kernel;
+  Str stem;
+  unsigned rank;
+  uint32_t next; // the next group with the same stem
+  bool absorbed;
+};
+
+// Files that name a target claim their kernel first. When two compiles have shared a dump folder,
+// TTIR then joins the TTGIR, and the last compile wrote both.
+enum { RANK_METADATA, RANK_TTGIR, RANK_OTHER, RANK_TARGETLESS, RANK_COUNT };
+
+static bool read_metadata(Folder *folder, Model *model, Blob blob, Kernel *kernel) {
+  Str text = blob_load(&folder->arena, &blob, &model->warnings);
+  JsonResult json = json_parse(&folder->arena, text);
+  if (!json.root) {
+    warn(&model->warnings, "%s:1: skipped this metadata: %s", blob.path, json.error);
+    return false;
+  }
+  kernel_read_metadata(&model->arena, kernel, json.root);
+  kernel->metadata = blob;
+  return true;
+}
+
+static FolderFile stage_file(Model *model, Blob blob, Content content) {
+  // Nothing in the text tells Triton's first IR from the TTIR that it becomes.
+  if (stage_info(content.stage)->syntax == SYNTAX_MLIR &&
+      stage_named(path_extension(str_of(blob.path))) == STAGE_SOURCE)
+    content.stage = STAGE_SOURCE;
+  FolderFile file = {
+      .kernel = {.name = arena_str(&model->arena, content.name),
+                 .target = {content.target.vendor, arena_str(&model->arena, content.target.arch)},
+                 .num_warps = content.num_warps,
+                 .num_ctas = content.num_ctas},
+      .rank = content.stage == STAGE_TTGIR ? RANK_TTGIR
+              : content.target.vendor      ? RANK_OTHER
+                                           : RANK_TARGETLESS};
+  file.kernel.stages[content.stage] = blob;
+  return file;
+}
+
+void folder_add(Folder *folder, Model *model, Stream *stream, Content content) {
+  Str path = str_of(stream_name(stream));
+  if (!str_eq(path_folder(path), folder->path))
+    folder_flush(folder, model);
+  folder->path = path_folder(path);
+  bool is_binary = content.kind == CONTENT_STAGE && !stage_is_text(content.stage);
+  Blob blob =
+      blob_of_stream(&model->spool, stream, is_binary ? BLOB_BYTES : BLOB_TEXT, &model->warnings);
+  if (!blob.path)
+    return;
+  if (content.kind == CONTENT_FILE_LIST) {
+    Str list = blob_load(&folder->arena, &blob, &model->warnings);
+    VEC_PUSH(&folder->arena, &folder->file_lists, list);
+    return;
+  }
+  FolderFile file = {.rank = RANK_METADATA};
+  if (content.kind == CONTENT_STAGE)
+    file = stage_file(model, blob, content);
+  else if (!read_metadata(folder, model, blob, &file.kernel))
+    return;
+  file.stem = path_stem(path);
+  file.kernel.origin = path;
+  file.next = NO_INDEX;
+  VEC_PUSH(&folder->arena, &folder->files, file);
+}
+
+// One bit for each stage, and one for the metadata.
+static uint32_t parts_of(const Kernel *kernel) {
+  uint32_t parts = kernel->metadata.path ? 1U << STAGE_COUNT : 0;
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    parts |= (uint32_t)kernel_has(kernel, stage) << stage;
+  return parts;
+}
+
+static bool absorb(Folder *folder, FolderFile *group, FolderFile *file) {
+  const Kernel *a = &group->kernel, *b = &file->kernel;
+  if ((parts_of(a) & parts_of(b)) || (a->name.len && b->name.len && !str_eq(a->name, b->name)) ||
+      (a->target.vendor && b->target.vendor && a->target.vendor != b->target.vendor))
+    return false;
+  kernel_merge(&group->kernel, b);
+  group->kernel.origin = folder->path;
+  return file->absorbed = true;
+}
+
+static void group_by_stem(Folder *folder) {
+  FolderFile *files = folder->files.items;
+  Map first_by_stem = {0};
+  for (unsigned rank = 0; rank < RANK_COUNT; rank++) {
+    for (uint32_t i = 0; i < folder->files.count; i++) {
+      if (files[i].rank != rank)
+        continue;
+      uint32_t *link = map_at(&folder->arena, &first_by_stem, files[i].stem);
+      while (*link != NO_INDEX && !absorb(folder, &files[*link], &files[i]))
+        link = &files[*link].next;
+      if (*link == NO_INDEX)
+        *link = i;
+    }
+  }
+}
+
+// Renamed files join by the kernel's name, unless one stage of that name is there twice, which
+// leaves open which goes with which.
+static void group_by_name(Folder *folder) {
+  FolderFile *files = folder->files.items;
+  Map first_by_name = {0};
+  uint32_t *parts = ARENA_NEW(&folder->arena, uint32_t, folder->files.count);
+  bool *ambiguous = ARENA_NEW(&folder->arena, bool, folder->files.count);
+  for (uint32_t i = 0; i < folder->files.count; i++) {
+    if (files[i].absorbed || !files[i].kernel.name.len)
+      continue;
+    uint32_t *first = map_at(&folder->arena, &first_by_name, files[i].kernel.name);
+    *first = MIN(*first, i);
+    ambiguous[*first] |= (parts[*first] & parts_of(&files[i].kernel)) != 0;
+    parts[*first] |= parts_of(&files[i].kernel);
+  }
+  for (uint32_t i = 0; i < folder->files.count; i++) {
+    uint32_t first = map_get(&first_by_name, files[i].kernel.name);
+    if (!files[i].absorbed && first < i && !ambiguous[first])
+      absorb(folder, &files[first], &files[i]);
+  }
+}
+
+// A cache entry lists its files. Binaries are often pruned, and their figures just read n/a.
+static void warn_of_missing_stages(Folder *folder, Model *model, const FolderFile *file) {
+  const Kernel *kernel = &file->kernel;
+  for (Stage stage = STAGE_TTIR; kernel->metadata.path && stage_is_text(stage); stage++) {
+    if (kernel_has(kernel, stage))
+      continue;
+    Str key = arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), stage_info(stage)->name);
+    VEC_EACH (Str, list, &folder->file_lists)
+      if (str_contains(*list, key))
+        warn(&model->warnings, "%.*s/%.*s is missing or unreadable", STR_ARG(folder->path),
+             (int)key.len - 2, key.ptr + 1);
+  }
+}
+
+void folder_flush(Folder *folder, Model *model) {
+  group_by_stem(folder);
+  group_by_name(folder);
+  VEC_EACH (FolderFile, file, &folder->files) {
+    if (file->absorbed)
+      continue;
+    if (!file->kernel.name.len)
+      file->kernel.name = file->stem;
+    warn_of_missing_stages(folder, model, file);
+    model_add_kernel(model, &file->kernel);
+  }
+  arena_free(&folder->arena);
+  *folder = (Folder){0};
+}

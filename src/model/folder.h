@@ -1,0 +1,20 @@
+// Gathers the files of one folder into kernels: a cache entry, a dump folder, or loose files.
+#pragma once
+
+#include "model/model.h"
+#include "model/sniff.h"
+
+typedef struct FolderFile FolderFile;
+
+// The zero Folder is empty.
+typedef struct {
+  Arena arena;
+  Str path;
+  VEC(FolderFile) files;
+  StrVec file_lists; // the text of its `__grp__` files
+} Folder;
+
+// Takes a stage, metadata or a file list. A file from another folder flushes those before it.
+void folder_add(Folder *folder, Model *model, Stream *stream, Content content);
+// Adds the kernels to the model, and empties `folder`.
+void folder_flush(Folder *folder, Model *model);

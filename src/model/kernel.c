@@ -1,0 +1,63 @@
+#include "model/kernel.h"
+
+// Intel's `arch` is an object that describes the device.
+static Target read_target(Arena *arena, const Json *target) {
+  Str backend = json_text(arena, json_get(target, "backend"));
+  const Json *arch = json_get(target, "arch");
+  if (arch && arch->kind == JSON_OBJECT)
+    arch = json_get(arch, "arch");
+  Str name = arch && arch->kind != JSON_NULL ? json_display(arena, arch) : (Str){0};
+  Target known = target_parse(arena, arena_printf(arena, "%.*s:%.*s", STR_ARG(backend), STR_ARG(name)));
+  return known.vendor ? known : (Target){.arch = arena_str(arena, name)};
+}
+
+static Str copy_text(Arena *arena, const Json *object, const char *key) {
+  return arena_str(arena, json_text(arena, json_get(object, key)));
+}
+
+void kernel_read_metadata(Arena *arena, Kernel *kernel, const Json *metadata) {
+  kernel->name = copy_text(arena, metadata, "name");
+  kernel->hash = copy_text(arena, metadata, "hash");
+  kernel->triton_version = copy_text(arena, metadata, "triton_version");
+  kernel->target = read_target(arena, json_get(metadata, "target"));
+  kernel->num_warps = json_integer(json_get(metadata, "num_warps"));
+  kernel->num_stages = json_integer(json_get(metadata, "num_stages"));
+  kernel->num_ctas = json_integer(json_get(metadata, "num_ctas"));
+  kernel->shared_bytes = json_integer(json_get(metadata, "shared"));
+}
+
+static Str text_or(Str first, Str second) {
+  return first.len ? first : second;
+}
+
+static Figure sum(Figure a, Figure b) {
+  return a.known || b.known ? figure_of(a.value + b.value) : (Figure){0};
+}
+
+void kernel_merge(Kernel *kernel, const Kernel *other) {
+  kernel->name = text_or(kernel->name, other->name);
+  kernel->hash = text_or(kernel->hash, other->hash);
+  kernel->triton_version = text_or(kernel->triton_version, other->triton_version);
+  kernel->origin = text_or(kernel->origin, other->origin);
+  kernel->target = target_or(kernel->target, other->target);
+  kernel->num_warps = figure_or(kernel->num_warps, other->num_warps);
+  kernel->num_stages = figure_or(kernel->num_stages, other->num_stages);
+  kernel->num_ctas = figure_or(kernel->num_ctas, other->num_ctas);
+  kernel->shared_bytes = figure_or(kernel->shared_bytes, other->shared_bytes);
+  kernel->raw_launches = sum(kernel->raw_launches, other->raw_launches);
+  kernel->parsed_launches = sum(kernel->parsed_launches, other->parsed_launches);
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    if (!kernel_has(kernel, stage))
+      kernel->stages[stage] = other->stages[stage];
+  // A trace's metadata is the cache's and more.
+  if (!kernel->metadata.path || (other->metadata.record && !kernel->metadata.record))
+    kernel->metadata = other->metadata;
+  if (!kernel->python.code.path)
+    kernel->python = other->python;
+}
+
+Figure kernel_launches(const Kernel *kernel) {
+  return kernel->parsed_launches.value > kernel->raw_launches.value
+             ? kernel->parsed_launches
+             : figure_or(kernel->raw_launches, kernel->parsed_launches);
+}

@@ -1,0 +1,39 @@
+// One compiled kernel: what is known of it at once, and where to read the rest. See view.h.
+#pragma once
+
+#include "base/figure.h"
+#include "io/blob.h"
+#include "io/json.h"
+#include "model/stage.h"
+
+// The kernel's Python as a trace recorded it: its function, or its whole file.
+typedef struct {
+  Str path;
+  uint32_t first_line;
+  Blob code;
+} RecordedPython;
+
+typedef struct {
+  Str name;
+  Str hash;           // empty without metadata
+  Str triton_version; // empty if not recorded, as before 3.2
+  Str origin;         // the folder or file that it came from
+  Target target;
+  Figure num_warps, num_stages, num_ctas, shared_bytes;
+  // Counted apart, because a raw trace and its parsed form hold the same launches.
+  Figure raw_launches, parsed_launches;
+  Blob stages[STAGE_COUNT];
+  Blob metadata; // Triton's JSON
+  RecordedPython python;
+} Kernel;
+
+static inline bool kernel_has(const Kernel *kernel, Stage stage) {
+  return kernel->stages[stage].path != NULL;
+}
+
+// Takes the name, hash, target and options from Triton's metadata, copying them into `arena`.
+void kernel_read_metadata(Arena *arena, Kernel *kernel, const Json *metadata);
+// Fills what `kernel` lacks from another sighting of it.
+void kernel_merge(Kernel *kernel, const Kernel *other);
+// Unknown unless it came from a trace.
+Figure kernel_launches(const Kernel *kernel);

@@ -1,0 +1,56 @@
+#include "model/model.h"
+
+#include "io/file.h"
+
+#include <stdlib.h>
+
+Model *model_new(void) {
+  return xcalloc(1, sizeof(Model));
+}
+
+void model_free(Model *model) {
+  if (!model)
+    return;
+  spool_free(&model->spool);
+  warnings_free(&model->warnings);
+  arena_free(&model->arena);
+  free(model);
+}
+
+void model_add_kernel(Model *model, const Kernel *kernel) {
+  if (kernel->hash.len) {
+    uint32_t *index = map_at(&model->arena, &model->kernel_by_hash, kernel->hash);
+    if (*index != NO_INDEX) {
+      kernel_merge(&model->kernels.items[*index], kernel);
+      return;
+    }
+    *index = model->kernels.count;
+  }
+  VEC_PUSH(&model->arena, &model->kernels, *kernel);
+}
+
+static bool by_name(const Kernel *kernel, Str wanted) {
+  return str_eq(kernel->name, wanted);
+}
+
+// From Triton 3.2 a cache folder is named after the hash in another base, so that counts too.
+static bool by_hash(const Kernel *kernel, Str wanted) {
+  enum { MIN_FOLDER_PREFIX = 4 };
+  return !wanted.len || str_starts(kernel->hash, wanted) ||
+         (wanted.len >= MIN_FOLDER_PREFIX && kernel->hash.len && !kernel->metadata.record &&
+          str_starts(path_base(kernel->origin), wanted));
+}
+
+static bool by_part_of_name(const Kernel *kernel, Str wanted) {
+  return str_contains(kernel->name, wanted);
+}
+
+U32Vec model_select(Arena *arena, const Model *model, Str wanted) {
+  static bool (*const tests[])(const Kernel *, Str) = {by_name, by_hash, by_part_of_name};
+  U32Vec chosen = {0};
+  for (size_t test = wanted.len ? 0 : 1; test < COUNT_OF(tests) && !chosen.count; test++)
+    for (uint32_t i = 0; i < model->kernels.count; i++)
+      if (tests[test](&model->kernels.items[i], wanted))
+        VEC_PUSH(arena, &chosen, i);
+  return chosen;
+}

@@ -1,0 +1,27 @@
+// Everything that some paths hold: kernels and logs. Loading only indexes them.
+#pragma once
+
+#include "model/kernel.h"
+#include "model/python.h"
+
+typedef struct {
+  Arena arena;
+  Spool spool;
+  Warnings warnings;
+  VEC(Kernel) kernels; // in the order found, one for each hash
+  VEC(Blob) logs;      // files of pass dumps or debug records, in the order found
+  Map kernel_by_hash;
+  PythonFinder python;
+} Model;
+
+Model *model_new(void);
+void model_free(Model *model);
+
+// A path is a file, a folder to search, or "-". What cannot be read becomes a warning.
+void model_load(Model *model, const char *const *paths, size_t count);
+// Adds a kernel, or merges it into the one with the same hash. Its text must be in `model->arena`.
+void model_add_kernel(Model *model, const Kernel *kernel);
+
+// Indices of the kernels that `--kernel` names: by name, else by hash prefix, else by a part of
+// the name. An empty `wanted` names all.
+U32Vec model_select(Arena *arena, const Model *model, Str wanted);

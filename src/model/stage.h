@@ -1,0 +1,50 @@
+// The forms that a kernel takes on its way to the GPU, and the GPUs that it is compiled for.
+#pragma once
+
+#include "base/arena.h"
+
+// In pipeline order.
+typedef enum {
+  STAGE_SOURCE, // Triton's first IR, before inlining
+  STAGE_TTIR,
+  STAGE_TTGIR,
+  STAGE_MLIR, // MLIR that is not Triton's
+  STAGE_LLIR,
+  STAGE_PTX,
+  STAGE_AMDGCN,
+  STAGE_SASS,
+  STAGE_CUBIN,
+  STAGE_HSACO,
+  STAGE_COUNT, // also stands for none
+} Stage;
+
+typedef enum { SYNTAX_MLIR, SYNTAX_LLVM, SYNTAX_ASSEMBLY, SYNTAX_BINARY } Syntax;
+
+typedef struct {
+  const char *name; // also the extension that Triton gives the file
+  const char *title;
+  Syntax syntax;
+} StageInfo;
+
+const StageInfo *stage_info(Stage stage);
+// Ignores case, and knows "llvm", "ll" and "gcn". STAGE_COUNT if there is no such stage.
+Stage stage_named(Str name);
+
+static inline bool stage_is_text(Stage stage) {
+  return stage_info(stage)->syntax != SYNTAX_BINARY;
+}
+
+typedef enum { VENDOR_UNKNOWN, VENDOR_NVIDIA, VENDOR_AMD, VENDOR_INTEL } Vendor;
+
+typedef struct {
+  Vendor vendor;
+  Str arch; // "sm90", "gfx942", "pvc"; may be empty although the vendor is known
+} Target;
+
+// "nvidia", "amd", "intel", or NULL.
+const char *vendor_name(Vendor vendor);
+// Reads "cuda:90", "sm_90a", "sm90", "hip:gfx942", "gfx942:xnack-", "xpu" and "xpu:pvc".
+// Any other text gives the zero Target.
+Target target_parse(Arena *arena, Str text);
+// Fills what `target` lacks from `other`.
+Target target_or(Target target, Target other);

@@ -1,0 +1,180 @@
+#include "model/view.h"
+
+#include "ir/asm_map.h"
+#include "ir/llvm_map.h"
+#include "ir/mlir_attr.h"
+#include "ir/mlir_loc.h"
+#include "ir/sass_map.h"
+
+// One fault tends to bring others, and the first few show where to look.
+enum { MAX_ERRORS_SHOWN = 3 };
+
+typedef struct {
+  bool loaded;
+  Str text;
+  const MlirModule *module;
+  const SourceMap *map;
+} StageCache;
+
+struct KernelView {
+  Arena *arena;
+  const Model *model;
+  const Kernel *kernel;
+  Warnings *warnings;
+  StageCache stages[STAGE_COUNT];
+  const Json *metadata;
+  Interner python_paths;
+  VEC(PythonText *) pythons; // in step with python_paths
+};
+
+KernelView *view_open(Arena *arena, const Model *model, const Kernel *kernel, Warnings *warnings) {
+  KernelView *view = ARENA_NEW(arena, KernelView, 1);
+  *view = (KernelView){.arena = arena, .model = model, .kernel = kernel, .warnings = warnings};
+  return view;
+}
+
+const Kernel *view_kernel(const KernelView *view) {
+  return view->kernel;
+}
+
+Arena *view_arena(const KernelView *view) {
+  return view->arena;
+}
+
+void view_warn(KernelView *view, Stage stage, uint32_t line, const char *message) {
+  const Blob *blob = &view->kernel->stages[stage];
+  if (blob->record)
+    warn(view->warnings, "%s: %s line %u: %s", blob_position(view->arena, blob).ptr,
+         stage_info(stage)->title, line, message);
+  else if (line)
+    warn(view->warnings, "%s:%u: %s", blob->path, line, message);
+  else
+    warn(view->warnings, "%s: %s", blob->path, message);
+}
+
+Str view_text(KernelView *view, Stage stage) {
+  StageCache *cache = &view->stages[stage];
+  if (!cache->loaded)
+    cache->text = blob_load(view->arena, &view->kernel->stages[stage], view->warnings);
+  cache->loaded = true;
+  return cache->text;
+}
+
+const MlirModule *view_module(KernelView *view, Stage stage) {
+  StageCache *cache = &view->stages[stage];
+  if (cache->module || stage_info(stage)->syntax != SYNTAX_MLIR || !view_text(view, stage).ptr)
+    return cache->module;
+  cache->module = mlir_parse(view->arena, cache->text);
+  for (uint32_t i = 0; i < MIN(cache->module->errors.count, MAX_ERRORS_SHOWN); i++) {
+    const MlirError *error = &cache->module->errors.items[i];
+    view_warn(view, stage, error->line, error->message);
+  }
+  return cache->module;
+}
+
+static const SourceMap *build_map(KernelView *view, Stage stage, Str text) {
+  switch (stage) {
+  case STAGE_LLIR:
+    return llvm_source_map(view->arena, text);
+  case STAGE_PTX:
+    return asm_source_map(view->arena, ISA_PTX, text);
+  case STAGE_AMDGCN:
+    return asm_source_map(view->arena, ISA_AMDGCN, text);
+  case STAGE_SASS:
+    return sass_source_map(view->arena, text, view_map(view, STAGE_PTX),
+                           view_text(view, STAGE_CUBIN));
+  default:
+    return mlir_source_map(view->arena, view_module(view, stage));
+  }
+}
+
+const SourceMap *view_map(KernelView *view, Stage stage) {
+  StageCache *cache = &view->stages[stage];
+  if (!cache->map && stage_is_text(stage) && view_text(view, stage).ptr)
+    cache->map = build_map(view, stage, cache->text);
+  return cache->map;
+}
+
+const Json *view_metadata(KernelView *view) {
+  if (!view->metadata && view->kernel->metadata.path)
+    view->metadata =
+        json_parse(view->arena, blob_load(view->arena, &view->kernel->metadata, view->warnings)).root;
+  return view->metadata;
+}
+
+static Frame outermost(Source source) {
+  return source.count ? source.frames[source.count - 1] : (Frame){0};
+}
+
+static Frame definition_in(KernelView *view, const MlirModule *module) {
+  for (OpId op = 0; module && op < module->ops.count; op++)
+    if (mlir_role(module, op) == ROLE_FUNCTION &&
+        str_eq(mlir_op_symbol(view->arena, module, op), view->kernel->name))
+      return outermost(mlir_op_source(view->arena, module, op));
+  return (Frame){0};
+}
+
+Frame view_definition(KernelView *view) {
+  static const Stage order[] = {STAGE_TTGIR, STAGE_TTIR,   STAGE_SOURCE, STAGE_MLIR,
+                                STAGE_LLIR,  STAGE_AMDGCN, STAGE_PTX,    STAGE_SASS};
+  Frame frame = {0};
+  for (size_t i = 0; i < COUNT_OF(order) && !frame.file.len; i++) {
+    if (stage_info(order[i])->syntax == SYNTAX_MLIR) {
+      frame = definition_in(view, view_module(view, order[i]));
+    } else {
+      const SourceMap *map = view_map(view, order[i]);
+      if (map && map->sources.count > 1)
+        frame = outermost(map->sources.items[1]);
+    }
+  }
+  const RecordedPython *python = &view->kernel->python;
+  return frame.file.len ? frame : (Frame){python->path, python->first_line, NO_COLUMN};
+}
+
+static bool agrees_with(const PythonText *whole, const PythonText *part) {
+  for (uint32_t i = 0; i < part->lines.count; i++)
+    if (!str_eq(str_trim(python_line(whole, part->first_line + i)), str_trim(part->lines.items[i])))
+      return false;
+  return whole->text.ptr != NULL;
+}
+
+// A cache outlives edits to the file that it was compiled from.
+static void warn_if_edited(KernelView *view, Str path, const PythonText *python) {
+  bool has_function = kernel_has(view->kernel, STAGE_TTGIR) || kernel_has(view->kernel, STAGE_TTIR);
+  Frame definition = has_function ? view_definition(view) : (Frame){0};
+  if (!python->text.ptr || !str_eq(definition.file, path))
+    return;
+  Str line = str_trim(python_line(python, definition.line));
+  if (!str_starts(line, S("def ")) && !str_starts(line, S("@")))
+    warn(view->warnings, "%.*s:%u: %.*s is no longer defined here, so the lines shown may be wrong",
+         STR_ARG(path), definition.line, STR_ARG(view->kernel->name));
+}
+
+// A trace usually holds only the kernel's function. The file on disk adds its helpers, provided
+// that it is still the file that was compiled.
+static PythonText load_python(KernelView *view, Str path) {
+  Arena *arena = view->arena;
+  const RecordedPython *recorded = &view->kernel->python;
+  PythonText disk = python_text(arena, python_read(arena, &view->model->python, path), 1);
+  if (!recorded->code.path || !str_eq(recorded->path, path)) {
+    warn_if_edited(view, path, &disk);
+    return disk;
+  }
+  PythonText traced =
+      python_text(arena, blob_load(arena, &recorded->code, view->warnings), recorded->first_line);
+  return agrees_with(&disk, &traced) ? disk : traced;
+}
+
+const PythonText *view_python(KernelView *view, Str path) {
+  uint32_t index = intern(view->arena, &view->python_paths, path);
+  if (index == view->pythons.count) {
+    PythonText *python = ARENA_NEW(view->arena, PythonText, 1);
+    *python = load_python(view, path);
+    VEC_PUSH(view->arena, &view->pythons, python);
+  }
+  return view->pythons.items[index];
+}
+
+Str view_python_line(KernelView *view, const Frame *frame) {
+  return frame ? str_trim(python_line(view_python(view, frame->file), frame->line)) : (Str){0};
+}

@@ -1,0 +1,32 @@
+// One kernel, open for reading. Each part is loaded and parsed when first asked for, into the
+// view's arena. A view serves one thread; several views of one model may be open at once.
+#pragma once
+
+#include "ir/mlir.h"
+#include "ir/source.h"
+#include "model/model.h"
+
+typedef struct KernelView KernelView;
+
+KernelView *view_open(Arena *arena, const Model *model, const Kernel *kernel, Warnings *warnings);
+
+const Kernel *view_kernel(const KernelView *view);
+Arena *view_arena(const KernelView *view);
+// Warns of something at a line of a stage, naming the file that holds it.
+void view_warn(KernelView *view, Stage stage, uint32_t line, const char *message);
+
+// The zero Str where the kernel lacks the stage, or it cannot be read.
+Str view_text(KernelView *view, Stage stage);
+// NULL unless the stage is there and is MLIR.
+const MlirModule *view_module(KernelView *view, Stage stage);
+// NULL unless the stage is there and is text.
+const SourceMap *view_map(KernelView *view, Stage stage);
+// NULL without metadata.
+const Json *view_metadata(KernelView *view);
+
+// Where the kernel's function is defined; `file` is empty if nothing says.
+Frame view_definition(KernelView *view);
+// A Python file that a location names: from the trace, else from disk. Never NULL.
+const PythonText *view_python(KernelView *view, Str path);
+// The text of a frame's line without its indent, or the zero Str. `frame` may be NULL.
+Str view_python_line(KernelView *view, const Frame *frame);
