@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { eventually, newFolder, report, visit } from "./support/browser.js";
+import { rowsKernel, ttgir, writeEntry, writeLines } from "./support/inputs.js";
+import { kernelNames, line, paneNames, region } from "./support/screen.js";
+
+const rows = report(rowsKernel());
+
+// `visit` fails every test in which the page makes a request; this one checks that it could not.
+test("the page's policy allows no source on the network", () =>
+  visit(rows, "", async (page) => {
+    const policy = await page.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute("content");
+    assert.match(policy, /^default-src 'none';/);
+    const sources = policy.split("; ").flatMap((directive) => directive.split(" ").slice(1));
+    assert.deepEqual(
+      sources.filter((source) => !/^('none'|'unsafe-inline'|'sha256-\S+'|data:)$/.test(source)),
+      [],
+    );
+  }));
+
+test("markup in names, paths, source and IR stays text", () => {
+  const markup = "</script><!--<b id=injected>&amp;'";
+  const folder = newFolder();
+  const python = writeLines(join(folder, "<b id=injected>.py"), [`x = tl.load(q)  # ${markup}`]);
+  const load = `%x = tt.load %q {note = "${markup}"} : tensor<256x!tt.ptr<f32>>`;
+  writeEntry(join(folder, markup), markup, { ttgir: ttgir(`"${markup}"`, [`${load} loc("${python}":1:0)`]) });
+  return visit(report(folder), "#view=kernels", async (page) => {
+    const injected = () => page.locator("#injected").count();
+    assert.deepEqual([await kernelNames(page), await injected()], [[markup], 0]);
+    await page.keyboard.press("Enter");
+    assert.equal(await page.locator("h1").textContent(), markup);
+    assert.equal(await line(region(page, "Python"), 1).textContent(), `x = tl.load(q)  # ${markup}`);
+    assert.deepEqual([await line(region(page, "TTGIR"), 3).textContent(), await injected()], [`    ${load}`, 0]);
+    await page.keyboard.press("3");
+    await page.getByRole("link", { name: "<b id=injected>.py:1" }).waitFor();
+    assert.equal(await injected(), 0);
+  });
+});
+
+test("warnings are in view and name the damaged file", () => {
+  const cache = rowsKernel();
+  writeLines(join(cache, "cut/cut.ndjson"), ['{"event_type": "compilation", "payload": {"metadata": {"name": "cu']);
+  return visit(report(cache), "", async (page) => {
+    await page.getByRole("button", { name: /\d+ warning/ }).click();
+    assert.match(await page.getByRole("dialog").innerText(), /cut\.ndjson/);
+  });
+});
+
+test("the theme follows the system until it is switched, and the choice is remembered", () =>
+  visit(
+    rows,
+    "",
+    async (page) => {
+      const scheme = () => page.evaluate(() => getComputedStyle(document.documentElement).colorScheme);
+      await eventually(scheme, "dark");
+      await page.getByLabel("Light theme").click();
+      await eventually(scheme, "light");
+      await page.reload();
+      await page.getByLabel("Dark theme").waitFor();
+    },
+    { colorScheme: "dark" },
+  ));
+
+test("? lists the shortcuts, and Escape closes the list but keeps the selection", () =>
+  visit(rows, "#line=py0:7", async (page) => {
+    await page.locator(".cm-line.selected").waitFor();
+    await page.keyboard.press("?");
+    assert.match(await page.getByRole("dialog").innerText(), /Previous, next partner/);
+    await page.keyboard.press("Escape");
+    await eventually(() => page.locator("dialog").count(), 0);
+    assert.equal(await page.locator(".cm-line.selected").count(), 1);
+  }));
+
+test("a link that fits another report still gives a page", async () => {
+  await visit(rows, "#kernel=9", (page) => page.getByText("No such kernel").waitFor());
+  await visit(rows, "#view=gone&line=ptx:5&panes=sass", (page) =>
+    eventually(() => paneNames(page), ["Python", "TTGIR", "AMDGCN"]),
+  );
+});
+
+test("a damaged stage costs only its own pane", () => {
+  const html = readFileSync(rows, "utf8");
+  const blob = JSON.parse(/id="routes">(.*?)<\/script>/s.exec(html)[1])["kernel/0/stage/amdgcn"];
+  const damaged = join(newFolder(), "damaged.html");
+  writeFileSync(damaged, html.replace(`id="blob-${blob}">`, "$&AAAA"));
+  return visit(damaged, "", async (page) => {
+    await region(page, "AMDGCN").getByText("This report is damaged").waitFor();
+    await line(region(page, "TTGIR"), 3).waitFor();
+  });
+});
