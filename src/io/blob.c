@@ -33,8 +33,8 @@ static bool open_spool_file(Spool *spool) {
 static bool spool_append(Spool *spool, Str bytes, const char *path, Warnings *warnings) {
   if (!spool->has_file && spool->memory.len + bytes.len <= SPOOL_MEMORY_BYTES) {
     buf_add(&spool->memory, bytes);
-  } else if (!spool->failed && !((spool->has_file || open_spool_file(spool)) &&
-                                 file_write_all(spool->fd, bytes))) {
+  } else if (!spool->failed &&
+             !((spool->has_file || open_spool_file(spool)) && file_write_all(spool->fd, bytes))) {
     warn(warnings, "%s: cannot unpack into %s (set TMPDIR to another folder): %s", path,
          temporary_folder(), strerror(errno));
     spool->failed = true;

@@ -64,7 +64,8 @@ static const Codec codecs[] = {
 
 const Codec *codec_for(Str bytes) {
   // pzstd puts a skippable frame, whose magic is 0x184D2A5?, before each real one.
-  if (bytes.len && (bytes.ptr[0] & 0xf0) == 0x50 && str_starts(str_drop(bytes, 1), S("\x2a\x4d\x18")))
+  if (bytes.len && (bytes.ptr[0] & 0xf0) == 0x50 &&
+      str_starts(str_drop(bytes, 1), S("\x2a\x4d\x18")))
     return &codecs[1];
   for (size_t i = 0; i < COUNT_OF(codecs); i++)
     if (str_starts(bytes, codecs[i].magic))

@@ -11,7 +11,8 @@ typedef struct {
   void *(*create)(void);
   void (*destroy)(void *state);
   void (*begin_member)(void *state);
-  // Drops what it reads from *input. *size is the room at `out` before, and the bytes written after.
+  // Drops what it reads from *input. *size is the room at `out` before, and the bytes written
+  // after.
   CodecStatus (*step)(void *state, Str *input, char *out, size_t *size);
 } Codec;
 

@@ -16,9 +16,9 @@ enum {
 };
 enum { FORM_STRING = 0x08, FORM_BLOCK1 = 0x0a, FORM_SDATA = 0x0d, FORM_UDATA = 0x0f };
 enum { FORM_EXPRLOC = 0x18, FORM_FLAG_PRESENT = 0x19 };
-static const uint8_t form_sizes[] = {[0x01] = 8, [0x05] = 2, [0x06] = 4, [0x07] = 8, [0x0b] = 1,
-                                     [0x0c] = 1, [0x0e] = 4, [0x10] = 4, [0x11] = 1, [0x12] = 2,
-                                     [0x13] = 4, [0x14] = 8, [0x17] = 4};
+static const uint8_t form_sizes[] = {
+    [0x01] = 8, [0x05] = 2, [0x06] = 4, [0x07] = 8, [0x0b] = 1, [0x0c] = 1, [0x0e] = 4,
+    [0x10] = 4, [0x11] = 1, [0x12] = 2, [0x13] = 4, [0x14] = 8, [0x17] = 4};
 enum { MAX_ABBREVIATIONS = 256, MAX_ATTRIBUTES = 64, MAX_DEPTH = 128 };
 
 static const struct {
@@ -172,7 +172,8 @@ static void read_entries(Assembler *as) {
 }
 
 InlinedCalls asm_inlined_calls(Arena *arena, Isa isa, Str text, uint32_t line_count) {
-  Assembler as = {.arena = arena, .line_count = line_count, .budget = (size_t)line_count * MAX_DEPTH};
+  Assembler as = {
+      .arena = arena, .line_count = line_count, .budget = (size_t)line_count * MAX_DEPTH};
   size_t size = ((size_t)line_count + 1) * sizeof *as.result.call_at;
   as.result.call_at = memset(arena_bytes(arena, size), 0xff, size);
   assemble(&as, isa, text);

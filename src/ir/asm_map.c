@@ -84,7 +84,8 @@ static Str path_of_caller(const Mapper *m, Str name, Position at) {
   for (uint32_t i = 0; matches > 1 && i < m->inlined.calls.count; i++) {
     const InlinedCall *call = &m->inlined.calls.items[i];
     Str path = frame_at(m, (Position){.file = call->file}).file;
-    if (call->line == at.line && call->column == at.column && str_eq(path_base(path), path_base(name)))
+    if (call->line == at.line && call->column == at.column &&
+        str_eq(path_base(path), path_base(name)))
       return path;
   }
   return found;
@@ -157,7 +158,8 @@ SourceMap *asm_source_map(Arena *arena, Isa isa, Str text) {
     if (is_directive(&s, S(".file")))
       read_file(&m, s.operands);
     else if (is_directive(&s, S(".loc")) && !m.has_chains)
-      m.has_chains = str_contains(s.operands, S("@[ ")) || str_contains(s.operands, S("inlined_at"));
+      m.has_chains =
+          str_contains(s.operands, S("@[ ")) || str_contains(s.operands, S("inlined_at"));
   }
   m.inlined = asm_inlined_calls(arena, isa, text, m.map->line_count);
 

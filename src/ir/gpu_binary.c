@@ -31,7 +31,8 @@ enum {
 
 // .nv.info ::= (format:u8 attribute:u8 value:u16 bytes?)*, the bytes here being symbol:u32 n:u32
 static GpuBinary read_cubin(Arena *arena, const Elf *elf) {
-  unsigned arch = (elf->abi_version >= CUDA_ABI_WITH_WIDE_FLAGS ? elf->flags >> 8 : elf->flags) & 0xff;
+  unsigned arch =
+      (elf->abi_version >= CUDA_ABI_WITH_WIDE_FLAGS ? elf->flags >> 8 : elf->flags) & 0xff;
   GpuBinary binary = {.arch = arena_printf(arena, "sm%u", arch)};
   ElfSymbols symbols = elf_symbols(elf);
   uint32_t entry = 0;

@@ -43,8 +43,9 @@ static Str file_of(Metadata *metadata, const Node *location) {
     name = field(node_named(metadata, field(location, S("scope"))), S("file"));
   Node *file = node_named(metadata, name);
   if (file && !file->path.ptr)
-    file->path = path_join(metadata->arena, mlir_unquote(metadata->arena, field(file, S("directory"))),
-                           mlir_unquote(metadata->arena, field(file, S("filename"))));
+    file->path =
+        path_join(metadata->arena, mlir_unquote(metadata->arena, field(file, S("directory"))),
+                  mlir_unquote(metadata->arena, field(file, S("filename"))));
   return file ? file->path : (Str){0};
 }
 

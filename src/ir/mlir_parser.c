@@ -36,8 +36,8 @@ typedef struct {
   uint32_t fresh_mention; // those since its last region
   uint32_t declaring;     // the mention whose declaration is being read
   RegionId last_region;
-  unsigned depth;         // of brackets
-  unsigned declare_depth; // where that declaration began
+  unsigned depth;                 // of brackets
+  unsigned declare_depth;         // where that declaration began
   const char *types, *results_to; // where these parts began, while they are being read
   bool has_parameters;            // `@name(` was seen
   bool located;
@@ -253,7 +253,8 @@ static void parse_mention(Parser *p, OpSyntax *op) {
 }
 
 static void parse_word(Parser *p, OpSyntax *op) {
-  if (op->depth == 0 && str_eq(p->token.text, S("loc")) && mlir_is_punct(mlir_peek(p->lexer), '(')) {
+  if (op->depth == 0 && str_eq(p->token.text, S("loc")) &&
+      mlir_is_punct(mlir_peek(p->lexer), '(')) {
     end_types(p, op);
     advance(p);
     op->located = take_group(p, &op_at(p, op->id)->loc);
@@ -336,8 +337,8 @@ static bool at_op_end(Parser *p, const OpSyntax *op) {
   if (!ends && op->depth == 0)
     return at_punct(p, '}') ||
            (p->token.starts_line &&
-            (op->located || !mlir_continues_op(p->token, p->lexer, p->previous, op->indent,
-                                               p->module->text.ptr)));
+            (op->located ||
+             !mlir_continues_op(p->token, p->lexer, p->previous, op->indent, p->module->text.ptr)));
   ends = ends || (p->token.starts_line && mlir_surely_begins_op(p->token, p->lexer));
   if (ends && op->depth)
     report(p, p->previous, "a bracket is still open at the end of this op");

@@ -82,8 +82,9 @@ bool mlir_opens_region(MlirLexer after, MlirToken previous) {
     return !mlir_is_punct(second, '=') && !mlir_is_punct(second, ',');
   default:
     if (mlir_is_punct(first, '}'))
-      return first.starts_line ? !mlir_is_word(previous, S("attributes"))
-                               : mlir_is_punct(previous, '(') || mlir_is_word(previous, S("module"));
+      return first.starts_line
+                 ? !mlir_is_word(previous, S("attributes"))
+                 : mlir_is_punct(previous, '(') || mlir_is_word(previous, S("module"));
     return first.starts_line && first.kind == TOK_PUNCT; // other output, inside a region
   }
 }

@@ -93,7 +93,8 @@ static MlirType result_type(const MlirModule *module, const MlirValue *value) {
   if (op->results_to.len) {
     MlirType type = mlir_parse_type(module, list_item(op->results_to, value->index));
     // An async copy prints its destination after the arrow, and yields a token.
-    bool is_token = op->kind == OP_ASYNC_COPY_GLOBAL_TO_LOCAL || op->kind == OP_BUFFER_LOAD_TO_LOCAL;
+    bool is_token =
+        op->kind == OP_ASYNC_COPY_GLOBAL_TO_LOCAL || op->kind == OP_BUFFER_LOAD_TO_LOCAL;
     return is_token && !op->generic ? mlir_parse_type(module, S("!ttg.async.token")) : type;
   }
   if (op->kind == OP_CONSTANT && !op->types.len)
@@ -113,8 +114,9 @@ static MlirType result_type(const MlirModule *module, const MlirValue *value) {
 static ValueId value_of_same_type(const MlirModule *module, const MlirValue *argument) {
   const MlirOp *op = &module->ops.items[argument->op];
   if (op->kind == OP_FOR && argument->index)
-    return op->results.count >= argument->index ? op->results.first + argument->index - 1
-                                                : mlir_operand(module, argument->op, argument->index + 2);
+    return op->results.count >= argument->index
+               ? op->results.first + argument->index - 1
+               : mlir_operand(module, argument->op, argument->index + 2);
   if (op->kind == OP_FOR || op->kind == OP_WHILE)
     return mlir_operand(module, argument->op, argument->index);
   return NO_INDEX;

@@ -87,7 +87,8 @@ SourceMap *sass_source_map(Arena *arena, Str text, const SourceMap *ptx, Str cub
     }
     if ((row = advance_to(&ptx_rows, address)))
       origin.ptx_line = row->line;
-    source_map_set(map, s.line, (MappedLine){source_map_intern(map, choose_source(&origin, ptx)), true});
+    source_map_set(map, s.line,
+                   (MappedLine){source_map_intern(map, choose_source(&origin, ptx)), true});
     origin.continues = false;
     address += INSTRUCTION_BYTES;
   }

@@ -132,7 +132,8 @@ static void warn_of_missing_stages(Folder *folder, Model *model, const FolderFil
   for (Stage stage = STAGE_TTIR; kernel->metadata.path && stage_is_text(stage); stage++) {
     if (kernel_has(kernel, stage))
       continue;
-    Str key = arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), stage_info(stage)->name);
+    Str key =
+        arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), stage_info(stage)->name);
     VEC_EACH (Str, list, &folder->file_lists)
       if (str_contains(*list, key))
         warn(&model->warnings, "%.*s/%.*s is missing or unreadable", STR_ARG(folder->path),

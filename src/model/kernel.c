@@ -7,7 +7,8 @@ static Target read_target(Arena *arena, const Json *target) {
   if (arch && arch->kind == JSON_OBJECT)
     arch = json_get(arch, "arch");
   Str name = arch && arch->kind != JSON_NULL ? json_display(arena, arch) : (Str){0};
-  Target known = target_parse(arena, arena_printf(arena, "%.*s:%.*s", STR_ARG(backend), STR_ARG(name)));
+  Target known =
+      target_parse(arena, arena_printf(arena, "%.*s:%.*s", STR_ARG(backend), STR_ARG(name)));
   return known.vendor ? known : (Target){.arch = arena_str(arena, name)};
 }
 

@@ -6,6 +6,9 @@
 #include "io/json.h"
 #include "model/stage.h"
 
+// How much of a hash is shown.
+enum { KERNEL_SHORT_HASH = 8 };
+
 // The kernel's Python as a trace recorded it: its function, or its whole file.
 typedef struct {
   Str path;

@@ -8,6 +8,7 @@ enum { PYTHON_MAX_BYTES = 16 << 20 };
 
 // The zero PythonFinder looks only where a location says.
 typedef struct {
+  bool disabled; // no Python is read, not even a trace's
   StrVec roots;
   StrVec paths;     // the Python files under the roots
   U32Vec same_name; // for each, the one before it with the same base name

@@ -48,8 +48,8 @@ Target target_parse(Arena *arena, Str text) {
   if (str_eat(&text, S("hip:")) || str_starts(text, S("gfx")))
     return (Target){VENDOR_AMD, arena_str(arena, str_take_while(&text, char_is_word))};
   if (str_eat(&text, S("xpu")))
-    return (Target){VENDOR_INTEL, str_eat(&text, S(":")) && text.len ? arena_str(arena, text)
-                                                                     : S("xpu")};
+    return (Target){VENDOR_INTEL,
+                    str_eat(&text, S(":")) && text.len ? arena_str(arena, text) : S("xpu")};
   return (Target){0};
 }
 

@@ -84,7 +84,8 @@ static void read_stages(Trace *trace, const Json *payload, const Kernel *known, 
     else if (!known || !kernel_has(known, stage))
       kernel->stages[stage] = keep(trace, content);
     if (!kernel->name.len && !known)
-      kernel->name = arena_str(&trace->model->arena, path_stem(json_key_text(&trace->scratch, content)));
+      kernel->name =
+          arena_str(&trace->model->arena, path_stem(json_key_text(&trace->scratch, content)));
   }
   JSON_EACH (path, json_get(payload, "file_path")) {
     Stage stage = stage_of_key(trace, path);
@@ -131,7 +132,8 @@ static void read_launch(Trace *trace, const Json *record) {
   const Kernel *known = known_kernel(trace, metadata);
   Kernel kernel = sighting(trace, metadata, known, 1);
   if (!known && !kernel.name.len)
-    kernel.name = arena_str(&trace->model->arena, json_text(&trace->scratch, json_get(record, "name")));
+    kernel.name =
+        arena_str(&trace->model->arena, json_text(&trace->scratch, json_get(record, "name")));
   model_add_kernel(trace->model, &kernel);
 }
 

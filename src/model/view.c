@@ -98,7 +98,8 @@ const SourceMap *view_map(KernelView *view, Stage stage) {
 const Json *view_metadata(KernelView *view) {
   if (!view->metadata && view->kernel->metadata.path)
     view->metadata =
-        json_parse(view->arena, blob_load(view->arena, &view->kernel->metadata, view->warnings)).root;
+        json_parse(view->arena, blob_load(view->arena, &view->kernel->metadata, view->warnings))
+            .root;
   return view->metadata;
 }
 
@@ -155,6 +156,8 @@ static void warn_if_edited(KernelView *view, Str path, const PythonText *python)
 static PythonText load_python(KernelView *view, Str path) {
   Arena *arena = view->arena;
   const RecordedPython *recorded = &view->kernel->python;
+  if (view->model->python.disabled)
+    return (PythonText){.first_line = 1};
   PythonText disk = python_text(arena, python_read(arena, &view->model->python, path), 1);
   if (!recorded->code.path || !str_eq(recorded->path, path)) {
     warn_if_edited(view, path, &disk);

@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.18)
+project(irlens VERSION 0.1.0 LANGUAGES C CXX)
+
+option(IRLENS_TESTS "Build the C tests" OFF)
+set(IRLENS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(IRLENS_SANITIZE)
+  add_compile_options(-fsanitize=${IRLENS_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -UNDEBUG)
+  add_link_options(-fsanitize=${IRLENS_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libxxhash)
+
+include(cmake/registry.cmake)
+include(cmake/web.cmake)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM core_sources ${cli_sources})
+
+write_registry(commands.inc COMMAND src/cli cmd_)
+write_registry(routes.inc ROUTE src/query route_)
+
+add_library(irlens_core STATIC ${core_sources})
+target_include_directories(irlens_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(irlens_core PUBLIC IRLENS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(irlens_core PUBLIC PkgConfig::LIBRARIES simdjson::simdjson Threads::Threads m)
+embed_web_page(src/report/template.c)
+
+add_executable(irlens ${cli_sources})
+target_link_libraries(irlens PRIVATE irlens_core)
+add_custom_command(TARGET irlens POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink irlens triton-tensor-layout)
+
+include(cmake/install.cmake)
+
+if(IRLENS_TESTS)
+  enable_testing()
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,97 @@
+// A command's messages, its JSON frame and its end.
+#include "cli/cli.h"
+
+#include <unistd.h>
+
+// A damaged folder can give thousands. JSON lists them all.
+enum { MAX_WARNINGS_SHOWN = 20 };
+
+static Term open_stderr(const Cli *cli) {
+  Term err = term_open(STDERR_FILENO);
+  Str color = cli_text(cli, "color");
+  if (color.ptr && !str_eq(color, S("auto")))
+    err.color = cli->out.color;
+  return err;
+}
+
+static void print_warnings(Cli *cli, Term *err) {
+  const StrVec *texts = &cli->warnings.messages.texts;
+  for (uint32_t i = 0; i < MIN(texts->count, MAX_WARNINGS_SHOWN); i++) {
+    term_printf(err, STYLE_WARNING, "warning: ");
+    term_text(err, STYLE_PLAIN, texts->items[i]);
+    term_newline(err);
+  }
+  if (texts->count > MAX_WARNINGS_SHOWN)
+    term_printf(err, STYLE_PLAIN, "and %u more warnings%s\n", texts->count - MAX_WARNINGS_SHOWN,
+                cli->command->shared & TAKES_JSON ? ", which --json lists" : "");
+  warnings_free(&cli->warnings);
+}
+
+static PRINTF_LIKE(3, 0) int fail(Cli *cli, bool is_usage, const char *format, va_list args) {
+  term_flush(&cli->out);
+  Term err = open_stderr(cli);
+  Str message = arena_vprintf(&cli->arena, format, args);
+  print_warnings(cli, &err);
+  term_printf(&err, STYLE_ERROR, "error: ");
+  term_printf(&err, STYLE_PLAIN, "%s\n", message.ptr);
+  if (is_usage) {
+    const char *name = command_of_program(cli->program) ? "" : cli->command->name;
+    term_printf(&err, STYLE_PLAIN, "See `%s %s%s--help`.\n", cli->program, name, *name ? " " : "");
+  }
+  term_close(&err);
+  return STATUS_UNUSABLE;
+}
+
+int cli_fail(Cli *cli, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  int status = fail(cli, false, format, args);
+  va_end(args);
+  return status;
+}
+
+int cli_usage_error(Cli *cli, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  int status = fail(cli, true, format, args);
+  va_end(args);
+  return status;
+}
+
+void cli_note(Cli *cli, const char *format, ...) {
+  term_flush(&cli->out);
+  Term err = open_stderr(cli);
+  va_list args;
+  va_start(args, format);
+  term_printf(&err, STYLE_PLAIN, "%s\n", arena_vprintf(&cli->arena, format, args).ptr);
+  va_end(args);
+  term_close(&err);
+}
+
+JsonWriter cli_json_begin(Cli *cli) {
+  JsonWriter json = {.out = &cli->out.buf};
+  json_begin_object(&json, NULL);
+  json_int(&json, "schema", 1);
+  return json;
+}
+
+void cli_json_end(Cli *cli, JsonWriter *json) {
+  json_begin_array(json, "warnings");
+  VEC_EACH (Str, text, &cli->warnings.messages.texts)
+    json_string(json, NULL, *text);
+  json_end_array(json);
+  json_end_object(json);
+  term_newline(&cli->out);
+}
+
+int cli_finish(Cli *cli, int status) {
+  if (!term_close(&cli->out))
+    status = cli_fail(cli, "cannot write the output: %s", strerror(cli->out.error));
+  Term err = open_stderr(cli);
+  print_warnings(cli, &err);
+  term_close(&err);
+  VEC_EACH (Model *, model, &cli->models)
+    model_free(*model);
+  arena_free(&cli->arena);
+  return status;
+}

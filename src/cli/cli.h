@@ -1,0 +1,69 @@
+// One run of one command: its arguments, its inputs and its output.
+#pragma once
+
+#include "cli/command.h"
+#include "cli/term.h"
+#include "io/json_writer.h"
+#include "ir/source.h"
+#include "model/model.h"
+
+typedef struct {
+  const Option *option;
+  Str value;
+} GivenOption;
+
+struct Cli {
+  Arena arena;
+  const Command *command;
+  const char *program; // as it was called: "irlens" or "triton-tensor-layout"
+  VEC(const char *) operands;
+  VEC(GivenOption) given;
+  bool json;
+  unsigned jobs;
+  Term out;
+  Warnings warnings; // printed when the command returns, and listed by cli_json_end
+  VEC(Model *) models;
+};
+
+// options.c
+
+// Fills `operands`, `given` and the shared options. False after printing an error.
+bool cli_parse(Cli *cli, int argc, char **argv);
+bool cli_flag(const Cli *cli, const char *name);
+// The last value given, which ends in NUL; the zero Str if there was none.
+Str cli_text(const Cli *cli, const char *name);
+// Every value given.
+StrVec cli_list(Cli *cli, const char *name);
+// These leave their result alone if the option is absent. False after printing an error.
+bool cli_number(Cli *cli, const char *name, int64_t least, int64_t most, Figure *number);
+bool cli_line(Cli *cli, const char *name, LineQuery *query);
+
+// cli.c
+
+// Both print the warnings so far, then the message, and return STATUS_UNUSABLE.
+int cli_fail(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+// Also points to --help.
+int cli_usage_error(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+// A line on stderr, at once.
+void cli_note(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// The document's braces, "schema" and "warnings". Call term_flush between large parts.
+JsonWriter cli_json_begin(Cli *cli);
+void cli_json_end(Cli *cli, JsonWriter *json);
+
+// Prints the warnings, flushes the output, frees everything, and returns the exit status.
+int cli_finish(Cli *cli, int status);
+
+// inputs.c
+
+// These return NULL after printing an error, which for inputs that hold no kernel and no log
+// says what irlens reads. The Cli owns the model.
+Model *cli_load(Cli *cli, const char *const *paths, size_t count);
+Model *cli_load_operands(Cli *cli);
+// The kernels that --kernel names, or all. None after printing an error.
+U32Vec cli_select(Cli *cli, const Model *model);
+// The same, where a command needs exactly one. NULL after printing an error that lists them.
+const Kernel *cli_select_one(Cli *cli, const Model *model);
+// The operands as a shell would need them, for suggesting a next command.
+Str cli_quoted_operands(Cli *cli);
+Str shell_quote(Arena *arena, Str word);

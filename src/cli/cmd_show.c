@@ -1,0 +1,157 @@
+#include "cli/cli.h"
+#include "cli/table.h"
+#include "io/file.h"
+#include "query/source_json.h"
+
+static Str list_stages(Arena *arena, const Kernel *kernel) {
+  Buf list = {0};
+  buf_add(&list, S("python"));
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    if (kernel_has(kernel, stage) && stage_is_text(stage))
+      buf_printf(&list, ", %s", stage_info(stage)->name);
+  return buf_finish(&list, arena);
+}
+
+// STAGE_COUNT after printing an error.
+static Stage choose_stage(Cli *cli, const Kernel *kernel) {
+  Str name = cli_text(cli, "stage");
+  Stage chosen = stage_named(name);
+  unsigned present = 0;
+  for (Stage stage = 0; !name.ptr && stage < STAGE_COUNT; stage++)
+    if (kernel_has(kernel, stage) && stage_is_text(stage))
+      chosen = present++ ? STAGE_COUNT : stage;
+  if (chosen != STAGE_COUNT && kernel_has(kernel, chosen) && stage_is_text(chosen))
+    return chosen;
+
+  const char *stages = list_stages(&cli->arena, kernel).ptr;
+  if (!name.ptr)
+    cli_usage_error(cli, "choose a stage with --stage: %s", stages);
+  else if (chosen == STAGE_SASS && kernel->target.vendor == VENDOR_NVIDIA)
+    cli_fail(cli, "there is no SASS here, only %s. Triton writes it with TRITON_KERNEL_DUMP=1",
+             stages);
+  else
+    cli_fail(cli, "%.*s has no text stage '%s', only %s", STR_ARG(kernel->name), name.ptr, stages);
+  return STAGE_COUNT;
+}
+
+static bool is_shown(LineQuery query, Source source) {
+  return !query.line || line_query_matches(query, source);
+}
+
+static void write_stage(JsonWriter *json, KernelView *view, Stage stage, LineQuery query) {
+  const SourceMap *map = view_map(view, stage);
+  Str rest = view_text(view, stage), line;
+  json_begin_array(json, "lines");
+  for (uint32_t number = 1; str_next_line(&rest, &line); number++) {
+    if (!is_shown(query, source_map_at(map, number)))
+      continue;
+    json_begin_object(json, NULL);
+    json_int(json, "number", number);
+    json_string(json, "text", line);
+    json_source(json, "source", source_map_at(map, number));
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static Str place_of(Arena *arena, const Frame *frame) {
+  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
+               : (Str){0};
+}
+
+static void print_stage(Cli *cli, KernelView *view, Stage stage, LineQuery query) {
+  const SourceMap *map = view_map(view, stage);
+  Str *places = ARENA_NEW(&cli->arena, Str, map->sources.count);
+  size_t place_width = 0;
+  for (uint32_t i = 0; i < map->sources.count; i++)
+    if (is_shown(query, map->sources.items[i])) {
+      places[i] = place_of(&cli->arena, source_user_frame(map->sources.items[i]));
+      place_width = MAX(place_width, term_width(places[i]));
+    }
+
+  int number_width = (int)arena_printf(&cli->arena, "%u", map->line_count).len;
+  Str rest = view_text(view, stage), line;
+  for (uint32_t number = 1; number <= map->line_count && str_next_line(&rest, &line); number++) {
+    if (!is_shown(query, source_map_at(map, number)))
+      continue;
+    Str place = places[map->lines[number - 1].source];
+    term_printf(&cli->out, STYLE_DIM, "%*u  ", number_width, number);
+    term_text(&cli->out, STYLE_PLACE, place);
+    term_spaces(&cli->out, place_width ? place_width - term_width(place) + 2 : 0);
+    term_text(&cli->out, STYLE_PLAIN, line);
+    term_newline(&cli->out);
+  }
+}
+
+// Heads the lines that one Python line became, or says why there are none.
+static void introduce_line(Cli *cli, KernelView *view, Stage stage, LineQuery query) {
+  const SourceMap *map = view_map(view, stage);
+  const Frame *match = NULL;
+  bool names_a_file = false;
+  VEC_EACH (const Source, source, &map->sources)
+    for (const Frame *frame = source->frames; frame && frame < source->frames + source->count;
+         frame++) {
+      bool in_file = line_query_names_file(query, frame->file);
+      names_a_file |= in_file;
+      if (in_file && frame->line == query.line && (!match || source_is_library(match->file)))
+        match = frame;
+    }
+
+  const char *title = stage_info(stage)->title;
+  if (match && !cli->json) {
+    term_text(&cli->out, STYLE_PLACE, place_of(&cli->arena, match));
+    term_printf(&cli->out, STYLE_BOLD, "  %.*s\n", STR_ARG(view_python_line(view, match)));
+  } else if (map->sources.count <= 1) {
+    warn(&cli->warnings, "this %s records no source lines", title);
+  } else if (!names_a_file) {
+    warn(&cli->warnings, "no %s comes from a file named %.*s", title, STR_ARG(query.file));
+  } else if (!match) {
+    warn(&cli->warnings, "no %s comes from line %s", title, cli_text(cli, "line").ptr);
+  }
+}
+
+static int run(Cli *cli) {
+  LineQuery query = {0};
+  const Model *model = cli_line(cli, "line", &query) ? cli_load_operands(cli) : NULL;
+  const Kernel *kernel = model ? cli_select_one(cli, model) : NULL;
+  if (!kernel)
+    return STATUS_UNUSABLE;
+  KernelView *view = view_open(&cli->arena, model, kernel, &cli->warnings);
+  Stage stage = choose_stage(cli, kernel);
+  if (stage == STAGE_COUNT || !view_map(view, stage))
+    return STATUS_UNUSABLE;
+
+  if (query.line)
+    introduce_line(cli, view, stage, query);
+  if (cli->json) {
+    JsonWriter json = cli_json_begin(cli);
+    json_string(&json, "kernel", kernel->name);
+    json_cstring(&json, "stage", stage_info(stage)->name);
+    write_stage(&json, view, stage, query);
+    cli_json_end(cli, &json);
+  } else {
+    print_stage(cli, view, stage, query);
+  }
+  return STATUS_OK;
+}
+
+const Command command_show = {
+    .name = "show",
+    .rank = 20,
+    .usage = "PATH... --stage S [--line FILE:N]",
+    .summary = "print one stage with its Python lines, or what one line became",
+    .description =
+        "Prints one stage of one kernel, each line beside the Python line that it came from.\n"
+        "Code inlined from Triton's library, such as tl.sum, belongs to the line that called it.\n",
+    .examples = "irlens show ~/.triton/cache --kernel softmax --stage ttgir\n"
+                "irlens show ~/.triton/cache --kernel softmax --stage ptx --line softmax.py:14\n"
+                "irlens show ~/.triton/cache --kernel softmax --stage python\n",
+    .shared = TAKES_ALL,
+    .options =
+        (const Option[]){
+            {"stage", "s", "S", "python, source, ttir, ttgir, llir, ptx, amdgcn or sass"},
+            {"line", NULL, "FILE:N", "only the code that this Python line became"},
+            {0},
+        },
+    .run = run,
+};

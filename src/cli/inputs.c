@@ -1,0 +1,107 @@
+// From a command's operands to a model, and from --kernel to kernels.
+#include "cli/cli.h"
+
+#include <errno.h>
+
+enum { MAX_CHOICES_SHOWN = 20 };
+
+static const char what_irlens_reads[] =
+    "irlens reads these, plain or compressed with gzip or zstd:\n"
+    "  Triton's cache       ~/.triton/cache, or run with TRITON_CACHE_DIR=DIR\n"
+    "  dump folders         run with TRITON_KERNEL_DUMP=1 TRITON_ALWAYS_COMPILE=1 "
+    "TRITON_DUMP_DIR=DIR\n"
+    "  TorchInductor's      /tmp/torchinductor_$USER, or run with TORCHINDUCTOR_CACHE_DIR=DIR\n"
+    "  single stages        .ttir .ttgir .mlir .llir .ptx .amdgcn .sass, or - for standard input\n"
+    "  TritonParse traces   raw or parsed .ndjson\n"
+    "  pass logs            run with MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1, adding 2> LOG";
+
+Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
+  Model *model = model_new();
+  VEC_PUSH(&cli->arena, &cli->models, model);
+  model->python.disabled = cli_flag(cli, "no-source");
+  StrVec roots = cli_list(cli, "source-root");
+  VEC_EACH (Str, root, &roots)
+    if (!python_add_root(&model->arena, &model->python, *root)) {
+      cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
+      return NULL;
+    }
+
+  model_load(model, paths, count);
+  warnings_merge(&cli->warnings, &model->warnings);
+  if (model->kernels.count || model->logs.count)
+    return model;
+  cli_fail(cli, "found no kernel and no log in %s\n\n%s",
+           count > 1                    ? "these paths"
+           : strcmp(paths[0], "-") == 0 ? "the standard input"
+                                        : paths[0],
+           what_irlens_reads);
+  return NULL;
+}
+
+Model *cli_load_operands(Cli *cli) {
+  if (cli->operands.count)
+    return cli_load(cli, cli->operands.items, cli->operands.count);
+  cli_usage_error(cli, "name a file or folder to read\n\n%s\n", what_irlens_reads);
+  return NULL;
+}
+
+static Str list_kernels(Arena *arena, const Model *model, U32Vec kernels) {
+  Buf list = {0};
+  for (uint32_t i = 0; i < MIN(kernels.count, MAX_CHOICES_SHOWN); i++) {
+    const Kernel *kernel = &model->kernels.items[kernels.items[i]];
+    Str where = kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->origin;
+    buf_printf(&list, "\n  %.*s  %.*s  %.*s", STR_ARG(where), STR_ARG(kernel->name),
+               STR_ARG(kernel->target.arch));
+  }
+  if (kernels.count > MAX_CHOICES_SHOWN)
+    buf_printf(&list, "\n  and %u more, which `irlens info` lists",
+               kernels.count - MAX_CHOICES_SHOWN);
+  return buf_finish(&list, arena);
+}
+
+U32Vec cli_select(Cli *cli, const Model *model) {
+  Str wanted = cli_text(cli, "kernel");
+  U32Vec chosen = model_select(&cli->arena, model, wanted);
+  if (!model->kernels.count)
+    cli_fail(cli, "this is a log, and holds no finished kernel; try `irlens passes %s`",
+             cli_quoted_operands(cli).ptr);
+  else if (!chosen.count)
+    cli_fail(cli, "no kernel has the name or hash '%s'. These are here:%s", wanted.ptr,
+             list_kernels(&cli->arena, model, model_select(&cli->arena, model, (Str){0})).ptr);
+  return chosen;
+}
+
+const Kernel *cli_select_one(Cli *cli, const Model *model) {
+  U32Vec chosen = cli_select(cli, model);
+  if (chosen.count > 1)
+    cli_fail(cli, "choose one of these %u kernels with --kernel NAME-OR-HASH, or by its path:%s",
+             chosen.count, list_kernels(&cli->arena, model, chosen).ptr);
+  return chosen.count == 1 ? &model->kernels.items[chosen.items[0]] : NULL;
+}
+
+static bool is_shell_safe(char c) {
+  return char_is_word(c) || (c && strchr("./-+=:,@%", c));
+}
+
+Str shell_quote(Arena *arena, Str word) {
+  Str rest = word;
+  if (word.len && str_take_while(&rest, is_shell_safe).len == word.len)
+    return arena_str(arena, word);
+  Buf quoted = {0};
+  buf_add_char(&quoted, '\'');
+  for (size_t i = 0; i < word.len; i++)
+    buf_add(&quoted, word.ptr[i] == '\'' ? S("'\\''") : (Str){word.ptr + i, 1});
+  buf_add_char(&quoted, '\'');
+  return buf_finish(&quoted, arena);
+}
+
+Str cli_quoted_operands(Cli *cli) {
+  enum { MAX_OPERANDS_SHOWN = 4 };
+  if (cli->operands.count > MAX_OPERANDS_SHOWN)
+    return S("PATH...");
+  Buf words = {0};
+  VEC_EACH (const char *, operand, &cli->operands)
+    buf_printf(&words, "%s%s", words.len ? " " : "",
+               shell_quote(&cli->arena, str_of(*operand)).ptr);
+  return buf_finish(&words, &cli->arena);
+}

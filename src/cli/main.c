@@ -1,0 +1,44 @@
+#include "cli/help.h"
+#include "io/file.h"
+
+#include <unistd.h>
+
+static bool is_word(const char *argument, const char *word) {
+  return argument && strcmp(argument, word) == 0;
+}
+
+static int run(Cli *cli, int argc, char **argv) {
+  if (argc == 1 && (is_word(argv[0], "--version") || is_word(argv[0], "-version"))) {
+    term_printf(&cli->out, STYLE_PLAIN, "irlens %s\n", IRLENS_VERSION);
+    return STATUS_OK;
+  }
+  bool wants_help = false;
+  if (!*cli->command->name) {
+    wants_help = argc && is_word(argv[0], "help");
+    argc -= wants_help;
+    argv += wants_help;
+    if (argc && *argv[0] && command_named(argv[0])) {
+      cli->command = command_named(argv[0]);
+      argc--;
+      argv++;
+    }
+  }
+  if (!cli_parse(cli, argc, argv))
+    return STATUS_UNUSABLE;
+  if (!wants_help && !cli_flag(cli, "help"))
+    return cli->command->run(cli);
+  help_print(cli);
+  return STATUS_OK;
+}
+
+int main(int argc, char **argv) {
+  if (argc < 1)
+    return STATUS_UNUSABLE;
+  const Command *command = command_of_program(path_base(str_of(argv[0])).ptr);
+  Cli cli = {
+      .command = command ? command : command_named(""),
+      .program = command ? command->program : "irlens",
+      .out = term_open(STDOUT_FILENO),
+  };
+  return cli_finish(&cli, run(&cli, argc - 1, argv + 1));
+}

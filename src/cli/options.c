@@ -1,0 +1,107 @@
+// Reads a command's arguments. LLVM's tools take long options after one dash, and users paste
+// their command lines, so this does too; getopt_long_only would also take abbreviations, which
+// stop working when an option is added.
+#include "base/pool.h"
+#include "cli/cli.h"
+
+enum { MAX_JOBS = 1024 };
+
+static const Option *find_option(const Command *command, Str name) {
+  const Option *option;
+  for (size_t i = 0; (option = command_option_at(command, i)); i++)
+    if (str_eq(name, str_of(option->name)) ||
+        (option->alias && str_eq(name, str_of(option->alias))))
+      return option;
+  return NULL;
+}
+
+// Reads the option at argv[*at], and moves *at to its last argument.
+static bool parse_option(Cli *cli, int argc, char **argv, int *at) {
+  Str word = str_of(argv[*at]), typed = str_before(word, '=');
+  Str name = str_drop(typed, str_starts(typed, S("--")) ? 2 : 1);
+  Str value = str_after(word, S("="));
+  const Option *option = find_option(cli->command, name);
+  if (!option)
+    return !cli_usage_error(cli, "unknown option %.*s", STR_ARG(typed));
+  if (option->value && !value.ptr) {
+    if (*at + 1 == argc)
+      return !cli_usage_error(cli, "%.*s needs a value: %s", STR_ARG(typed), option->value);
+    value = str_of(argv[++*at]);
+  } else if (!option->value) {
+    bool is_off = str_eq(value, S("false")) || str_eq(value, S("0"));
+    if (value.ptr && !is_off && !str_eq(value, S("true")) && !str_eq(value, S("1")))
+      return !cli_usage_error(cli, "%.*s takes no value", STR_ARG(typed));
+    value = is_off ? (Str){0} : S("true");
+  }
+  VEC_PUSH(&cli->arena, &cli->given, (GivenOption){option, value});
+  return true;
+}
+
+static bool read_shared_options(Cli *cli) {
+  Str color = cli_text(cli, "color");
+  if (str_eq(color, S("always")) || str_eq(color, S("never")))
+    cli->out.color = str_eq(color, S("always"));
+  else if (color.ptr && !str_eq(color, S("auto")))
+    return !cli_usage_error(cli, "--color is auto, always or never, not '%s'", color.ptr);
+
+  Figure jobs = figure_of(pool_default_jobs());
+  if (!cli_number(cli, "jobs", 1, MAX_JOBS, &jobs))
+    return false;
+  cli->jobs = (unsigned)jobs.value;
+  cli->json = cli_flag(cli, "json");
+  return true;
+}
+
+bool cli_parse(Cli *cli, int argc, char **argv) {
+  bool options_ended = false;
+  for (int at = 0; at < argc; at++) {
+    if (options_ended || argv[at][0] != '-' || !argv[at][1]) {
+      VEC_PUSH(&cli->arena, &cli->operands, argv[at]);
+      options_ended |= cli->command->takes_command;
+    } else if (strcmp(argv[at], "--") == 0) {
+      options_ended = true;
+    } else if (!parse_option(cli, argc, argv, &at)) {
+      return false;
+    }
+  }
+  return read_shared_options(cli);
+}
+
+Str cli_text(const Cli *cli, const char *name) {
+  Str value = {0};
+  VEC_EACH (const GivenOption, given, &cli->given)
+    if (strcmp(given->option->name, name) == 0)
+      value = given->value;
+  return value;
+}
+
+bool cli_flag(const Cli *cli, const char *name) {
+  return cli_text(cli, name).ptr != NULL;
+}
+
+StrVec cli_list(Cli *cli, const char *name) {
+  StrVec values = {0};
+  VEC_EACH (const GivenOption, given, &cli->given)
+    if (strcmp(given->option->name, name) == 0)
+      VEC_PUSH(&cli->arena, &values, given->value);
+  return values;
+}
+
+bool cli_number(Cli *cli, const char *name, int64_t least, int64_t most, Figure *number) {
+  Str text = cli_text(cli, name);
+  int64_t value;
+  if (!text.ptr)
+    return true;
+  if (!str_to_i64(text, &value) || value < least || value > most)
+    return !cli_usage_error(cli, "--%s is a number from %lld to %lld, not '%s'", name,
+                            (long long)least, (long long)most, text.ptr);
+  *number = figure_of(value);
+  return true;
+}
+
+bool cli_line(Cli *cli, const char *name, LineQuery *query) {
+  Str text = cli_text(cli, name);
+  return !text.ptr || line_query_parse(text, query) ||
+         !cli_usage_error(cli, "--%s is FILE:N or N, such as kernel.py:12, not '%s'", name,
+                          text.ptr);
+}

@@ -1,0 +1,40 @@
+// Aligned columns for the terminal.
+//
+//   Table table = {.arena = arena, .indent = 2};
+//   table_heading(&table, "KERNEL\t>WARPS");
+//   table_row(&table);
+//   table_text(&table, STYLE_BOLD, name);
+//   table_figure(&table, STYLE_PLAIN, warps);
+//   table_print(&table, term);
+#pragma once
+
+#include "base/figure.h"
+#include "base/vec.h"
+#include "cli/term.h"
+
+enum { TABLE_MAX_COLUMNS = 32 };
+
+typedef struct {
+  Str text;
+  Style style;
+  uint32_t column;
+} TableCell;
+
+typedef struct {
+  Arena *arena;
+  unsigned indent;
+  uint32_t right_aligned; // one bit for each column
+  VEC(TableCell) cells;
+  uint32_t next_column;
+} Table;
+
+// A row of titles, separated by tabs. A title that begins with ">" aligns its column right.
+void table_heading(Table *table, const char *titles);
+void table_row(Table *table);
+// `text` must outlive the table.
+void table_text(Table *table, Style style, Str text);
+void table_printf(Table *table, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+// A dim "n/a" where unknown.
+void table_figure(Table *table, Style style, Figure figure);
+void table_text_or_na(Table *table, Style style, Str text);
+void table_print(const Table *table, Term *term);

@@ -1,0 +1,47 @@
+// Buffered terminal output. Text from the input goes through here, where control characters and
+// bytes that are not UTF-8 become visible escapes, so that it cannot drive the terminal.
+#pragma once
+
+#include "base/buf.h"
+
+typedef enum {
+  STYLE_PLAIN,
+  STYLE_BOLD,
+  STYLE_DIM,
+  STYLE_PLACE,     // file:line
+  STYLE_GOOD,      // also an added line
+  STYLE_BAD,       // also a removed line
+  STYLE_GOOD_MARK, // the changed part of such a line
+  STYLE_BAD_MARK,
+  STYLE_WARNING,
+  STYLE_ERROR,
+} Style;
+
+// With `fd` at -1 it only collects, so that tasks can each write a part: see term_part.
+typedef struct {
+  Buf buf;
+  int fd;
+  bool color;
+  unsigned columns; // 0 unless it is a terminal
+  int error;        // errno of the first failed write
+} Term;
+
+// Colour is on for a terminal, unless NO_COLOR is set or TERM is "dumb".
+Term term_open(int fd);
+static inline Term term_part(const Term *whole) {
+  return (Term){.fd = -1, .color = whole->color, .columns = whole->columns};
+}
+// Adds text that a term_part collected.
+void term_add_part(Term *term, Str part);
+void term_flush(Term *term);
+// Flushes and frees. False if any write failed.
+bool term_close(Term *term);
+
+// Escapes newlines too.
+void term_text(Term *term, Style style, Str text);
+// Lets newlines through.
+void term_printf(Term *term, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void term_spaces(Term *term, size_t count);
+void term_newline(Term *term);
+// The columns that term_text takes for `text`, counting one for each character.
+size_t term_width(Str text);

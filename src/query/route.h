@@ -1,0 +1,48 @@
+// The documents that the web page reads, by route. A report holds them all; the server makes each
+// when it is asked for. Each family lives in src/query/route_NAME.c, which defines `route_NAME`,
+// and the build lists those files. web/src/data/ describes their contents.
+#pragma once
+
+#include "io/json_writer.h"
+#include "model/view.h"
+
+// What one page shows.
+typedef struct {
+  const Model *model;
+  U32Vec kernels; // the N of "kernel/N" is an index into the model
+  StrVec inputs;  // the paths that the user named
+  Str wanted;     // --kernel
+  Str start_ir;   // the path given as --input, for pass logs
+  unsigned jobs;
+  const Warnings *warnings; // all so far
+  void **states;            // see Route.prepare
+} Page;
+
+// Requests run on several threads at once, each with its own arena and warnings.
+typedef struct {
+  const Page *page;
+  Arena *arena;
+  Warnings *warnings;
+  KernelView *view; // for a route under "kernel/N"
+  uint32_t kernel;
+} Request;
+
+typedef struct {
+  // The route is NAME, or NAME/PART where there are parts. With `per_kernel` it follows
+  // "kernel/N/", and an empty name makes it "kernel/N" itself.
+  const char *name;
+  bool per_kernel;
+  // Optional. Runs once before any request; route_state gives its result, which is then read-only.
+  void *(*prepare)(const Page *page, Arena *arena, Warnings *warnings);
+  // Optional. A part may hold slashes.
+  StrVec (*parts)(const Request *request);
+  // False, with nothing written, if there is no such document.
+  bool (*write)(const Request *request, Str part, JsonWriter *json);
+} Route;
+
+// NULL past the last.
+const Route *route_at(size_t index);
+// Fills `page->states`.
+void routes_prepare(Page *page, Arena *arena, Warnings *warnings);
+void *route_state(const Page *page, const Route *route);
+Str route_path(const Request *request, const Route *route, Str part);

@@ -1,0 +1,13 @@
+#include "report/template.h"
+
+__asm__(".pushsection .rodata\n"
+        "irlens_page:\n"
+        ".incbin \"" IRLENS_PAGE "\"\n"
+        ".byte 0\n"
+        ".popsection\n");
+extern const char irlens_page[] __attribute__((visibility("hidden")));
+
+PageTemplate page_template(void) {
+  Str page = str_of(irlens_page), marker = S("<!--IRLENS-DATA-->");
+  return (PageTemplate){str_head(page, str_find(page, marker)), str_after(page, marker)};
+}

@@ -1,0 +1,63 @@
+"""What the command-line tests share. IRLENS names the program to test."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Program:
+    def __init__(self, path):
+        self.path = Path(path).resolve()
+
+    def __call__(self, *args, status=0, stdin=None, env=None, cwd=None):
+        """Runs the program, checks its exit status, and returns its output as text."""
+        if isinstance(stdin, str):
+            stdin = stdin.encode()
+        done = subprocess.run(
+            [self.path, *map(str, args)],
+            input=stdin or b"",
+            capture_output=True,
+            env={**os.environ, **(env or {})},
+            cwd=cwd,
+            timeout=300,
+            check=False,
+        )
+        done.stdout = done.stdout.decode()
+        done.stderr = done.stderr.decode()
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json(self, *args, **options):
+        document = json.loads(self(*args, "--json", **options).stdout)
+        assert document["schema"] == 1
+        assert isinstance(document["warnings"], list)
+        return document
+
+
+@pytest.fixture(scope="session")
+def irlens():
+    return Program(os.environ.get("IRLENS", ROOT / "build" / "irlens"))
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference material beside the project. A test that needs it is skipped without it."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("../shared is not here")
+    return folder
