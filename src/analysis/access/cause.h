@@ -1,0 +1,34 @@
+// One reason that an access is narrow, no buffer op or no block IO, with the change that removes
+// it.
+#pragma once
+
+#include "base/figure.h"
+#include "io/json_writer.h"
+#include "ir/source.h"
+
+// One value on the way from an access back to its cause.
+typedef struct {
+  Str value; // in the user's words
+  Str fact;  // what is known of it, such as "runs of 1"
+  Source source;
+} CauseStep;
+
+// Texts are lower-case phrases without a full stop, with the user's names and code in `backticks`.
+typedef struct {
+  const char *name; // as in JSON: "mask_bound"
+  Str value;        // the argument, mask or expression at fault, without backticks; may be empty
+  Source source;    // where that value is defined
+  Str why;
+  Str fix;     // empty where none is known
+  Str promise; // what a hint in the fix asserts unchecked; empty if the fix holds none
+
+  // Of a cause of narrowness only:
+  Figure limit_bits;    // the width that this cause alone allows
+  Figure fixed_bits;    // the width with this fix alone, from running the analysis again
+  VEC(CauseStep) chain; // from the access's address or mask to `value`
+} Cause;
+
+typedef VEC(Cause) CauseVec;
+
+// A list of {cause, value, source, why, fix, promise, limit_bits, fixed_bits, chain}.
+void json_causes(JsonWriter *json, const char *key, const CauseVec *causes);

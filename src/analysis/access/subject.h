@@ -1,0 +1,35 @@
+// What the analyses of a kernel's accesses work on: its IR, and how it was compiled.
+#pragma once
+
+#include "analysis/access/access.h"
+#include "analysis/access/naming.h"
+#include "analysis/axis/axis.h"
+
+// The zero options take everything from the kernel.
+typedef struct {
+  Target target;
+  Figure num_warps;
+  TritonVersion version;
+  DebugTrace *trace;
+} ExplainOptions;
+
+// One stage, analysed. All is zero where the kernel lacks it.
+typedef struct {
+  const MlirModule *module;
+  AccessVec accesses;
+  const AxisFacts *facts;
+  Namer *namer;
+} SubjectStage;
+
+typedef struct {
+  KernelView *view;
+  Arena *arena; // the view's
+  DebugTrace *trace;
+  Target target; // never of an unknown vendor
+  TritonVersion version;
+  int64_t num_warps, warp_size, num_ctas;
+  StrVec assumed; // each default that was taken, such as "4 warps (--num-warps)"
+  SubjectStage ttir, ttgir;
+} Subject;
+
+Subject subject_open(KernelView *view, const ExplainOptions *options);

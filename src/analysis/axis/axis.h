@@ -1,0 +1,43 @@
+// What Triton knows about each integer and pointer, along each dimension: how long its runs of
+// consecutive values are, what divides the first value of each run, and how long its runs of equal
+// values are. These are the compiler's facts, not the best possible ones: where a release loses
+// something, or claims too much, so does this.
+#pragma once
+
+#include "analysis/debug.h"
+#include "analysis/version.h"
+
+// What divides 0.
+#define AXIS_UNBOUNDED ((int64_t)1 << 62)
+
+typedef enum { CONTIGUITY, DIVISIBILITY, CONSTANCY, FACT_COUNT } Fact;
+
+typedef struct {
+  int64_t of[FACT_COUNT]; // each at least 1; a pointer's divisibility is in bytes
+} AxisDim;
+
+typedef struct {
+  uint32_t rank; // 1 for a scalar
+  AxisDim *dims;
+  Figure constant; // of every element
+} AxisInfo;
+
+typedef struct AxisGraph AxisGraph;
+
+typedef struct {
+  const AxisGraph *graph;
+  AxisInfo *infos;
+} AxisFacts;
+
+// `trace` may be NULL.
+const AxisFacts *axis_analyze(Arena *arena, const MlirModule *module, TritonVersion version,
+                              DebugTrace *trace);
+
+// Never NULL. NO_INDEX gets the facts of an unknown scalar.
+const AxisInfo *axis_info(const AxisFacts *facts, ValueId value);
+// 1 for a dimension that the value does not have.
+int64_t axis_fact(const AxisFacts *facts, ValueId value, Fact fact, uint32_t dim);
+
+const char *fact_name(Fact fact);
+// As the compiler prints it: "contiguity = [1, 64], divisibility = [...], ...".
+Str axis_describe(Arena *arena, const AxisInfo *info);
