@@ -1,5 +1,4 @@
-#include "cli/cli.h"
-#include "cli/table.h"
+#include "cli/kernel_print.h"
 #include "io/file.h"
 #include "query/source_json.h"
 
@@ -117,6 +116,8 @@ static int run(Cli *cli) {
   if (!kernel)
     return STATUS_UNUSABLE;
   KernelView *view = view_open(&cli->arena, model, kernel, &cli->warnings);
+  if (str_eq(cli_text(cli, "stage"), S("python")))
+    return show_python(cli, view, query);
   Stage stage = choose_stage(cli, kernel);
   if (stage == STAGE_COUNT || !view_map(view, stage))
     return STATUS_UNUSABLE;

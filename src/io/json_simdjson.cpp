@@ -22,8 +22,8 @@ struct Builder {
   const char *non_finite;
 
   error_code read(od::value value, Json *node, int depth);
-  error_code read_object(od::object object, Json *node, int depth);
-  error_code read_array(od::array array, Json *node, int depth);
+  error_code read_object(od::object object, const char *open, Json *node, int depth);
+  error_code read_array(od::array array, const char *open, Json *node, int depth);
   error_code read_scalar(Str token, Json *node);
   bool skips(Str key) const;
 };
@@ -56,44 +56,51 @@ error_code Builder::read_scalar(Str token, Json *node) {
   return simdjson::SUCCESS;
 }
 
-error_code Builder::read_object(od::object object, Json *node, int depth) {
+// A container runs from `open` to the first `close` after its last child, which the iterator has
+// just passed. simdjson's raw_json() would walk the container a second time.
+void close_container(Json *node, const char *open, const Json *last, char close) {
+  const char *at = last ? str_end(last->raw) : open;
+  while (*at != close)
+    at++;
+  node->raw = str_between(open, at + 1);
+}
+
+error_code Builder::read_object(od::object object, const char *open, Json *node, int depth) {
   node->kind = JSON_OBJECT;
-  std::string_view raw;
-  SIMDJSON_TRY(object.raw_json().get(raw));
-  node->raw = trimmed(raw);
-  if (skips(node->key))
-    return simdjson::SUCCESS;
-  SIMDJSON_TRY(object.reset().error());
-  Json **link = &node->first;
+  Json *last = nullptr;
   for (auto member : object) {
     od::field field;
     SIMDJSON_TRY(std::move(member).get(field));
-    Json *child = *link = ARENA_NEW(arena, Json, 1);
-    link = &child->next;
+    Json *child = ARENA_NEW(arena, Json, 1);
+    last = (last ? last->next : node->first) = child;
     const char *key = field.key().raw() - 1, *value = field.value().raw_json_token().data();
     Str up_to_value = str_between(key, value);
     child->key = str_head(up_to_value, str_find_last_char(up_to_value, '"') + 1);
     SIMDJSON_TRY(read(field.value(), child, depth + 1));
   }
+  close_container(node, open, last, '}');
   return simdjson::SUCCESS;
 }
 
-error_code Builder::read_array(od::array array, Json *node, int depth) {
+error_code Builder::read_array(od::array array, const char *open, Json *node, int depth) {
   node->kind = JSON_ARRAY;
-  std::string_view raw;
-  SIMDJSON_TRY(array.raw_json().get(raw));
-  node->raw = trimmed(raw);
-  if (skips(node->key))
-    return simdjson::SUCCESS;
-  SIMDJSON_TRY(array.reset().error());
-  Json **link = &node->first;
+  Json *last = nullptr;
   for (auto element : array) {
     od::value value;
     SIMDJSON_TRY(element.get(value));
-    Json *child = *link = ARENA_NEW(arena, Json, 1);
-    link = &child->next;
+    Json *child = ARENA_NEW(arena, Json, 1);
+    last = (last ? last->next : node->first) = child;
     SIMDJSON_TRY(read(value, child, depth + 1));
   }
+  close_container(node, open, last, ']');
+  return simdjson::SUCCESS;
+}
+
+template <typename Container> error_code skip(Container container, Json *node, JsonKind kind) {
+  std::string_view raw;
+  SIMDJSON_TRY(container.raw_json().get(raw));
+  node->kind = kind;
+  node->raw = trimmed(raw);
   return simdjson::SUCCESS;
 }
 
@@ -106,12 +113,14 @@ error_code Builder::read(od::value value, Json *node, int depth) {
   if (token.ptr[0] == '{') {
     od::object object;
     SIMDJSON_TRY(value.get_object().get(object));
-    return read_object(object, node, depth);
+    return skips(node->key) ? skip(object, node, JSON_OBJECT)
+                            : read_object(object, token.ptr, node, depth);
   }
   if (token.ptr[0] == '[') {
     od::array array;
     SIMDJSON_TRY(value.get_array().get(array));
-    return read_array(array, node, depth);
+    return skips(node->key) ? skip(array, node, JSON_ARRAY)
+                            : read_array(array, token.ptr, node, depth);
   }
   return read_scalar(token, node);
 }
@@ -140,7 +149,7 @@ error_code parse(Builder &builder, Str text, Json *root) {
   od::object object;
   SIMDJSON_TRY(parser.iterate(text.ptr, text.len, text.len + JSON_PADDING).get(document));
   SIMDJSON_TRY(document.get_object().get(object));
-  return builder.read_object(object, root, 0);
+  return builder.read_object(object, str_trim_left(text).ptr, root, 0);
 }
 
 } // namespace

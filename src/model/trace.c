@@ -171,40 +171,49 @@ static void read_event(Trace *trace, const Json *record) {
                    STR_ARG(str_head(name, 100)));
 }
 
-// Returns why `text` is no record, or NULL.
-static const char *read_record(Trace *trace, Str text) {
+static JsonResult parse_record(Trace *trace, Str text) {
   static const char *const skipped[] = {"\"source_mappings\"", "\"stack\"", NULL};
-  JsonResult json = trace->in_place ? json_parse_padded(&trace->scratch, text, skipped)
-                                    : json_parse(&trace->scratch, text);
-  if (json.non_finite)
-    warn_of_record(trace, "read a bare NaN or Infinity at column %zu as null",
-                   (size_t)(json.non_finite - json.root->raw.ptr) + 1);
-  if (json.root)
-    read_event(trace, json.root);
-  return json.error;
+  Str braced = str_head(text, str_find_last_char(text, '}') + 1);
+  text = braced.len ? braced : text;
+  return trace->in_place ? json_parse_padded(&trace->scratch, text, skipped)
+                         : json_parse(&trace->scratch, text);
+}
+
+// Inside a string a quote is escaped, so `{"event_type"` begins a record, or the launch that a
+// launch_diff holds as "sames". Returns the length of `text` if no record begins after its start.
+static size_t next_record(Str text) {
+  for (size_t at = 1, found;
+       (found = str_find(str_drop(text, at), S("{\"event_type\""))) != STR_NONE; at++) {
+    at += found;
+    if (!str_ends(str_trim(str_head(text, at)), S("\"sames\":")))
+      return at;
+  }
+  return text.len;
 }
 
 // A line may hold other output around its record. After a program is killed, or when two write at
-// once, it may also hold several records, whole or cut. Inside a string a quote is escaped, so
-// `{"event_type"` can only begin a record.
+// once, it may also hold several records, whole or cut.
 static void read_line(Trace *trace, Str text) {
-  while (text.len) {
-    size_t start = str_find(text, S("{\"event_type\""));
-    size_t brace = str_find_char(text, '{');
-    if (brace == STR_NONE) {
+  if (text.len && !str_starts(text, S("{"))) {
+    size_t start = next_record(text);
+    text = str_drop(text, start < text.len ? start : str_find_char(text, '{'));
+    if (!text.len)
       warn_of_record(trace, "skipped a line that is not a record");
-      return;
-    }
-    if (start == STR_NONE || brace == 0)
-      start = brace;
-    text = str_drop(text, start);
-    size_t next = str_find(str_drop(text, 1), S("{\"event_type\""));
-    Str record = str_head(text, next == STR_NONE ? next : next + 1);
-    Str braced = str_head(record, str_find_last_char(record, '}') + 1);
-    const char *error = read_record(trace, braced.len ? braced : record);
-    if (error)
-      warn_of_record(trace, "skipped a cut or corrupt record: %s", error);
-    text = str_drop(text, record.len);
+  }
+  for (bool is_first = true; text.len; is_first = false) {
+    JsonResult json = is_first ? parse_record(trace, text) : (JsonResult){0};
+    bool fills_line = json.root && json.root->raw.len == text.len;
+    size_t length = fills_line ? text.len : next_record(text);
+    if (!fills_line)
+      json = parse_record(trace, str_head(text, length));
+    if (json.non_finite)
+      warn_of_record(trace, "read a bare NaN or Infinity at column %zu as null",
+                     (size_t)(json.non_finite - json.root->raw.ptr) + 1);
+    if (json.root)
+      read_event(trace, json.root);
+    else
+      warn_of_record(trace, "skipped a cut or corrupt record: %s", json.error);
+    text = str_drop(text, length);
   }
 }
 

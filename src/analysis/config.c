@@ -1,0 +1,83 @@
+#include "analysis/config.h"
+
+#include "analysis/op_class.h"
+#include "ir/mlir_type.h"
+
+static Str dot_tile(Arena *arena, const MlirModule *module, OpId dot) {
+  MlirType a = mlir_value_type(module, mlir_operand(module, dot, 0)), b = {0};
+  // tt.dot_scaled prints each operand's scale after it.
+  Str before_second = str_before(module->ops.items[dot].text, ',');
+  b = mlir_value_type(module,
+                      mlir_operand(module, dot, str_contains(before_second, S(" scale ")) ? 2 : 1));
+  if (a.rank < 2 || b.rank < 2)
+    return (Str){0};
+  return arena_printf(arena, "%lldx%lldx%lld", (long long)a.shape[a.rank - 2],
+                      (long long)b.shape[b.rank - 1], (long long)a.shape[a.rank - 1]);
+}
+
+static double element_count(const MlirType *type) {
+  double count = type->rank ? 1 : 0;
+  for (uint32_t i = 0; i < type->rank; i++)
+    count *= (double)type->shape[i];
+  return count;
+}
+
+static Str access_tile(Arena *arena, const MlirModule *module) {
+  MlirType largest = {0};
+  for (OpId id = 0; id < module->ops.count; id++) {
+    const OpClass *op_class = op_class_of_role(mlir_role(module, id));
+    const MlirOp *op = &module->ops.items[id];
+    if (!op_class || op_class->role == ROLE_CONVERT_LAYOUT)
+      continue;
+    bool is_load = op_class->memory == MEMORY_LOAD;
+    MlirType type = mlir_value_type(
+        module, is_load && op->results.count ? op->results.first : mlir_operand(module, id, 0));
+    if (element_count(&type) > element_count(&largest))
+      largest = type;
+  }
+  Buf text = {0};
+  for (uint32_t i = 0; i < largest.rank; i++)
+    buf_printf(&text, "%s%lld", i ? "x" : "", (long long)largest.shape[i]);
+  return buf_finish(&text, arena);
+}
+
+Str config_tile(KernelView *view) {
+  Stage stage = kernel_has(view_kernel(view), STAGE_TTGIR) ? STAGE_TTGIR : STAGE_TTIR;
+  const MlirModule *module = view_module(view, stage);
+  for (OpId op = 0; module && op < module->ops.count; op++)
+    if (mlir_role(module, op) == ROLE_DOT)
+      return dot_tile(view_arena(view), module, op);
+  return module ? access_tile(view_arena(view), module) : (Str){0};
+}
+
+// A key is an argument's name, or its path of positions: "(3,)", or "(3, 1)" inside a tuple.
+static Str constant_name(Arena *arena, Str key, StrVec parameters) {
+  Str rest = key;
+  uint32_t position;
+  str_eat(&rest, S("("));
+  if (!str_take_u32(&rest, &position))
+    return key;
+  Buf name = {0};
+  if (position < parameters.count)
+    buf_add(&name, parameters.items[position]);
+  else
+    buf_printf(&name, "arg%u", position);
+  while (str_eat(&rest, S(",")) && str_take_u32(&rest, &position))
+    buf_printf(&name, "[%u]", position);
+  return buf_finish(&name, arena);
+}
+
+Constants config_constants(KernelView *view) {
+  Constants constants = {0};
+  Arena *arena = view_arena(view);
+  const Json *recorded = json_get(view_metadata(view), "src_constants");
+  if (!recorded || recorded->kind != JSON_OBJECT || !recorded->first)
+    return constants;
+  Frame definition = view_definition(view);
+  StrVec parameters = python_parameters(arena, view_python(view, definition.file), definition.line);
+  JSON_EACH (member, recorded) {
+    Str name = constant_name(arena, json_key_text(arena, member), parameters);
+    VEC_PUSH(arena, &constants, (Constant){name, json_display(arena, member)});
+  }
+  return constants;
+}

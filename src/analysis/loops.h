@@ -1,0 +1,31 @@
+// The software-pipelining schedule of each loop in the TTGIR.
+//
+// The pipeliner copies ops out of a loop and leaves no mark on them but their location. So the
+// prologue and epilogue are the ops beside the loop that have the source of one in its body.
+#pragma once
+
+#include "model/view.h"
+
+typedef struct {
+  OpId op;
+  const char *kind; // "load", "async copy", "dot", ...
+  Source source;
+} LoopStep;
+
+typedef VEC(LoopStep) LoopSteps;
+
+typedef struct {
+  OpId op;
+  Source source;
+  uint32_t depth;          // 0 for an outermost loop
+  bool pipelined;          // some load is issued before the iteration that uses it
+  bool warp_specialized;   // it runs in only some of the warps
+  uint32_t prefetched;     // iterations whose loads are issued before the loop starts
+  Figure requested_stages; // the loop's own num_stages, else the kernel's
+  LoopSteps prologue, body, epilogue;
+} Loop;
+
+typedef VEC(Loop) Loops;
+
+// In text order; none without TTGIR.
+Loops loops_of(KernelView *view);

@@ -1,0 +1,46 @@
+#include "analysis/profile.h"
+
+static void take_resources(Profile *profile, const Figure *resources) {
+  for (Resource r = 0; r < RESOURCE_COUNT; r++)
+    profile->resources[r] = figure_or(profile->resources[r], resources[r]);
+}
+
+static void read_binary(KernelView *view, Profile *profile, Stage stage, Resource expected) {
+  if (profile->resources[expected].known || !view_text(view, stage).ptr)
+    return;
+  GpuBinary binary = gpu_binary_read(view_arena(view), view_text(view, stage));
+  take_resources(profile, binary.resources);
+  if (!profile->resources[expected].known)
+    view_warn(view, stage, 0, "it is cut off or damaged, and gives no register count");
+}
+
+const Profile *profile_of(KernelView *view) {
+  const Kernel *kernel = view_kernel(view);
+  Profile *profile = ARENA_NEW(view_arena(view), Profile, 1);
+  const StageCounts **counts = profile->counts;
+  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++)
+    counts[counted_stages[i]] = count_stage(view, counted_stages[i]);
+  profile->isa = counts[STAGE_AMDGCN] ? counts[STAGE_AMDGCN]
+                 : counts[STAGE_PTX]  ? counts[STAGE_PTX]
+                                      : counts[STAGE_SASS];
+  if (kernel->target.vendor == VENDOR_AMD)
+    profile->buffer_stage = counts[STAGE_TTGIR] ? counts[STAGE_TTGIR] : counts[STAGE_AMDGCN];
+
+  const Figure *resources = profile->resources;
+  profile->resources[RESOURCE_SHARED_BYTES] = kernel->shared_bytes;
+  if (counts[STAGE_AMDGCN])
+    take_resources(profile, counts[STAGE_AMDGCN]->resources);
+  read_binary(view, profile, STAGE_HSACO, RESOURCE_VGPRS);
+  read_binary(view, profile, STAGE_CUBIN, RESOURCE_REGISTERS);
+  profile->registers = figure_or(resources[RESOURCE_REGISTERS], resources[RESOURCE_VGPRS]);
+  profile->spills =
+      resources[RESOURCE_VGPR_SPILLS].known
+          ? figure_of(resources[RESOURCE_VGPR_SPILLS].value + resources[RESOURCE_SGPR_SPILLS].value)
+          : resources[RESOURCE_STACK_BYTES];
+  return profile;
+}
+
+bool resource_applies(Resource resource, Vendor vendor) {
+  return resource == RESOURCE_SHARED_BYTES ||
+         vendor == (resource < RESOURCE_VGPRS ? VENDOR_NVIDIA : VENDOR_AMD);
+}

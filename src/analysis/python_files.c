@@ -1,0 +1,52 @@
+#include "analysis/python_files.h"
+
+Interner python_files(KernelView *view) {
+  Interner files = {0};
+  Str own = view_definition(view).file;
+  if (own.len)
+    intern(view_arena(view), &files, own);
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+    const SourceMap *map = view_map(view, stage);
+    for (uint32_t i = 0; map && i < map->files.texts.count; i++)
+      intern(view_arena(view), &files, map->files.texts.items[i]);
+  }
+  return files;
+}
+
+static int by_line(const void *a, const void *b) {
+  uint32_t left = ((const LineCount *)a)->line, right = ((const LineCount *)b)->line;
+  return (left > right) - (left < right);
+}
+
+static bool repeats_line(Source source, uint32_t index) {
+  const Frame *frame = &source.frames[index];
+  for (uint32_t i = 0; i < index; i++)
+    if (source.frames[i].line == frame->line && str_eq(source.frames[i].file, frame->file))
+      return true;
+  return false;
+}
+
+LineCounts python_line_counts(KernelView *view, Stage stage, Str file) {
+  Arena *arena = view_arena(view);
+  const SourceMap *map = view_map(view, stage);
+  LineCounts parts = {0}, counts = {0};
+  if (!map)
+    return counts;
+  uint32_t *uses = ARENA_NEW(arena, uint32_t, map->sources.count);
+  for (uint32_t i = 0; i < map->line_count; i++)
+    uses[map->lines[i].source] += map->lines[i].is_code;
+  for (uint32_t i = 0; i < map->sources.count; i++) {
+    Source source = map->sources.items[i];
+    for (uint32_t f = 0; uses[i] && f < source.count; f++)
+      if (str_eq(source.frames[f].file, file) && !repeats_line(source, f))
+        VEC_PUSH(arena, &parts, (LineCount){source.frames[f].line, uses[i]});
+  }
+  VEC_SORT(&parts, by_line);
+  VEC_EACH (LineCount, part, &parts) {
+    if (counts.count && VEC_LAST(&counts)->line == part->line)
+      VEC_LAST(&counts)->count += part->count;
+    else
+      VEC_PUSH(arena, &counts, *part);
+  }
+  return counts;
+}

@@ -1,0 +1,54 @@
+#include "cli/kernel_print.h"
+#include "query/kernel_json.h"
+
+// With more variants than this, --kernel gives a table to choose from.
+enum { MAX_IN_FULL = 3 };
+
+static int run(Cli *cli) {
+  const Model *model = cli_load_operands(cli);
+  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
+  if (!kernels.count)
+    return STATUS_UNUSABLE;
+  KernelSet set = cli_kernel_set(cli, model, kernels);
+  bool is_chosen = cli_flag(cli, "kernel");
+  bool in_full = cli_flag(cli, "full") || kernels.count == 1 ||
+                 (is_chosen && (cli->json || kernels.count <= MAX_IN_FULL));
+
+  if (cli->json) {
+    JsonWriter json = cli_json_begin(cli);
+    json_kernels(&json, set, in_full ? KERNEL_DETAIL : KERNEL_COUNTS);
+    cli_json_end(cli, &json);
+  } else if (!in_full) {
+    print_kernel_table(cli, set, UINT32_MAX);
+    if (is_chosen)
+      term_printf(&cli->out, STYLE_DIM,
+                  "\nGive --kernel a hash to see one in full, or add --full.\n");
+  } else {
+    Arena arena = {0};
+    for (uint32_t i = 0; i < kernels.count; i++, arena_reset(&arena)) {
+      term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
+      const Kernel *kernel = &model->kernels.items[kernels.items[i]];
+      print_kernel_detail(&cli->out, view_open(&arena, model, kernel, &cli->warnings));
+    }
+    arena_free(&arena);
+  }
+  return STATUS_OK;
+}
+
+const Command command_info = {
+    .name = "info",
+    .rank = 10,
+    .usage = "PATH... [--kernel K]",
+    .summary = "list the kernels, or show one in full",
+    .description =
+        "Lists the kernels with their registers, spills, shared memory, access widths and buffer "
+        "ops.\n"
+        "One kernel is shown in full: its op counts in each stage, and its loops' schedules.\n"
+        "SPILLS counts registers on AMD, and bytes of stack on NVIDIA.\n",
+    .examples = "irlens info ~/.triton/cache\n"
+                "irlens info ~/.triton/cache --kernel matmul\n"
+                "irlens info trace.ndjson.gz --json\n",
+    .shared = TAKES_ALL,
+    .options = (const Option[]){{"full", NULL, NULL, "show every kernel in full"}, {0}},
+    .run = run,
+};

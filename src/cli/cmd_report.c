@@ -1,0 +1,31 @@
+#include "cli/page.h"
+
+static int run(Cli *cli) {
+  const Model *model = cli_load_operands(cli);
+  Page page;
+  if (!model || !cli_page(cli, model, &page))
+    return STATUS_UNUSABLE;
+  Str output = cli_text(cli, "output");
+  return cli_write_report(cli, &page, output.ptr ? output.ptr : "irlens-report.html");
+}
+
+const Command command_report = {
+    .name = "report",
+    .rank = 30,
+    .usage = "PATH... [--input IR] -o FILE.html",
+    .summary = "write one self-contained web page",
+    .description =
+        "Writes one HTML file that works offline. It holds the kernels' IR and Python source;\n"
+        "--no-source leaves the Python out.\n",
+    .examples = "irlens report ~/.triton/cache -o report.html\n"
+                "irlens report passes.log --input start.mlir -o diff.html\n",
+    .shared = TAKES_KERNEL | TAKES_JOBS | TAKES_SOURCE,
+    .options =
+        (const Option[]){
+            {"output", "o", "FILE",
+             "where to write it; - is standard output (default: irlens-report.html)"},
+            {"input", NULL, "IR", "the IR that a pass log started from"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,19 @@
+// Kernels on the terminal.
+#pragma once
+
+#include "cli/cli.h"
+#include "model/each.h"
+
+static inline KernelSet cli_kernel_set(Cli *cli, const Model *model, U32Vec kernels) {
+  return (KernelSet){model, kernels, cli->jobs, &cli->arena, &cli->warnings};
+}
+
+// kernel_table.c: one row for each kernel, by name, and at most `limit`.
+void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit);
+// kernel_detail.c: everything that `info` knows of one.
+void print_kernel_detail(Term *out, KernelView *view);
+// python_listing.c: the kernel's Python, with the code that each line became in each stage.
+int show_python(Cli *cli, KernelView *view, LineQuery query);
+
+// "kernel.py:12" for the user's frame, in the view's arena; "?" for an empty source.
+Str place_text(Arena *arena, Source source);

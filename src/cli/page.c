@@ -1,0 +1,53 @@
+#include "cli/page.h"
+
+#include "io/file.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+bool cli_page(Cli *cli, const Model *model, Page *page) {
+  *page = (Page){.model = model,
+                 .wanted = cli_text(cli, "kernel"),
+                 .start_ir = cli_text(cli, "input"),
+                 .jobs = cli->jobs};
+  VEC_EACH (const char *, operand, &cli->operands)
+    VEC_PUSH(&cli->arena, &page->inputs, str_of(*operand));
+  page->kernels =
+      model->logs.count ? model_select(&cli->arena, model, page->wanted) : cli_select(cli, model);
+  return page->kernels.count || model->logs.count;
+}
+
+static bool is_same_file(const char *path, const char *other) {
+  struct stat a, b;
+  return other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+int cli_write_report(Cli *cli, Page *page, const char *path) {
+  bool is_input = is_same_file(path, page->start_ir.ptr);
+  VEC_EACH (Str, input, &page->inputs)
+    is_input |= is_same_file(path, input->ptr);
+  if (is_input)
+    return cli_fail(cli, "%s is an input; name another file with -o", path);
+
+  StrVec text = report_build(&cli->arena, page, &cli->warnings);
+  if (!text.count)
+    return cli_fail(cli,
+                    "this is too much for one page, whose limit is %d MB. Choose kernels with "
+                    "--kernel, or open it all with `irlens serve`",
+                    REPORT_MAX_BYTES >> 20);
+  bool to_stdout = strcmp(path, "-") == 0;
+  size_t bytes = 0;
+  VEC_EACH (Str, part, &text) {
+    bytes += part->len;
+    if (to_stdout)
+      term_add_part(&cli->out, *part);
+  }
+  if (to_stdout)
+    return STATUS_OK;
+  if (!file_replace(path, text.items, text.count))
+    return cli_fail(cli, "cannot write %s: %s", path, strerror(errno));
+  cli_note(cli, "Wrote %s (%.1f MB)", path, (double)bytes / 1e6);
+  return STATUS_OK;
+}

@@ -1,0 +1,10 @@
+// The web page, for the commands that write or serve it.
+#pragma once
+
+#include "cli/cli.h"
+#include "query/route.h"
+
+// The page for the operands, --kernel and --input. False after printing an error.
+bool cli_page(Cli *cli, const Model *model, Page *page);
+// Writes a report to `path`, or to standard output for "-", and returns the exit status.
+int cli_write_report(Cli *cli, Page *page, const char *path);

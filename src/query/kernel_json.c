@@ -1,0 +1,261 @@
+#include "query/kernel_json.h"
+
+#include "analysis/config.h"
+#include "analysis/loops.h"
+#include "query/source_json.h"
+
+static void write_identity(JsonWriter *json, const Kernel *kernel) {
+  json_string(json, "name", kernel->name);
+  json_string_or_null(json, "hash", kernel->hash);
+  json_string_or_null(json, "target", kernel->target.arch);
+  json_cstring(json, "vendor", vendor_name(kernel->target.vendor));
+  json_string_or_null(json, "triton_version", kernel->triton_version);
+  json_string(json, "origin", kernel->origin);
+  json_begin_array(json, "stages");
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    if (kernel_has(kernel, stage) && stage_is_text(stage))
+      json_cstring(json, NULL, stage_info(stage)->name);
+  json_end_array(json);
+  json_figure(json, "launches", kernel_launches(kernel));
+}
+
+static void write_config(JsonWriter *json, KernelView *view) {
+  const Kernel *kernel = view_kernel(view);
+  json_begin_object(json, "config");
+  json_figure(json, "num_warps", kernel->num_warps);
+  json_figure(json, "num_stages", kernel->num_stages);
+  json_figure(json, "num_ctas", kernel->num_ctas);
+  json_string_or_null(json, "tile", config_tile(view));
+  json_begin_object(json, "constants");
+  Constants constants = config_constants(view);
+  VEC_EACH (Constant, constant, &constants) {
+    json_key(json, constant->name);
+    json_string(json, NULL, constant->value);
+  }
+  json_end_object(json);
+  json_end_object(json);
+}
+
+static void write_resources(JsonWriter *json, const Profile *profile, Vendor vendor) {
+  json_begin_object(json, "resources");
+  for (Resource r = 0; r < RESOURCE_COUNT; r++)
+    if (resource_applies(r, vendor))
+      json_figure(json, resource_key(r), profile->resources[r]);
+  json_end_object(json);
+}
+
+static void write_widths(JsonWriter *json, const char *key, Widths widths) {
+  json_begin_array(json, key);
+  VEC_EACH (Width, width, &widths) {
+    json_begin_object(json, NULL);
+    json_int(json, "bits", width->bits);
+    json_int(json, "count", width->count);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_kind_widths(JsonWriter *json, Arena *arena, const StageCounts *isa) {
+  if (!isa) {
+    json_null(json, "widths");
+    return;
+  }
+  json_begin_object(json, "widths");
+  json_cstring(json, "stage", stage_info(isa->stage)->name);
+  for (MemoryKind kind = MEMORY_LOAD; kind < MEMORY_KIND_COUNT; kind++)
+    write_widths(json, memory_kind_key(kind), widths_of_kind(arena, isa, kind));
+  json_end_object(json);
+}
+
+static void write_split(JsonWriter *json, const char *key, const StageCounts *counts) {
+  if (!counts) {
+    json_null(json, key);
+    return;
+  }
+  BufferSplit split = buffer_split(counts);
+  json_begin_object(json, key);
+  json_cstring(json, "verdict", split_verdict_name(split.verdict));
+  for (MemoryKind kind = MEMORY_LOAD; kind <= MEMORY_ATOMIC; kind++) {
+    json_begin_object(json, memory_kind_key(kind));
+    json_int(json, "buffer", split.buffer[kind]);
+    json_int(json, "global", split.global[kind]);
+    json_end_object(json);
+  }
+  json_end_object(json);
+}
+
+static void write_buffer_ops(JsonWriter *json, const Profile *profile, Vendor vendor) {
+  if (vendor != VENDOR_AMD) {
+    json_null(json, "buffer_ops");
+    return;
+  }
+  json_begin_object(json, "buffer_ops");
+  json_cstring(json, "verdict", split_verdict_name(buffer_split(profile->buffer_stage).verdict));
+  write_split(json, "ttgir", profile->counts[STAGE_TTGIR]);
+  write_split(json, "amdgcn", profile->counts[STAGE_AMDGCN]);
+  json_end_object(json);
+}
+
+static void write_names(JsonWriter *json, NameCounts names) {
+  json_begin_object(json, "by_name");
+  VEC_EACH (NameCount, name, &names) {
+    json_key(json, name->name);
+    json_int(json, NULL, name->count);
+  }
+  json_end_object(json);
+}
+
+static void write_counts(JsonWriter *json, Arena *arena, const Profile *profile) {
+  json_begin_object(json, "counts");
+  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++) {
+    const StageCounts *counts = profile->counts[counted_stages[i]];
+    const char *key = stage_info(counted_stages[i])->name;
+    if (!counts) {
+      json_null(json, key);
+      continue;
+    }
+    json_begin_object(json, key);
+    for (uint32_t c = 0; c < counts->classes.count; c++)
+      if (!counts->classes.items[c].is_extra)
+        json_int(json, counts->classes.items[c].key, counts->totals[c]);
+    write_names(json, names_of_class(arena, counts, NULL));
+    json_end_object(json);
+  }
+  json_end_object(json);
+}
+
+static void write_class(JsonWriter *json, Arena *arena, const StageCounts *counts, uint32_t index) {
+  const OpClass *op_class = &counts->classes.items[index];
+  Figure first_line = {0};
+  for (uint32_t i = 0; i < counts->ops.count && !first_line.known; i++)
+    if (counts->ops.items[i].op_class == op_class)
+      first_line = figure_of(counts->ops.items[i].line);
+  json_begin_object(json, NULL);
+  json_cstring(json, "key", op_class->key);
+  json_cstring(json, "label", op_class->label);
+  json_int(json, "count", counts->totals[index]);
+  write_widths(json, "widths", widths_of_class(arena, counts, op_class));
+  write_names(json, names_of_class(arena, counts, op_class));
+  json_figure(json, "stage_line", first_line);
+  json_end_object(json);
+}
+
+static void write_classes(JsonWriter *json, Arena *arena, const Profile *profile) {
+  json_begin_array(json, "op_classes");
+  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++) {
+    const StageCounts *counts = profile->counts[counted_stages[i]];
+    if (!counts)
+      continue;
+    json_begin_object(json, NULL);
+    json_cstring(json, "stage", stage_info(counts->stage)->name);
+    json_begin_array(json, "classes");
+    for (uint32_t c = 0; c < counts->classes.count; c++)
+      if (counts->totals[c] || !counts->classes.items[c].is_extra)
+        write_class(json, arena, counts, c);
+    json_end_array(json);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_global_lines(JsonWriter *json, KernelView *view, const StageCounts *counts) {
+  if (!counts) {
+    json_null(json, "global_lines");
+    return;
+  }
+  json_begin_array(json, "global_lines");
+  GlobalLines lines = global_lines(view, counts);
+  VEC_EACH (GlobalLine, line, &lines) {
+    json_begin_object(json, NULL);
+    json_site_fields(json, view, line->source);
+    json_cstring(json, "kind", memory_kind_key(line->kind));
+    json_int(json, "count", line->count);
+    json_cstring(json, "stage", stage_info(counts->stage)->name);
+    json_int(json, "stage_line", line->stage_line);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_steps(JsonWriter *json, const char *key, KernelView *view, LoopSteps steps) {
+  json_begin_array(json, key);
+  VEC_EACH (LoopStep, step, &steps) {
+    const MlirOp *op = &view_module(view, STAGE_TTGIR)->ops.items[step->op];
+    json_begin_object(json, NULL);
+    json_site_fields(json, view, step->source);
+    json_cstring(json, "kind", step->kind);
+    json_string(json, "op", op->name);
+    json_int(json, "stage_line", op->line);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_loops(JsonWriter *json, KernelView *view) {
+  const MlirModule *module = view_module(view, STAGE_TTGIR);
+  if (!module) {
+    json_null(json, "loops");
+    return;
+  }
+  json_begin_array(json, "loops");
+  Loops loops = loops_of(view);
+  VEC_EACH (Loop, loop, &loops) {
+    json_begin_object(json, NULL);
+    json_site_fields(json, view, loop->source);
+    json_int(json, "stage_line", module->ops.items[loop->op].line);
+    json_int(json, "depth", loop->depth);
+    json_bool(json, "pipelined", loop->pipelined);
+    json_bool(json, "warp_specialized", loop->warp_specialized);
+    json_int(json, "prefetched", loop->prefetched);
+    json_figure(json, "requested_stages", loop->requested_stages);
+    write_steps(json, "prologue", view, loop->prologue);
+    write_steps(json, "body", view, loop->body);
+    write_steps(json, "epilogue", view, loop->epilogue);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth) {
+  const Kernel *kernel = view_kernel(view);
+  const Profile *profile = profile_of(view);
+  Arena *arena = view_arena(view);
+  json_int(json, "id", id);
+  write_identity(json, kernel);
+  write_config(json, view);
+  write_resources(json, profile, kernel->target.vendor);
+  write_kind_widths(json, arena, profile->isa);
+  write_buffer_ops(json, profile, kernel->target.vendor);
+  if (depth >= KERNEL_COUNTS)
+    write_counts(json, arena, profile);
+  if (depth >= KERNEL_DETAIL) {
+    write_classes(json, arena, profile);
+    write_global_lines(json, view, profile->buffer_stage);
+    write_loops(json, view);
+  }
+}
+
+typedef struct {
+  U32Vec kernels;
+  KernelDepth depth;
+  Str *objects;
+} KernelList;
+
+static void write_one(void *context, KernelView *view, const Task *task) {
+  KernelList *list = context;
+  Buf text = {0};
+  JsonWriter json = {.out = &text};
+  json_begin_object(&json, NULL);
+  json_kernel_fields(&json, view, list->kernels.items[task->index], list->depth);
+  json_end_object(&json);
+  list->objects[task->index] = buf_finish(&text, task->results);
+}
+
+void json_kernels(JsonWriter *json, KernelSet set, KernelDepth depth) {
+  KernelList list = {set.kernels, depth, ARENA_NEW(set.arena, Str, set.kernels.count)};
+  kernels_each(set, write_one, &list);
+  json_begin_array(json, "kernels");
+  for (uint32_t i = 0; i < set.kernels.count; i++)
+    json_raw(json, NULL, list.objects[i]);
+  json_end_array(json);
+}

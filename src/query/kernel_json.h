@@ -1,0 +1,17 @@
+// A kernel's figures as JSON: KernelSummary and KernelDetail in web/src/data/kernel.ts.
+// Each function writes fields of the object being written.
+#pragma once
+
+#include "analysis/profile.h"
+#include "io/json_writer.h"
+#include "model/each.h"
+
+typedef enum {
+  KERNEL_SUMMARY, // for the page's table
+  KERNEL_COUNTS,  // and "counts"
+  KERNEL_DETAIL,  // and op classes, lines that stayed global, and loops
+} KernelDepth;
+
+void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth);
+// The field "kernels".
+void json_kernels(JsonWriter *json, KernelSet set, KernelDepth depth);

@@ -1,0 +1,28 @@
+// "kernel/N/file/M": the text of one of the kernel's Python files.
+#include "analysis/python_files.h"
+#include "query/route.h"
+
+static StrVec parts(const Request *request) {
+  StrVec numbers = {0};
+  uint32_t count = python_files(request->view).texts.count;
+  for (uint32_t i = 0; i < count; i++)
+    VEC_PUSH(request->arena, &numbers, arena_printf(request->arena, "%u", i));
+  return numbers;
+}
+
+static bool write(const Request *request, Str part, JsonWriter *json) {
+  StrVec files = python_files(request->view).texts;
+  int64_t index;
+  if (!str_to_i64(part, &index) || index < 0 || index >= files.count)
+    return false;
+  const PythonText *python = view_python(request->view, files.items[index]);
+  if (!python->text.ptr)
+    return false;
+  json_begin_object(json, NULL);
+  json_int(json, "first_line", python->first_line);
+  json_string(json, "text", python->text);
+  json_end_object(json);
+  return true;
+}
+
+const Route route_file = {.name = "file", .per_kernel = true, .parts = parts, .write = write};

@@ -1,0 +1,11 @@
+// The report: the web page with every document inside it. docs/web.md has the format.
+#pragma once
+
+#include "query/route.h"
+
+// Browsers hold a page's text in one string, which V8 limits to 512 MiB, and slow down well before.
+enum { REPORT_MAX_BYTES = 256 << 20 };
+
+// The page's text in order, in `arena`; none if it would pass REPORT_MAX_BYTES.
+// Sets `page->warnings` and `page->states`.
+StrVec report_build(Arena *arena, Page *page, Warnings *warnings);
