@@ -1,12 +1,8 @@
-#include "cli/cli.h"
+#include "cli/summary.h"
 
 static int run(Cli *cli) {
   const Model *model = cli_load_operands(cli);
-  if (!model)
-    return STATUS_UNUSABLE;
-  term_printf(&cli->out, STYLE_PLAIN, "%u kernels, %u logs\n", model->kernels.count,
-              model->logs.count);
-  return STATUS_OK;
+  return model ? print_summary(cli, model, cli_quoted_operands(cli)) : STATUS_UNUSABLE;
 }
 
 const Command command_summary = {

@@ -227,8 +227,13 @@ static Content sniff_binary(Arena *arena, const Elf *elf) {
                    .target = target_or(vendor, target_parse(arena, binary.arch))};
 }
 
+// TritonParse's schemas have the key too, with an object as its value.
+static bool names_an_event(Str text) {
+  return str_starts(str_trim_left(str_after(text, S("\"event_type\":"))), S("\""));
+}
+
 static ContentKind json_kind(Str text) {
-  if (str_contains(text, S("\"event_type\":")))
+  if (names_an_event(text))
     return CONTENT_TRACE;
   if (str_contains(text, S("\"child_paths\"")))
     return CONTENT_FILE_LIST;
@@ -246,7 +251,7 @@ static Content sniff_text(Arena *arena, Str text) {
     line = str_trim_left(line);
     Content content = {0};
     Stage stage = stage_of_line(line);
-    if (stage == STAGE_COUNT && str_contains(line, S("\"event_type\":")))
+    if (stage == STAGE_COUNT && names_an_event(line))
       content.kind = CONTENT_TRACE;
     else if (is_debug_record(line) || (has_dumps && stage != STAGE_COUNT))
       content.kind = CONTENT_LOG;

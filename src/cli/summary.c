@@ -1,0 +1,55 @@
+#include "cli/summary.h"
+
+#include "cli/kernel_print.h"
+#include "cli/table.h"
+#include "query/kernel_json.h"
+
+enum { MAX_KERNELS_SHOWN = 25 };
+
+static void suggest(Table *table, const char *command, Str paths, const char *rest,
+                    const char *why) {
+  table_row(table);
+  table_printf(table, STYLE_PLAIN, "irlens %s %.*s%s", command, STR_ARG(paths), rest);
+  table_printf(table, STYLE_DIM, "# %s", why);
+}
+
+static void print_next_steps(Cli *cli, const Model *model, U32Vec kernels, Str paths) {
+  Table table = {.arena = &cli->arena, .indent = 2};
+  if (kernels.count) {
+    const Kernel *kernel = &model->kernels.items[kernels.items[0]];
+    Str key = kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->name;
+    const char *choice =
+        model->kernels.count == 1
+            ? ""
+            : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
+    if (kernels.count > 1)
+      suggest(&table, "info", paths, choice, "one kernel in full");
+    suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
+            "what each line became");
+  }
+  suggest(&table, "report", paths, " -o report.html", "all of it as a web page");
+  term_printf(&cli->out, STYLE_BOLD, "\nNext\n");
+  table_print(&table, &cli->out);
+}
+
+int print_summary(Cli *cli, const Model *model, Str paths) {
+  U32Vec kernels = model->logs.count ? model_select(&cli->arena, model, cli_text(cli, "kernel"))
+                                     : cli_select(cli, model);
+  if (!kernels.count && !model->logs.count)
+    return STATUS_UNUSABLE;
+  KernelSet set = cli_kernel_set(cli, model, kernels);
+  if (cli->json) {
+    JsonWriter json = cli_json_begin(cli);
+    json_kernels(&json, set, kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);
+    cli_json_end(cli, &json);
+    return STATUS_OK;
+  }
+  if (kernels.count == 1)
+    print_kernel_detail(
+        &cli->out,
+        view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
+  else if (kernels.count)
+    print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
+  print_next_steps(cli, model, kernels, paths);
+  return STATUS_OK;
+}
