@@ -61,3 +61,9 @@ def shared():
     if not (folder / "corpus").is_dir():
         pytest.skip("../shared is not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def kernels(fixtures):
+    """Real compiler output: cache/CASE, dump/, python/ and one trace, raw and parsed."""
+    return fixtures / "kernels"

@@ -22,7 +22,7 @@ static const struct {
     {0, S_INIT("BZh9"), "is compressed with bzip2; pipe it in with `bzip2 -dc FILE | irlens -`"},
     {0, S_INIT("PK\x03\x04"), "is a zip archive; unpack it and name the folder"},
     {257, S_INIT("ustar"), "is a tar archive; unpack it and name the folder"},
-    {0, S_INIT("\xfd\x2f\xb5"),
+    {0, S_INIT("\xfd\x2f"),
      "is a CLP archive; trace with TRITON_TRACE_COMPRESSION=gzip or zstd"},
     {0, S_INIT("ML\xefR"), "is MLIR bytecode; print it as text with the opt tool that wrote it"},
     {0, S_INIT("BC\xc0\xde"), "is LLVM bitcode; print it as text with llvm-dis"},

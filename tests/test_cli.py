@@ -1,0 +1,115 @@
+"""What all commands share: options, help, colour, and output that stays text."""
+
+import base64
+import gzip
+import json
+import re
+import subprocess
+
+import pytest
+
+
+def commands(irlens):
+    listing = irlens("--help").stdout.split("Commands\n")[1].split("\n\n")[0]
+    return [line.split()[0] for line in listing.splitlines()]
+
+
+def test_every_command_has_help_with_examples(irlens):
+    assert {"info", "show", "report"} <= set(commands(irlens))
+    for command in commands(irlens):
+        text = irlens(command, "--help").stdout
+        assert text == irlens("help", command).stdout
+        assert text.startswith(f"Usage: irlens {command} ")
+        assert f"irlens {command}" in text.split("Examples\n")[1]
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([], "name a file or folder"),
+        (["info", "--colour"], "unknown option --colour"),
+        (["info", "--kernel"], "--kernel needs a value"),
+        (["info", "--jobs=0"], "--jobs is a number"),
+        (["info", "--color", "red"], "auto, always or never"),
+        (["show", "x", "--line", "k.py"], "FILE:N"),
+    ],
+)
+def test_wrong_usage(irlens, args, message):
+    done = irlens(*args, status=2)
+    assert message in done.stderr
+    assert "--help" in done.stderr
+
+
+def test_options_take_one_dash_or_two(irlens, examples):
+    outputs = {
+        irlens("info", examples, *args).stdout
+        for args in (["--kernel", "rms"], ["-kernel=rms_norm"], ["-k", "rms_norm"])
+    }
+    assert len(outputs) == 1
+    assert "rms_norm" in irlens("info", examples, "-k", "nothing", status=2).stderr
+
+
+def test_colour_is_for_terminals_or_on_request(irlens, examples):
+    assert "\x1b" not in irlens(examples).stdout
+    assert "\x1b[1m" in irlens(examples, "--color=always").stdout
+
+
+HOSTILE = 'tt.func public @"\\1B]0;x\\07</script>"() {\n  tt.return loc("\\1B[2J.py":1:1)\n}\n'
+
+
+def test_escapes_in_the_input_do_not_reach_the_terminal(irlens):
+    for command in (["info"], ["show"], ["info", "-k", "nothing"], []):
+        done = irlens(*command, "-", stdin=HOSTILE, status=2 if "-k" in command else 0)
+        assert not re.search("[\x07\x1b]", done.stdout + done.stderr)
+        assert "\\x1b" in done.stdout + done.stderr
+
+
+def test_a_full_disk_is_an_error(irlens, examples):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [irlens.path, "info", examples], stdout=full, stderr=subprocess.PIPE, check=False
+        )
+    assert done.returncode == 2
+    assert b"No space left" in done.stderr
+
+
+def documents(page):
+    routes = json.loads(re.search(r'id="routes">(.*?)</script>', page)[1])
+    blobs = dict(re.findall(r'id="blob-(\d+)">(.*?)</script>', page))
+    return {
+        route: json.loads(gzip.decompress(base64.b64decode(blobs[str(blob)])))
+        for route, blob in routes.items()
+    }
+
+
+def test_a_report_holds_what_the_commands_print(irlens, kernels):
+    entry = kernels / "cache/row_softmax-sm90"
+    found = documents(irlens("report", entry, "--source-root", kernels, "-o", "-").stdout)
+    (kernel,) = irlens.json("info", entry, "--source-root", kernels)["kernels"]
+    assert {key: found["kernel/0"][key] for key in kernel} == kernel
+    assert found["kernel/0/stage/ptx"]["text"] == (entry / "row_softmax.ptx").read_text()
+    assert found["kernel/0/file/0"]["text"] == (kernels / "python/rowwise.py").read_text()
+
+
+def test_no_source_keeps_all_python_out_of_a_report(irlens, kernels):
+    def text(*more):
+        page = irlens("report", kernels / "launches.ndjson.zst", "-o", "-", *more).stdout
+        return json.dumps(documents(page))
+
+    assert "tl.load(lhs" in text()
+    assert "tl.load(lhs" not in text("--no-source")
+
+
+def test_a_report_embeds_only_python_files(irlens, tmp_path):
+    (tmp_path / "secret.txt").write_text("hunter2\n")
+    ir = f'%0 = x.y loc("{tmp_path}/secret.txt":1:1)\n'
+    page = irlens("report", "-", "-o", "-", stdin=ir).stdout
+    assert "hunter2" not in json.dumps(documents(page))
+
+
+def test_a_report_never_replaces_its_input(irlens, tmp_path):
+    path = tmp_path / "k.mlir"
+    path.write_text(HOSTILE)
+    assert "is an input" in irlens("report", path, "-o", path, status=2).stderr
+    assert path.read_text() == HOSTILE
+    assert "cannot write" in irlens("report", path, "-o", tmp_path / "no/r.html", status=2).stderr

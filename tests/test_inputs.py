@@ -1,0 +1,175 @@
+"""Files as users save them, and files that are damaged."""
+
+import gzip
+import json
+import shutil
+import subprocess
+
+import pytest
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "-q"], input=data, capture_output=True, check=True).stdout
+
+
+def each_line(prefix):
+    return lambda data: b"".join(prefix + line for line in data.splitlines(True))
+
+
+SAVED_AS = {
+    "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+    "bom": lambda data: b"\xef\xbb\xbf" + data,
+    "colour": lambda data: b"".join(b"\x1b[32m%s\x1b[0m\n" % line for line in data.splitlines()),
+    "timestamps": each_line(b"2026-03-01T10:11:12.1234567Z "),
+    "rank": each_line(b"[rank0]:"),
+    "other output": lambda data: b"Loading the model...\n" + data + b"\nDone in 3 s\n",
+    "no final newline": lambda data: data.rstrip(b"\n"),
+    "gzip": gzip.compress,
+    "zstd": zstd,
+    "gzip for each line": lambda data: b"".join(map(gzip.compress, data.splitlines(True))),
+}
+
+STAGES = [
+    "cache/row_softmax-sm90/row_softmax.ttgir",
+    "cache/row_softmax-sm90/row_softmax.ptx",
+    "cache/row_softmax-gfx950/row_softmax.amdgcn",
+    "dump/row_softmax/row_softmax.sass",
+]
+
+
+@pytest.fixture(scope="module")
+def trace(kernels):
+    return subprocess.check_output(["zstd", "-qdc", kernels / "launches.ndjson.zst"])
+
+
+def figures(document):
+    keys = ("name", "hash", "target", "stages", "counts", "resources", "widths", "launches")
+    return [{key: kernel[key] for key in keys} for kernel in document["kernels"]]
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+def test_a_saved_file_reads_as_the_clean_one(irlens, kernels, trace, tmp_path, saved_as):
+    for data in [trace] + [(kernels / stage).read_bytes() for stage in STAGES]:
+        path = tmp_path / "sauvé 文件.txt"
+        path.write_bytes(SAVED_AS[saved_as](data))
+        assert figures(irlens.json("info", path)) == figures(irlens.json("info", "-", stdin=data))
+
+
+def test_a_parsed_trace_reads_as_the_raw_one(irlens, kernels):
+    raw, parsed = kernels / "launches.ndjson.zst", kernels / "launches_mapped.ndjson.gz"
+    documents = [irlens.json("info", *paths) for paths in ([raw], [parsed], [raw, parsed])]
+    assert figures(documents[0]) == figures(documents[1]) == figures(documents[2])
+    assert [document["warnings"] for document in documents] == [[], [], []]
+
+
+def test_a_pretty_printed_trace(irlens, trace):
+    spread = "\n".join(json.dumps(json.loads(line), indent=2) for line in trace.splitlines())
+    clean = figures(irlens.json("info", "-", stdin=trace))
+    assert figures(irlens.json("info", "-", stdin=spread)) == clean
+
+
+def test_renamed_stages_still_form_one_kernel(irlens, kernels, tmp_path):
+    entry = kernels / "cache/row_softmax-gfx950"
+    for number, path in enumerate(entry.glob("row_softmax.*")):
+        shutil.copy(path, tmp_path / f"file{number}")
+    assert figures(irlens.json("info", tmp_path)) == figures(irlens.json("info", entry))
+
+
+def test_an_inductor_tree(irlens, kernels, tmp_path):
+    shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "triton/0/ABCD")
+    (tmp_path / "xy").mkdir()
+    (tmp_path / "xy/cxy.py").write_text('code = """\n%0 = tt.load %p : !tt.ptr<f32>\n"""\n')
+    (tmp_path / "xy/cxy.best_config").write_text('{"XBLOCK": 128, "configs_hash": "ab"}')
+    (tmp_path / "loop").symlink_to(tmp_path)
+    document = irlens.json("info", tmp_path)
+    assert [kernel["name"] for kernel in document["kernels"]] == ["row_softmax"]
+    assert document["warnings"] == []
+
+
+def read_trace(irlens, tmp_path, lines):
+    path = tmp_path / "t.ndjson"
+    path.write_bytes(b"".join(lines))
+    document = irlens.json("info", path)
+    return document, [warning.removeprefix(str(tmp_path) + "/") for warning in document["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("record", "warning"),
+    [
+        (b'{"event_type": "compilation", "payload": {"metadata": {"na\n', "cut or corrupt"),
+        (b'{"event_type": "compilation", "payload": {"metadata": {"na', "cut or corrupt"),
+        (b'{"event_type": "compilation", "payload": "\xff"}\n', "UTF-8"),
+        (b'{"event_type": "weather"}\n', 'unknown event "weather"'),
+        (b"Traceback (most recent call last):\n", "not a record"),
+    ],
+)
+def test_a_bad_record_costs_only_itself(irlens, trace, tmp_path, record, warning):
+    lines = trace.splitlines(True)
+    document, warnings = read_trace(irlens, tmp_path, [lines[0], record, *lines[1:]])
+    assert figures(document) == figures(irlens.json("info", "-", stdin=trace))
+    assert len(warnings) == 1
+    assert warnings[0].startswith("t.ndjson:2: ")
+    assert warning in warnings[0]
+
+
+def test_a_bare_nan_costs_only_its_value(irlens, trace, tmp_path):
+    record = json.loads(trace.splitlines()[0])
+    record["payload"]["metadata"]["num_stages"] = float("nan")
+    document, warnings = read_trace(irlens, tmp_path, [json.dumps(record).encode()])
+    config = document["kernels"][0]["config"]
+    assert (config["num_stages"], config["num_warps"]) == (None, 4)
+    assert "t.ndjson:1: read a bare NaN" in warnings[0]
+
+
+def test_a_stage_missing_from_a_trace(irlens, trace, tmp_path):
+    record = json.loads(trace.splitlines()[0])
+    record["payload"]["file_content"]["vector_add.ttgir"] = "<file too large: 11 MB>"
+    document, warnings = read_trace(irlens, tmp_path, [json.dumps(record).encode()])
+    counts = document["kernels"][0]["counts"]
+    assert (counts["ttgir"], counts["ptx"]["ld.global"]) == (None, 4)
+    assert "vector_add.ttgir" in warnings[0]
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zstd])
+def test_a_damaged_member_costs_only_itself(irlens, trace, tmp_path, compress):
+    members = [compress(line) for line in trace.splitlines(True)]
+    members.insert(1, members[0][: len(members[0]) // 2] + b"\xff" * 40)
+    document, warnings = read_trace(irlens, tmp_path, members)
+    assert figures(document) == figures(irlens.json("info", "-", stdin=trace))
+    assert warnings
+
+
+def test_a_damaged_cache_entry(irlens, kernels, tmp_path):
+    entry = shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "entry")
+    (entry / "row_softmax.ttir").unlink()
+    for name in ("row_softmax.ptx", "row_softmax.cubin", "row_softmax.ttgir"):
+        data = (entry / name).read_bytes()
+        (entry / name).write_bytes(data[: len(data) // 2])
+    document = irlens.json("info", entry)
+    (kernel,) = document["kernels"]
+    assert kernel["counts"]["ttgir"]["load"] == 1
+    assert kernel["resources"]["registers"] is None
+    for name in ("ttir", "ttgir:", "ptx:", "cubin"):
+        assert any(f"row_softmax.{name}" in warning for warning in document["warnings"]), name
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "is empty"),
+        (b"Dear diary\n", "is not compiler output"),
+        ("module {}".encode("utf-16"), "is UTF-16"),
+        (b"ML\xefR\x00", "MLIR bytecode"),
+    ],
+)
+def test_an_unreadable_file_names_the_cause_and_what_is_read(irlens, tmp_path, data, cause):
+    (tmp_path / "input").write_bytes(data)
+    done = irlens(tmp_path / "input", status=2)
+    assert cause in done.stderr
+    assert "TRITON_CACHE_DIR" in done.stderr
+    assert done.stdout == ""
+
+
+def test_an_empty_or_missing_folder(irlens, tmp_path):
+    assert "TRITON_KERNEL_DUMP" in irlens(tmp_path, status=2).stderr
+    assert "No such file" in irlens("info", tmp_path / "absent", status=2).stderr
