@@ -31,10 +31,6 @@ static Str text_or(Str first, Str second) {
   return first.len ? first : second;
 }
 
-static Figure sum(Figure a, Figure b) {
-  return a.known || b.known ? figure_of(a.value + b.value) : (Figure){0};
-}
-
 void kernel_merge(Kernel *kernel, const Kernel *other) {
   kernel->name = text_or(kernel->name, other->name);
   kernel->hash = text_or(kernel->hash, other->hash);
@@ -45,8 +41,6 @@ void kernel_merge(Kernel *kernel, const Kernel *other) {
   kernel->num_stages = figure_or(kernel->num_stages, other->num_stages);
   kernel->num_ctas = figure_or(kernel->num_ctas, other->num_ctas);
   kernel->shared_bytes = figure_or(kernel->shared_bytes, other->shared_bytes);
-  kernel->raw_launches = sum(kernel->raw_launches, other->raw_launches);
-  kernel->parsed_launches = sum(kernel->parsed_launches, other->parsed_launches);
   for (Stage stage = 0; stage < STAGE_COUNT; stage++)
     if (!kernel_has(kernel, stage))
       kernel->stages[stage] = other->stages[stage];
@@ -57,8 +51,13 @@ void kernel_merge(Kernel *kernel, const Kernel *other) {
     kernel->python = other->python;
 }
 
+const KernelEvents *kernel_events(const Kernel *kernel) {
+  const KernelEvents *raw = &kernel->raw, *parsed = &kernel->parsed;
+  if (raw->launches.count != parsed->launches.count)
+    return raw->launches.count > parsed->launches.count ? raw : parsed;
+  return raw->compiles.count >= parsed->compiles.count ? raw : parsed;
+}
+
 Figure kernel_launches(const Kernel *kernel) {
-  return kernel->parsed_launches.value > kernel->raw_launches.value
-             ? kernel->parsed_launches
-             : figure_or(kernel->raw_launches, kernel->parsed_launches);
+  return (Figure){kernel_events(kernel)->launches.count, kernel->launches_traced};
 }

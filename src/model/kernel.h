@@ -4,6 +4,7 @@
 #include "base/figure.h"
 #include "io/blob.h"
 #include "io/json.h"
+#include "model/record.h"
 #include "model/stage.h"
 
 // How much of a hash is shown.
@@ -16,6 +17,12 @@ typedef struct {
   Blob code;
 } RecordedPython;
 
+// What traces saw of a kernel, in the order read.
+typedef struct {
+  TraceRecords compiles; // cache hits included
+  TraceRecords launches;
+} KernelEvents;
+
 typedef struct {
   Str name;
   Str hash;           // empty without metadata
@@ -23,8 +30,8 @@ typedef struct {
   Str origin;         // the folder or file that it came from
   Target target;
   Figure num_warps, num_stages, num_ctas, shared_bytes;
-  // Counted apart, because a raw trace and its parsed form hold the same launches.
-  Figure raw_launches, parsed_launches;
+  KernelEvents raw, parsed; // apart, because a trace and its parsed form hold the same events
+  bool launches_traced;     // a trace that names it also records launches
   Blob stages[STAGE_COUNT];
   Blob metadata; // Triton's JSON
   RecordedPython python;
@@ -36,7 +43,9 @@ static inline bool kernel_has(const Kernel *kernel, Stage stage) {
 
 // Takes the name, hash, target and options from Triton's metadata, copying them into `arena`.
 void kernel_read_metadata(Arena *arena, Kernel *kernel, const Json *metadata);
-// Fills what `kernel` lacks from another sighting of it.
+// Fills what `kernel` lacks from another sighting of it, which has no events.
 void kernel_merge(Kernel *kernel, const Kernel *other);
-// Unknown unless it came from a trace.
+// The fuller of `raw` and `parsed`.
+const KernelEvents *kernel_events(const Kernel *kernel);
+// Unknown unless it came from a trace that records launches.
 Figure kernel_launches(const Kernel *kernel);

@@ -17,16 +17,17 @@ void model_free(Model *model) {
   free(model);
 }
 
-void model_add_kernel(Model *model, const Kernel *kernel) {
+uint32_t model_add_kernel(Model *model, const Kernel *kernel) {
   if (kernel->hash.len) {
     uint32_t *index = map_at(&model->arena, &model->kernel_by_hash, kernel->hash);
     if (*index != NO_INDEX) {
       kernel_merge(&model->kernels.items[*index], kernel);
-      return;
+      return *index;
     }
     *index = model->kernels.count;
   }
   VEC_PUSH(&model->arena, &model->kernels, *kernel);
+  return model->kernels.count - 1;
 }
 
 static bool by_name(const Kernel *kernel, Str wanted) {
@@ -45,12 +46,23 @@ static bool by_part_of_name(const Kernel *kernel, Str wanted) {
   return str_contains(kernel->name, wanted);
 }
 
-U32Vec model_select(Arena *arena, const Model *model, Str wanted) {
+// An empty `arch` stands for any.
+static U32Vec select_for(Arena *arena, const Model *model, Str wanted, Str arch) {
   static bool (*const tests[])(const Kernel *, Str) = {by_name, by_hash, by_part_of_name};
   U32Vec chosen = {0};
   for (size_t test = wanted.len ? 0 : 1; test < COUNT_OF(tests) && !chosen.count; test++)
     for (uint32_t i = 0; i < model->kernels.count; i++)
-      if (tests[test](&model->kernels.items[i], wanted))
+      if (tests[test](&model->kernels.items[i], wanted) &&
+          (!arch.len || str_eq(model->kernels.items[i].target.arch, arch)))
         VEC_PUSH(arena, &chosen, i);
   return chosen;
+}
+
+U32Vec model_select(Arena *arena, const Model *model, Str wanted) {
+  U32Vec chosen = select_for(arena, model, wanted, (Str){0});
+  Str target = str_after(wanted, S(":"));
+  if (chosen.count || !target.len)
+    return chosen;
+  Str arch = target_parse(arena, target).arch;
+  return select_for(arena, model, str_before(wanted, ':'), arch.len ? arch : target);
 }

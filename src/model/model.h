@@ -11,6 +11,10 @@ typedef struct {
   VEC(Kernel) kernels; // in the order found, one for each hash
   VEC(Blob) logs;      // files of pass dumps or debug records, in the order found
   Map kernel_by_hash;
+  VEC(TraceFile *) traces;
+  VEC(TuningSite) tuning_sites;
+  Map tuning_site_by_key;
+  uint32_t raw_event_count;
   PythonFinder python;
 } Model;
 
@@ -20,8 +24,9 @@ void model_free(Model *model);
 // A path is a file, a folder to search, or "-". What cannot be read becomes a warning.
 void model_load(Model *model, const char *const *paths, size_t count);
 // Adds a kernel, or merges it into the one with the same hash. Its text must be in `model->arena`.
-void model_add_kernel(Model *model, const Kernel *kernel);
+// Returns its index.
+uint32_t model_add_kernel(Model *model, const Kernel *kernel);
 
 // Indices of the kernels that `--kernel` names: by name, else by hash prefix, else by a part of
-// the name. An empty `wanted` names all.
+// the name. An empty `wanted` names all. "matmul:sm90" keeps those for one target.
 U32Vec model_select(Arena *arena, const Model *model, Str wanted);

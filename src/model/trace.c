@@ -1,140 +1,262 @@
 #include "model/trace.h"
 
 #include "io/file.h"
-#include "io/lines.h"
-#include "io/text.h"
+#include "model/record_reader.h"
+#include "model/stack.h"
 
-#include <inttypes.h>
-
-// Past this many, a file's damaged records are only counted.
-enum { MAX_RECORD_WARNINGS = 20 };
+typedef struct {
+  uint32_t site;
+  bool is_benchmark;
+} Caller;
 
 typedef struct {
   Model *model;
-  Stream *stream;
-  const char *path;
-  Arena scratch; // for one record
-  Line line;
-  bool in_place;  // the record lies in `line`, so a piece of it has an offset in the file
+  TraceFile *file;
+  RecordReader reader;
+  Arena *scratch; // for one record
+  Arena arena;    // for this file
   bool is_parsed; // TritonParse's `parse` has been through this file
-  uint64_t warned;
-  Arena arena;
+  bool has_launches;
+  U32Vec compiled; // kernels
   Interner unknown_events;
+  Interner stacks;     // by hash, those that may pass through the autotuner
+  VEC(Caller) callers; // in step with `stacks`
 } Trace;
 
-static void PRINTF_LIKE(2, 3) warn_of_record(Trace *trace, const char *format, ...) {
-  if (trace->warned++ >= MAX_RECORD_WARNINGS)
-    return;
-  va_list args;
-  va_start(args, format);
-  Str message = arena_vprintf(&trace->scratch, format, args);
-  va_end(args);
-  warn(&trace->model->warnings, "%s:%" PRIu64 ": %s", trace->path, trace->line.number, message.ptr);
+// A record, and the objects in it that were spooled as `{}`.
+typedef struct {
+  TraceRecord place;
+  const Json *json;
+  Str dropped[2];
+} Kept;
+
+static uint32_t site_of(Trace *trace, Stack above_tuner) {
+  Model *model = trace->model;
+  const TraceFile *file = trace->file;
+  TuningSite site = {.stack_hash = stack_hash(above_tuner), .is_parsed = trace->is_parsed};
+  uint64_t parts[] = {site.stack_hash, site.is_parsed, str_hash(path_folder(str_of(file->path))),
+                      file->named_rank.known ? (uint64_t)file->named_rank.value : UINT64_MAX};
+  Str key = {(const char *)parts, sizeof parts};
+  uint32_t index = map_get(&model->tuning_site_by_key, key);
+  if (index != NO_INDEX)
+    return index;
+  VEC_PUSH(&model->arena, &model->tuning_sites, site);
+  return *map_at(&model->arena, &model->tuning_site_by_key, arena_str(&model->arena, key)) =
+             model->tuning_sites.count - 1;
 }
 
-static Blob keep(Trace *trace, const Json *value) {
+// Each distinct stack is parsed once.
+static Caller caller_of(Trace *trace, const Json *stack_json) {
+  if (!stack_json || !stack_may_hold_tuner(stack_json->raw))
+    return (Caller){.site = NO_INDEX};
+  uint64_t hash = str_hash(stack_json->raw);
+  uint32_t index = intern(&trace->arena, &trace->stacks, (Str){(const char *)&hash, sizeof hash});
+  if (index == trace->callers.count) {
+    Stack stack = stack_parse(trace->scratch, stack_json->raw);
+    TunerCall call = stack_tuner_call(stack);
+    stack.count = call.depth;
+    VEC_PUSH(&trace->arena, &trace->callers,
+             (Caller){call.depth ? site_of(trace, stack) : NO_INDEX, call.is_benchmark});
+  }
+  return trace->callers.items[index];
+}
+
+static void spool_record(Trace *trace, Kept *kept) {
   Model *model = trace->model;
-  BlobForm form = value->kind == JSON_STRING ? BLOB_JSON_STRING : BLOB_BYTES;
-  Blob blob = {.path = trace->path, .length = value->raw.len, .form = form};
-  if (trace->in_place && stream_is_plain_file(trace->stream))
-    blob.offset = trace->line.offset + (uint64_t)(value->raw.ptr - trace->line.text.ptr);
+  kept->place.is_spooled = true;
+  uint64_t start = model->spool.size;
+  const char *at = kept->json->raw.ptr;
+  for (size_t i = 0; i < COUNT_OF(kept->dropped) && kept->dropped[i].len; i++) {
+    blob_spool(&model->spool, trace->file->path, str_between(at, kept->dropped[i].ptr + 1),
+               BLOB_BYTES, &model->warnings);
+    at = str_end(kept->dropped[i]) - 1;
+  }
+  blob_spool(&model->spool, trace->file->path, str_between(at, str_end(kept->json->raw)),
+             BLOB_BYTES, &model->warnings);
+  kept->place.offset = start & RECORD_MAX_OFFSET;
+  kept->place.length = (uint32_t)(model->spool.size - start);
+}
+
+// Fills `kept->place`.
+static void keep(Trace *trace, Kept *kept) {
+  const RecordReader *reader = &trace->reader;
+  Figure occurrence = json_integer(json_get(kept->json, "occurrence_id"));
+  trace->is_parsed |= occurrence.known;
+  Caller caller = caller_of(trace, json_get(kept->json, "stack"));
+  kept->place = (TraceRecord){.file = trace->file,
+                              .is_benchmark = caller.is_benchmark,
+                              .length = (uint32_t)kept->json->raw.len,
+                              .line = (uint32_t)reader->line.number,
+                              .order = occurrence.known ? (uint32_t)occurrence.value
+                                                        : trace->model->raw_event_count++,
+                              .site = caller.site};
+  if (reader->in_place && stream_is_plain_file(reader->stream))
+    kept->place.offset =
+        (reader->line.offset + (uint64_t)(kept->json->raw.ptr - reader->line.text.ptr)) &
+        RECORD_MAX_OFFSET;
   else
-    blob = blob_spool(&model->spool, trace->path, value->raw, form, &model->warnings);
-  blob.record = trace->line.number;
+    spool_record(trace, kept);
+}
+
+static Blob part_of(const Kept *kept, const Json *value) {
+  Blob blob = record_blob(&kept->place);
+  blob.offset += (uint64_t)(value->raw.ptr - kept->json->raw.ptr);
+  for (size_t i = 0; i < COUNT_OF(kept->dropped) && kept->place.is_spooled; i++)
+    if (kept->dropped[i].len && kept->dropped[i].ptr < value->raw.ptr)
+      blob.offset -= kept->dropped[i].len - 2;
+  blob.length = value->raw.len;
+  blob.form = value->kind == JSON_STRING ? BLOB_JSON_STRING : BLOB_BYTES;
   return blob;
 }
 
-static const Kernel *known_kernel(Trace *trace, const Json *metadata) {
-  Str hash = json_text(&trace->scratch, json_get(metadata, "hash"));
-  uint32_t index = map_get(&trace->model->kernel_by_hash, hash);
-  return index == NO_INDEX ? NULL : &trace->model->kernels.items[index];
+static KernelEvents *events_of(Trace *trace, uint32_t index) {
+  Kernel *kernel = &trace->model->kernels.items[index];
+  return trace->is_parsed ? &kernel->parsed : &kernel->raw;
 }
 
-// What this record adds to the kernel that `metadata` describes.
-static Kernel sighting(Trace *trace, const Json *metadata, const Kernel *known, int64_t launches) {
-  Kernel kernel = {.origin = str_of(trace->path)};
-  if (known)
-    kernel.hash = known->hash;
-  else
-    kernel_read_metadata(&trace->model->arena, &kernel, metadata);
-  *(trace->is_parsed ? &kernel.parsed_launches : &kernel.raw_launches) = figure_of(launches);
-  return kernel;
+static void add_event(Trace *trace, uint32_t kernel, TraceRecords *events, TraceRecord record) {
+  Model *model = trace->model;
+  bool repeats_site = events->count && VEC_LAST(events)->site == record.site;
+  VEC_PUSH(&model->arena, events, record);
+  if (record.site == NO_INDEX || repeats_site)
+    return;
+  U32Vec *kernels = &model->tuning_sites.items[record.site].kernels;
+  VEC_EACH (const uint32_t, known, kernels)
+    if (*known == kernel)
+      return;
+  VEC_PUSH(&model->arena, kernels, kernel);
 }
 
 // TritonParse writes a note such as "<file too large: ...>" in place of what it could not read.
-static bool is_placeholder(const Json *content) {
-  return str_starts(content->raw, S("\"<"));
+static bool holds_text(const Json *content) {
+  return content->kind == JSON_STRING && content->raw.len > 2 &&
+         !str_starts(content->raw, S("\"<"));
 }
 
 static Stage stage_of_key(Trace *trace, const Json *member) {
-  Stage stage = stage_named(path_extension(json_key_text(&trace->scratch, member)));
+  Stage stage = stage_named(path_extension(json_key_text(trace->scratch, member)));
   return stage != STAGE_COUNT && stage_is_text(stage) ? stage : STAGE_COUNT;
 }
 
-static void read_stages(Trace *trace, const Json *payload, const Kernel *known, Kernel *kernel) {
+static bool adds_a_stage(Trace *trace, const Json *contents, const Kernel *known) {
+  JSON_EACH (content, contents) {
+    Stage stage = stage_of_key(trace, content);
+    if (stage != STAGE_COUNT && holds_text(content) && !kernel_has(known, stage))
+      return true;
+  }
+  return false;
+}
+
+// Source maps are worked out again, and a kernel's IR is needed once.
+static void choose_dropped(Trace *trace, Kept *kept, const Json *payload, uint32_t known) {
+  const Json *mappings = json_get(payload, "source_mappings");
+  const Json *contents = json_get(payload, "file_content");
+  bool repeats = known != NO_INDEX && events_of(trace, known)->compiles.count &&
+                 !adds_a_stage(trace, contents, &trace->model->kernels.items[known]);
+  size_t count = 0;
+  JSON_EACH (member, payload)
+    if (member->kind == JSON_OBJECT && (member == mappings || (member == contents && repeats)))
+      kept->dropped[count++] = member->raw;
+}
+
+static void read_stages(Trace *trace, const Kept *kept, const Json *payload, Kernel *kernel) {
   bool mentioned[STAGE_COUNT] = {[STAGE_SOURCE] = true}; // a trace never holds this one's text
   JSON_EACH (content, json_get(payload, "file_content")) {
     Stage stage = stage_of_key(trace, content);
     if (stage == STAGE_COUNT)
       continue;
     mentioned[stage] = true;
-    if (content->kind != JSON_STRING || content->raw.len == 2 || is_placeholder(content))
-      warn_of_record(trace, "the trace holds no text for %.*s, only %.*s", STR_ARG(content->key),
-                     STR_ARG(str_head(content->raw, 100)));
-    else if (!known || !kernel_has(known, stage))
-      kernel->stages[stage] = keep(trace, content);
-    if (!kernel->name.len && !known)
+    if (holds_text(content))
+      kernel->stages[stage] = part_of(kept, content);
+    else
+      reader_warn(&trace->reader, "the trace holds no text for %.*s, only %.*s",
+                  STR_ARG(content->key), STR_ARG(str_head(content->raw, 100)));
+    if (!kernel->name.len)
       kernel->name =
-          arena_str(&trace->model->arena, path_stem(json_key_text(&trace->scratch, content)));
+          arena_str(&trace->model->arena, path_stem(json_key_text(trace->scratch, content)));
   }
   JSON_EACH (path, json_get(payload, "file_path")) {
     Stage stage = stage_of_key(trace, path);
     if (stage != STAGE_COUNT && !mentioned[stage])
-      warn_of_record(trace, "the text of %.*s is missing", STR_ARG(path->key));
+      reader_warn(&trace->reader, "the text of %.*s is missing", STR_ARG(path->key));
   }
 }
 
-static RecordedPython read_python(Trace *trace, const Json *source) {
+static RecordedPython read_python(Trace *trace, const Kept *kept, const Json *source) {
   const Json *code = json_get(source, "code");
   Figure first = json_integer(json_get(source, "start_line"));
   if (!code || code->kind != JSON_STRING || first.value < 0 || first.value > INT32_MAX)
     return (RecordedPython){0};
-  Str path = json_text(&trace->scratch, json_get(source, "file_path"));
+  Str path = json_text(trace->scratch, json_get(source, "file_path"));
   return (RecordedPython){arena_str(&trace->model->arena, path), (uint32_t)MAX(first.value, 1),
-                          keep(trace, code)};
+                          part_of(kept, code)};
 }
 
 static void read_compilation(Trace *trace, const Json *record) {
+  Model *model = trace->model;
   const Json *payload = json_get(record, "payload"), *metadata = json_get(payload, "metadata");
   if (!metadata && !json_get(payload, "file_content")) {
-    warn_of_record(trace, "skipped a compilation that has no metadata and no IR");
+    reader_warn(&trace->reader, "skipped a compilation that has no metadata and no IR");
     return;
   }
   trace->is_parsed |= json_get(payload, "source_mappings") || json_get(record, "occurrence_id");
-  const Kernel *known = known_kernel(trace, metadata);
-  Kernel kernel = sighting(trace, metadata, known, 0);
-  if (metadata && (!known || !known->metadata.record))
-    kernel.metadata = keep(trace, metadata);
-  if (!known || !known->python.code.path)
-    kernel.python = read_python(trace, json_get(payload, "python_source"));
-  read_stages(trace, payload, known, &kernel);
-  if (!kernel.name.len && !known)
+  Kernel kernel = {.origin = str_of(trace->file->path)};
+  kernel_read_metadata(&model->arena, &kernel, metadata);
+  Kept kept = {.json = record};
+  choose_dropped(trace, &kept, payload, map_get(&model->kernel_by_hash, kernel.hash));
+  keep(trace, &kept);
+  if (metadata)
+    kernel.metadata = part_of(&kept, metadata);
+  kernel.python = read_python(trace, &kept, json_get(payload, "python_source"));
+  read_stages(trace, &kept, payload, &kernel);
+  if (!kernel.name.len)
     kernel.name = S("unnamed");
-  model_add_kernel(trace->model, &kernel);
+  uint32_t index = model_add_kernel(model, &kernel);
+  VEC_PUSH(&trace->arena, &trace->compiled, index);
+  if (!json_get(record, "is_fake"))
+    add_event(trace, index, &events_of(trace, index)->compiles, kept.place);
+}
+
+// A kernel that was compiled before tracing began, or in a process that was not traced.
+static uint32_t add_launched_kernel(Trace *trace, const Json *record, const Json *metadata) {
+  Model *model = trace->model;
+  Kernel kernel = {.origin = str_of(trace->file->path)};
+  kernel_read_metadata(&model->arena, &kernel, metadata);
+  if (!kernel.name.len)
+    kernel.name = arena_str(&model->arena, json_text(trace->scratch, json_get(record, "name")));
+  return model_add_kernel(model, &kernel);
 }
 
 static void read_launch(Trace *trace, const Json *record) {
   const Json *metadata = json_get(record, "compilation_metadata");
-  if (!json_text(&trace->scratch, json_get(metadata, "hash")).len) {
-    warn_of_record(trace, "skipped a launch that names no kernel hash");
+  Str hash = json_text(trace->scratch, json_get(metadata, "hash"));
+  if (!hash.len) {
+    reader_warn(&trace->reader, "skipped a launch that names no kernel hash");
     return;
   }
-  const Kernel *known = known_kernel(trace, metadata);
-  Kernel kernel = sighting(trace, metadata, known, 1);
-  if (!known && !kernel.name.len)
-    kernel.name =
-        arena_str(&trace->model->arena, json_text(&trace->scratch, json_get(record, "name")));
-  model_add_kernel(trace->model, &kernel);
+  uint32_t index = map_get(&trace->model->kernel_by_hash, hash);
+  if (index == NO_INDEX)
+    index = add_launched_kernel(trace, record, metadata);
+  Kept kept = {.json = record};
+  keep(trace, &kept);
+  add_event(trace, index, &events_of(trace, index)->launches, kept.place);
+  trace->has_launches = trace->model->kernels.items[index].launches_traced = true;
+}
+
+static void read_autotune(Trace *trace, const Json *record) {
+  Kept kept = {.json = record};
+  keep(trace, &kept);
+  const Json *above_tuner = json_get(record, "session_stack");
+  if (above_tuner)
+    kept.place.site = site_of(trace, stack_parse(trace->scratch, above_tuner->raw));
+  if (kept.place.site != NO_INDEX)
+    VEC_PUSH(&trace->model->arena, &trace->model->tuning_sites.items[kept.place.site].results,
+             kept.place);
+}
+
+static void read_autotune_analysis(Trace *trace, const Json *record) {
+  if (json_get(record, "autotune_result"))
+    read_autotune(trace, record);
 }
 
 // Events without a reader are known, and hold only what irlens works out itself or does not show.
@@ -142,20 +264,16 @@ static const struct {
   Str name;
   void (*read)(Trace *trace, const Json *record);
 } events[] = {
-    {S_INIT("compilation"), read_compilation},
-    {S_INIT("launch"), read_launch},
-    {S_INIT("autotune"), NULL},
-    {S_INIT("autotune_analysis"), NULL},
-    {S_INIT("autotune_summary"), NULL},
-    {S_INIT("compilation_diff"), NULL},
-    {S_INIT("ir_analysis"), NULL},
-    {S_INIT("launch_diff"), NULL},
-    {S_INIT("roofline"), NULL},
-    {S_INIT("trace_diff"), NULL},
+    {S_INIT("launch"), read_launch},     {S_INIT("compilation"), read_compilation},
+    {S_INIT("autotune"), read_autotune}, {S_INIT("autotune_analysis"), read_autotune_analysis},
+    {S_INIT("autotune_summary"), NULL},  {S_INIT("compilation_diff"), NULL},
+    {S_INIT("ir_analysis"), NULL},       {S_INIT("launch_diff"), NULL},
+    {S_INIT("roofline"), NULL},          {S_INIT("trace_diff"), NULL},
 };
 
-static void read_event(Trace *trace, const Json *record) {
-  Str name = json_text(&trace->scratch, json_get(record, "event_type"));
+static void read_event(void *context, const Json *record) {
+  Trace *trace = context;
+  Str name = json_text(trace->scratch, json_get(record, "event_type"));
   for (size_t i = 0; i < COUNT_OF(events); i++) {
     if (str_eq(name, events[i].name)) {
       if (events[i].read)
@@ -165,87 +283,37 @@ static void read_event(Trace *trace, const Json *record) {
   }
   uint32_t known = trace->unknown_events.texts.count;
   if (!name.len)
-    warn_of_record(trace, "skipped a record that has no event_type");
+    reader_warn(&trace->reader, "skipped a record that has no event_type");
   else if (intern(&trace->arena, &trace->unknown_events, name) == known)
-    warn_of_record(trace, "skipped the unknown event \"%.*s\", here and wherever it recurs",
-                   STR_ARG(str_head(name, 100)));
+    reader_warn(&trace->reader, "skipped the unknown event \"%.*s\", here and wherever it recurs",
+                STR_ARG(str_head(name, 100)));
 }
 
-static JsonResult parse_record(Trace *trace, Str text) {
-  static const char *const skipped[] = {"\"source_mappings\"", "\"stack\"", NULL};
-  Str braced = str_head(text, str_find_last_char(text, '}') + 1);
-  text = braced.len ? braced : text;
-  return trace->in_place ? json_parse_padded(&trace->scratch, text, skipped)
-                         : json_parse(&trace->scratch, text);
-}
-
-// Inside a string a quote is escaped, so `{"event_type"` begins a record, or the launch that a
-// launch_diff holds as "sames". Returns the length of `text` if no record begins after its start.
-static size_t next_record(Str text) {
-  for (size_t at = 1, found;
-       (found = str_find(str_drop(text, at), S("{\"event_type\""))) != STR_NONE; at++) {
-    at += found;
-    if (!str_ends(str_trim(str_head(text, at)), S("\"sames\":")))
-      return at;
+// A process writes to a file without a rank until it knows its rank.
+static TraceFile *add_file(Model *model, const char *path) {
+  TraceFile *file = ARENA_NEW(&model->arena, TraceFile, 1);
+  *file = trace_file_named(path);
+  file->spool = &model->spool;
+  for (uint32_t i = 0; i < model->traces.count && file->pid.known; i++) {
+    TraceFile *other = model->traces.items[i];
+    if (other->pid.known && other->pid.value == file->pid.value &&
+        str_eq(other->host, file->host)) {
+      file->rank = figure_or(file->rank, other->named_rank);
+      other->rank = figure_or(other->rank, file->named_rank);
+    }
   }
-  return text.len;
-}
-
-// A line may hold other output around its record. After a program is killed, or when two write at
-// once, it may also hold several records, whole or cut.
-static void read_line(Trace *trace, Str text) {
-  if (text.len && !str_starts(text, S("{"))) {
-    size_t start = next_record(text);
-    text = str_drop(text, start < text.len ? start : str_find_char(text, '{'));
-    if (!text.len)
-      warn_of_record(trace, "skipped a line that is not a record");
-  }
-  for (bool is_first = true; text.len; is_first = false) {
-    JsonResult json = is_first ? parse_record(trace, text) : (JsonResult){0};
-    bool fills_line = json.root && json.root->raw.len == text.len;
-    size_t length = fills_line ? text.len : next_record(text);
-    if (!fills_line)
-      json = parse_record(trace, str_head(text, length));
-    if (json.non_finite)
-      warn_of_record(trace, "read a bare NaN or Infinity at column %zu as null",
-                     (size_t)(json.non_finite - json.root->raw.ptr) + 1);
-    if (json.root)
-      read_event(trace, json.root);
-    else
-      warn_of_record(trace, "skipped a cut or corrupt record: %s", json.error);
-    text = str_drop(text, length);
-  }
-}
-
-// `jq .` spreads a record over lines, from a `{` to a `}` in the first column.
-static Str gather_spread_record(Trace *trace, LineReader *reader) {
-  Buf record = {0};
-  buf_add_char(&record, '{');
-  for (Line line; record.len < LINE_MAX_BYTES && lines_next(reader, &line);) {
-    size_t start = record.len;
-    buf_add(&record, line.text);
-    record.len = start + text_clean(record.ptr + start, line.text.len);
-    if (record.len > start && record.ptr[start] == '}')
-      break;
-  }
-  return buf_finish(&record, &trace->scratch);
+  VEC_PUSH(&model->arena, &model->traces, file);
+  return file;
 }
 
 void trace_load(Model *model, Stream *stream) {
-  Trace trace = {.model = model, .stream = stream, .path = stream_name(stream)};
-  LineReader reader = {.stream = stream, .warnings = &model->warnings};
-  while (lines_next(&reader, &trace.line)) {
-    arena_reset(&trace.scratch);
-    Str text = str_trim(trace.line.text);
-    trace.in_place = str_starts(text, S("{\""));
-    if (!trace.in_place)
-      text = str_trim(text_clean_copy(&trace.scratch, text));
-    read_line(&trace, str_eq(text, S("{")) ? gather_spread_record(&trace, &reader) : text);
-  }
-  if (trace.warned > MAX_RECORD_WARNINGS)
-    warn(&model->warnings, "%s: and %" PRIu64 " more like these", trace.path,
-         trace.warned - MAX_RECORD_WARNINGS);
-  lines_free(&reader);
-  arena_free(&trace.scratch);
+  static const char *const skipped[] = {"\"source_mappings\"", "\"stack\"",    "\"extracted_args\"",
+                                        "\"diffs\"",           "\"roofline\"", NULL};
+  Trace trace = {.model = model, .file = add_file(model, stream_name(stream))};
+  trace.reader = (RecordReader){stream, &model->warnings, skipped, read_event, &trace};
+  trace.scratch = &trace.reader.scratch;
+  reader_run(&trace.reader);
+  VEC_EACH (const uint32_t, index, &trace.compiled)
+    model->kernels.items[*index].launches_traced |= trace.has_launches;
   arena_free(&trace.arena);
 }

@@ -1,0 +1,35 @@
+// One launch, read from its record.
+#pragma once
+
+#include "model/record.h"
+
+typedef struct {
+  Str name;
+  const Json *info; // {type, ...} as the trace has it
+} Argument;
+
+typedef struct {
+  const Json *record; // NULL if it could not be read; its stack and metadata have no children
+  const Json *grid;
+  VEC(Argument) arguments; // in the order of the kernel's parameters
+  Str note;                // why there are no arguments, where the trace says
+} Launch;
+
+Launch launch_read(Arena *arena, const TraceRecord *record, Warnings *warnings);
+// The same for a record that has been read.
+Launch launch_of(Arena *arena, const Json *record);
+// NULL if there is no such argument.
+const Json *launch_argument(const Launch *launch, Str name);
+// The product of the grid.
+Figure launch_programs(const Launch *launch);
+// "4 x 2"; empty if the grid was not recorded.
+Str launch_grid_text(Arena *arena, const Launch *launch);
+
+bool argument_is(const Json *info, const char *type);
+// A tensor's address, or that of a descriptor's base.
+Figure argument_address(const Json *info);
+// The largest power of two that divides it, up to the 16 that Triton looks for.
+Figure argument_alignment(const Json *info);
+// "1000", or "float16[256, 64] strides [1, 256], aligned to 4 bytes". It leaves out a tensor's
+// address, and strides and alignment where they are the usual ones.
+Str argument_text(Arena *arena, const Json *info);

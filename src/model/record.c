@@ -1,0 +1,60 @@
+#include "model/record.h"
+
+#include "io/file.h"
+
+static Str without_suffix(Str text, Str suffix) {
+  return str_ends(text, suffix) ? str_head(text, text.len - suffix.len) : text;
+}
+
+Str trace_file_stem(Str path) {
+  return without_suffix(path_stem(path), S(".bin"));
+}
+
+// Takes a final `_KEY_VALUE` from *name. A user's name may hold anything, so this goes from the
+// right.
+static Str take_last(Str *name, Str key) {
+  size_t separator = str_find_last_char(*name, '_');
+  Str before = str_head(*name, separator);
+  if (separator == STR_NONE || !str_ends(before, key))
+    return (Str){0};
+  Str value = str_drop(*name, separator + 1);
+  *name = without_suffix(before, key);
+  return value;
+}
+
+static Figure natural_number(Str text) {
+  int64_t value;
+  return str_to_i64(text, &value) && value >= 0 ? figure_of(value) : (Figure){0};
+}
+
+TraceFile trace_file_named(const char *path) {
+  Str name = without_suffix(without_suffix(trace_file_stem(str_of(path)), S("_mapped")), S("_"));
+  TraceFile file = {.path = path};
+  file.host = take_last(&name, S("_host"));
+  file.pid = natural_number(take_last(&name, S("_pid")));
+  file.named_rank = natural_number(take_last(&name, S("_rank")));
+  Str folder = path_base(path_folder(str_of(path)));
+  if (!file.named_rank.known && str_eat(&folder, S("rank_")))
+    file.named_rank = natural_number(folder);
+  file.rank = file.named_rank;
+  return file;
+}
+
+Blob record_blob(const TraceRecord *record) {
+  return (Blob){.path = record->file->path,
+                .record = record->line,
+                .spool = record->is_spooled ? record->file->spool : NULL,
+                .offset = record->offset,
+                .length = record->length,
+                .form = BLOB_BYTES};
+}
+
+JsonResult record_read(Arena *arena, const TraceRecord *record, const char *const *skipped,
+                       Warnings *warnings) {
+  Blob blob = record_blob(record);
+  Str text = blob_load(arena, &blob, warnings);
+  JsonResult json = text.ptr ? json_parse_padded(arena, text, skipped) : (JsonResult){0};
+  if (json.error)
+    warn(warnings, "%s: cannot read this record: %s", blob_position(arena, &blob).ptr, json.error);
+  return json;
+}

@@ -1,0 +1,95 @@
+#include "model/record_reader.h"
+
+#include "io/text.h"
+
+#include <inttypes.h>
+
+// Past this many, a file's damaged records are only counted.
+enum { MAX_RECORD_WARNINGS = 20 };
+
+void reader_warn(RecordReader *reader, const char *format, ...) {
+  if (reader->warned++ >= MAX_RECORD_WARNINGS)
+    return;
+  va_list args;
+  va_start(args, format);
+  Str message = arena_vprintf(&reader->scratch, format, args);
+  va_end(args);
+  warn(reader->warnings, "%s:%" PRIu64 ": %s", stream_name(reader->stream), reader->line.number,
+       message.ptr);
+}
+
+static JsonResult parse_record(RecordReader *reader, Str text) {
+  Str braced = str_head(text, str_find_last_char(text, '}') + 1);
+  text = braced.len ? braced : text;
+  return reader->in_place ? json_parse_padded(&reader->scratch, text, reader->skipped)
+                          : json_parse(&reader->scratch, text);
+}
+
+// Inside a string a quote is escaped, so `{"event_type"` begins a record, or the launch that a
+// launch_diff holds as "sames". Returns the length of `text` if no record begins after its start.
+static size_t next_record(Str text) {
+  for (size_t at = 1, found;
+       (found = str_find(str_drop(text, at), S("{\"event_type\""))) != STR_NONE; at++) {
+    at += found;
+    if (!str_ends(str_trim(str_head(text, at)), S("\"sames\":")))
+      return at;
+  }
+  return text.len;
+}
+
+// A line may hold other output around its record. After a program is killed, or when two write at
+// once, it may also hold several records, whole or cut.
+static void read_line(RecordReader *reader, Str text) {
+  if (text.len && !str_starts(text, S("{"))) {
+    size_t start = next_record(text);
+    text = str_drop(text, start < text.len ? start : str_find_char(text, '{'));
+    if (!text.len)
+      reader_warn(reader, "skipped a line that is not a record");
+  }
+  for (bool is_first = true; text.len; is_first = false) {
+    JsonResult json = is_first ? parse_record(reader, text) : (JsonResult){0};
+    bool fills_line = json.root && json.root->raw.len == text.len;
+    size_t length = fills_line ? text.len : next_record(text);
+    if (!fills_line)
+      json = parse_record(reader, str_head(text, length));
+    if (json.non_finite)
+      reader_warn(reader, "read a bare NaN or Infinity at column %zu as null",
+                  (size_t)(json.non_finite - json.root->raw.ptr) + 1);
+    if (json.root)
+      reader->visit(reader->context, json.root);
+    else
+      reader_warn(reader, "skipped a cut or corrupt record: %s", json.error);
+    text = str_drop(text, length);
+  }
+}
+
+// `jq .` spreads a record over lines, from a `{` to a `}` in the first column.
+static Str gather_spread_record(RecordReader *reader, LineReader *lines) {
+  Buf record = {0};
+  buf_add_char(&record, '{');
+  for (Line line; record.len < LINE_MAX_BYTES && lines_next(lines, &line);) {
+    size_t start = record.len;
+    buf_add(&record, line.text);
+    record.len = start + text_clean(record.ptr + start, line.text.len);
+    if (record.len > start && record.ptr[start] == '}')
+      break;
+  }
+  return buf_finish(&record, &reader->scratch);
+}
+
+void reader_run(RecordReader *reader) {
+  LineReader lines = {.stream = reader->stream, .warnings = reader->warnings};
+  while (lines_next(&lines, &reader->line)) {
+    arena_reset(&reader->scratch);
+    Str text = str_trim(reader->line.text);
+    reader->in_place = str_starts(text, S("{\""));
+    if (!reader->in_place)
+      text = str_trim(text_clean_copy(&reader->scratch, text));
+    read_line(reader, str_eq(text, S("{")) ? gather_spread_record(reader, &lines) : text);
+  }
+  if (reader->warned > MAX_RECORD_WARNINGS)
+    warn(reader->warnings, "%s: and %" PRIu64 " more like these", stream_name(reader->stream),
+         reader->warned - MAX_RECORD_WARNINGS);
+  lines_free(&lines);
+  arena_free(&reader->scratch);
+}

@@ -1,0 +1,70 @@
+#include "model/stack.h"
+
+#include "base/buf.h"
+
+Stack stack_parse(Arena *arena, Str text) {
+  Stack stack = {0};
+  if (!str_starts(text, S("[")))
+    return stack;
+  const Json *root = json_parse(arena, arena_printf(arena, "{\"\":%.*s}", STR_ARG(text))).root;
+  JSON_EACH (frame, root ? root->first : NULL)
+    VEC_PUSH(arena, &stack,
+             (StackFrame){.file = json_text(arena, json_get(frame, "filename")),
+                          .function = json_text(arena, json_get(frame, "name")),
+                          .text = json_text(arena, json_get(frame, "loc")),
+                          .line = json_integer(json_get(frame, "line")).value});
+  return stack;
+}
+
+bool stack_frame_is_library(const StackFrame *frame) {
+  static const Str marks[] = {
+      S_INIT("/triton/runtime/"),   S_INIT("/triton/compiler/"),
+      S_INIT("/triton/backends/"),  S_INIT("/triton/knobs.py"),
+      S_INIT("/triton/testing.py"), S_INIT("-packages/torch/"),
+      S_INIT("/torch/_inductor/"),  S_INIT("/torch/_dynamo/"),
+      S_INIT("/torch/_functorch/"), S_INIT("/structured_logging.py"),
+      S_INIT("-packages/irlens/"),  S_INIT("/torchinductor_"),
+      S_INIT("<frozen "),           S_INIT("<string>"),
+  };
+  for (size_t i = 0; i < COUNT_OF(marks); i++)
+    if (str_contains(frame->file, marks[i]))
+      return true;
+  return false;
+}
+
+Stack stack_of_user(Stack stack) {
+  uint32_t count = stack.count;
+  while (count && stack_frame_is_library(&stack.items[count - 1]))
+    count--;
+  stack.count = count ? count : stack.count;
+  return stack;
+}
+
+static bool is_in_tuner(const StackFrame *frame, Str function) {
+  return str_ends(frame->file, S("triton/runtime/autotuner.py")) &&
+         str_eq(frame->function, function);
+}
+
+uint64_t stack_hash(Stack stack) {
+  Buf places = {0};
+  VEC_EACH (const StackFrame, frame, &stack)
+    buf_printf(&places, "%.*s:%lld\n", STR_ARG(frame->file), (long long)frame->line);
+  uint64_t hash = str_hash(buf_str(&places));
+  buf_free(&places);
+  return hash;
+}
+
+TunerCall stack_tuner_call(Stack stack) {
+  TunerCall call = {0};
+  for (uint32_t i = stack.count; i-- > 0;) {
+    bool is_benchmark = is_in_tuner(&stack.items[i], S("_bench"));
+    if (is_benchmark || is_in_tuner(&stack.items[i], S("run")))
+      call.depth = i;
+    call.is_benchmark |= is_benchmark;
+  }
+  return call;
+}
+
+bool stack_may_hold_tuner(Str text) {
+  return str_contains(text, S("autotuner.py"));
+}
