@@ -1,0 +1,157 @@
+// What the files of this folder share to define a family of layouts: its syntax as a table of
+// fields, and a function that builds it. A new family is one such file and a row in family.c.
+#pragma once
+
+#include "layout/attr.h"
+
+typedef enum {
+  FIELD_NUMBER,  // 0 or more
+  FIELD_COUNT,   // 1 or more
+  FIELD_SIZE,    // a power of two
+  FIELD_FLAG,    // true or false
+  FIELD_WORD,    // such as f32
+  FIELD_NUMBERS, // a list of any length
+  FIELD_SIZES,   // a power of two for each axis
+  FIELD_ORDER,   // each axis once
+  FIELD_BASES,   // a list of coordinates
+  FIELD_PARENT,  // another layout
+  FIELD_GROUP,   // `{...}` around the fields marked `grouped`
+} FieldKind;
+
+typedef struct {
+  const char *name;
+  FieldKind kind;
+  bool required;
+  bool grouped;
+  bool after_braces;
+  bool tight;          // printed without spaces around `=`
+  bool hides_trivial;  // not printed if it is 0, false, empty, or a list of ones
+  bool describes_ctas; // not printed for a single CTA
+  const char *assumed; // not printed if it has this value
+  const char *shown;   // printed with this value if it is absent
+} FieldSpec;
+
+// How CTAs share a tensor. Triton 3.6 replaced the first three by the last.
+#define CLUSTER_FIELDS                                                                             \
+  {"CTAsPerCGA", FIELD_SIZES, .describes_ctas = true},                                             \
+      {"CTASplitNum", FIELD_SIZES, .describes_ctas = true},                                        \
+      {"CTAOrder", FIELD_ORDER, .describes_ctas = true}, {                                         \
+    "CGALayout", FIELD_BASES, .hides_trivial = true                                                \
+  }
+
+typedef struct {
+  Str text; // its value as written; the zero Str if it is absent
+  bool present;
+  uint64_t *numbers; // one for a number or a flag; row after row for bases
+  uint32_t count;    // of numbers, or of rows
+  uint32_t width;    // of a row
+} Field;
+
+typedef struct Family Family;
+
+struct LayoutAttr {
+  const Family *family;
+  Str name; // as written, such as "#triton_gpu.blocked"
+  unsigned rank;
+  Field *fields; // parallel to the family's
+  const LayoutAttr *parent;
+  Pad pads[LAYOUT_MAX_PADS];
+  unsigned pad_count;
+  bool shows_ctas; // even a single one, because only those fields give the rank
+};
+
+// Where errors go.
+typedef struct {
+  Arena *arena;
+  LayoutError *error;
+} Reporter;
+
+// What a layout is being built for.
+typedef struct {
+  Reporter *reporter;
+  unsigned rank;
+  uint64_t shape[LAYOUT_MAX_RANK]; // powers of two
+  unsigned element_bits;           // 0 if unknown
+} Fitting;
+
+// One operand of a dot, whose result has the parent's layout.
+typedef struct {
+  bool is_a;
+  unsigned k_axis, other_axis; // the summed axis, and M or N
+  uint64_t k_width;            // 0 if it is not written
+  AxisOrder order;             // K first
+  Str text;
+} Operand;
+
+struct Family {
+  const char *dialect, *name;
+  const char *old_name; // to Triton 3.2
+  Storage storage;
+  const FieldSpec *fields; // in the order printed, ending with a zero row
+  bool no_braces, has_pads;
+  // Optional. Checks what the table cannot, and settles the rank and derived fields.
+  bool (*finish)(Reporter *reporter, LayoutAttr *attr);
+  // `*layout` begins empty, with its storage and rank set.
+  bool (*build)(const Fitting *fitting, const LayoutAttr *attr, Layout *layout);
+  // Optional. The same for `dot_op` with this parent.
+  bool (*build_operand)(const Fitting *fitting, const LayoutAttr *parent, const Operand *operand,
+                        Layout *layout);
+};
+
+extern const Family family_blocked, family_slice, family_dot_op, family_nvidia_mma, family_amd_mfma,
+    family_amd_wmma, family_dpas, family_subgroup_2d_block, family_linear, family_generic_linear,
+    family_swizzled_shared, family_amd_rotating_shared, family_nvmma_shared, family_padded_shared,
+    family_shared_linear, family_partitioned_shared, family_tensor_memory,
+    family_tensor_memory_scales;
+
+// `name` is as written, with its `#`. NULL if there is none.
+const Family *family_named(Str name);
+
+// Records the error, and returns false.
+bool report(Reporter *reporter, Str at, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Fields. `name` must be one of the family's.
+
+Field *attr_field(const LayoutAttr *attr, const char *name);
+uint64_t attr_number(const LayoutAttr *attr, const char *name, uint64_t fallback);
+uint64_t attr_item(const LayoutAttr *attr, const char *name, unsigned index, uint64_t fallback);
+void attr_set_list(Arena *arena, LayoutAttr *attr, const char *name, const uint64_t *numbers,
+                   unsigned count);
+AxisOrder attr_order(const LayoutAttr *attr, const char *name);
+// Adds the bases in the field that has the input's name.
+void attr_add_bases(const LayoutAttr *attr, Input input, Layout *layout);
+// Reports any rank but 2, or 3 with a batch axis.
+bool attr_is_matrix(Reporter *reporter, const LayoutAttr *attr);
+
+// Building
+
+// The last axis first.
+AxisOrder row_major(unsigned rank);
+// Steps along each axis in `order`, by the sizes in a field; it repeats instead along
+// `shared_axis`.
+void tile_by(Layout *layout, Input input, const LayoutAttr *attr, const char *sizes,
+             AxisOrder order, unsigned shared_axis);
+enum { NO_AXIS = LAYOUT_MAX_RANK };
+// Adds registers or offsets until the extent is `size` or more.
+void grow_to(Layout *layout, unsigned axis, uint64_t size);
+
+// The attribute's `block` input, cut down to the shape. Along `shared_axis` CTAs repeat the data.
+Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis);
+// The extent of one CTA's part.
+uint64_t cta_extent(const Fitting *fitting, const Layout *cluster, unsigned axis);
+// Makes a tile cover one CTA's part, repeating it along the axes in `order` and wrapping around
+// where it is too large, then adds the cluster.
+void fit_to_shape(const Fitting *fitting, AxisOrder order, const Layout *cluster, Layout *layout);
+// Reports a layout with fixed extents that are not the shape.
+bool has_shape(const Fitting *fitting, const LayoutAttr *attr, const Layout *layout);
+// Builds another attribute, such as a parent, for `fitting`.
+bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout);
+
+// nvmma_shared.c. The old `shared` attribute with hasLeadingOffset means the same.
+typedef struct {
+  uint64_t swizzle_bytes, element_bits;
+  bool transposed, fp4_padded;
+} NvmmaFormat;
+
+bool build_nvmma(const Fitting *fitting, const LayoutAttr *attr, NvmmaFormat format,
+                 Layout *layout);
