@@ -161,6 +161,13 @@ def test_an_inner_prologue_is_not_part_of_the_outer_body(irlens):
     assert (inner["depth"], inner["pipelined"], inner["requested_stages"]) == (1, True, 2)
 
 
+def test_a_prologue_that_left_the_outer_loop(irlens):
+    text = NESTED.replace("tt.load", "ttg.async_copy_global_to_local").replace('":2:0', '":5:0')
+    lines = [line for line in text.splitlines() if "%a" not in line]
+    outer, inner = irlens.json("info", "-", stdin="\n".join(lines))["kernels"][0]["loops"]
+    assert (outer["pipelined"], inner["pipelined"], inner["prefetched"]) == (False, True, 1)
+
+
 def test_constants_take_their_names_from_the_python(irlens, kernels):
     kernel = irlens.json("info", kernels / "launches.ndjson.zst")["kernels"][0]
     assert kernel["config"]["constants"] == {"BLOCK": "1024"}

@@ -118,8 +118,11 @@ static OpId start_of_run(const Scheduler *s, OpId loop, OpId previous_loop) {
 }
 
 // It begins at the first fetch: what precedes that ends an earlier copy of the same loop.
-static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, OpId start) {
-  for (OpId op = start; op < loop->op; op++) {
+static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, const Loops *loops,
+                          uint32_t before) {
+  OpId end = loops->items[before].op;
+  for (OpId op = start_of_run(s, end, before ? loops->items[before - 1].op : NO_INDEX); op < end;
+       op++) {
     Origin *origin = origin_of(s, origins, op);
     if (!origin || (!loop->prologue.count && !counts_as_fetch(s, op)))
       continue;
@@ -129,6 +132,13 @@ static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, OpId start
       loop->prefetched = MAX(loop->prefetched, origin->prologue_fetches / origin->body_fetches);
   }
   loop->pipelined = loop->prologue.count > 0;
+}
+
+static bool has_async_step(const Scheduler *s, LoopSteps steps) {
+  VEC_EACH (const LoopStep, step, &steps)
+    if (step_roles[mlir_role(s->module, step->op)].is_async)
+      return true;
+  return false;
 }
 
 // The wait that drains the copies has the location of the loop itself.
@@ -172,7 +182,11 @@ Loops loops_of(KernelView *view) {
   for (uint32_t i = loops.count; i-- > 0;) {
     Loop *loop = &loops.items[i];
     Origins origins = take_body(&s, loop);
-    take_prologue(&s, loop, &origins, start_of_run(&s, loop->op, i ? loop[-1].op : NO_INDEX));
+    take_prologue(&s, loop, &origins, &loops, i);
+    // Triton 3.1 and 3.2 go on to move a prologue of async copies out of the enclosing loop.
+    if (!loop->pipelined && i && loop[-1].op == mlir_enclosing(module, loop->op, ROLE_LOOP) &&
+        has_async_step(&s, loop->body))
+      take_prologue(&s, loop, &origins, &loops, i - 1);
     if (loop->pipelined)
       take_epilogue(&s, loop, &origins);
   }
