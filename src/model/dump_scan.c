@@ -1,0 +1,359 @@
+// Finds the dumps in a log. Printers indent by nesting, so the shape of a line tells where a dump
+// and its functions end, and nothing needs parsing.
+#include "ir/mlir_lexer.h"
+#include "model/dump.h"
+#include "model/log_lines.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+typedef struct {
+  PassLog *log;
+  DumpIndex *index;
+  LogLines lines;
+  Arena scratch;
+  Dump dump;
+  uint64_t begin, end; // of the dump so far
+  bool was_cleaned;
+  uint32_t open[MLIR_MAX_NESTING], depth; // units whose end has not come
+} Scanner;
+
+// The next line, unless it is a header, which stays unread.
+static const LogLine *next_body_line(Scanner *s) {
+  const LogLine *line = log_lines_next(&s->lines);
+  DumpHeader header;
+  if (!line || !dump_header_is_possible(line->text) || !dump_header_parse(line->text, &header))
+    return line;
+  s->lines.repeat = true;
+  return NULL;
+}
+
+static void keep(Scanner *s, const LogLine *line) {
+  s->end = line->end;
+  s->was_cleaned |= line->was_cleaned;
+  s->dump.hash = XXH3_64bits_withSeed(line->text.ptr, line->text.len, s->dump.hash);
+}
+
+static Unit *open_unit(Scanner *s, uint64_t begin, uint32_t indent, Str op, Str symbol) {
+  Unit unit = {.begin = begin - s->begin, .dump = s->index->dumps.count, .indent = indent};
+  unit_name(s->index, &unit, op, symbol);
+  s->open[s->depth++] = s->index->units.count;
+  VEC_PUSH(s->index->arena, &s->index->units, unit);
+  return VEC_LAST(&s->index->units);
+}
+
+static Unit *innermost(const Scanner *s) {
+  return &s->index->units.items[s->open[s->depth - 1]];
+}
+
+static void close_unit(Scanner *s) {
+  innermost(s)->end = s->end - s->begin;
+  innermost(s)->after = s->index->units.count;
+  s->depth--;
+}
+
+static void note_kernel(Scanner *s, bool is_public) {
+  if (is_public && !s->dump.kernel.len)
+    s->dump.kernel = unit_symbol(s->index, s->index->units.count - 1);
+}
+
+// MLIR
+
+static Str generic_symbol(Arena *arena, Str line) {
+  Str rest = str_after(line, S("sym_name = "));
+  return rest.len ? mlir_unquote(arena, mlir_peek(mlir_lexer(rest)).text) : (Str){0};
+}
+
+// In `llvm.func internal fastcc @f`, only keywords stand between the op and its symbol.
+static Str custom_symbol(Arena *arena, MlirLexer after_name) {
+  MlirToken token;
+  while ((token = mlir_next(&after_name)).kind == TOK_IDENT)
+    continue;
+  return token.kind == TOK_SYMBOL ? mlir_unquote(arena, str_drop(token.text, 1)) : (Str){0};
+}
+
+static void note_level(Scanner *s, Str op, Str line) {
+  if (str_eq(op, S("tt.func")))
+    s->dump.level = MAX(s->dump.level, LEVEL_TTIR);
+  else if (str_ends(op, S("module")) && str_contains(line, S(".num-warps\"")))
+    s->dump.level = LEVEL_TTGIR;
+  else if (str_eq(op, S("llvm.func")) && str_ends(line, S("{")) && s->dump.level)
+    s->dump.level = LEVEL_LLVM_DIALECT;
+}
+
+static void read_op_line(Scanner *s, const LogLine *line, uint32_t indent) {
+  MlirLexer lexer = mlir_lexer(line->text);
+  MlirToken first = mlir_next(&lexer);
+  if (s->depth && first.kind != TOK_IDENT && first.kind != TOK_STRING)
+    return;
+  Str op = mlir_unquote(&s->scratch, first.text);
+  Str symbol = first.kind == TOK_STRING ? generic_symbol(&s->scratch, line->text)
+                                        : custom_symbol(&s->scratch, lexer);
+  bool has_body = str_ends(line->text, S("{"));
+  if (s->depth == MLIR_MAX_NESTING || (s->depth && !has_body && !str_ends(op, S("func"))))
+    return;
+  if (open_unit(s, line->begin, indent, op, symbol)->is_function)
+    note_kernel(s, has_body && symbol.len &&
+                       !str_contains(str_before(line->text, '@'), S("private")) &&
+                       !str_contains(str_before(line->text, '@'), S(" internal ")));
+  note_level(s, op, line->text);
+  if (!has_body)
+    close_unit(s);
+}
+
+static bool is_alias(Str line) {
+  return line.len > 1 && (line.ptr[0] == '#' || line.ptr[0] == '!') &&
+         str_ends(str_before(line, '='), S(" "));
+}
+
+static bool is_blank(char c) {
+  return c == ' ';
+}
+
+// Reads the rest of the dumped op. False if it does not end.
+static bool read_mlir_body(Scanner *s) {
+  for (const LogLine *line; s->depth && (line = next_body_line(s));) {
+    keep(s, line);
+    Str text = line->text;
+    uint32_t indent = (uint32_t)str_take_while(&text, is_blank).len;
+    if (!text.len)
+      continue;
+    if (text.ptr[0] == '}') {
+      while (s->depth && indent <= innermost(s)->indent && !str_ends(text, S("{")))
+        close_unit(s);
+    } else if (dump_line_intrudes(line->text)) {
+      s->dump.has_intruders = true;
+    } else if (!innermost(s)->is_function && indent > innermost(s)->indent) {
+      read_op_line(s, line, indent);
+    }
+  }
+  return !s->depth;
+}
+
+// Locations follow the op, and after a blank line its resources, between `{-#` and `#-}`. Returns
+// whether anything follows them.
+static bool read_mlir_tail(Scanner *s) {
+  const LogLine *line;
+  while ((line = next_body_line(s)) && is_alias(line->text))
+    keep(s, line);
+  if (!line)
+    return s->lines.repeat;
+  if (!line->text.len && !(line = next_body_line(s)))
+    return true;
+  if (!str_starts(line->text, S("{-#"))) {
+    s->lines.repeat = true;
+    return true;
+  }
+  do
+    keep(s, line);
+  while (!str_starts(line->text, S("#-}")) && (line = next_body_line(s)));
+  s->dump.is_cut = !line;
+  return true;
+}
+
+// Where the file ends among the locations, only a look at their names tells if all are there.
+static bool has_all_locations(Scanner *s, Warnings *warnings) {
+  Blob blob = blob_part(s->lines.blob, s->begin, s->end);
+  Str text = blob_load(&s->scratch, &blob, warnings);
+  Map defined = {0};
+  Str last = {0};
+  for (Str rest = text, line; str_next_line(&rest, &line); last = line)
+    if (is_alias(line))
+      *map_at(&s->scratch, &defined, str_before(line, ' ')) = 0;
+  for (size_t at; (at = str_find(text, S("loc(#loc"))) != STR_NONE;) {
+    text = str_drop(text, at + strlen("loc("));
+    Str name = str_before(text, ')');
+    if (map_get(&defined, name) == NO_INDEX)
+      return false;
+  }
+  return str_count_char(last, '(') <= str_count_char(last, ')');
+}
+
+static void read_mlir(Scanner *s) {
+  const LogLine *line;
+  while ((line = next_body_line(s)) && (is_alias(line->text) || !line->text.len)) {
+    s->dump.has_aliases |= line->text.len > 0;
+    keep(s, line);
+  }
+  if (line) {
+    keep(s, line);
+    read_op_line(s, line, 0);
+  }
+  bool is_one_line = !s->depth;
+  if (!line || !read_mlir_body(s))
+    s->dump.is_cut = true;
+  else if (!read_mlir_tail(s))
+    s->dump.is_cut = is_one_line || !has_all_locations(s, s->lines.warnings);
+}
+
+// LLVM
+
+static Str llvm_symbol(Str line) {
+  Str rest = str_after(line, S("@"));
+  return str_eat(&rest, S("\"")) ? str_before(rest, '"') : str_before(rest, '(');
+}
+
+static bool is_llvm_module_line(Str line) {
+  static const Str starts[] = {
+      S_INIT(";"),
+      S_INIT("@"),
+      S_INIT("%"),
+      S_INIT("$"),
+      S_INIT("!"),
+      S_INIT("define "),
+      S_INIT("declare "),
+      S_INIT("attributes #"),
+      S_INIT("target "),
+      S_INIT("module asm "),
+      S_INIT("source_filename ="),
+  };
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (str_starts(line, starts[i]))
+      return true;
+  return !line.len;
+}
+
+// `begin` takes in the comment that lists its attributes.
+static bool read_llvm_function(Scanner *s, const LogLine *line, uint64_t begin) {
+  open_unit(s, begin, 0, S("func"), llvm_symbol(line->text));
+  note_kernel(s, !str_starts(line->text, S("define internal ")) &&
+                     !str_starts(line->text, S("define linkonce")));
+  while ((line = next_body_line(s))) {
+    keep(s, line);
+    if (str_eq(line->text, S("}"))) {
+      close_unit(s);
+      return true;
+    }
+  }
+  return false;
+}
+
+// A loop prints as its blocks, with no function around them.
+static void read_llvm_loop(Scanner *s, const LogLine *line) {
+  open_unit(s, line->begin, 0, S("loop"), s->dump.header.symbol);
+  for (; line; line = next_body_line(s)) {
+    Str label = str_before(line->text, ' ');
+    if (label.len && label.ptr[0] != ';' && !str_ends(label, S(":"))) {
+      s->lines.repeat = true;
+      break;
+    }
+    keep(s, line);
+  }
+  close_unit(s);
+}
+
+static void read_llvm(Scanner *s) {
+  uint64_t function_begin = s->begin;
+  const LogLine *line;
+  while ((line = next_body_line(s))) {
+    Str text = line->text;
+    if (!s->depth && (str_starts(text, S("; Preheader:")) || str_starts(text, S("; Loop:")))) {
+      read_llvm_loop(s, line);
+      return;
+    }
+    if (!is_llvm_module_line(text)) {
+      s->lines.repeat = true;
+      break;
+    }
+    if (!s->depth && (str_starts(text, S("; ModuleID")) || str_starts(text, S("source_filename"))))
+      open_unit(s, s->begin, 0, S("module"), (Str){0});
+    if (text.len)
+      keep(s, line);
+    if (str_starts(text, S("define "))) {
+      s->dump.is_cut = !read_llvm_function(s, line, function_begin);
+      if (s->dump.is_cut || !s->depth)
+        return;
+    }
+    if (!str_starts(text, S(";")))
+      function_begin = s->lines.line.end;
+  }
+  if (s->depth)
+    close_unit(s);
+  else
+    s->dump.is_cut = !line && !s->lines.repeat;
+}
+
+static void read_machine_code(Scanner *s) {
+  const LogLine *line = next_body_line(s);
+  Str name = line ? str_after(line->text, S("# Machine code for function ")) : (Str){0};
+  if (!name.len) {
+    s->dump.is_cut = !line && !s->lines.repeat;
+    s->lines.repeat |= line != NULL;
+    return;
+  }
+  open_unit(s, line->begin, 0, S("machine.func"), str_before(name, ':'));
+  note_kernel(s, true);
+  do
+    keep(s, line);
+  while (!str_starts(line->text, S("# End machine code")) && (line = next_body_line(s)));
+  s->dump.is_cut = !line;
+  close_unit(s);
+}
+
+// Files
+
+static DumpHeader copy_header(DumpIndex *index, DumpHeader header) {
+  Str *texts[] = {&header.name, &header.argument, &header.options, &header.scope_op,
+                  &header.symbol};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    *texts[i] = texts[i]->len ? arena_str(index->arena, *texts[i]) : (Str){0};
+  return header;
+}
+
+static void read_dump(Scanner *s, const LogLine *line, DumpHeader header) {
+  static void (*const readers[])(Scanner *) = {
+      [LANGUAGE_MLIR] = read_mlir,
+      [LANGUAGE_LLVM] = read_llvm,
+      [LANGUAGE_MACHINE] = read_machine_code,
+  };
+  DumpIndex *index = s->index;
+  Dump *dump = &s->dump;
+  *dump = (Dump){.header = copy_header(index, header), .line = line->number, .gap = NO_INDEX};
+  dump->units.first = index->units.count;
+  s->begin = s->end = line->end;
+  s->was_cleaned = false;
+  s->depth = 0;
+  if (!header.unchanged)
+    readers[header.language](s);
+
+  if (dump->is_cut) {
+    index->units.count = dump->units.first;
+    warn(s->lines.warnings, "%s:%" PRIu64 ": the dump %s %.*s is cut off", s->lines.blob->path,
+         dump->line, header.kind == DUMP_BEFORE ? "before" : "after", STR_ARG(dump->header.name));
+  }
+  dump->units.count = index->units.count - dump->units.first;
+  dump->text = blob_part(s->lines.blob, s->begin, s->end);
+  dump->text.form = s->was_cleaned ? BLOB_TEXT : BLOB_BYTES;
+  VEC_PUSH(index->arena, &index->dumps, *dump);
+  arena_reset(&s->scratch);
+}
+
+void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {
+  Scanner s = {.log = log, .index = log->index, .lines = {.blob = file, .warnings = warnings}};
+  uint32_t first_dump = s.index->dumps.count;
+  bool in_gap = false;
+  for (const LogLine *line; (line = log_lines_next(&s.lines));) {
+    DumpHeader header;
+    bool is_header = dump_header_parse(line->text, &header);
+    if (is_header ? header.column : line->text.len) {
+      if (!in_gap && s.index->dumps.count > first_dump)
+        VEC_LAST(&s.index->dumps)->gap = log->gaps.count;
+      if (!in_gap)
+        VEC_PUSH(
+            s.index->arena, &log->gaps,
+            (LogGap){blob_part(file, line->begin, line->begin), line->number, NO_INDEX, NO_INDEX});
+      Blob *gap = &VEC_LAST(&log->gaps)->text;
+      gap->length = file->offset + line->end - gap->offset;
+      gap->length -= is_header ? line->text.len - header.column : 0;
+      in_gap = true;
+    }
+    if (is_header) {
+      read_dump(&s, line, header);
+      in_gap = false;
+    } else if (line->end == file->length && str_contains(line->text, S("// -----// IR"))) {
+      warn(warnings, "%s:%" PRIu64 ": the log is cut off in a header", file->path, line->number);
+    }
+  }
+  log_lines_free(&s.lines);
+  arena_free(&s.scratch);
+}

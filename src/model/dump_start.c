@@ -1,0 +1,109 @@
+// The IR given as --input. People format it as they like, so here the parser finds the functions.
+#include "ir/mlir_attr.h"
+#include "model/dump.h"
+#include "model/sniff.h"
+
+static bool is_module(const MlirOp *op) {
+  return str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module"));
+}
+
+static void add_indented(Buf *out, Str text) {
+  for (Str line; str_next_line(&text, &line);)
+    buf_printf(out, "%s%.*s\n", line.len ? "  " : "", STR_ARG(line));
+}
+
+// The opt tools put a module around ops that have none, and every dump shows it.
+static Str with_module(Arena *arena, const MlirModule *module) {
+  const MlirOp *ops = module->ops.items;
+  if (is_module(&ops[0]) && ops[0].next == NO_INDEX)
+    return module->text;
+  Buf out = {0};
+  VEC_EACH (const MlirAlias, alias, &module->aliases)
+    buf_printf(&out, "%.*s = %.*s\n", STR_ARG(alias->name), STR_ARG(alias->value));
+  buf_add(&out, S("module {\n"));
+  for (OpId op = 0; op != NO_INDEX; op = ops[op].next)
+    add_indented(&out, ops[op].text);
+  buf_add(&out, S("}\n"));
+  size_t resources = str_find(module->text, S("\n{-#"));
+  if (resources != STR_NONE)
+    buf_add(&out, str_drop(module->text, resources));
+  return buf_finish(&out, arena);
+}
+
+// The parser bounds the nesting.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void add_units(DumpIndex *index, Arena *scratch, const MlirModule *module, OpId id) {
+  const MlirOp *op = &module->ops.items[id];
+  Str text = module->text;
+  size_t begin = (size_t)(op->text.ptr - text.ptr), end = begin + op->text.len;
+  Unit unit = {.dump = index->dumps.count};
+  while (begin && text.ptr[begin - 1] == ' ')
+    begin--, unit.indent++;
+  unit.begin = begin;
+  unit.end = end + (end < text.len && text.ptr[end] == '\n');
+  unit_name(index, &unit, op->name, mlir_op_symbol(scratch, module, id));
+  uint32_t added = index->units.count;
+  VEC_PUSH(index->arena, &index->units, unit);
+  for (OpId child = id + 1; !unit.is_function && child < op->end;
+       child = module->ops.items[child].end)
+    if (module->ops.items[child].first_region != NO_INDEX ||
+        str_ends(module->ops.items[child].name, S("func")))
+      add_units(index, scratch, module, child);
+  index->units.items[added].after = index->units.count;
+}
+
+// The result is a blob of a spool that holds only it, and that the arena owns.
+static Blob keep_text(Arena *arena, const char *path, Str text) {
+  Spool *spool = ARENA_NEW(arena, Spool, 1);
+  spool->memory = (Buf){.ptr = (char *)arena_str(arena, text).ptr, .len = text.len};
+  return (Blob){.path = path, .spool = spool, .length = text.len, .form = BLOB_BYTES};
+}
+
+static Str read_text(Arena *arena, const char *path, Warnings *warnings) {
+  Stream *stream = stream_open(path, warnings);
+  if (!stream)
+    return (Str){0};
+  Spool spool = {0};
+  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, warnings);
+  Str text = blob_load(arena, &blob, warnings);
+  spool_free(&spool);
+  stream_close(stream);
+  return text;
+}
+
+static bool describe(DumpIndex *index, Arena *scratch, Dump *dump, Str *text) {
+  Content content = sniff(scratch, *text);
+  if (content.kind != CONTENT_STAGE)
+    return false;
+  if (content.stage == STAGE_LLIR) {
+    Unit unit = {.end = text->len, .dump = index->dumps.count, .after = index->units.count + 1};
+    unit_name(index, &unit, S("module"), (Str){0});
+    VEC_PUSH(index->arena, &index->units, unit);
+    dump->header.language = LANGUAGE_LLVM;
+    return true;
+  }
+  const MlirModule *module = mlir_parse(scratch, *text);
+  if (stage_info(content.stage)->syntax != SYNTAX_MLIR || !module->ops.count)
+    return false;
+  *text = with_module(scratch, module);
+  add_units(index, scratch, mlir_parse(scratch, *text), 0);
+  return true;
+}
+
+uint32_t dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
+  Arena scratch = {0};
+  Dump dump = {.header.kind = DUMP_START, .is_whole = true, .gap = NO_INDEX};
+  dump.units.first = index->units.count;
+  Str text = read_text(&scratch, path, warnings);
+  bool is_ir = text.ptr && describe(index, &scratch, &dump, &text);
+  if (is_ir) {
+    dump.units.count = index->units.count - dump.units.first;
+    dump.text = keep_text(index->arena, path, text);
+    dump.hash = str_hash(text);
+    VEC_PUSH(index->arena, &index->dumps, dump);
+  } else if (text.ptr) {
+    warn(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
+  }
+  arena_free(&scratch);
+  return is_ir ? index->dumps.count - 1 : NO_INDEX;
+}

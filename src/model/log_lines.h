@@ -1,0 +1,37 @@
+// Reads a part of a log line by line, each cleaned as text.h describes, and says where in the file
+// each one lies. Memory follows the longest line.
+#pragma once
+
+#include "io/blob.h"
+
+typedef struct {
+  Str text;            // cleaned, without its newline; good until the next line is read
+  uint64_t begin, end; // in the blob; `end` is past the newline
+  uint64_t number;
+  bool was_cleaned;
+} LogLine;
+
+// Set `blob`, `warnings` and `number`, which is that of the line before the first.
+typedef struct {
+  const Blob *blob;
+  Warnings *warnings;
+  uint64_t number;
+  Buf chunk, cleaned;
+  size_t start;    // of the unread part of `chunk`
+  uint64_t offset; // of `chunk` in the blob
+  bool has_escapes, failed;
+  bool repeat; // set it to be given the last line once more
+  LogLine line;
+} LogLines;
+
+// NULL at the end.
+const LogLine *log_lines_next(LogLines *lines);
+void log_lines_free(LogLines *lines);
+
+// The bytes from `begin` up to `end`.
+static inline Blob blob_part(const Blob *blob, uint64_t begin, uint64_t end) {
+  Blob part = *blob;
+  part.offset += begin;
+  part.length = end - begin;
+  return part;
+}

@@ -1,0 +1,101 @@
+// What a compiler's pass dumps say: pipelines of pass runs, each with the IR before and after it.
+//
+// Reading a log only indexes it. The IR stays in the file as snapshots, which any number of
+// threads may load at once, so memory follows the largest dump and not the log.
+#pragma once
+
+#include "model/model.h"
+
+// One state of the IR. NO_INDEX stands for a state that the log does not show. Equal ids mean
+// equal text; different ids may still have equal text.
+typedef uint32_t SnapshotId;
+
+typedef struct {
+  SnapshotId before, after;
+} Transition;
+
+// A dump that a pass printed of its own accord, partway through its work.
+typedef struct {
+  Str name;
+  Transition ir; // from the step before, or from the start of the pass
+} PassStep;
+
+typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
+
+// One run of one pass on one op.
+typedef struct {
+  Str name;      // "TritonGPUCoalesce"
+  Str argument;  // "tritongpu-coalesce"; empty where the log does not say: see pass_label
+  Str options;   // the inside of the braces in `Name: pass{options}`
+  Str symbol;    // the function, or other nested op, that it ran on; empty for the whole module
+  uint64_t line; // of its first header
+  const char *path;
+  // The run that this one is a part of, as the inliner runs the canonicalizer, or NO_INDEX. The
+  // parent comes first, and its change includes its children's, so the runs without a parent tell
+  // the whole story once.
+  uint32_t parent;
+
+  // The whole module, with dumps of single functions spliced in. Each side may be unknown, and
+  // the last pass's `after` may be a kernel's LLVM IR although its `before` is MLIR.
+  Transition whole;
+  // The smallest pair of texts that holds the change: compare and show these. Where both are
+  // known they have the same syntax.
+  Transition focus;
+  // The texts may hold another pass's work too, or miss some of this one's.
+  bool inexact;
+  // Set where the log tells whether it changed the IR, without showing how.
+  Answer stated_change;
+
+  bool failed;
+  Str diagnostic; // the errors printed while it ran
+  VEC(PassStep) steps;
+} Pass;
+
+// One compile.
+typedef struct {
+  Str kernel;             // its first public function; may be empty
+  uint32_t joined_kernel; // the model's kernel that it produced, or NO_INDEX
+  VEC(Pass) passes;       // in log order; never empty
+} Pipeline;
+
+// Text between two dumps, where debug records and diagnostics are.
+typedef struct {
+  Blob text;
+  uint64_t line;
+  uint32_t pipeline, pass; // what was running, or NO_INDEX
+} LogGap;
+
+typedef struct DumpIndex DumpIndex;
+
+typedef struct {
+  const Model *model;
+  VEC(Pipeline) pipelines; // in the order of the model's logs
+  VEC(LogGap) gaps;
+  DumpIndex *index;
+} PassLog;
+
+// Indexes all the logs of `model`, which must outlive the result. `start_ir` is the path of the IR
+// that the compiler was given, or empty.
+PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings *warnings);
+
+// Ids are below this.
+uint32_t snapshot_count(const PassLog *log);
+// Machine code is SYNTAX_ASSEMBLY.
+Syntax snapshot_syntax(const PassLog *log, SnapshotId snapshot);
+// Roughly how many bytes snapshot_load will return, for sharing out work.
+uint64_t snapshot_weight(const PassLog *log, SnapshotId snapshot);
+// The IR as a file that the opt tool reads. The zero Str for NO_INDEX, or with a warning.
+Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId snapshot, Warnings *warnings);
+
+static inline bool transition_is_known(Transition transition) {
+  return transition.before != NO_INDEX && transition.after != NO_INDEX;
+}
+// The argument, or the name where there is none.
+static inline Str pass_label(const Pass *pass) {
+  return pass->argument.len ? pass->argument : pass->name;
+}
+// Whether it only tidies up: canonicalize, CSE, DCE and the like.
+bool pass_is_cleanup(const Pass *pass);
+// The indices of the pipelines that `--kernel` names: by name, else by the hash prefix of the
+// joined kernel, else by a part of the name. An empty `wanted` names all.
+U32Vec pass_log_select(Arena *arena, const PassLog *log, Str wanted);
