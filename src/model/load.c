@@ -1,5 +1,6 @@
 // Walks the paths that the user named, and hands each file to the reader for its content.
 #include "io/file.h"
+#include "model/capture.h"
 #include "model/folder.h"
 #include "model/trace.h"
 
@@ -88,7 +89,7 @@ static bool is_new(Loader *loader, const struct stat *status) {
 }
 
 // A folder's files come before its subfolders, so that each kernel's stages arrive together.
-static void load_folder(Loader *loader, Str path, unsigned depth) {
+static void load_folder(Loader *loader, Str path, unsigned depth, bool in_capture) {
   Model *model = loader->model;
   Arena listing = {0};
   StrVec names = {0}, subfolders = {0};
@@ -97,9 +98,14 @@ static void load_folder(Loader *loader, Str path, unsigned depth) {
   else if (!folder_list(&listing, path.ptr, &names))
     warn(&model->warnings, "%s: cannot open: %s", path.ptr, strerror(errno));
 
+  bool is_capture =
+      is_among(S(CAPTURE_MANIFEST), names.items, names.count) && capture_open(model, path);
+  in_capture |= is_capture;
   folder_flush(&loader->folder, model);
   VEC_EACH (Str, name, &names) {
     Str child = path_join(&listing, path, *name);
+    if ((is_capture && capture_skips(*name)) || (in_capture && capture_read_note(model, child)))
+      continue;
     struct stat status;
     if (stat(child.ptr, &status) != 0) {
       if (is_named_like_input(child))
@@ -113,7 +119,7 @@ static void load_folder(Loader *loader, Str path, unsigned depth) {
   }
   folder_flush(&loader->folder, model);
   VEC_EACH (Str, subfolder, &subfolders)
-    load_folder(loader, *subfolder, depth + 1);
+    load_folder(loader, *subfolder, depth + 1, in_capture);
   arena_free(&listing);
 }
 
@@ -128,8 +134,9 @@ void model_load(Model *model, const char *const *paths, size_t count) {
     bool exists = !str_eq(path, S("-")) && stat(path.ptr, &status) == 0;
     if (exists && !is_new(&loader, &status))
       continue;
+    bool in_capture = exists && capture_open_around(model, path);
     if (exists && S_ISDIR(status.st_mode))
-      load_folder(&loader, path, 0);
+      load_folder(&loader, path, 0, in_capture);
     else
       load_file(&loader, path.ptr, true);
   }

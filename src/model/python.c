@@ -79,11 +79,32 @@ static Str read_moved(Arena *arena, const PythonFinder *finder, Str path) {
   return (Str){0};
 }
 
+static bool is_link(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+// Whoever sent the copies chose their names, so none may lead out of the folder: links are not
+// followed, and `..` is spelt `__`.
+static Str read_copy(Arena *arena, Str folder, Str path) {
+  Str copy = folder;
+  for (Str part; !is_link(copy.ptr);) {
+    if (!str_next(&path, '/', &part))
+      return file_read(arena, copy.ptr, PYTHON_MAX_BYTES);
+    copy = path_join(arena, copy, str_eq(part, S("..")) ? S("__") : part);
+  }
+  return (Str){0};
+}
+
 Str python_read(Arena *arena, const PythonFinder *finder, Str path) {
   enum { MAX_PATH = 4096 };
   if (!str_ends(path, S(".py")) || path.len > MAX_PATH || str_find_char(path, '\0') != STR_NONE)
     return (Str){0};
-  Str text = read_moved(arena, finder, path);
+  Str text = {0};
+  for (uint32_t i = 0; i < finder->copies.count && !text.ptr; i++)
+    text = read_copy(arena, finder->copies.items[i], path);
+  if (!text.ptr)
+    text = read_moved(arena, finder, path);
   return text.ptr ? text : file_read(arena, arena_str(arena, path).ptr, PYTHON_MAX_BYTES);
 }
 

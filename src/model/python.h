@@ -9,6 +9,7 @@ enum { PYTHON_MAX_BYTES = 16 << 20 };
 // The zero PythonFinder looks only where a location says.
 typedef struct {
   bool disabled; // no Python is read, not even a trace's
+  StrVec copies; // folders that hold files under their whole paths, as a capture's does
   StrVec roots;
   StrVec paths;     // the Python files under the roots
   U32Vec same_name; // for each, the one before it with the same base name
@@ -18,8 +19,8 @@ typedef struct {
 // Lists the Python files under `root`. False, with errno set, if it cannot be read.
 bool python_add_root(Arena *arena, PythonFinder *finder, Str root);
 
-// The text of the file under the roots whose path ends most like `path`, else of `path` itself.
-// The zero Str if there is neither.
+// The text of a copy of `path`, else of the file under the roots whose path ends most like it, else
+// of `path` itself. The zero Str if there is none.
 Str python_read(Arena *arena, const PythonFinder *finder, Str path);
 
 // A file's text, or the part of it that a trace holds.

@@ -1,0 +1,104 @@
+"""Sends the compiler's pass dumps and debug records to a file, for the length of one compile.
+
+The compiler writes them to descriptor 2 itself. Its own MLIR_DUMP_PATH would not do: that is one
+buffered file for a whole process, which loses its end in a crash and gets no debug records.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+DIAGNOSTIC = re.compile(rb"(^|: )(error|warning|remark|note): ")
+
+
+def channel_list(channels: list[str]) -> str:
+    """The value of TRITON_LLVM_DEBUG_ONLY, for any number of channels.
+
+    Triton keeps pointers into a vector of strings that has room for 3, then 7, then 15. Each time
+    it grows, the short names in it move and are lost. So long names that match nothing go first,
+    until the real ones fit without further growth.
+    """
+    padding, room = 0, 3
+    while padding + len(channels) > room:
+        padding, room = room, 2 * room + 1
+    return ",".join(["no-channel-has-this-long-name"] * padding + channels)
+
+
+@contextlib.contextmanager
+def environment(changes: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in changes}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def point_python_stderr_at(descriptor: int) -> None:
+    """Changes the stream in place, because logging handlers and progress bars hold on to it."""
+    buffer = getattr(sys.__stderr__, "buffer", None)
+    raw = getattr(buffer, "raw", buffer)
+    if isinstance(raw, io.FileIO) and not raw.closed and not raw.closefd:
+        name = raw.name
+        io.FileIO.__init__(raw, descriptor, "w", closefd=False)
+        raw.name = name
+
+
+@contextlib.contextmanager
+def native_stderr_to(path: Path) -> Iterator[None]:
+    with open(path, "ab") as log, open(os.dup(2), "wb") as real:
+        point_python_stderr_at(real.fileno())
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(real.fileno(), 2)
+            point_python_stderr_at(2)
+
+
+def outside_dumps(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """A dump runs from its header to the empty lines after it."""
+    in_dump = after_dump = False
+    for line in lines:
+        if line == b"\n" and after_dump:
+            in_dump = False
+        elif line.startswith(b"// -----// "):
+            in_dump = after_dump = True
+        elif not in_dump:
+            after_dump = False
+            yield line
+
+
+@contextlib.contextmanager
+def compiler_log(path: Path, dumps_passes: bool, channels: list[str]) -> Iterator[None]:
+    """Afterwards, passes on to standard error what would have gone there anyway."""
+    user_dumps = os.environ.get("MLIR_ENABLE_DUMP", "").lower() not in ("", "0", "false", "off")
+    changes = {"TRITON_STORE_BINARY_ONLY": "0"}
+    if dumps_passes and not user_dumps:
+        changes |= {"MLIR_ENABLE_DUMP": "1", "MLIR_DUMP_PATH": ""}
+    if channels:
+        changes["TRITON_LLVM_DEBUG_ONLY"] = channel_list(channels)
+    try:
+        with environment(changes), native_stderr_to(path):
+            yield
+    finally:
+        with contextlib.suppress(OSError):
+            with open(path, "rb") as log, open(2, "wb", closefd=False) as stderr:
+                lines: Iterable[bytes] = log
+                if not user_dumps:
+                    lines = outside_dumps(lines)
+                    # A debug record may span lines, and nothing marks its end.
+                    lines = filter(DIAGNOSTIC.search, lines) if channels else lines
+                stderr.writelines(lines)
+            if not path.stat().st_size:
+                path.unlink()

@@ -1,0 +1,226 @@
+"""Gives each compile a folder in the capture, and a `compilation` event in the trace."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+import linecache
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from .compiler_log import compiler_log
+from .recorder import Json, Recorder, plain, wrap
+
+TRACED_STAGES = ("ttir", "ttgir", "llir", "ptx", "amdgcn", "sass", "json")
+# The autotuner takes these to mean "try the next config".
+REJECTIONS = ("CompileTimeAssertionFailure", "OutOfResources", "PTXASError")
+UNFINISHED = "the process ended during the compile\n"
+
+
+class Compile:
+    """Stands in for Triton's cache during one compile.
+
+    So no earlier run's entry can be hit, the user's cache is not written, and each stage is on disk
+    as soon as it exists.
+    """
+
+    def __init__(self, recorder: Recorder, name: str, cleanup: contextlib.ExitStack) -> None:
+        self.recorder = recorder
+        self.name = re.sub(r"\W", "_", name)[:60]
+        self.cleanup = cleanup
+        self.folder: Path | None = None  # stays None if this process has compiled it before
+
+    def begin(self, kernel_hash: str) -> Compile:
+        """The dump settings would change the hash, so they wait until Triton has worked it out."""
+        self.hash = kernel_hash
+        self.stage_ends = [("start", time.perf_counter())]
+        return self if kernel_hash in self.recorder.compiled else self.open()
+
+    def open(self) -> Compile:
+        recorder = self.recorder
+        number = next(recorder.compile_numbers)
+        self.folder = recorder.trace_path().with_name(f"{number:04}-{self.name}")
+        self.folder.mkdir(exist_ok=True)
+        (self.folder / "failure.txt").write_text(UNFINISHED)
+        log = compiler_log(self.folder / "passes.log", recorder.dumps_passes, recorder.channels)
+        self.cleanup.enter_context(log)
+        return self
+
+    def get_group(self, filename: str) -> dict[str, str] | None:
+        return self.recorder.compiled.get(self.hash)
+
+    def put_group(self, filename: str, group: dict[str, str]) -> None:
+        self.recorder.compiled[self.hash] = dict(group)
+
+    def get_file(self, filename: str) -> str | None:
+        return str(self.folder / filename) if self.folder else None
+
+    def put(self, data: object, filename: str, binary: bool = True) -> str:
+        if not self.folder:  # under TRITON_ALWAYS_COMPILE, a repeat is compiled all the same
+            return self.open().put(data, filename)
+        path = self.folder / filename
+        self.stage_ends.append((path.suffix[1:], time.perf_counter()))
+        path.write_bytes(data if isinstance(data, bytes) else str(data).encode())
+        return str(path)
+
+    def times(self) -> Json:
+        """In microseconds. Before 3.4, Triton stores nothing between its front end and TTIR."""
+        steps = zip(self.stage_ends, self.stage_ends[1:])  # noqa: B905, RUF007 (Python 3.9)
+        spans = {stage: round((end - start) * 1e6) for (_, start), (stage, end) in steps}
+        return {
+            "ir_initialization": spans.pop("source", 0),
+            "store_results": spans.pop("json", 0),
+            "lowering_stages": list(spans.items()),
+        }
+
+    def end(self, function: Any, error: BaseException | None) -> None:
+        if not self.folder:
+            return
+        if self.recorder.trial.active and type(error).__name__ in REJECTIONS:
+            shutil.rmtree(self.folder)
+            return
+        if error:
+            text = f"{type(error).__name__}: {error}\n"
+            (self.folder / "failure.txt").write_text(text, encoding="utf-8", errors="replace")
+        else:
+            (self.folder / "failure.txt").unlink()
+        self.save_sources(function)
+
+    def save_sources(self, function: Any) -> None:
+        paths = {function.__code__.co_filename} if function else set()
+        for stage in self.folder.iterdir() if self.folder else ():
+            if stage.suffix in (".source", ".ttir", ".ttgir"):
+                paths.update(files_named_in(stage.read_bytes()))
+        for path in paths:
+            self.recorder.save_source(path)
+
+
+def files_named_in(mlir: bytes) -> set[str]:
+    def unescape(match: re.Match[bytes]) -> bytes:
+        return b"\\" if match[1] == b"\\" else bytes.fromhex(match[1].decode())
+
+    names = set(re.findall(rb'"([^"\n]+\.py)":\d', mlir))
+    return {re.sub(rb"\\(\\|[0-9A-F]{2})", unescape, n).decode(errors="replace") for n in names}
+
+
+def python_function(source: Any) -> Any:
+    """None where the source is an IR file, or has come through pickle."""
+    return getattr(getattr(source, "fn", None), "fn", None)
+
+
+def python_source(function: Any) -> Json:
+    path = function.__code__.co_filename
+    lines = linecache.getlines(path)
+    own, first = inspect.getsourcelines(function)
+    return {
+        "file_path": path,
+        "start_line": 1,
+        "end_line": len(lines),
+        "code": "".join(lines),
+        "function_start_line": first,
+        "function_end_line": first + len(own) - 1,
+    }
+
+
+def torch_compile_frame() -> Json | None:
+    guards = sys.modules.get("torch._guards")
+    trace = guards.CompileContext.current_trace_id() if guards else None
+    if not trace:
+        return None
+    names = ("frame_id", "frame_compile_id", "compiled_autograd_id")
+    ids = {name: getattr(trace.compile_id, name, None) for name in names}
+    return {name: id_ for name, id_ in ids.items() if id_ is not None} | {"attempt": trace.attempt}
+
+
+def disassemble(triton: Any, folder: Path) -> None:
+    """Triton's own SASS has no source lines, so ask nvdisasm, where there is one."""
+    bundled = Path(triton.__file__).parent / "backends/nvidia/bin"
+    tool = shutil.which("nvdisasm", path=bundled) or shutil.which("nvdisasm")
+    for cubin in folder.glob("*.cubin") if tool else ():
+        done = subprocess.run([str(tool), "-c", "-g", "-gi", cubin], capture_output=True)
+        if done.returncode == 0:
+            cubin.with_suffix(".sass").write_bytes(done.stdout)
+
+
+def announce(recorder: Recorder, kernel: Any, compile_: Compile | None) -> None:
+    """Writes the `compilation` event. Without `compile_`, the kernel was compiled earlier."""
+    recorder.announced.add(kernel.hash)
+    source = kernel.src
+    texts = dict(kernel.asm)
+    if compile_ and compile_.folder:
+        texts |= {path.suffix[1:]: path.read_text() for path in compile_.folder.glob("*.sass")}
+    files = {f"{kernel.name}.{stage}": texts[stage] for stage in TRACED_STAGES if stage in texts}
+    metadata = kernel.metadata._asdict() | {"cache_hit": compile_ is None}
+    metadata.setdefault("triton_version", sys.modules["triton"].__version__)
+    metadata["env"] = sys.modules["triton.compiler.compiler"].get_cache_invalidating_env_vars()
+    if hasattr(source, "fn"):
+        attrs = source.attrs.to_dict() if hasattr(source.attrs, "to_dict") else source.attrs
+        metadata |= {"src_attrs": attrs, "src_constants": source.constants}
+        metadata |= {"src_signature": source.signature, "src_cache_key": source.fn.hash}
+    if compile_:
+        metadata["times"] = compile_.times()
+    folder = compile_.folder.relative_to(recorder.root) if compile_ and compile_.folder else Path()
+    payload = {
+        "metadata": plain(metadata),
+        "file_path": {name: str(folder / name) for name in files},
+        "file_content": files,
+    }
+    if function := python_function(source):
+        with contextlib.suppress(OSError):
+            payload["python_source"] = python_source(function)
+    if frame := torch_compile_frame():
+        payload["pt_info"] = frame
+    recorder.event("compilation", {"payload": payload})
+
+
+def attach(triton: Any, recorder: Recorder) -> None:
+    compiler = sys.modules["triton.compiler.compiler"]
+    running: list[Compile] = []
+
+    @wrap(compiler, "get_cache_manager")
+    def _(original: Any, key: str) -> Any:
+        return running[-1].begin(key) if running else original(key)
+
+    @wrap(compiler, "compile")
+    def _(original: Any, src: Any, *args: Any, **kwargs: Any) -> Any:
+        # An asynchronous compile's caller may have read these while another was being dumped.
+        kwargs.pop("_env_vars", None)
+        function = python_function(src)
+        with recorder.compile_lock:
+            cleanup = contextlib.ExitStack()
+            compile_ = Compile(recorder, getattr(src, "name", None) or Path(src).stem, cleanup)
+            running.append(compile_)
+            failure = None
+            try:
+                with cleanup:
+                    with recorder.guard("Python sources"):
+                        compile_.save_sources(function)
+                    kernel = original(src, *args, **kwargs)
+            except BaseException as error:
+                failure = error
+                raise
+            finally:
+                running.pop()
+                with recorder.guard("a compile"):
+                    compile_.end(function, failure)
+            with recorder.guard("a compile"):
+                if compile_.folder:
+                    disassemble(triton, compile_.folder)
+                announce(recorder, kernel, compile_ if compile_.folder else None)
+            return kernel
+
+    triton.compile = triton.compiler.compile = compiler.compile
+
+    # torch.compile's workers send their kernels to the process that launches them, and only that
+    # one knows which frame they belong to.
+    @wrap(compiler.CompiledKernel, "_init_handles")
+    def _(original: Any, kernel: Any) -> None:
+        if kernel.hash not in recorder.announced:
+            with recorder.guard("another process's kernel"):
+                announce(recorder, kernel, None)
+        original(kernel)

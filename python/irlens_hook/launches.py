@@ -1,0 +1,116 @@
+"""Writes a `launch` event for each launch. It never reads a tensor's contents."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+from .recorder import Json, Recorder, plain, wrap
+
+MAX_REPR = 200
+
+
+def is_tensor(value: Any) -> bool:
+    return hasattr(value, "data_ptr") and hasattr(value, "dtype")
+
+
+def describe_tensor(tensor: Any) -> Json:
+    """Triton takes anything with a dtype and a data_ptr, so the other fields may be absent."""
+    described: Json = {"type": "tensor", "dtype": str(tensor.dtype)}
+    described["data_ptr"] = hex(tensor.data_ptr())
+    if hasattr(tensor, "shape"):
+        described["shape"] = [int(size) for size in tensor.shape]
+    if hasattr(tensor, "device"):
+        described["device"] = str(tensor.device)
+    for name in ("stride", "numel", "element_size", "is_contiguous", "storage_offset", "ptr_range"):
+        if callable(method := getattr(tensor, name, None)):
+            with contextlib.suppress(RuntimeError, TypeError):
+                described[name] = plain(method())
+    if "numel" in described and "element_size" in described:
+        described["memory_usage"] = described["numel"] * described["element_size"]
+    # AMD's backend specialises on the size of the whole allocation, not of the view.
+    if hasattr(tensor, "untyped_storage"):
+        described["storage_bytes"] = tensor.untyped_storage().size()
+    return described
+
+
+def describe(value: Any) -> Json:
+    kind = type(value).__name__
+    if kind == "constexpr":
+        return describe(value.value)
+    if isinstance(value, (int, float, str)):
+        base = next(base for base in (bool, int, float, str) if isinstance(value, base))
+        return {"type": base.__name__, "value": plain(value)}
+    if is_tensor(value):
+        return describe_tensor(value)
+    if kind == "TensorDescriptor":
+        names = ("shape", "strides", "block_shape", "padding")
+        fields = {name: plain(getattr(value, name)) for name in names if hasattr(value, name)}
+        return {"type": kind, "base": describe(value.base), **fields}
+    if isinstance(value, tuple):  # its repr would copy the tensors in it from the GPU
+        return {"type": kind, "items": [describe(item) for item in value]}
+    return {"type": kind, "repr": str(value)[:MAX_REPR]}
+
+
+def constants_by_name(source: Any) -> Json:
+    """Triton's versions key them by name, by position, or by a path into a tuple."""
+    constants = {}
+    for key, value in source.constants.items():
+        key = key[0] if isinstance(key, tuple) and len(key) == 1 else key
+        if not isinstance(key, tuple):
+            constants[source.fn.arg_names[key] if isinstance(key, int) else key] = value
+    return constants
+
+
+def name_arguments(source: Any, args: tuple[Any, ...]) -> Json:
+    """Some callers leave out the constexprs, and some also the arguments that became constants."""
+    if hasattr(source, "fn"):
+        names: list[str] = source.fn.arg_names
+        constants = constants_by_name(source)
+        constexprs = [names[index] for index in source.fn.constexprs]
+        for left_out in ((), constexprs, constants):
+            passed = [name for name in names if name not in left_out]
+            if len(passed) == len(args):
+                values = constants | dict(zip(passed, args))  # noqa: B905 (Python 3.9)
+                return {name: values[name] for name in names if name in values}
+    return {f"arg{index}": value for index, value in enumerate(args)}
+
+
+def record(recorder: Recorder, kernel: Any, grid: Any, stream: Any, args: tuple[Any, ...]) -> None:
+    if recorder.trial.active:
+        if recorder.trial.kernel_hash:
+            return  # the autotuner repeats one launch hundreds of times
+        recorder.trial.kernel_hash = kernel.hash
+    count = recorder.launch_counts[kernel.hash] = recorder.launch_counts.get(kernel.hash, 0) + 1
+    if count > recorder.max_launches:
+        limit = recorder.max_launches
+        recorder.warn(f"only the first {limit} launches of {kernel.name} are here (--max-launches)")
+        return
+    arguments = name_arguments(kernel.src, args)
+    fields = {
+        "name": kernel.name,
+        "function": plain(kernel.function),
+        "stream": plain(stream),
+        "grid": [int(size) for size in grid],
+        "executed": not recorder.target,
+        "compilation_metadata": plain(kernel.metadata._asdict()),
+        "extracted_args": {name: describe(value) for name, value in arguments.items()},
+        "extracted_inductor_args": {},
+    }
+    recorder.event("launch", fields)
+
+
+def attach(triton: Any, recorder: Recorder) -> None:
+    @wrap(triton.compiler.CompiledKernel, "launch_metadata")
+    def _(original: Any, kernel: Any, grid: Any, stream: Any, *args: Any) -> Any:
+        kernel._init_handles()  # raises for a kernel that the GPU has no room for
+        with recorder.guard("a launch"):
+            record(recorder, kernel, grid, stream, args)
+        return original(kernel, grid, stream, *args)
+
+
+def attach_inductor(triton: Any) -> None:
+    """Inductor skips launch_metadata while there is no launch hook. From 3.5 there always is."""
+    hooks = triton.knobs.runtime if hasattr(triton, "knobs") else triton.compiler.CompiledKernel
+    if hooks.launch_enter_hook is None:
+        hooks.launch_enter_hook = lambda metadata: None

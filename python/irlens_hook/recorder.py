@@ -1,0 +1,165 @@
+"""One process's part of the capture folder, which docs/capture.md lays out."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import itertools
+import json
+import linecache
+import math
+import os
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+Json = dict[str, Any]
+
+RANK_VARIABLES = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
+HOOK_FOLDER = os.path.dirname(__file__) + os.sep
+
+
+def wrap(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
+    """Replaces `owner.name` with the decorated function, whose first argument is the original."""
+
+    def replace(wrapper: Callable[..., Any]) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            return wrapper(original, *args, **kwargs)
+
+        setattr(owner, name, wrapped)
+
+    return replace
+
+
+def plain(value: Any) -> Any:
+    """`value` as JSON can hold it. TritonParse writes non-finite numbers as strings."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if value is None or isinstance(value, (int, str)):
+        return value
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [plain(item) for item in value]
+    if type(value).__name__ == "constexpr":
+        return plain(value.value)
+    return plain(vars(value)) if type(value).__name__ == "GPUTarget" else str(value)
+
+
+@functools.lru_cache(maxsize=4096)
+def describe_frame(filename: str, line: int, name: str) -> Json:
+    text = linecache.getline(filename, line).strip()
+    return {"line": line, "name": name, "filename": filename, "loc": text}
+
+
+def call_stack() -> list[Json]:
+    """Outermost first, without the hook's own frames."""
+    stack = []
+    frame: FrameType | None = sys._getframe()
+    while frame:
+        code = frame.f_code
+        if not code.co_filename.startswith(HOOK_FOLDER):
+            stack.append(describe_frame(code.co_filename, frame.f_lineno or 0, code.co_name))
+        frame = frame.f_back
+    return stack[::-1]
+
+
+def process_rank() -> str:
+    distributed = sys.modules.get("torch.distributed")
+    if distributed and distributed.is_available() and distributed.is_initialized():
+        return str(distributed.get_rank())
+    ranks = (os.environ.get(name, "") for name in RANK_VARIABLES)
+    return next((rank for rank in ranks if rank.isdecimal()), "none")
+
+
+class Trial(threading.local):
+    """The autotuner config that this thread is timing, if any."""
+
+    active = False
+    kernel_hash: str | None = None  # set by its first launch
+
+
+class Recorder:
+    def __init__(self, root: str) -> None:
+        self.root = Path(root)
+        options = json.loads((self.root / "capture.json").read_text(encoding="utf-8"))
+        self.target: str | None = options["target"]
+        self.channels: list[str] = options["debug"]
+        self.dumps_passes: bool = options["passes"]
+        self.max_launches: int = options["max_launches"]
+        self.trial = Trial()
+        self.start_process()
+        os.register_at_fork(after_in_child=self.start_process)
+
+    def start_process(self) -> None:
+        # Standard error and the environment belong to the process, so compiles take turns.
+        self.compile_lock = threading.RLock()
+        self.write_lock = threading.RLock()
+        self.trace: Path | None = None
+        self.compile_numbers = itertools.count(1)
+        self.compiled: dict[str, dict[str, str]] = {}  # hash -> file name -> path
+        self.announced: set[str] = set()  # hashes that have a compilation event
+        self.launch_counts: dict[str, int] = {}
+        self.warnings: set[str] = set()
+
+    def trace_path(self) -> Path:
+        """Made at first use, when the rank is more likely to be known."""
+        with self.write_lock:
+            if not self.trace:
+                rank, pid = process_rank(), os.getpid()
+                host = re.sub(r"[^A-Za-z0-9-]", "-", os.uname().nodename.partition(".")[0])
+                prefix = "" if rank == "none" else f"rank{rank}-"
+                folder = self.root / "processes" / f"{prefix}{host}-{pid}"
+                folder.mkdir(parents=True, exist_ok=True)
+                name = f"dedicated_log_triton_trace_irlens_rank_{rank}_pid_{pid}_host_{host}_"
+                self.trace = folder / f"{name}.ndjson"
+            return self.trace
+
+    def append(self, path: Path, line: str) -> None:
+        """Holds nothing back, so a crash or os._exit loses nothing."""
+        with self.write_lock, open(path, "ab") as file:
+            file.write(line.encode(errors="replace") + b"\n")
+
+    def event(self, kind: str, fields: Json) -> None:
+        now = time.time()
+        stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f".{int(now % 1 * 1e6):06}Z"
+        event = {"event_type": kind, "pid": os.getpid(), "timestamp": stamp, **fields}
+        if "stack" not in event:
+            event["stack"] = call_stack()
+        self.append(self.trace_path(), json.dumps(event, separators=(",", ":")))
+
+    def warn(self, message: str) -> None:
+        """Whoever opens the capture sees this, once."""
+        if message not in self.warnings:
+            self.warnings.add(message)
+            try:
+                self.append(self.trace_path().with_name("warnings.txt"), " ".join(message.split()))
+            except OSError:
+                print(f"irlens: {message}", file=sys.stderr)
+
+    @contextlib.contextmanager
+    def guard(self, what: str) -> Iterator[None]:
+        """A fault in recording must not become the program's."""
+        try:
+            yield
+        except Exception as error:
+            self.warn(f"could not record {what}: {type(error).__name__}: {error}")
+
+    def save_source(self, path: str) -> None:
+        """Copies a Python file as Triton read it, which a notebook's cell has only in memory."""
+        parts = ["__" if part == ".." else part for part in path.split("/")]
+        copy = self.root.joinpath("sources", *parts)
+        if not path.endswith(".py") or copy.exists() or not (lines := linecache.getlines(path)):
+            return
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        partial = self.trace_path().with_name("source.tmp")
+        partial.write_text("".join(lines), encoding="utf-8")
+        partial.replace(copy)

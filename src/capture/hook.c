@@ -1,0 +1,66 @@
+#include "capture/hook.h"
+
+#include "io/file.h"
+#include "model/capture.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define HOOK_FILE(symbol, name, path)                                                              \
+  __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection\n");     \
+  extern const char(symbol)[] __attribute__((visibility("hidden")));
+#include "hook_files.inc"
+#undef HOOK_FILE
+
+static const struct {
+  const char *name, *text;
+} files[] = {
+#define HOOK_FILE(symbol, name, path) {name, symbol},
+#include "hook_files.inc"
+#undef HOOK_FILE
+};
+
+// A hit in one of torch.compile's caches would skip Triton, and so would its static launcher.
+static const char *const switched_off[] = {
+    "TORCHINDUCTOR_FX_GRAPH_CACHE",        "TORCHINDUCTOR_FX_GRAPH_REMOTE_CACHE",
+    "TORCHINDUCTOR_AUTOGRAD_CACHE",        "TORCHINDUCTOR_AUTOGRAD_REMOTE_CACHE",
+    "TORCHINDUCTOR_AUTOTUNE_REMOTE_CACHE", "TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER",
+};
+
+static bool make_folder(Str path) {
+  return mkdir(path.ptr, 0777) == 0 || errno == EEXIST;
+}
+
+static bool write_files(Arena *arena, Str folder) {
+  if (!make_folder(folder))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    Str path = path_join(arena, folder, str_of(files[i].name)), text = str_of(files[i].text);
+    if (!make_folder(arena_str(arena, path_folder(path))) || !file_replace(path.ptr, &text, 1))
+      return false;
+  }
+  return true;
+}
+
+static bool set(const char *name, Str value) {
+  return setenv(name, value.ptr, true) == 0;
+}
+
+bool hook_install(Arena *arena, Str folder, bool without_gpu) {
+  Str scratch = path_join(arena, folder, S(CAPTURE_SCRATCH));
+  Str hook = path_join(arena, scratch, S("hook"));
+  if (!make_folder(scratch) || !write_files(arena, hook))
+    return false;
+  for (size_t i = 0; i < COUNT_OF(switched_off); i++)
+    if (!set(switched_off[i], S("0")))
+      return false;
+  // The interpreter would run the kernels, and compile none.
+  if (without_gpu)
+    unsetenv("TRITON_INTERPRET");
+  Str path = str_of(getenv("PYTHONPATH"));
+  return set("PYTHONPATH", path.len ? arena_printf(arena, "%s:%s", hook.ptr, path.ptr) : hook) &&
+         set("IRLENS_CAPTURE", folder) &&
+         set("TRITON_CACHE_DIR", path_join(arena, scratch, S("triton"))) &&
+         set("TORCHINDUCTOR_CACHE_DIR", path_join(arena, scratch, S("inductor")));
+}

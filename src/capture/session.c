@@ -1,0 +1,111 @@
+#include "capture/session.h"
+
+#include "capture/hook.h"
+#include "io/file.h"
+#include "io/json_writer.h"
+#include "model/capture.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool make_folders(Arena *arena, Str path) {
+  for (size_t end = 1; end <= path.len; end++)
+    if ((end == path.len || path.ptr[end] == '/') &&
+        mkdir(arena_str(arena, str_head(path, end)).ptr, 0777) != 0 && errno != EEXIST)
+      return false;
+  return true;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  return remove(path);
+}
+
+// Follows no links.
+static bool remove_tree(Arena *arena, Str folder, const char *name) {
+  enum { MAX_OPEN_FOLDERS = 16 };
+  Str path = path_join(arena, folder, str_of(name));
+  return nftw(path.ptr, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
+         errno == ENOENT;
+}
+
+static bool remove_capture(Arena *arena, Str folder) {
+  static const char *const parts[] = {CAPTURE_PROCESSES, CAPTURE_SOURCES, CAPTURE_SCRATCH,
+                                      CAPTURE_REPORT};
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (!remove_tree(arena, folder, parts[i]))
+      return false;
+  return true;
+}
+
+static void write_list(JsonWriter *json, const char *key, const StrVec *list) {
+  json_begin_array(json, key);
+  VEC_EACH (const Str, item, list)
+    json_string(json, NULL, *item);
+  json_end_array(json);
+}
+
+static bool write_manifest(Arena *arena, Str folder, const CaptureOptions *options) {
+  Buf buf = {0};
+  JsonWriter json = {.out = &buf};
+  json_begin_object(&json, NULL);
+  json_int(&json, CAPTURE_VERSION_KEY, CAPTURE_VERSION);
+  json_cstring(&json, "irlens_version", IRLENS_VERSION);
+  write_list(&json, "command", &options->command);
+  json_string_or_null(&json, "target", options->target);
+  write_list(&json, "debug", &options->channels);
+  json_bool(&json, "passes", options->dumps_passes);
+  json_int(&json, "max_launches", options->max_launches);
+  json_end_object(&json);
+  buf_add_char(&buf, '\n');
+  Str text = buf_finish(&buf, arena);
+  return file_replace(path_join(arena, folder, S(CAPTURE_MANIFEST)).ptr, &text, 1);
+}
+
+static const char *system_error(Arena *arena) {
+  return arena_printf(arena, "cannot be written: %s", strerror(errno)).ptr;
+}
+
+static const char *prepare(Arena *arena, const CaptureSession *session,
+                           const CaptureOptions *options) {
+  Str folder = session->folder;
+  StrVec names = {0};
+  if (str_find_char(folder, ':') != STR_NONE)
+    return "has a colon in its path, which PYTHONPATH cannot hold";
+  // Some network file systems have no locks, and fail in other ways.
+  if (flock(session->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return "is being written by another `irlens run`";
+  if (!folder_list(arena, folder.ptr, &names))
+    return system_error(arena);
+  if (names.count && !capture_version(arena, folder).known)
+    return "is not empty, and is not a capture";
+  bool done = remove_capture(arena, folder) && write_manifest(arena, folder, options) &&
+              hook_install(arena, folder, options->target.len);
+  return done ? NULL : system_error(arena);
+}
+
+CaptureSession capture_begin(Arena *arena, const char *path, const CaptureOptions *options) {
+  char *absolute = make_folders(arena, str_of(path)) ? realpath(path, NULL) : NULL;
+  if (!absolute)
+    return (CaptureSession){.error = system_error(arena)};
+  CaptureSession session = {.folder = arena_str(arena, str_of(absolute))};
+  free(absolute);
+  session.lock = open(session.folder.ptr, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (session.lock < 0)
+    return (CaptureSession){.error = system_error(arena)};
+  session.error = prepare(arena, &session, options);
+  if (session.error)
+    close(session.lock);
+  return session;
+}
+
+void capture_end(Arena *arena, const CaptureSession *session) {
+  remove_tree(arena, session->folder, CAPTURE_SCRATCH);
+  close(session->lock);
+}

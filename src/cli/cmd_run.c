@@ -1,0 +1,153 @@
+#include "capture/child.h"
+#include "capture/session.h"
+#include "cli/page.h"
+#include "cli/run_failures.h"
+#include "cli/summary.h"
+#include "io/file.h"
+#include "model/capture.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+// A launch takes a few kilobytes, and a training run makes millions.
+enum { DEFAULT_MAX_LAUNCHES = 10000 };
+
+static bool read_target(Cli *cli, CaptureOptions *options) {
+  Str text = cli_text(cli, "target");
+  if (!text.ptr)
+    return true;
+  Target target = target_parse(&cli->arena, text);
+  Str number = target.arch;
+  bool is_nvidia = str_eat(&number, S("sm")) && number.len >= 2 && number.len <= 3;
+  bool is_amd = str_eat(&number, S("gfx")) && number.len >= 3 && number.len <= 4 &&
+                char_is_digit(number.ptr[0]);
+  options->target = target.arch;
+  return is_nvidia || is_amd ||
+         !cli_usage_error(cli, "--target is an NVIDIA or AMD GPU, such as sm90 or gfx942, not '%s'",
+                          text.ptr);
+}
+
+static bool read_channels(Cli *cli, CaptureOptions *options) {
+  StrVec lists = cli_list(cli, "debug");
+  VEC_EACH (Str, list, &lists)
+    for (Str rest = *list, name; str_next(&rest, ',', &name);)
+      if (str_trim(name).len)
+        VEC_PUSH(&cli->arena, &options->channels, str_trim(name));
+  return !lists.count || options->channels.count ||
+         !cli_usage_error(cli, "--debug needs a channel, such as axis-info");
+}
+
+static bool read_options(Cli *cli, CaptureOptions *options) {
+  if (!cli->operands.count)
+    return !cli_usage_error(cli, "name a command to run, as in `irlens run -- python train.py`");
+  VEC_EACH (const char *, word, &cli->operands)
+    VEC_PUSH(&cli->arena, &options->command, str_of(*word));
+  Figure max_launches = figure_of(DEFAULT_MAX_LAUNCHES);
+  if (!cli_number(cli, "max-launches", 1, INT32_MAX, &max_launches))
+    return false;
+  options->max_launches = max_launches.value;
+  options->dumps_passes = !cli_flag(cli, "no-passes");
+  return read_target(cli, options) && read_channels(cli, options);
+}
+
+static void say_nothing_ran(Cli *cli, Str target) {
+  cli_note(cli,
+           "irlens: kernels were compiled for %.*s and not run, so their outputs were never "
+           "written and nothing was timed.",
+           STR_ARG(target));
+}
+
+static void present(Cli *cli, const char *folder, const CaptureOptions *options) {
+  Arena *arena = &cli->arena;
+  if (access(path_join(arena, str_of(folder), S(CAPTURE_PROCESSES)).ptr, F_OK) != 0) {
+    cli_note(cli, "irlens: the program compiled no Triton kernel. If it should have, check that "
+                  "it keeps PYTHONPATH, and that Python runs without -E, -I or -S and without "
+                  "TRITON_INTERPRET.");
+    return;
+  }
+  // From here on, this is `irlens FOLDER` and `irlens report FOLDER`.
+  cli->operands.count = 0;
+  VEC_PUSH(arena, &cli->operands, folder);
+  Model *model = model_new();
+  VEC_PUSH(arena, &cli->models, model);
+  model_load(model, &folder, 1);
+  run_print_failures(cli, model);
+  if (options->target.len)
+    say_nothing_ran(cli, options->target);
+  if (cli_flag(cli, "quiet") || (!model->kernels.count && !model->logs.count))
+    return;
+  cli_note(cli, "irlens: the capture is in %s\n", folder);
+  print_summary(cli, model, cli_quoted_operands(cli));
+  Page page;
+  if (cli_page(cli, model, &page))
+    cli_write_report(cli, &page, path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr);
+}
+
+static int run(Cli *cli) {
+  CaptureOptions options = {0};
+  if (!read_options(cli, &options))
+    return STATUS_UNUSABLE;
+  Str output = cli_text(cli, "output");
+  const char *folder = output.ptr ? output.ptr : "irlens-capture";
+  if (!*folder || strcmp(folder, "-") == 0)
+    return cli_usage_error(cli, "-o needs the name of a folder");
+
+  VEC_PUSH(&cli->arena, &cli->operands, NULL);
+  char *const *argv = (char *const *)cli->operands.items;
+  // A mistyped command must not cost the earlier capture.
+  ChildEnd end = child_find(&cli->arena, argv[0]);
+  if (!end.error) {
+    CaptureSession session = capture_begin(&cli->arena, folder, &options);
+    if (session.error)
+      return cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
+    end = child_run(argv);
+    capture_end(&cli->arena, &session);
+  }
+  if (end.error) {
+    cli_fail(cli, "cannot run %s: %s", argv[0], strerror(end.error));
+    return end.status;
+  }
+
+  // The status is the command's, even if nobody reads what follows.
+  signal(SIGPIPE, SIG_IGN);
+  present(cli, folder, &options);
+  term_flush(&cli->out);
+  cli->out.error = 0;
+  if (end.signal) {
+    cli_finish(cli, end.status);
+    child_share_fate(end.signal);
+  }
+  return end.status;
+}
+
+const Command command_run = {
+    .name = "run",
+    .rank = 5,
+    .usage = "[--target T] [-o DIR] [--debug A,B] -- COMMAND...",
+    .summary = "run a program and capture what Triton does",
+    .description =
+        "Runs COMMAND unchanged, and captures each kernel's stages, pass dumps and Python source,\n"
+        "its launches and its autotuning. Then prints the findings and writes DIR/report.html.\n"
+        "Every other command reads DIR, on any machine. The exit status is COMMAND's.\n"
+        "\n"
+        "With --target no GPU is needed. Pass CPU or meta tensors: each launch is specialised and\n"
+        "compiled as on that GPU, and is not run.\n",
+    .examples = "irlens run -- python train.py\n"
+                "irlens run --target gfx942 -o before -- python kernel.py\n"
+                "irlens run --debug axis-info,tritongpu-coalesce -- pytest -k softmax\n",
+    .shared = TAKES_JOBS,
+    .options =
+        (const Option[]){
+            {"target", NULL, "T",
+             "compile for this GPU, such as sm90 or gfx942, and run no kernel"},
+            {"output", "o", "DIR",
+             "the capture; replaces an earlier one (default: irlens-capture)"},
+            {"debug", NULL, "A,B", "also record these debug channels of the compiler"},
+            {"no-passes", NULL, NULL, "record no pass dumps, which are most of the time and size"},
+            {"max-launches", NULL, "N", "record N launches of each kernel (default: 10000)"},
+            {"quiet", "q", NULL, "print no findings and write no report"},
+            {0},
+        },
+    .takes_command = true,
+    .run = run,
+};

@@ -1,0 +1,5 @@
+#include "cli/run_failures.h"
+
+void run_print_failures(Cli *cli, Model *model) {
+  warnings_merge(&cli->warnings, &model->warnings);
+}

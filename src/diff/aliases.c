@@ -1,0 +1,118 @@
+#include "diff/aliases.h"
+
+// Aliases can double in size at each level, so a longer expansion gives way to its hash. The cost
+// is that such an alias differs from its own text written out. Real layouts stay under 1,000.
+enum { MAX_EXPANSION = 2048 };
+
+static bool is_name_char(char c) {
+  return char_is_word(c) || c == '.' || c == '$' || c == '-';
+}
+
+Str sigil_name(Str text) {
+  Str rest = str_drop(text, 1);
+  Str name = str_head(text, 1 + str_take_while(&rest, is_name_char).len);
+  return str_ends(name, S("-")) ? str_head(name, name.len - 1) : name; // of `->`
+}
+
+Str quoted_string(Str text) {
+  size_t at = 1;
+  while (at < text.len && text.ptr[at] != '"')
+    at += text.ptr[at] == '\\' ? 2 : 1;
+  return str_head(text, at + 1);
+}
+
+bool alias_next_mention(Str *rest, Str *name) {
+  while (rest->len) {
+    char c = rest->ptr[0];
+    bool is_name = c == '#' || c == '!';
+    *name = is_name ? sigil_name(*rest) : c == '"' ? quoted_string(*rest) : str_head(*rest, 1);
+    *rest = str_drop(*rest, name->len);
+    if (is_name)
+      return true;
+  }
+  return false;
+}
+
+void aliases_add(Aliases *aliases, Alias alias) {
+  *map_at(aliases->arena, &aliases->by_name, alias.name) = aliases->all.count;
+  VEC_PUSH(aliases->arena, &aliases->all, alias);
+}
+
+static Alias *find(const Aliases *aliases, Str name) {
+  uint32_t index = map_get(&aliases->by_name, name);
+  return index == NO_INDEX ? NULL : &aliases->all.items[index];
+}
+
+// Every alias that `outer` mentions is done, or is open because it leads back to `outer`.
+static void substitute(const Aliases *aliases, const Alias *outer, Buf *out) {
+  const char *copied = outer->value.ptr;
+  for (Str rest = outer->value, name; alias_next_mention(&rest, &name);) {
+    const Alias *inner = find(aliases, name);
+    if (!inner)
+      continue;
+    buf_add(out, str_between(copied, name.ptr));
+    copied = str_end(name);
+    if (inner->state == ALIAS_OPEN)
+      buf_printf(out, "^%u", outer->depth - inner->depth);
+    else if (outer->is_location || !inner->is_location)
+      buf_add(out, inner->expansion);
+  }
+  buf_add(out, str_between(copied, str_end(outer->value)));
+}
+
+static void finish(Aliases *aliases, Alias *alias) {
+  Buf text = {0};
+  substitute(aliases, alias, &text);
+  if (alias->is_distinct) {
+    Str key = arena_str(aliases->arena, buf_str(&text));
+    buf_printf(&text, " %u", ++*map_at(aliases->arena, &aliases->twins, key));
+  }
+  alias->hash = str_hash(buf_str(&text));
+  bool is_long = text.len > MAX_EXPANSION;
+  alias->expansion = is_long ? (Str){(const char *)&alias->hash, sizeof alias->hash}
+                             : arena_str(aliases->arena, buf_str(&text));
+  alias->state = ALIAS_DONE;
+  buf_free(&text);
+}
+
+typedef struct {
+  Alias *alias;
+  Str rest; // of its value
+} Visit;
+
+// Depth first, on a stack of its own: chains of metadata can be of any length.
+static void expand(Aliases *aliases, Alias *root) {
+  VEC(Visit) stack = {0};
+  for (Alias *next = root; next || stack.count;) {
+    if (next && next->state == ALIAS_NEW) {
+      next->state = ALIAS_OPEN;
+      next->depth = stack.count;
+      VEC_PUSH(aliases->arena, &stack, (Visit){next, next->value});
+    }
+    Str name;
+    bool more = alias_next_mention(&VEC_LAST(&stack)->rest, &name);
+    next = more ? find(aliases, name) : NULL;
+    if (!more)
+      finish(aliases, stack.items[--stack.count].alias);
+  }
+}
+
+Alias *aliases_expand(Aliases *aliases, Str name) {
+  Alias *alias = find(aliases, name);
+  if (alias && alias->state == ALIAS_NEW)
+    expand(aliases, alias);
+  return alias;
+}
+
+uint64_t aliases_hash_location(Aliases *aliases, Str text) {
+  const Alias *whole = aliases_expand(aliases, text);
+  if (whole)
+    return whole->hash;
+  for (Str rest = text, name; alias_next_mention(&rest, &name);)
+    aliases_expand(aliases, name);
+  Buf expanded = {0};
+  substitute(aliases, &(Alias){.value = text, .is_location = true}, &expanded);
+  uint64_t hash = str_hash(buf_str(&expanded));
+  buf_free(&expanded);
+  return hash;
+}

@@ -1,0 +1,248 @@
+// Matching goes in steps, from the surest evidence to the weakest. Each step pairs only lines that
+// are still free, and what it pairs is evidence for the next.
+#include "diff/match.h"
+
+#include "diff/backbone.h"
+#include "diff/keys.h"
+#include "diff/sequence.h"
+
+// What two lines must have in common.
+typedef enum {
+  BY_FLOW = 1 << 0,
+  BY_SHAPE = 1 << 1,
+  BY_FAMILY = 1 << 2,
+  BY_PLACE = 1 << 3,
+  BY_RESULT = 1 << 4, // each is an op with one result
+} Evidence;
+
+typedef struct {
+  Diff *diff;
+  Arena scratch;           // emptied after each step
+  U32Vec free[SIDE_COUNT]; // as of the step's start
+  U32Vec unfollowed;       // lines of the first text whose operands are yet to be paired
+  Arena arena;
+} Matcher;
+
+static bool has_one_result(const DiffText *text, uint32_t line) {
+  NameCursor names = diff_names(text, line);
+  return text->lines.items[line].op_name.len && diff_next_name(&names, SPAN_DEFINITION) &&
+         !diff_next_name(&names, SPAN_DEFINITION);
+}
+
+// 0 for a line that lacks this evidence.
+static uint64_t key_of(const Matcher *m, Side side, uint32_t index, Evidence by) {
+  const DiffText *text = m->diff->text[side];
+  const DiffLine *line = &text->lines.items[index];
+  if ((by & BY_PLACE && !line->place) || (by & BY_RESULT && !has_one_result(text, index)))
+    return 0;
+  uint64_t key = by & BY_FLOW     ? line->flow
+                 : by & BY_SHAPE  ? line->shape
+                 : by & BY_FAMILY ? line->family
+                                  : 1;
+  return by & BY_PLACE ? key_mix(key, line->place) : key;
+}
+
+static bool is_free(const Matcher *m, Side side, uint32_t line) {
+  return line != NO_INDEX && m->diff->line_partner[side][line] == NO_INDEX;
+}
+
+static void pair(Matcher *m, uint32_t before, uint32_t after) {
+  m->diff->line_partner[BEFORE][before] = after;
+  m->diff->line_partner[AFTER][after] = before;
+}
+
+// Pairs ops whose key no other free op has.
+static void pair_unique(Matcher *m, Evidence by) {
+  enum { SEVERAL = NO_INDEX - 1 };
+  KeyTable table = key_table(&m->scratch, m->free[BEFORE].count);
+  uint32_t *holders[SIDE_COUNT];
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    holders[side] = no_indices(&m->scratch, m->free[BEFORE].count);
+    VEC_EACH (const uint32_t, line, &m->free[side]) {
+      uint64_t key = key_of(m, side, *line, by);
+      if (!key || m->diff->text[side]->lines.items[*line].owner != *line)
+        continue;
+      uint32_t id = side == BEFORE ? key_add(&table, key) : key_find(&table, key);
+      if (id != NO_INDEX)
+        holders[side][id] = holders[side][id] == NO_INDEX ? *line : SEVERAL;
+    }
+  }
+  for (uint32_t id = 0; id < table.count; id++)
+    if (holders[BEFORE][id] < SEVERAL && holders[AFTER][id] < SEVERAL)
+      pair(m, holders[BEFORE][id], holders[AFTER][id]);
+}
+
+// Pairs the free lines that define the operands of one pair.
+static void follow_operands(Matcher *m, uint32_t line, Evidence by) {
+  const DiffText *before = m->diff->text[BEFORE], *after = m->diff->text[AFTER];
+  NameCursor uses = diff_names(before, line);
+  NameCursor other_uses = diff_names(after, m->diff->line_partner[BEFORE][line]);
+  for (const DiffSpan *use, *other; (use = diff_next_name(&uses, SPAN_USE)) &&
+                                    (other = diff_next_name(&other_uses, SPAN_USE));) {
+    uint32_t a = before->names.items[use->id].line, b = after->names.items[other->id].line;
+    if (!is_free(m, BEFORE, a) || !is_free(m, AFTER, b))
+      continue;
+    uint64_t key = key_of(m, BEFORE, a, by);
+    if (key && key == key_of(m, AFTER, b, by)) {
+      pair(m, a, b);
+      VEC_PUSH(&m->arena, &m->unfollowed, a);
+    }
+  }
+}
+
+// From users to what they use. This tells equal ops apart, such as two constants.
+static void pair_operands(Matcher *m, Evidence by) {
+  const DiffText *before = m->diff->text[BEFORE], *after = m->diff->text[AFTER];
+  for (uint32_t line = 0; line < before->code_count; line++) {
+    uint32_t partner = m->diff->line_partner[BEFORE][line];
+    if (partner == NO_INDEX ||
+        before->lines.items[line].family != after->lines.items[partner].family)
+      continue;
+    follow_operands(m, line, by);
+    while (m->unfollowed.count)
+      follow_operands(m, m->unfollowed.items[--m->unfollowed.count], by);
+  }
+}
+
+// The key, with the earlier lines that this one uses or continues, numbered as in the first text.
+// 0 if it has none, or one of them has no partner.
+static uint64_t key_with_inputs(const Matcher *m, Side side, uint32_t line, Evidence by) {
+  const DiffText *text = m->diff->text[side];
+  uint64_t key = key_of(m, side, line, by);
+  bool has_inputs = false;
+  NameCursor uses = diff_names(text, line);
+  for (DiffName input = {text->lines.items[line].owner, 0};;) {
+    if (input.line < line) {
+      if (is_free(m, side, input.line) && side == AFTER)
+        return 0;
+      uint64_t number = side == AFTER ? m->diff->line_partner[AFTER][input.line] : input.line;
+      key = key_mix(key, number << 32 | input.index);
+      has_inputs = true;
+    }
+    const DiffSpan *use = diff_next_name(&uses, SPAN_USE);
+    if (!use)
+      return has_inputs ? key : 0;
+    input = text->names.items[use->id];
+  }
+}
+
+// From operands to their users, as value numbering does. This carries on past an op that changed.
+static void pair_users(Matcher *m, Evidence by) {
+  const U32Vec *lines = &m->free[BEFORE];
+  KeyTable table = key_table(&m->scratch, lines->count);
+  uint32_t *first = no_indices(&m->scratch, lines->count);
+  uint32_t *next = no_indices(&m->scratch, lines->count);
+  for (uint32_t i = lines->count; i--;) {
+    uint64_t key = key_with_inputs(m, BEFORE, lines->items[i], by);
+    if (key) {
+      uint32_t id = key_add(&table, key);
+      next[i] = first[id];
+      first[id] = i;
+    }
+  }
+  VEC_EACH (const uint32_t, line, &m->free[AFTER]) {
+    uint32_t id = key_find(&table, key_with_inputs(m, AFTER, *line, by));
+    if (id != NO_INDEX && first[id] != NO_INDEX) {
+      pair(m, lines->items[first[id]], *line);
+      first[id] = next[first[id]];
+    }
+  }
+}
+
+// Takes the free lines before `end` from *rest.
+static U32Vec take_lines(U32Vec *rest, uint32_t end) {
+  U32Vec taken = {rest->items, 0};
+  while (taken.count < rest->count && rest->items[taken.count] < end)
+    taken.count++;
+  rest->items += taken.count;
+  rest->count -= taken.count;
+  return taken;
+}
+
+static void align_gap(Matcher *m, Arena *arena, const U32Vec lines[SIDE_COUNT], Evidence by) {
+  Sequence sequences[SIDE_COUNT];
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    uint64_t *keys = arena_bytes(arena, lines[side].count * sizeof *keys);
+    for (uint32_t i = 0; i < lines[side].count; i++) {
+      uint64_t key = key_of(m, side, lines[side].items[i], by);
+      keys[i] = key ? key : side; // which equals nothing on the other side
+    }
+    sequences[side] = (Sequence){keys, lines[side].count};
+  }
+  const uint32_t *partner = sequence_align(arena, sequences[BEFORE], sequences[AFTER]);
+  for (uint32_t i = 0; i < lines[BEFORE].count; i++)
+    if (partner[i] != NO_INDEX)
+      pair(m, lines[BEFORE].items[i], lines[AFTER].items[partner[i]]);
+}
+
+// Aligns the free lines between each two pairs of the backbone.
+static void pair_in_order(Matcher *m, Evidence by) {
+  U32Vec backbone = diff_backbone(&m->scratch, m->diff);
+  U32Vec rest[SIDE_COUNT] = {m->free[BEFORE], m->free[AFTER]};
+  Arena arena = {0};
+  for (uint32_t i = 0; i <= backbone.count; i++) {
+    uint32_t end = i < backbone.count ? backbone.items[i] : NO_INDEX;
+    U32Vec gap[SIDE_COUNT] = {
+        take_lines(&rest[BEFORE], end),
+        take_lines(&rest[AFTER], end == NO_INDEX ? end : m->diff->line_partner[BEFORE][end])};
+    if (gap[BEFORE].count && gap[AFTER].count) {
+      align_gap(m, &arena, gap, by);
+      arena_reset(&arena);
+    }
+  }
+  arena_free(&arena);
+}
+
+static const struct {
+  void (*run)(Matcher *m, Evidence by);
+  Evidence by;
+} steps[] = {
+    // Lines that compute the same from the same.
+    {pair_unique, BY_FLOW | BY_PLACE},
+    {pair_operands, BY_FLOW},
+    {pair_unique, BY_FLOW},
+    {pair_operands, BY_FLOW},
+    {pair_in_order, BY_FLOW},
+    // Lines that read the same, downstream of a change.
+    {pair_unique, BY_SHAPE | BY_PLACE},
+    {pair_operands, BY_SHAPE},
+    {pair_users, BY_SHAPE},
+    // Ops whose types or attributes changed.
+    {pair_unique, BY_FAMILY | BY_PLACE},
+    {pair_operands, BY_FAMILY | BY_PLACE},
+    {pair_users, BY_SHAPE},
+    {pair_in_order, BY_FAMILY | BY_PLACE},
+    // Where locations are missing or have moved.
+    {pair_in_order, BY_SHAPE},
+    {pair_operands, BY_FAMILY},
+    {pair_users, BY_FAMILY},
+    {pair_in_order, BY_FAMILY},
+    // An op that took the place of another kind of op.
+    {pair_operands, BY_RESULT},
+    {pair_unique, BY_PLACE},
+};
+
+static void drop_paired(Matcher *m, Side side) {
+  uint32_t kept = 0;
+  VEC_EACH (const uint32_t, line, &m->free[side])
+    if (is_free(m, side, *line))
+      m->free[side].items[kept++] = *line;
+  m->free[side].count = kept;
+}
+
+void match_lines(Diff *diff) {
+  Matcher m = {.diff = diff};
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    VEC_RESERVE(&m.arena, &m.free[side], diff->text[side]->code_count);
+    for (uint32_t line = 0; line < diff->text[side]->code_count; line++)
+      m.free[side].items[m.free[side].count++] = line;
+  }
+  for (size_t i = 0; i < COUNT_OF(steps) && m.free[BEFORE].count && m.free[AFTER].count; i++) {
+    steps[i].run(&m, steps[i].by);
+    drop_paired(&m, BEFORE);
+    drop_paired(&m, AFTER);
+    arena_reset(&m.scratch);
+  }
+  arena_free(&m.scratch);
+  arena_free(&m.arena);
+}

@@ -1,0 +1,78 @@
+#include "model/capture.h"
+
+#include "io/file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+// The manifest holds a command line, and a failure a few lines of source.
+enum { MAX_SMALL_FILE = 4 << 20 };
+// processes/PROCESS/COMPILE/FILE
+enum { MAX_DEPTH = 4 };
+
+Figure capture_version(Arena *arena, Str folder) {
+  Str text = file_read(arena, path_join(arena, folder, S(CAPTURE_MANIFEST)).ptr, MAX_SMALL_FILE);
+  return text.ptr ? json_integer(json_get(json_parse(arena, text).root, CAPTURE_VERSION_KEY))
+                  : (Figure){0};
+}
+
+bool capture_open(Model *model, Str folder) {
+  Arena scratch = {0};
+  Figure version = capture_version(&scratch, folder);
+  arena_free(&scratch);
+  if (version.value > CAPTURE_VERSION)
+    warn(&model->warnings,
+         "%.*s is a capture of version %" PRId64 ", and this irlens knows version %d: some of it "
+         "may be missed. Upgrade irlens",
+         STR_ARG(folder), version.value, CAPTURE_VERSION);
+  if (version.known)
+    VEC_PUSH(&model->arena, &model->python.copies,
+             path_join(&model->arena, folder, S(CAPTURE_SOURCES)));
+  return version.known;
+}
+
+bool capture_open_around(Model *model, Str path) {
+  char *absolute = realpath(path.ptr, NULL);
+  Str folder = str_of(absolute);
+  bool found = false;
+  for (unsigned depth = 0; depth < MAX_DEPTH && folder.len > 1 && !found; depth++) {
+    bool may_be_top = str_eq(path_base(folder), S(CAPTURE_PROCESSES));
+    folder = path_folder(folder);
+    found = may_be_top && capture_open(model, folder);
+  }
+  free(absolute);
+  return found;
+}
+
+bool capture_skips(Str name) {
+  return str_eq(name, S(CAPTURE_MANIFEST)) || str_eq(name, S(CAPTURE_SOURCES)) ||
+         str_eq(name, S(CAPTURE_REPORT)) || str_eq(name, S(CAPTURE_SCRATCH));
+}
+
+// A front-end error quotes the source between its position and its cause.
+static void warn_of_failure(Model *model, Str folder, Str text) {
+  text = str_trim(text);
+  Str first = str_before(text, '\n');
+  Str last = first.len < text.len ? str_drop(text, str_find_last_char(text, '\n') + 1) : (Str){0};
+  warn(&model->warnings, "%.*s did not compile: %.*s%s%.*s", STR_ARG(folder), STR_ARG(first),
+       last.len ? " ... " : "", STR_ARG(str_trim(last)));
+}
+
+bool capture_read_note(Model *model, Str path) {
+  bool is_failure = str_eq(path_base(path), S("failure.txt"));
+  if (!is_failure && !str_eq(path_base(path), S("warnings.txt")))
+    return false;
+  struct stat status;
+  if (lstat(path.ptr, &status) != 0 || S_ISLNK(status.st_mode))
+    return true;
+  Arena scratch = {0};
+  Str text = file_read(&scratch, path.ptr, MAX_SMALL_FILE);
+  if (is_failure)
+    warn_of_failure(model, path_folder(path), text);
+  else
+    for (Str line; str_next_line(&text, &line);)
+      warn(&model->warnings, "%.*s: %.*s", STR_ARG(path_folder(path)), STR_ARG(line));
+  arena_free(&scratch);
+  return true;
+}

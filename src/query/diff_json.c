@@ -1,0 +1,92 @@
+#include "query/diff_json.h"
+
+#include "diff/show.h"
+#include "io/file.h"
+
+// A report holds a text of up to this many rows whole, and this many rows of a longer one's
+// changes.
+enum { PAGE_WHOLE_ROWS = 2000, PAGE_MAX_ROWS = 100000, PAGE_CONTEXT = 3 };
+
+typedef struct {
+  JsonWriter *json;
+  const Diff *diff;
+  const SourceMap *maps[SIDE_COUNT];
+  Arena row_arena;
+} Writer;
+
+static void write_line(Writer *w, const char *key, const DiffRow *row, Side side,
+                       const StrVec *pieces) {
+  if (row->line[side] == NO_INDEX)
+    return;
+  uint32_t number = w->diff->text[side]->lines.items[row->line[side]].number;
+  json_begin_object(w->json, key);
+  json_int(w->json, "number", number);
+  json_begin_array(w->json, "text");
+  VEC_EACH (const Str, piece, pieces)
+    json_string(w->json, NULL, *piece);
+  json_end_array(w->json);
+  const Frame *frame = source_user_frame(source_map_at(w->maps[side], number));
+  if (frame)
+    json_string(
+        w->json, "place",
+        arena_printf(&w->row_arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line));
+  json_end_object(w->json);
+}
+
+static void write_row(Writer *w, const DiffRow *row) {
+  static const char *const kinds[] = {[ROW_SAME] = "same",
+                                      [ROW_CHANGED] = "changed",
+                                      [ROW_REMOVED] = "removed",
+                                      [ROW_ADDED] = "added"};
+  ShownRow shown = diff_show_row(&w->row_arena, w->diff, row);
+  json_begin_object(w->json, NULL);
+  json_cstring(w->json, "kind", kinds[row->kind]);
+  if (row->moved)
+    json_bool(w->json, "moved", true);
+  write_line(w, "before", row, BEFORE, &shown.pieces[BEFORE]);
+  write_line(w, "after", row, AFTER, &shown.pieces[AFTER]);
+  json_end_object(w->json);
+  arena_reset(&w->row_arena);
+}
+
+// Returns the first row after those written.
+static uint32_t write_hunks(JsonWriter *json, const Diff *diff, DiffJsonOptions options) {
+  Arena arena = {0};
+  Writer w = {.json = json, .diff = diff};
+  for (Side side = BEFORE; side < SIDE_COUNT && !diff->same; side++)
+    w.maps[side] = diff_source_map(&arena, diff->text[side]);
+  uint32_t room = options.max_rows ? options.max_rows : UINT32_MAX, next = 0, written_to = 0;
+  json_begin_array(json, "hunks");
+  for (IdRange hunk; room && diff_next_hunk(diff, options.context, &next, &hunk);) {
+    json_begin_object(json, NULL);
+    json_int(json, "skipped", hunk.first - written_to);
+    json_begin_array(json, "rows");
+    for (written_to = hunk.first; written_to < next && room; room--)
+      write_row(&w, &diff->rows.items[written_to++]);
+    json_end_array(json);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  arena_free(&w.row_arena);
+  arena_free(&arena);
+  return written_to;
+}
+
+void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options) {
+  json_begin_object(json, key);
+  json_cstring(json, "syntax", diff_syntax_name(diff->text[AFTER]->syntax));
+  json_bool(json, "same", diff->same);
+  json_bool(json, "locations_differ", diff->locations_differ);
+  json_int(json, "added", diff->ops.added);
+  json_int(json, "removed", diff->ops.removed);
+  json_int(json, "modified", diff->ops.modified);
+  json_int(json, "moved", diff->ops.moved);
+  uint32_t written_to = write_hunks(json, diff, options);
+  json_int(json, "omitted", diff_changes_from(diff, written_to));
+  json_end_object(json);
+}
+
+DiffJsonOptions diff_page_options(const Diff *diff) {
+  return (DiffJsonOptions){diff->rows.count <= PAGE_WHOLE_ROWS ? DIFF_ALL_CONTEXT : PAGE_CONTEXT,
+                           PAGE_MAX_ROWS};
+}

@@ -1,0 +1,14 @@
+// A diff as JSON, for scripts and for the page. web/src/data/diff.ts describes it.
+#pragma once
+
+#include "diff/diff.h"
+#include "io/json_writer.h"
+
+typedef struct {
+  uint32_t context;  // unchanged lines around each change, or DIFF_ALL_CONTEXT
+  uint32_t max_rows; // the changes after these are only counted; 0 for no limit
+} DiffJsonOptions;
+
+void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options);
+// Suits a report: a short text whole, so that the page can unfold it; of a long one, the changes.
+DiffJsonOptions diff_page_options(const Diff *diff);
