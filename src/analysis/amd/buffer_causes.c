@@ -1,0 +1,330 @@
+#include "analysis/amd/buffer_causes.h"
+
+#include "analysis/inflow.h"
+
+// The search for unbounded inputs looks at this many values, and advice names this many.
+enum { MAX_SEARCHED = 256, MAX_INPUTS = 6 };
+// A value that is known to lie from 0 to here is not what makes an offset overflow.
+enum { HARMLESS_LIMIT = 1 << 12 };
+
+typedef struct {
+  BufferChecker *checker;
+  const MlirModule *module;
+  Arena *arena;
+  const Access *access;
+  BufferCheck check;
+  PointerOrigin origin;
+  bool checks_size; // from Triton 3.6; before, only the sign is checked
+  CauseVec causes;
+} Adviser;
+
+static const char *name_of(const Adviser *a, ValueId value) {
+  return arena_str(a->arena, name_value(a->checker->stage->namer, value)).ptr;
+}
+
+static const char *base_name(const Adviser *a) {
+  return a->origin.parameter == NO_INDEX ? "base" : name_of(a, a->origin.parameter);
+}
+
+// The pointer is good until the next cause is added.
+static Cause *add_cause(Adviser *a, const char *name, ValueId value, Str why) {
+  Cause cause = {.name = name, .why = why};
+  if (value != NO_INDEX) {
+    cause.value = name_value(a->checker->stage->namer, value);
+    cause.source = name_source(a->checker->stage->namer, value);
+  }
+  VEC_PUSH(a->arena, &a->causes, cause);
+  return VEC_LAST(&a->causes);
+}
+
+static void offer(const Adviser *a, Cause *cause, Str fix) {
+  cause->fix = cause->fix.len
+                   ? arena_printf(a->arena, "%.*s; or %.*s", STR_ARG(cause->fix), STR_ARG(fix))
+                   : fix;
+}
+
+static void offer_small_tensor(const Adviser *a, Cause *cause) {
+  const PointerOrigin *origin = &a->origin;
+  if (origin->is_traceable && !origin->is_small && !origin->is_merged &&
+      (a->checker->rules.trusts_pointer_range || a->check.address == ADDRESS_HAS_WIDE_OFFSETS))
+    offer(a, cause, arena_printf(a->arena, "pass a tensor under 2 GiB as `%s`", base_name(a)));
+}
+
+static void explain_form(Adviser *a) {
+  ValueId pointer = a->access->pointer;
+  OpId op = mlir_defining_op(a->module, pointer);
+  OpKind kind = op == NO_INDEX ? OP_UNKNOWN : a->module->ops.items[op].kind;
+  bool is_carried =
+      value_is_loop_carried(a->module, pointer) ||
+      (kind == OP_ADDPTR && value_is_loop_carried(a->module, mlir_operand(a->module, op, 0)));
+  bool is_uniform = kind == OP_SPLAT || (a->check.is_rewritten && !is_carried);
+  const char *shape = "it is not computed as one", *fix = NULL;
+  if (is_uniform) {
+    shape = "every element has the same address";
+  } else if (is_carried) {
+    shape = "the loop advances a whole tensor of pointers";
+    fix = "advance the scalar `%1$s` in the loop, and access `%1$s + offsets`";
+  } else if (kind == OP_BITCAST) {
+    shape = "the pointers are cast to another type after the offsets are added";
+    fix = "cast `%1$s` first, and add offsets with known bounds to that";
+  } else if (kind == OP_ADDPTR || kind == OP_BROADCAST || kind == OP_EXPAND_DIMS) {
+    shape = "its offsets are added in several steps";
+    fix = "sum the offsets first, as in `%1$s + (rows + columns)`, and give them known bounds";
+  } else if (pointer != NO_INDEX && (kind == OP_SELECT || a->checker->inflows[pointer].count)) {
+    shape = "a branch chooses between tensors of pointers";
+    fix = "choose between the offsets, and add those to `%1$s` afterwards";
+  }
+  Cause *cause = add_cause(
+      a, "pointer_form", pointer,
+      arena_printf(a->arena, "a buffer op needs one base plus one tensor of offsets, but %s",
+                   shape));
+  if (fix)
+    offer(a, cause, arena_printf(a->arena, fix, base_name(a)));
+  if (kind != OP_SPLAT)
+    offer_small_tensor(a, cause);
+}
+
+// Offers to move the uniform part of the offsets into the base, if the rest would then fit.
+static void offer_scalar_base(const Adviser *a, Cause *cause, const char *then) {
+  if (!a->checks_size || a->check.is_rewritten)
+    return;
+  OffsetParts parts = buffer_knowledge(a->checker, false, 0)->parts[a->check.offsets];
+  if (offset_is_zero(parts.uniform) || offset_is_zero(parts.varying) ||
+      !buffer_offsets_fit(parts.varying.interval, a->access->element_bits))
+    return;
+  offer(a, cause,
+        arena_printf(a->arena,
+                     "add the block's start to the pointer first, as in `(%s + start) + "
+                     "offsets`%s",
+                     base_name(a), then));
+}
+
+static void explain_width(Adviser *a) {
+  ValueId offsets = a->check.offsets;
+  unsigned bits = mlir_element_bits(mlir_value_type(a->module, offsets).element);
+  Str why = bits == 32 ? S("offsets that are added in several steps are summed in 64 bits")
+                       : arena_printf(a->arena,
+                                      "the offsets `%s` have %u bits, and a buffer op "
+                                      "takes 32",
+                                      name_of(a, offsets), bits);
+  Cause *cause = add_cause(a, "offset_64bit", offsets, why);
+  offer_scalar_base(a, cause, ", with int32 offsets");
+  if (!cause->fix.len)
+    offer(a, cause,
+          bits == 32 ? S("sum the offsets first, and add them to the pointer once")
+                     : S("compute the offsets in int32, with known bounds"));
+  offer_small_tensor(a, cause);
+}
+
+typedef struct {
+  ValueId inputs[MAX_INPUTS];
+  uint32_t count;
+  ValueId opaque; // an unbounded value that no assumption can reach, or NO_INDEX
+  bool is_complete;
+} Culprits;
+
+static void enqueue(ValueId *queue, uint32_t *count, ValueId value) {
+  for (uint32_t i = 0; i < *count; i++)
+    if (queue[i] == value)
+      return;
+  if (value != NO_INDEX && *count < MAX_SEARCHED)
+    queue[(*count)++] = value;
+}
+
+static bool lacks_bound(const Adviser *a, Interval interval) {
+  return !interval_has_floor(interval) || (a->checks_size && !interval_has_ceiling(interval));
+}
+
+static Culprits find_culprits(const Adviser *a, const Interval *intervals) {
+  Culprits found = {.opaque = NO_INDEX, .is_complete = true};
+  ValueId queue[MAX_SEARCHED];
+  uint32_t count = 0;
+  enqueue(queue, &count, a->check.offsets);
+  for (uint32_t next = 0; next < count; next++) {
+    ValueId value = queue[next];
+    Interval interval = intervals[value];
+    OpId op = a->module->values.items[value].op;
+    OpRole role = mlir_role(a->module, op);
+    if (interval.bits <= 1 ||
+        (interval_is_nonnegative(interval) && interval.as_signed.high < HARMLESS_LIMIT))
+      continue;
+    if (ranges_is_input(a->checker->problem, value)) {
+      if (lacks_bound(a, interval) && (found.is_complete &= found.count < MAX_INPUTS))
+        found.inputs[found.count++] = value;
+    } else if (role == ROLE_NONE || role == ROLE_LOOP || role == ROLE_CONVERT_LAYOUT) {
+      uint32_t operands = role == ROLE_LOOP ? 3 : a->module->ops.items[op].operands.count;
+      for (uint32_t i = 0; i < operands; i++)
+        enqueue(queue, &count, mlir_operand(a->module, op, i));
+      VEC_EACH (const uint32_t, from, &a->checker->inflows[value])
+        enqueue(queue, &count, *from);
+    }
+    if (found.opaque == NO_INDEX && !ranges_is_input(a->checker->problem, value) &&
+        (value_is_loop_carried(a->module, value) || role == ROLE_LOAD || role == ROLE_BUFFER_LOAD))
+      found.opaque = lacks_bound(a, interval) ? value : NO_INDEX;
+  }
+  found.is_complete &= count < MAX_SEARCHED;
+  return found;
+}
+
+static bool passes_if(const Adviser *a, bool positive, unsigned limit_bits) {
+  const Knowledge *k = buffer_knowledge(a->checker, positive, limit_bits);
+  if (a->checks_size)
+    return !a->check.is_rewritten &&
+           buffer_offsets_fit(k->intervals[a->check.offsets], a->access->element_bits);
+  return a->check.is_rewritten ? k->origins[a->access->pointer].negative == NO_INDEX
+                               : k->parts[a->check.offsets].whole.nonnegative;
+}
+
+// The loosest bounds on all inputs under which the check passes; none if there are no such.
+static Supposition loosest_bounds(const Adviser *a) {
+  for (int positive = 0; positive <= 1; positive++) {
+    unsigned low = a->checks_size ? 1 : SUPPOSED_LIMIT_BITS - 1, high = SUPPOSED_LIMIT_BITS - 1;
+    if (!passes_if(a, positive, low))
+      continue;
+    while (low < high) {
+      unsigned middle = (low + high + 1) / 2;
+      if (passes_if(a, positive, middle))
+        low = middle;
+      else
+        high = middle - 1;
+    }
+    return (Supposition){positive, (int64_t)1 << low};
+  }
+  return (Supposition){0};
+}
+
+static void offer_assumptions(const Adviser *a, Cause *cause, const Culprits *culprits,
+                              const Interval *intervals) {
+  Supposition bounds =
+      culprits->count && culprits->is_complete ? loosest_bounds(a) : (Supposition){0};
+  if (!bounds.limit)
+    return;
+  Buf text = {0};
+  for (const ValueId *input = culprits->inputs; input < culprits->inputs + culprits->count;
+       input++) {
+    bool positive = bounds.positive && value_is_parameter(a->module, *input);
+    if (!interval_has_floor(intervals[*input]))
+      buf_printf(&text, "%stl.assume(%s %s 0)", text.len ? "; " : "", name_of(a, *input),
+                 positive ? ">" : ">=");
+    if (a->checks_size && !interval_has_ceiling(intervals[*input]))
+      buf_printf(&text, "%stl.assume(%s < %lld)", text.len ? "; " : "", name_of(a, *input),
+                 (long long)bounds.limit);
+  }
+  offer(a, cause, arena_printf(a->arena, "add `%.*s`", STR_ARG(buf_str(&text))));
+  cause->promise = S("each `tl.assume` holds in every launch");
+  buf_free(&text);
+}
+
+static Str list_inputs(const Adviser *a, const Culprits *culprits) {
+  Buf text = {0};
+  for (uint32_t i = 0; i < culprits->count; i++)
+    buf_printf(&text, "%s`%s`",
+               !i                        ? ""
+               : i + 1 < culprits->count ? ", "
+                                         : " or ",
+               name_of(a, culprits->inputs[i]));
+  return buf_finish(&text, a->arena);
+}
+
+static Str unbounded_reason(const Adviser *a, const Culprits *culprits, bool is_opaque) {
+  if (is_opaque && value_is_loop_carried(a->module, culprits->opaque))
+    return arena_printf(a->arena, "`%s` changes in a loop that may run more than 1024 times",
+                        name_of(a, culprits->opaque));
+  if (is_opaque)
+    return arena_printf(a->arena, "`%s` is loaded from memory and may be anything",
+                        name_of(a, culprits->opaque));
+  if (culprits->count && !ranges_lack_assumptions(a->checker->problem))
+    return arena_printf(a->arena, "nothing bounds %.*s", STR_ARG(list_inputs(a, culprits)));
+  return arena_printf(a->arena, "the offsets `%s` may %s", name_of(a, a->check.offsets),
+                      a->checks_size ? "reach beyond that" : "be negative");
+}
+
+static void explain_unbounded(Adviser *a, const Interval *intervals) {
+  Culprits culprits = find_culprits(a, intervals);
+  Cause fixes = {0};
+  offer_scalar_base(a, &fixes, "");
+  offer_assumptions(a, &fixes, &culprits, intervals);
+  bool is_opaque = culprits.opaque != NO_INDEX && !fixes.promise.len;
+  if (is_opaque && value_is_loop_carried(a->module, culprits.opaque))
+    offer(a, &fixes, arena_printf(a->arena, "advance the scalar `%s` instead", base_name(a)));
+  else if (is_opaque)
+    offer(a, &fixes,
+          arena_printf(a->arena, "clamp it: `tl.minimum(tl.maximum(%s, 0), LIMIT)`",
+                       name_of(a, culprits.opaque)));
+  offer_small_tensor(a, &fixes);
+
+  Str reason = unbounded_reason(a, &culprits, is_opaque);
+  const char *context = a->origin.is_small && a->checker->rules.trusts_pointer_range
+                            ? "after a cast or a choice of base, `%s` no longer counts as under "
+                              "2 GiB, and %.*s"
+                            : "`%s` is not known to be under 2 GiB, and %.*s";
+  Cause *cause =
+      a->checks_size
+          ? add_cause(a, "no_pointer_range", a->origin.parameter,
+                      arena_printf(a->arena, context, base_name(a), STR_ARG(reason)))
+          : add_cause(a, "negative_offset", a->check.offsets,
+                      arena_printf(a->arena, "offsets must be known not to be negative, but %.*s",
+                                   STR_ARG(reason)));
+  cause->fix = fixes.fix;
+  cause->promise = fixes.promise;
+}
+
+static void explain_negative(Adviser *a, Interval range) {
+  Cause *cause = add_cause(
+      a, "negative_offset", a->check.offsets,
+      arena_printf(a->arena, "the offsets `%s` may be as low as %lld; a mask does not count",
+                   name_of(a, a->check.offsets), (long long)range.as_signed.low));
+  offer(a, cause,
+        arena_printf(a->arena, "subtract from the pointer instead, as in `(%s - %lld) + offsets`",
+                     base_name(a), -(long long)range.as_signed.low));
+  offer_small_tensor(a, cause);
+}
+
+static bool dips_below_zero(Interval range) {
+  return range.bits && range.as_signed.low < 0 && range.as_signed.low > -(WideInt)INT32_MAX / 2;
+}
+
+static void explain_range(Adviser *a) {
+  const Interval *intervals = buffer_knowledge(a->checker, false, 0)->intervals;
+  Interval range = a->check.range;
+  if (!a->checks_size || !dips_below_zero(range)) {
+    // Offsets that are negative even for the smallest inputs need more than bounds.
+    range = a->checks_size && !a->check.is_rewritten
+                ? buffer_knowledge(a->checker, true, 1)->intervals[a->check.offsets]
+                : (Interval){0};
+    if (!dips_below_zero(range) || !ranges_lack_assumptions(a->checker->problem))
+      explain_unbounded(a, intervals);
+  }
+  if (dips_below_zero(range))
+    explain_negative(a, range);
+}
+
+CauseVec buffer_causes(BufferChecker *checker, const Access *access, BufferCheck check) {
+  Adviser a = {checker,
+               checker->stage->module,
+               checker->subject->arena,
+               access,
+               check,
+               .origin.parameter = NO_INDEX,
+               .checks_size = checker->rules.version >= TRITON_3_6};
+  if (access->pointer != NO_INDEX)
+    a.origin = checker->origins[access->pointer];
+  if (check.f32_with_dot)
+    add_cause(&a, "f32_with_dot", a.origin.parameter,
+              S("Triton 3.6 makes no f32 load a buffer op in a kernel that has a `tl.dot`"))
+        ->fix = S("load f16 or bf16, or use Triton 3.7 or later");
+  if (check.address == ADDRESS_IS_SCALAR)
+    add_cause(&a, "scalar", access->pointer, S("it has one address, and buffer ops take tensors"));
+  else if (check.address == ADDRESS_IS_NO_SUM)
+    explain_form(&a);
+  else if (check.address == ADDRESS_HAS_WIDE_OFFSETS)
+    explain_width(&a);
+  else if (check.address == ADDRESS_OUT_OF_RANGE)
+    explain_range(&a);
+  if (check.copy_unsupported)
+    add_cause(&a, "target", NO_INDEX, S("only CDNA3 and CDNA4 have buffer loads into LDS"));
+  if (check.atomic_why)
+    add_cause(&a, "atomic", a.origin.parameter, str_of(check.atomic_why))->fix =
+        str_of(check.atomic_fix);
+  return a.causes;
+}

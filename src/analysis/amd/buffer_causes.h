@@ -1,0 +1,9 @@
+// A failed buffer-op check in the user's words, with the change that would pass it. A suggested
+// `tl.assume` has been tried, by solving the ranges again.
+#pragma once
+
+#include "analysis/access/cause.h"
+#include "analysis/amd/buffer_check.h"
+
+// In the order of the compiler's checks.
+CauseVec buffer_causes(BufferChecker *checker, const Access *access, BufferCheck check);

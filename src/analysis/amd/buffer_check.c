@@ -1,0 +1,250 @@
+#include "analysis/amd/buffer_check.h"
+
+#include "analysis/inflow.h"
+#include "analysis/literal.h"
+
+#define LOG(...) DEBUG_LOG(trace, CHANNEL_BUFFER_OPS, __VA_ARGS__)
+
+enum { HAS_DOT = 1, HAS_POISON = 2 };
+
+// Triton records in the metadata each variable that changes its output.
+static bool switch_is_on(const Subject *subject, const char *name, bool otherwise) {
+  const Json *value = json_get(view_metadata(subject->view), name);
+  if (!value)
+    return otherwise;
+  Str text = json_display(subject->arena, value);
+  return str_eq(text, S("true")) || str_eq(text, S("1")) || str_eq(text, S("on"));
+}
+
+static bool has_buffer_op(const SubjectStage *stage) {
+  VEC_EACH (const Access, access, &stage->accesses)
+    if (access->form == ADDRESS_BUFFER)
+      return true;
+  return false;
+}
+
+static void read_run_line(BufferRules *rules, Str line) {
+  Str arch = str_after(line, S("=gfx"));
+  if (arch.ptr)
+    rules->arch =
+        str_between(arch.ptr - strlen("gfx"), str_end(str_take_while(&arch, char_is_word)));
+  if (str_contains(line, S("gfx-arch=")))
+    rules->version = MAX(rules->version, TRITON_3_8);
+  rules->is_lit_test = rules->enabled = true;
+  rules->canonicalizes = str_contains(line, S("tritonamdgpu-canonicalize-pointers"));
+  rules->trusts_pointer_range &= !str_contains(line, S("analyze-small-tensor-ofst=true"));
+}
+
+BufferRules buffer_rules(const Subject *subject, const SubjectStage *stage) {
+  bool by_default = subject->version >= TRITON_3_6;
+  BufferRules rules = {
+      .version = subject->version,
+      .arch = subject->target.arch,
+      .enabled = has_buffer_op(&subject->ttgir) ||
+                 (subject->version >= TRITON_3_2 &&
+                  switch_is_on(subject, "AMDGCN_USE_BUFFER_OPS", by_default)),
+      .atomics_enabled = switch_is_on(subject, "AMDGCN_USE_BUFFER_ATOMICS", true),
+      .canonicalizes = stage == &subject->ttir,
+      .trusts_pointer_range =
+          by_default && !switch_is_on(subject, "AMDGCN_ANALYZE_SMALL_TENSOR_RANGE", false),
+  };
+  Str line = literal_run_line(stage->module, S("tritonamdgpu-convert-buffer-ops"));
+  if (line.ptr)
+    read_run_line(&rules, line);
+  return rules;
+}
+
+BufferChecker *buffer_checker_new(const Subject *subject, const SubjectStage *stage) {
+  const MlirModule *module = stage->module;
+  BufferChecker *c = ARENA_NEW(subject->arena, BufferChecker, 1);
+  *c = (BufferChecker){subject, stage, buffer_rules(subject, stage),
+                       inflow_lists(subject->arena, module)};
+  c->origins = pointers_trace(subject->arena, module, c->inflows, NULL, c->rules.version);
+  c->function_marks = ARENA_NEW(subject->arena, uint8_t, module->ops.count);
+  for (OpId op = 0; op < module->ops.count; op++) {
+    OpKind kind = module->ops.items[op].kind;
+    uint8_t mark = kind == OP_DOT ? HAS_DOT : kind == OP_POISON ? HAS_POISON : 0;
+    OpId function = mark ? mlir_enclosing(module, op, ROLE_FUNCTION) : NO_INDEX;
+    if (function != NO_INDEX)
+      c->function_marks[function] |= mark;
+  }
+  return c;
+}
+
+const Knowledge *buffer_knowledge(BufferChecker *c, bool positive, unsigned limit_bits) {
+  Knowledge *k = limit_bits ? &c->supposed[positive][limit_bits] : &c->known;
+  if (k->intervals)
+    return k;
+  Arena *arena = c->subject->arena;
+  const MlirModule *module = c->stage->module;
+  if (!c->problem)
+    c->problem = ranges_prepare(arena, module, c->inflows, c->rules.version);
+  Supposition supposition = {positive, limit_bits ? (int64_t)1 << limit_bits : 0};
+  k->intervals = ranges_solve(arena, c->problem, supposition);
+  if (!limit_bits || c->rules.version < TRITON_3_6) {
+    k->parts = offsets_split(arena, module, k->intervals, c->rules.version);
+    k->origins = pointers_trace(arena, module, c->inflows, k->parts, c->rules.version);
+  }
+  return k;
+}
+
+bool buffer_offsets_fit(Interval offsets, unsigned element_bits) {
+  return interval_is_nonnegative(offsets) &&
+         (offsets.as_signed.high + 1) * element_bits / 8 <= INT32_MAX;
+}
+
+static bool function_has(const BufferChecker *c, OpId op, uint8_t mark) {
+  OpId function = mlir_enclosing(c->stage->module, op, ROLE_FUNCTION);
+  return function != NO_INDEX && (c->function_marks[function] & mark);
+}
+
+static AddressVerdict check_range(const Access *access, BufferCheck *check, DebugTrace *trace) {
+  LOG("Element-index value-range: %lld : %lld", (long long)check->range.as_signed.low,
+      (long long)check->range.as_signed.high);
+  return buffer_offsets_fit(check->range, access->element_bits) ? ADDRESS_FITS
+                                                                : ADDRESS_OUT_OF_RANGE;
+}
+
+static AddressVerdict check_rewritten(BufferChecker *c, const Access *access, BufferCheck *check,
+                                      DebugTrace *trace) {
+  const PointerOrigin *origin = &c->origins[access->pointer];
+  check->offsets = origin->last_offset;
+  LOG("Canonicalised to one base and one tensor of offsets");
+  if (!origin->has_offset)
+    return ADDRESS_IS_NO_SUM;
+  if (c->rules.trusts_pointer_range && !origin->is_merged) {
+    LOG("The base has tt.pointer_range = 32");
+    return ADDRESS_FITS;
+  }
+  origin = &buffer_knowledge(c, false, 0)->origins[access->pointer];
+  if (c->rules.version >= TRITON_3_6) {
+    check->range = origin->sum;
+    return check_range(access, check, trace);
+  }
+  if (!origin->has_varying)
+    return ADDRESS_IS_NO_SUM;
+  if (origin->has_wide)
+    return ADDRESS_HAS_WIDE_OFFSETS;
+  if (origin->negative == NO_INDEX)
+    return ADDRESS_FITS;
+  check->offsets = origin->negative;
+  return ADDRESS_OUT_OF_RANGE;
+}
+
+static OpId defined_by(const MlirModule *module, ValueId value, OpKind kind) {
+  OpId op = mlir_defining_op(module, value);
+  return op != NO_INDEX && module->ops.items[op].kind == kind ? op : NO_INDEX;
+}
+
+static AddressVerdict check_as_written(BufferChecker *c, const Access *access, BufferCheck *check,
+                                       DebugTrace *trace) {
+  const MlirModule *module = c->stage->module;
+  OpId sum = defined_by(module, access->pointer, OP_ADDPTR);
+  OpId splat = sum == NO_INDEX ? sum : defined_by(module, mlir_operand(module, sum, 0), OP_SPLAT);
+  if (splat == NO_INDEX || mlir_operand(module, sum, 1) == NO_INDEX)
+    return ADDRESS_IS_NO_SUM;
+  check->offsets = mlir_operand(module, sum, 1);
+  unsigned bits = mlir_element_bits(mlir_value_type(module, check->offsets).element);
+  LOG("Pattern matched");
+  LOG("offset bits:%u", bits);
+  if (bits != 32 && (bits != 64 || c->rules.version < TRITON_3_8))
+    return ADDRESS_HAS_WIDE_OFFSETS;
+  if (c->rules.trusts_pointer_range &&
+      pointer_is_small_parameter(module, mlir_operand(module, splat, 0))) {
+    LOG("The base has tt.pointer_range = 32");
+    return ADDRESS_FITS;
+  }
+  const Knowledge *known = buffer_knowledge(c, false, 0);
+  debug_value(trace, CHANNEL_BUFFER_OPS, "Element index: ", module, check->offsets);
+  check->range = known->intervals[check->offsets];
+  if (c->rules.version >= TRITON_3_6)
+    return check_range(access, check, trace);
+  return known->parts[check->offsets].whole.nonnegative ? ADDRESS_FITS : ADDRESS_OUT_OF_RANGE;
+}
+
+static bool arch_is(const BufferRules *rules, Str prefix) {
+  return str_starts(rules->arch, prefix);
+}
+
+static bool target_has_atomics(const BufferRules *rules) {
+  return (rules->version >= TRITON_3_3 && arch_is(rules, S("gfx94"))) ||
+         (rules->version >= TRITON_3_6 && arch_is(rules, S("gfx95"))) ||
+         (rules->version >= TRITON_3_7 && arch_is(rules, S("gfx12")));
+}
+
+// Whether each thread holds two neighbouring 16-bit elements that one instruction can take.
+static bool comes_in_pairs(const BufferChecker *c, const Access *access) {
+  int64_t per_thread = 1, threads = c->subject->num_warps * c->subject->warp_size;
+  for (uint32_t dim = 0; dim < access->tile.rank; dim++)
+    if (__builtin_mul_overflow(per_thread, access->tile.shape[dim], &per_thread))
+      return false;
+  bool mask_counts = access->mask != NO_INDEX && c->rules.version >= TRITON_3_7;
+  const AxisFacts *facts = c->stage->facts;
+  for (uint32_t dim = 0; dim < access->tile.rank && per_thread >= 2 * threads; dim++)
+    if (axis_fact(facts, access->pointer, CONTIGUITY, dim) >= 2 &&
+        axis_fact(facts, access->pointer, DIVISIBILITY, dim) >= 4 &&
+        (!mask_counts || axis_fact(facts, access->mask, CONSTANCY, dim) >= 2))
+      return true;
+  return false;
+}
+
+static void check_atomic(const BufferChecker *c, const Access *access, BufferCheck *check) {
+  static const char *const scopes[] = {"", "gpu", "cta", "sys", NULL};
+  const BufferRules *rules = &c->rules;
+  Str type = access->tile.element;
+  bool is_cas = str_eq(access->atomic, S("cas")), is_add = str_eq(access->atomic, S("fadd"));
+  bool is_extremum = str_eq(access->atomic, S("max")) || str_eq(access->atomic, S("min"));
+  bool is_integer = str_starts(type, S("i"));
+  Str scope = literal_keyword(c->stage->module, access->op, is_cas ? 1 : 2, S("scope"), scopes);
+  if (is_cas ? rules->version < TRITON_3_5 : !target_has_atomics(rules)) {
+    check->atomic_why = "this Triton release has no such buffer atomic for this target";
+  } else if (!is_cas && !rules->atomics_enabled) {
+    check->atomic_why = "buffer atomics were switched off";
+    check->atomic_fix = "unset `AMDGCN_USE_BUFFER_ATOMICS`";
+  } else if (str_eq(scope, S("sys"))) {
+    check->atomic_why = "buffer atomics have no system scope";
+    check->atomic_fix = "use `scope=\"gpu\"`, unless the host or another GPU must see the update";
+  } else if (is_cas ? !is_integer || access->element_bits < 32
+                    : access->element_bits < (is_integer ? 32 : 16)) {
+    check->atomic_why = "there is no buffer atomic for this element type";
+    check->atomic_fix = "use 32-bit integers";
+  } else if (is_add && str_eq(type, S("bf16")) && arch_is(rules, S("gfx94")) &&
+             rules->version >= TRITON_3_4) {
+    check->atomic_why = "gfx942 has no buffer atomic that adds bf16";
+    check->atomic_fix = "accumulate in f16 or f32";
+  } else if (is_add && str_eq(type, S("f64")) && arch_is(rules, S("gfx120"))) {
+    check->atomic_why = "RDNA4 has no buffer atomic that adds f64";
+  } else if (is_extremum && is_integer && rules->version >= TRITON_3_6) {
+    check->atomic_why = "signed min and max, which floats use too, have no buffer atomic";
+    check->atomic_fix = "use an unsigned type, if no value is negative";
+  } else if (access->element_bits == 16 && !comes_in_pairs(c, access)) {
+    check->atomic_why = "a 16-bit buffer atomic takes an aligned pair of elements from each thread";
+    check->atomic_fix = "make the access at least 32 bits wide, or accumulate in f32";
+  }
+}
+
+BufferCheck buffer_check(BufferChecker *c, const Access *access, DebugTrace *trace) {
+  const MlirModule *module = c->stage->module;
+  const BufferRules *rules = &c->rules;
+  BufferCheck check = {.offsets = NO_INDEX};
+  debug_op(trace, CHANNEL_BUFFER_OPS, "Try to convert: ", module, access->op);
+  debug_value(trace, CHANNEL_BUFFER_OPS, "Buffer op checks for: ", module, access->pointer);
+  if (access->form == ADDRESS_SCALAR || access->pointer == NO_INDEX) {
+    check.address = access->form == ADDRESS_SCALAR ? ADDRESS_IS_SCALAR : ADDRESS_IS_NO_SUM;
+    return check;
+  }
+  const PointerOrigin *origin = &c->origins[access->pointer];
+  check.is_rewritten = rules->canonicalizes && origin->is_traceable &&
+                       (origin->is_small || rules->version < TRITON_3_6) &&
+                       !function_has(c, access->op, HAS_POISON);
+  check.address =
+      (check.is_rewritten ? check_rewritten : check_as_written)(c, access, &check, trace);
+  check.f32_with_dot = rules->version == TRITON_3_6 && access->kind == ACCESS_LOAD &&
+                       str_eq(access->tile.element, S("f32")) &&
+                       function_has(c, access->op, HAS_DOT);
+  check.copy_unsupported = mlir_role(module, access->op) == ROLE_ASYNC_COPY &&
+                           !arch_is(rules, S("gfx94")) && !arch_is(rules, S("gfx95"));
+  if (access->kind == ACCESS_ATOMIC)
+    check_atomic(c, access, &check);
+  return check;
+}

@@ -1,0 +1,114 @@
+#include "analysis/amd/buffer_ops.h"
+
+#include "analysis/amd/buffer_causes.h"
+
+typedef struct {
+  const Subject *subject;
+  BufferChecker *written; // for the stage that the accesses are listed from
+  BufferChecker *lowered; // for the TTGIR; made when first needed
+  Map global_by_site;     // to an access of the TTGIR that is no buffer op
+} Judge;
+
+static Str site_key(Arena *arena, const Access *access) {
+  Buf key = {0};
+  buf_add_int(&key, access->kind);
+  for (uint32_t i = 0; i < access->source.count; i++)
+    buf_printf(&key, " %u:%d", access->source.frames[i].line, access->source.frames[i].column);
+  return buf_finish(&key, arena);
+}
+
+static void index_globals(Judge *j) {
+  const AccessVec *accesses = &j->subject->ttgir.accesses;
+  for (uint32_t i = 0; i < accesses->count; i++)
+    if (accesses->items[i].form == ADDRESS_POINTERS && accesses->items[i].source.count)
+      *map_at(j->subject->arena, &j->global_by_site,
+              site_key(j->subject->arena, &accesses->items[i])) = i;
+}
+
+// What the access became, or NULL if the inputs do not say. The pipeliner copies a load, and often
+// only the copy before the loop becomes a buffer op: where one is expected to fail, that counts.
+static const Access *outcome(const Judge *j, const ExplainedAccess *explained, bool passes) {
+  if (!j->subject->ttir.module)
+    return j->written->rules.is_lit_test ? NULL : explained->access;
+  uint32_t global =
+      passes ? NO_INDEX
+             : map_get(&j->global_by_site, site_key(j->subject->arena, explained->access));
+  return global == NO_INDEX ? explained->lowered : &j->subject->ttgir.accesses.items[global];
+}
+
+static CauseVec only_cause(Arena *arena, const char *name, Str why, Str fix) {
+  CauseVec causes = {0};
+  VEC_PUSH(arena, &causes, (Cause){.name = name, .why = why, .fix = fix});
+  return causes;
+}
+
+static CauseVec disabled_causes(Arena *arena, TritonVersion version) {
+  if (version < TRITON_3_2)
+    return only_cause(arena, "disabled", S("this Triton release has no buffer ops"),
+                      S("use Triton 3.6 or later"));
+  if (version < TRITON_3_6)
+    return only_cause(arena, "disabled", S("buffer ops are off by default before Triton 3.6"),
+                      S("set `AMDGCN_USE_BUFFER_OPS=1`, or use Triton 3.6 or later"));
+  return only_cause(arena, "disabled", S("buffer ops were switched off"),
+                    S("unset `AMDGCN_USE_BUFFER_OPS`"));
+}
+
+// For an access that passes every check as it was written, and still is no buffer op.
+static CauseVec later_causes(Judge *j, const Access *lowered) {
+  const Subject *subject = j->subject;
+  if (subject->ttir.module) {
+    if (!j->lowered)
+      j->lowered = buffer_checker_new(subject, &subject->ttgir);
+    BufferCheck check = buffer_check(j->lowered, lowered, subject->trace);
+    if (!buffer_check_passes(check))
+      return buffer_causes(j->lowered, lowered, check);
+  }
+  return only_cause(subject->arena, "unknown",
+                    S("it passes every check: either buffer ops were off, or this TTGIR is from "
+                      "before the pass"),
+                    (Str){0});
+}
+
+static void judge(Judge *j, ExplainedAccess *explained) {
+  const Access *access = explained->access;
+  const BufferRules *rules = &j->written->rules;
+  DebugTrace *trace = j->subject->trace;
+  if (access->form == ADDRESS_BUFFER) {
+    debug_op(trace, CHANNEL_BUFFER_OPS, "Already converted: ", j->written->stage->module,
+             access->op);
+    explained->buffer_op = figure_of(true);
+    return;
+  }
+  BufferCheck check = buffer_check(j->written, access, trace);
+  bool passes = buffer_check_passes(check);
+  const Access *became = outcome(j, explained, passes);
+  explained->buffer_op =
+      figure_of(became ? became->form == ADDRESS_BUFFER : passes && rules->enabled);
+  if (explained->buffer_op.value)
+    return;
+  if (!rules->enabled && check.address != ADDRESS_IS_SCALAR)
+    explained->buffer_causes = disabled_causes(j->subject->arena, rules->version);
+  else if (passes && became)
+    explained->buffer_causes = later_causes(j, became);
+  else
+    explained->buffer_causes = buffer_causes(j->written, access, check);
+}
+
+void buffer_ops_explain(Explanation *explanation) {
+  const Subject *subject = &explanation->subject;
+  if (subject->target.vendor != VENDOR_AMD || !explanation->accesses.count)
+    return;
+  Judge j = {subject,
+             buffer_checker_new(subject, subject->ttir.module ? &subject->ttir : &subject->ttgir)};
+  index_globals(&j);
+  VEC_EACH (ExplainedAccess, explained, &explanation->accesses) {
+    if (explained->access->form > ADDRESS_BUFFER)
+      continue;
+    judge(&j, explained);
+    if (explained->buffer_op.value)
+      DEBUG_LOG(subject->trace, CHANNEL_BUFFER_OPS, "Verdict: buffer op");
+    VEC_EACH (const Cause, cause, &explained->buffer_causes)
+      DEBUG_LOG(subject->trace, CHANNEL_BUFFER_OPS, "Verdict: no buffer op (%s): %.*s", cause->name,
+                STR_ARG(cause->why));
+  }
+}

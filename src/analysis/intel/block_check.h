@@ -1,0 +1,48 @@
+// The checks by which Intel's backend marks an access for 2D block IO. Each form of address has
+// its own file; this is what they share.
+#pragma once
+
+#include "analysis/access/cause.h"
+#include "analysis/access/subject.h"
+#include "analysis/intel/strides.h"
+
+#define BLOCK_LOG(check, ...)                                                                      \
+  DEBUG_LOG((check)->checker->subject->trace, CHANNEL_BLOCK_POINTER, __VA_ARGS__)
+
+// For one stage of a kernel.
+typedef struct {
+  const Subject *subject;
+  const SubjectStage *stage;
+  const U32Vec *inflows;
+  U32Vec *users;          // the ops that use each value
+  const Strides *strides; // made when first needed
+  bool has_block_pointers;
+} BlockChecker;
+
+// For one access. Every check runs, so `causes` has all that stand in the way.
+typedef struct {
+  BlockChecker *checker;
+  const MlirModule *module;
+  Arena *arena;
+  const Access *access;
+  TritonVersion version; // of the Intel release whose rules apply
+  bool column_major;
+  CauseVec causes;
+  CauseVec warnings; // these do not stand in the way
+} BlockCheck;
+
+// block_check.c
+
+// Adds a cause, and returns it for the fix to be set. `value` may be NO_INDEX.
+Cause *block_refuse(BlockCheck *check, const char *name, ValueId value, const char *why, ...)
+    PRINTF_LIKE(4, 5);
+// The value in the user's words.
+const char *block_name(const BlockCheck *check, ValueId value);
+void block_log_value(const BlockCheck *check, const char *label, ValueId value);
+// Refuses a base that is not known to be a multiple of 4 bytes.
+void block_refuse_base(BlockCheck *check, ValueId base);
+
+// surface.c: block pointers and tensor descriptors.
+void block_check_surface(BlockCheck *check);
+// tile.c: tensors of pointers.
+void block_check_tile(BlockCheck *check);

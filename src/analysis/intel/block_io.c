@@ -1,0 +1,133 @@
+#include "analysis/intel/block_io.h"
+
+#include "analysis/inflow.h"
+#include "analysis/intel/block_check.h"
+#include "ir/mlir_attr.h"
+
+bool block_io_cause_is_warning(const Cause *cause) {
+  return strcmp(cause->name, "order_mismatch") == 0;
+}
+
+static BlockChecker *checker_new(const Subject *subject, const SubjectStage *stage) {
+  const MlirModule *module = stage->module;
+  BlockChecker *checker = ARENA_NEW(subject->arena, BlockChecker, 1);
+  *checker = (BlockChecker){subject, stage, inflow_lists(subject->arena, module),
+                            ARENA_NEW(subject->arena, U32Vec, module->values.count)};
+  for (OpId op = 0; op < module->ops.count; op++) {
+    checker->has_block_pointers |= module->ops.items[op].kind == OP_MAKE_TENSOR_PTR;
+    for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++)
+      if (mlir_operand(module, op, i) != NO_INDEX)
+        VEC_PUSH(subject->arena, &checker->users[mlir_operand(module, op, i)], op);
+  }
+  return checker;
+}
+
+static Str module_attributes(const MlirModule *module, OpId op) {
+  while (module->ops.items[op].parent != NO_INDEX && module->ops.items[op].kind != OP_MODULE)
+    op = module->ops.items[op].parent;
+  return module->ops.items[op].kind == OP_MODULE ? module->ops.items[op].attributes : (Str){0};
+}
+
+// The flag that enables the pass has been renamed twice, which dates a module that has no metadata.
+static TritonVersion release_of(const BlockChecker *checker, Str attributes) {
+  TritonVersion version = checker->subject->version;
+  if (str_contains(attributes, S("triton_intel_gpu.")))
+    return str_contains(attributes, S("ttg.")) ? TRITON_3_3 : MIN(version, TRITON_3_2);
+  if (str_contains(attributes, S("support_sg_2d_block")))
+    return MAX(TRITON_3_4, MIN(version, TRITON_3_6));
+  if (str_contains(attributes, S("support_2d_block_io")) && version < TRITON_3_7)
+    return checker->has_block_pointers ? TRITON_3_7 : TRITON_3_8;
+  return version;
+}
+
+static bool device_has_block_io(const BlockChecker *checker, Str attributes) {
+  if (checker->stage == &checker->subject->ttgir || str_contains(attributes, S("support_")))
+    return str_contains(attributes, S("support_sg_2d_block")) ||
+           str_contains(attributes, S("support_2d_block_io"));
+  const Json *arch = json_get(json_get(view_metadata(checker->subject->view), "target"), "arch");
+  const Json *flag = json_get(arch, "has_2d_block_io");
+  flag = flag ? flag : json_get(arch, "has_subgroup_2d_block_io");
+  return !flag || !str_eq(flag->raw, S("false"));
+}
+
+static BlockCheck check_access(BlockChecker *checker, const Access *access) {
+  const MlirModule *module = checker->stage->module;
+  Str attributes = module_attributes(module, access->op);
+  BlockCheck check = {checker, module, checker->subject->arena, access,
+                      release_of(checker, attributes)};
+  OpKind kind = module->ops.items[access->op].kind;
+  if (access->form == ADDRESS_SCALAR)
+    block_refuse(&check, "scalar", access->pointer, "it has one address");
+  else if (kind != OP_LOAD && kind != OP_STORE && kind != OP_DESCRIPTOR_LOAD &&
+           kind != OP_DESCRIPTOR_STORE)
+    block_refuse(&check, "operation", NO_INDEX, "only plain loads and stores can be block IO");
+  else if (!device_has_block_io(checker, attributes))
+    block_refuse(&check, "target", NO_INDEX, "the target has no 2D block IO");
+  else if (access->kind == ACCESS_STORE && check.version < TRITON_3_5)
+    block_refuse(&check, "operation", NO_INDEX, "this release marks only loads for block IO");
+  else if (access->form == ADDRESS_POINTERS)
+    block_check_tile(&check);
+  else
+    block_check_surface(&check);
+  return check;
+}
+
+// What the pass has marked an op of the TTGIR as, or NULL.
+static const char *marked_as(const MlirModule *module, OpId id) {
+  const MlirOp *op = &module->ops.items[id];
+  bool is_lowered = op->kind == OP_BLOCK_LOAD || op->kind == OP_BLOCK_LOAD_FROM_PTR;
+  Str mark = is_lowered ? op->text : mlir_op_attr(module, id, S("ttig.block_io"));
+  return str_contains(mark, S("column_major")) ? "column_major" : mark.len ? "row_major" : NULL;
+}
+
+static bool pass_has_run(const Subject *subject) {
+  VEC_EACH (const Access, access, &subject->ttgir.accesses)
+    if (marked_as(subject->ttgir.module, access->op))
+      return true;
+  return view_metadata(subject->view) != NULL;
+}
+
+static void log_verdict(DebugTrace *trace, const ExplainedAccess *explained) {
+  if (explained->block_io)
+    debug_record(trace, CHANNEL_BLOCK_POINTER, "Verdict: %s", explained->block_io);
+  VEC_EACH (const Cause, cause, &explained->block_io_causes)
+    debug_record(trace, CHANNEL_BLOCK_POINTER, "%s (%s): %.*s",
+                 block_io_cause_is_warning(cause) ? "Warning" : "Verdict: no block IO", cause->name,
+                 STR_ARG(cause->why));
+}
+
+static void judge(BlockChecker *checker, const Access *access, bool is_observed,
+                  ExplainedAccess *explained) {
+  const MlirModule *module = checker->stage->module;
+  DebugTrace *trace = checker->subject->trace;
+  debug_op(trace, CHANNEL_BLOCK_POINTER, "Considering op: ", module, access->op);
+  BlockCheck check = check_access(checker, access);
+  if (is_observed)
+    explained->block_io = marked_as(module, access->op);
+  else if (!check.causes.count)
+    explained->block_io = check.column_major ? "column_major" : "row_major";
+  if (!explained->block_io && !check.causes.count)
+    block_refuse(&check, "unknown", NO_INDEX, "it passes every check that irlens knows of");
+  if (!explained->block_io)
+    explained->block_io_causes = check.causes;
+  VEC_EACH (const Cause, warning, &check.warnings)
+    VEC_PUSH(check.arena, &explained->block_io_causes, *warning);
+  if (debug_is_on(trace, CHANNEL_BLOCK_POINTER))
+    log_verdict(trace, explained);
+}
+
+void block_io_explain(Explanation *explanation) {
+  const Subject *subject = &explanation->subject;
+  if (subject->target.vendor != VENDOR_INTEL)
+    return;
+  BlockChecker *ttir = subject->ttir.module ? checker_new(subject, &subject->ttir) : NULL;
+  BlockChecker *ttgir = subject->ttgir.module ? checker_new(subject, &subject->ttgir) : NULL;
+  bool has_run = pass_has_run(subject);
+  VEC_EACH (ExplainedAccess, explained, &explanation->accesses) {
+    const Access *lowered = ttir ? explained->lowered : explained->access;
+    if (lowered && ttgir)
+      judge(ttgir, lowered, has_run, explained);
+    else if (ttir)
+      judge(ttir, explained->access, false, explained);
+  }
+}

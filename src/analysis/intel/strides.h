@@ -1,0 +1,14 @@
+// The step from one element to the next along each dimension of a tensor of integers or pointers,
+// in elements, where Intel's backend knows it to be a constant.
+#pragma once
+
+#include "analysis/axis/axis.h"
+
+enum { STRIDE_UNKNOWN = -1 }; // also stands for a negative one
+
+typedef struct Strides Strides;
+
+// `inflows` is from inflow_lists.
+const Strides *strides_analyze(Arena *arena, const MlirModule *module, const U32Vec *inflows,
+                               const AxisFacts *facts, TritonVersion version);
+int64_t stride_of(const Strides *strides, ValueId value, uint32_t dim);

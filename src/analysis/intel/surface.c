@@ -1,0 +1,339 @@
+#include "analysis/inflow.h"
+#include "analysis/intel/block_check.h"
+#include "analysis/literal.h"
+#include "ir/mlir_attr.h"
+#include "ir/mlir_lexer.h"
+
+// Bounds on the walks from an access to the ops that describe its memory, and through a size.
+enum { MAX_WALKED = 128, MAX_MAKERS = 8, MAX_PROOF_STEPS = 128 };
+// The hardware wants rows to start at multiples of the first, and widths in the second.
+enum { PITCH_BITS = 128, WIDTH_BITS = 32 };
+
+// The operands of a tt.make_tensor_ptr or tt.make_tensor_descriptor: a base, then these lists.
+typedef enum { LIST_SHAPE, LIST_STRIDES, LIST_OFFSETS } SurfaceList;
+
+typedef struct {
+  OpId makers[MAX_MAKERS]; // each op that may have made the address
+  uint32_t count;
+  uint32_t rank, fast_dim, element_bits;
+  bool is_descriptor;
+} Surface;
+
+static OpKind kind_of(const MlirModule *module, OpId op) {
+  return op == NO_INDEX ? OP_UNKNOWN : module->ops.items[op].kind;
+}
+
+static ValueId listed(const BlockCheck *c, const Surface *s, OpId maker, SurfaceList list,
+                      uint32_t dim) {
+  return mlir_operand(c->module, maker, 1 + list * s->rank + dim);
+}
+
+static bool visit(ValueId *queue, uint32_t *count, ValueId value) {
+  for (uint32_t i = 0; i < *count; i++)
+    if (queue[i] == value)
+      return true;
+  if (value == NO_INDEX || *count == MAX_WALKED)
+    return false;
+  queue[(*count)++] = value;
+  return true;
+}
+
+// False if the address may also come from somewhere else, such as a parameter.
+static bool find_makers(const BlockCheck *c, Surface *s) {
+  ValueId queue[MAX_WALKED];
+  uint32_t count = 0;
+  bool ok = visit(queue, &count, c->access->pointer);
+  for (uint32_t next = 0; ok && next < count; next++) {
+    const U32Vec *inflows = &c->checker->inflows[queue[next]];
+    OpId op = mlir_defining_op(c->module, queue[next]);
+    OpKind kind = kind_of(c->module, op);
+    // For a block pointer, the compiler looks only at what a loop starts with.
+    bool first_only = !s->is_descriptor && op == NO_INDEX;
+    for (uint32_t i = 0; i < inflows->count && !(i && first_only); i++)
+      ok &= visit(queue, &count, inflows->items[i]);
+    if (kind == OP_MAKE_TENSOR_PTR || kind == OP_MAKE_TENSOR_DESCRIPTOR) {
+      if ((ok = s->count < MAX_MAKERS))
+        s->makers[s->count++] = op;
+    } else if (kind == OP_SELECT) {
+      ok = visit(queue, &count, mlir_operand(c->module, op, 1)) &&
+           visit(queue, &count, mlir_operand(c->module, op, 2));
+    } else if (kind == OP_ADVANCE || kind == OP_UNREALIZED_CAST) {
+      ok = visit(queue, &count, mlir_operand(c->module, op, 0));
+    } else if (kind != OP_POISON) {
+      ok &= inflows->count != 0;
+    }
+  }
+  return ok && s->count;
+}
+
+static bool makers_agree(const BlockCheck *c, const Surface *s) {
+  for (uint32_t i = 1; i < s->count; i++) {
+    if (!s->is_descriptor || !str_eq(mlir_op_attr(c->module, s->makers[i], S("padding")),
+                                     mlir_op_attr(c->module, s->makers[0], S("padding"))))
+      return false;
+    for (uint32_t dim = 0; dim < s->rank; dim++)
+      if (listed(c, s, s->makers[i], LIST_SHAPE, dim) !=
+          listed(c, s, s->makers[0], LIST_SHAPE, dim))
+        return false;
+  }
+  return true;
+}
+
+// The compiler proves this from the form of the expression, not from axis facts, so that
+// tl.multiple_of does not count.
+static bool is_multiple(const BlockCheck *c, ValueId value, int64_t divisor, int *steps) {
+  if (divisor == 1 && c->version > TRITON_3_6)
+    return true;
+  if (value == NO_INDEX || --*steps < 0)
+    return false;
+  const MlirModule *module = c->module;
+  Figure known = value_is_parameter(module, value)
+                     ? mlir_attr_int(mlir_argument_attr(module, value, S("tt.divisibility")))
+                     : literal_integer(module, value);
+  if (known.known)
+    return known.value % divisor == 0;
+  OpId op = module->values.items[value].op;
+  ValueId first = mlir_operand(module, op, 0), second = mlir_operand(module, op, 1);
+  if (value_is_induction(module, value))
+    return c->version > TRITON_3_7 && mlir_enclosing(module, op, ROLE_LOOP) == NO_INDEX &&
+           is_multiple(c, first, divisor, steps) &&
+           is_multiple(c, mlir_operand(module, op, 2), divisor, steps);
+  OpKind kind = kind_of(module, op);
+  if (kind == OP_EXTSI || (kind == OP_TRUNCI && c->version > TRITON_3_7))
+    return is_multiple(c, first, divisor, steps);
+  if (c->version < TRITON_3_4 || (kind != OP_MULI && kind != OP_ADDI))
+    return false;
+  bool first_is = is_multiple(c, first, divisor, steps);
+  return first_is == (kind == OP_MULI) ? first_is : is_multiple(c, second, divisor, steps);
+}
+
+static bool provably_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
+  int steps = MAX_PROOF_STEPS;
+  return is_multiple(c, value, divisor, &steps);
+}
+
+// The compiler takes a value that a loop carries for the one that it starts as.
+static ValueId initial_value(const BlockCheck *c, ValueId value) {
+  for (unsigned hops = 0; hops < MLIR_MAX_NESTING && value_is_loop_carried(c->module, value);
+       hops++) {
+    if (mlir_defining_op(c->module, value) != NO_INDEX || !c->checker->inflows[value].count)
+      break;
+    value = c->checker->inflows[value].items[0];
+  }
+  return value;
+}
+
+static bool is_one(const BlockCheck *c, ValueId value) {
+  Figure constant =
+      literal_integer(c->module, value == NO_INDEX ? value : value_unwrapped(c->module, value));
+  return constant.known && constant.value == 1;
+}
+
+static void refuse_size(BlockCheck *c, const char *name, const char *what, ValueId value,
+                        int64_t divisor) {
+  const char *text = block_name(c, value);
+  ValueId inner = value == NO_INDEX ? value : value_unwrapped(c->module, value);
+  Figure constant = literal_integer(c->module, inner);
+  long long n = divisor;
+  Cause *cause = block_refuse(c, name, value, "the %s `%s` is not %sa multiple of %lld elements",
+                              what, text, constant.known ? "" : "known to be ", n);
+  if (constant.known)
+    cause->fix = arena_printf(c->arena, "pad it to a multiple of %lld", n);
+  else if (inner != NO_INDEX && value_is_parameter(c->module, inner))
+    cause->fix = arena_printf(c->arena, "pass a `%s` that is a multiple of 16", text);
+  else if (c->version >= TRITON_3_4) {
+    cause->fix = arena_printf(c->arena,
+                              "write it as `(%s) // %lld * %lld`; `tl.multiple_of` does not "
+                              "count here",
+                              text, n, n);
+    cause->promise = arena_printf(c->arena, "`%s` is always a multiple of %lld", text, n);
+  }
+}
+
+// A descriptor promises 16-byte alignment, so the newest rules trust what they know nothing of.
+static bool is_trusted_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
+  Figure constant = literal_integer(c->module, value);
+  int64_t known = axis_fact(c->checker->stage->facts, value, DIVISIBILITY, 0);
+  return constant.known ? constant.value % divisor == 0 : known == 1 || known % divisor == 0;
+}
+
+static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
+  const AxisFacts *facts = c->checker->stage->facts;
+  bool trusts = s->is_descriptor && c->version > TRITON_3_7;
+  ValueId base = mlir_operand(c->module, maker, 0);
+  ValueId pitch = listed(c, s, maker, LIST_STRIDES, s->rank - 1 - !c->column_major);
+  int64_t divisor = MAX(PITCH_BITS / s->element_bits, 1);
+  // The base's alignment is found as that of every row, taking the pitch for bytes.
+  if (c->version >= TRITON_3_4 && !trusts)
+    divisor = MAX(divisor, 4);
+  block_log_value(c, "Pitch: ", pitch);
+  if (!(trusts ? is_trusted_multiple : provably_multiple)(c, pitch, divisor))
+    refuse_size(c, "pitch", "pitch", pitch, divisor);
+  if (c->version >= TRITON_3_4 &&
+      (trusts ? !is_trusted_multiple(c, base, 4) : axis_fact(facts, base, DIVISIBILITY, 0) % 4))
+    block_refuse_base(c, base);
+}
+
+// A parameter as the offset counts only if nothing else is done with it but adding multiples.
+static bool offset_stays_aligned(const BlockCheck *c, ValueId offset, int64_t divisor) {
+  VEC_EACH (const uint32_t, user, &c->checker->users[offset]) {
+    ValueId other = mlir_operand(c->module, *user, mlir_operand(c->module, *user, 0) == offset);
+    if (kind_of(c->module, *user) != OP_MAKE_TENSOR_PTR &&
+        (kind_of(c->module, *user) != OP_ADDI || !provably_multiple(c, other, divisor)))
+      return false;
+  }
+  return true;
+}
+
+static void check_width_and_offset(BlockCheck *c, const Surface *s) {
+  bool checks_index = s->is_descriptor && c->version > TRITON_3_6;
+  int64_t divisor = MAX(WIDTH_BITS / s->element_bits, checks_index ? 2 : 1);
+  ValueId width = initial_value(c, listed(c, s, s->makers[0], LIST_SHAPE, s->fast_dim));
+  block_log_value(c, "baseWidth: ", width);
+  if (!provably_multiple(c, width, divisor))
+    refuse_size(c, "row_length", "row length", width, divisor);
+  if (s->is_descriptor && !checks_index)
+    return;
+  ValueId offset =
+      initial_value(c, checks_index ? mlir_operand(c->module, c->access->op, 1 + s->fast_dim)
+                                    : listed(c, s, s->makers[0], LIST_OFFSETS, s->fast_dim));
+  block_log_value(c, "offset: ", offset);
+  bool is_watched =
+      !checks_index && offset != NO_INDEX && value_is_parameter(c->module, offset) &&
+      c->module->ops.items[s->makers[0]].block == c->module->ops.items[c->access->op].block;
+  if (!provably_multiple(c, offset, divisor))
+    refuse_size(c, "offset_alignment", "offset", offset, divisor);
+  else if (is_watched && !offset_stays_aligned(c, offset, divisor))
+    block_refuse(
+        c, "offset_alignment", offset,
+        "the offset `%s` is a parameter that has other uses, which the compiler cannot follow",
+        block_name(c, offset))
+        ->fix = S("add it to the base pointer instead");
+}
+
+static Str encoding_of(const BlockCheck *c, ValueId value) {
+  return mlir_resolve(c->module, mlir_value_type(c->module, value).encoding);
+}
+
+static bool is_operand_a(Str encoding) {
+  return str_ends(str_before(encoding, '<'), S(".dot_op")) &&
+         str_contains(str_before(encoding, ','), S("opIdx = 0"));
+}
+
+// Whether the loaded value goes only into the first operand of dots.
+static bool feeds_operand_a(const BlockCheck *c) {
+  IdRange results = c->module->ops.items[c->access->op].results;
+  if (!results.count)
+    return false;
+  const U32Vec *users = &c->checker->users[results.first];
+  VEC_EACH (const uint32_t, user, users) {
+    const MlirOp *op = &c->module->ops.items[*user];
+    bool converts = op->kind == OP_CONVERT_LAYOUT && op->results.count &&
+                    is_operand_a(encoding_of(c, op->results.first));
+    if (!converts && (op->kind != OP_DOT || mlir_operand(c->module, *user, 0) != results.first))
+      return false;
+  }
+  return users->count;
+}
+
+static void check_transposition(BlockCheck *c, const Surface *s) {
+  Str encoding = encoding_of(c, c->access->pointer);
+  // From 3.4 it is the layout of the load that must match memory, and coalescing sees to that.
+  bool wants_rows =
+      is_operand_a(encoding) || c->version < TRITON_3_4 ||
+      (encoding.len ? !str_contains(encoding, S("order = [0, 1]")) : !c->column_major);
+  if ((is_operand_a(encoding) || feeds_operand_a(c)) && wants_rows == c->column_major)
+    block_refuse(c, "transposed_a", c->access->pointer,
+                 "the first operand of a dot would have to be transposed as it is loaded")
+        ->fix = S("store that matrix row-major, or compute the transposed product");
+  if (c->column_major && s->element_bits == 8)
+    block_refuse(c, "column_major_8bit", c->access->pointer,
+                 "8-bit elements cannot be transposed as they are loaded")
+        ->fix = S("store the matrix row-major");
+}
+
+static void check_order(BlockCheck *c, const Surface *s) {
+  Str order = str_after(mlir_bracketed(mlir_op_attr(c->module, s->makers[0], S("order"))), S(":"));
+  Str rest = order;
+  uint32_t claimed;
+  if (!str_take_u32(&rest, &claimed) || claimed >= s->rank ||
+      is_one(c, listed(c, s, s->makers[0], LIST_STRIDES, claimed)))
+    return;
+  Cause warning = {
+      .name = "order_mismatch",
+      .value = arena_printf(c->arena, "order=(%.*s)", STR_ARG(str_trim(order))),
+      .source =
+          name_source(c->checker->stage->namer, c->module->ops.items[s->makers[0]].results.first),
+      .fix = arena_printf(c->arena, "put %u first in `order`", s->fast_dim),
+  };
+  warning.why = arena_printf(
+      c->arena,
+      "`%.*s` says that dimension %u changes fastest, but the stride of 1 is on dimension "
+      "%u; the strides decide",
+      STR_ARG(warning.value), claimed, s->fast_dim);
+  VEC_PUSH(c->arena, &c->warnings, warning);
+}
+
+// False if no dimension can be the fast one.
+static bool find_fast_dim(BlockCheck *c, Surface *s) {
+  s->fast_dim = s->is_descriptor ? s->rank - 1 : 0;
+  while (s->fast_dim < s->rank && !is_one(c, listed(c, s, s->makers[0], LIST_STRIDES, s->fast_dim)))
+    s->fast_dim++;
+  BLOCK_LOG(c, "Fast change dim: %d", s->fast_dim < s->rank ? (int)s->fast_dim : -1);
+  if (s->fast_dim < s->rank) {
+    block_log_value(c, "fastChangeStride: ", listed(c, s, s->makers[0], LIST_STRIDES, s->fast_dim));
+    check_order(c, s);
+  }
+  c->column_major = s->fast_dim == s->rank - 2;
+  if (s->fast_dim == s->rank - 1 || c->column_major)
+    return true;
+  ValueId last = listed(c, s, s->makers[0], LIST_STRIDES, s->rank - 1);
+  block_refuse(c, "inner_stride", last,
+               s->fast_dim < s->rank
+                   ? "the first stride of 1 is not on one of the last two dimensions"
+                   : "no stride is the constant 1")
+      ->fix =
+      arena_printf(c->arena, "pass 1 as `%s`, or as the stride before it", block_name(c, last));
+  return false;
+}
+
+// False if there is nothing more to check.
+static bool read_surface(BlockCheck *c, Surface *s) {
+  if (!find_makers(c, s)) {
+    block_refuse(c, "unknown_origin", c->access->pointer,
+                 "the compiler cannot see where `%s` is made", block_name(c, c->access->pointer))
+        ->fix = S("make it in this function");
+    return false;
+  }
+  debug_op(c->checker->subject->trace, CHANNEL_BLOCK_POINTER,
+           s->is_descriptor ? "Found make tensor desc op: " : "Found make tensor ptr op: ",
+           c->module, s->makers[0]);
+  s->rank =
+      (MAX(c->module->ops.items[s->makers[0]].operands.count, 1) - 1) / (s->is_descriptor ? 2 : 3);
+  BLOCK_LOG(c, "Rank: %u", s->rank);
+  if (!makers_agree(c, s))
+    block_refuse(c, "unknown_origin", c->access->pointer, "`%s` is one of several that differ",
+                 block_name(c, c->access->pointer))
+        ->fix = S("choose between the bases, and make it once");
+  else if (s->rank < 2 || !s->element_bits)
+    block_refuse(c, "rank", NO_INDEX, "block IO needs two dimensions");
+  return !c->causes.count;
+}
+
+void block_check_surface(BlockCheck *c) {
+  Surface s = {.element_bits = c->access->element_bits,
+               .is_descriptor = c->access->form == ADDRESS_DESCRIPTOR};
+  if (!read_surface(c, &s) || !find_fast_dim(c, &s))
+    return;
+  BLOCK_LOG(c, "elementWidth: %u", s.element_bits);
+  for (uint32_t i = 0; i < s.count; i++)
+    check_pitch_and_base(c, &s, s.makers[i]);
+  bool as_block_pointer = !s.is_descriptor || c->version <= TRITON_3_6;
+  if (c->version >= TRITON_3_4)
+    check_width_and_offset(c, &s);
+  if (c->version >= TRITON_3_4 && as_block_pointer && s.rank > 2)
+    block_refuse(c, "rank", NO_INDEX, "this release knows the alignment only of 2D block pointers")
+        ->fix = S("add the outer dimensions' offsets to the base, and use two dimensions");
+  if (c->version >= TRITON_3_2 && as_block_pointer)
+    check_transposition(c, &s);
+}

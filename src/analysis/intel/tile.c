@@ -1,0 +1,168 @@
+#include "analysis/intel/block_check.h"
+#include "analysis/literal.h"
+#include "ir/mlir_attr.h"
+
+enum { PITCH_BYTES = 16, BASE_BYTES = 4 };
+// What one block instruction can take.
+enum { MIN_PITCH = 64, MAX_PITCH = 1 << 24, MAX_ROW_BYTES = 64, MAX_LOAD_ROWS = 32 };
+
+static int64_t pointer_fact(const BlockCheck *c, Fact fact, uint32_t dim) {
+  return axis_fact(c->checker->stage->facts, c->access->pointer, fact, dim);
+}
+
+static bool is_whole_run(const BlockCheck *c, uint32_t dim) {
+  return pointer_fact(c, CONTIGUITY, dim) == c->access->tile.shape[dim];
+}
+
+static void check_pitch(BlockCheck *c, uint32_t dim) {
+  BlockChecker *checker = c->checker;
+  if (!checker->strides)
+    checker->strides =
+        strides_analyze(c->arena, c->module, checker->inflows, checker->stage->facts, c->version);
+  ValueId pointer = c->access->pointer;
+  long long stride = stride_of(checker->strides, pointer, dim), bytes = c->access->element_bits / 8;
+  BLOCK_LOG(c, "Pitch: %lld elements", stride);
+  if (stride != STRIDE_UNKNOWN && stride % PITCH_BYTES * bytes % PITCH_BYTES)
+    block_refuse(c, "pitch", pointer,
+                 "rows are %lld elements apart, which is no multiple of 16 bytes", stride)
+        ->fix = S("pad each row to a multiple of 16 bytes");
+  else if (stride == STRIDE_UNKNOWN && c->version <= TRITON_3_7)
+    block_refuse(c, "pitch", pointer, "the distance between the rows of `%s` is not a constant",
+                 block_name(c, pointer))
+        ->fix = S("make the row stride a `tl.constexpr`, or use a tensor descriptor");
+  else if (stride == STRIDE_UNKNOWN && pointer_fact(c, DIVISIBILITY, dim) % PITCH_BYTES)
+    block_refuse(c, "pitch", pointer,
+                 "the distance between the rows of `%s` is not known to be a multiple of 16 bytes",
+                 block_name(c, pointer))
+        ->fix = S("make the row stride a `tl.constexpr`, or use a tensor descriptor");
+}
+
+// Gives the causes against taking `dim`, whose elements are consecutive, as the fast dimension.
+static CauseVec try_fast_dim(BlockCheck *c, uint32_t dim) {
+  BlockCheck trial = *c;
+  trial.causes = (CauseVec){0};
+  uint32_t rank = c->access->tile.rank;
+  BLOCK_LOG(c, "Fast change dim: %u", dim);
+  check_pitch(&trial, dim == rank - 1 ? rank - 2 : rank - 1);
+  if (pointer_fact(c, DIVISIBILITY, dim) % BASE_BYTES && !trial.causes.count)
+    block_refuse_base(&trial, c->access->pointer);
+  return trial.causes;
+}
+
+static void check_rows(BlockCheck *c) {
+  uint32_t last = c->access->tile.rank - 1;
+  bool by_rows = is_whole_run(c, last), by_columns = is_whole_run(c, last - 1);
+  if (!by_rows && !(by_columns && c->version >= TRITON_3_6)) {
+    Cause *cause = block_refuse(
+        c, "inner_stride", c->access->pointer,
+        "block IO needs whole rows of %lld consecutive elements, and `%s` has runs of %lld",
+        (long long)c->access->tile.shape[last], block_name(c, c->access->pointer),
+        (long long)pointer_fact(c, CONTIGUITY, last));
+    cause->fix = S("give the last dimension a stride of 1, with no `%` on its index");
+    return;
+  }
+  CauseVec causes = try_fast_dim(c, by_rows ? last : last - 1);
+  c->column_major = !by_rows;
+  // Where both would do, the compiler's second answer overwrites its first.
+  if (by_rows && by_columns && c->version >= TRITON_3_6 && !try_fast_dim(c, last - 1).count)
+    c->column_major = true;
+  else
+    VEC_EACH (const Cause, cause, &causes)
+      VEC_PUSH(c->arena, &c->causes, *cause);
+}
+
+// The operand of `value` that `kind` defines, if `value` is the result of a `parent` op. The other
+// operand goes to `*other`.
+static OpId operand_op(const MlirModule *module, ValueId value, OpKind parent, OpKind kind,
+                       ValueId *other) {
+  OpId op = value == NO_INDEX ? NO_INDEX : mlir_defining_op(module, value_unwrapped(module, value));
+  for (uint32_t side = 0; op != NO_INDEX && module->ops.items[op].kind == parent && side < 2;
+       side++) {
+    ValueId operand = mlir_operand(module, op, side);
+    OpId inner =
+        operand == NO_INDEX ? NO_INDEX : mlir_defining_op(module, value_unwrapped(module, operand));
+    *other = mlir_operand(module, op, !side);
+    if (inner != NO_INDEX && module->ops.items[inner].kind == kind)
+      return inner;
+  }
+  return NO_INDEX;
+}
+
+// Whether `index` is `arange(0, n)`, alone or after a multiple of `width`.
+static bool starts_a_row(const MlirModule *module, ValueId index, int64_t width) {
+  ValueId start = NO_INDEX, ignored;
+  OpId range = operand_op(module, index, OP_ADDI, OP_MAKE_RANGE, &start);
+  if (range == NO_INDEX) {
+    range = mlir_defining_op(module, index);
+  } else {
+    OpId factor = operand_op(module, start, OP_MULI, OP_CONSTANT, &ignored);
+    Figure step = literal_integer(
+        module, factor == NO_INDEX ? NO_INDEX : module->ops.items[factor].results.first);
+    if (!step.known || step.value % width)
+      return false;
+  }
+  return range != NO_INDEX && module->ops.items[range].kind == OP_MAKE_RANGE &&
+         !mlir_attr_int(mlir_op_attr(module, range, S("start"))).value;
+}
+
+// Matches `base + (i % width + i // width * stride)`, with unsigned division and constants.
+static bool match_flattened(const BlockCheck *c, int64_t *width, int64_t *stride) {
+  const MlirModule *module = c->module;
+  OpId sum = mlir_defining_op(module, c->access->pointer);
+  if (sum == NO_INDEX || module->ops.items[sum].kind != OP_ADDPTR)
+    return false;
+  ValueId rows = NO_INDEX, factor = NO_INDEX;
+  OpId column = operand_op(module, mlir_operand(module, sum, 1), OP_ADDI, OP_REMUI, &rows);
+  OpId row = column == NO_INDEX ? NO_INDEX : operand_op(module, rows, OP_MULI, OP_DIVUI, &factor);
+  if (row == NO_INDEX)
+    return false;
+  ValueId index = mlir_operand(module, column, 0);
+  *width = literal_integer(module, mlir_operand(module, column, 1)).value;
+  *stride = literal_integer(module, factor).value;
+  return *width > 0 && *stride > 0 && index == mlir_operand(module, row, 0) &&
+         literal_integer(module, mlir_operand(module, row, 1)).value == *width &&
+         starts_a_row(module, index, *width);
+}
+
+// The newest rules reshape a tile that was flattened to one dimension, as TorchInductor writes it.
+static bool reshapes_to_tile(const BlockCheck *c) {
+  const Subject *subject = c->checker->subject;
+  int64_t width, stride, bytes = c->access->element_bits / 8, count = c->access->tile.shape[0];
+  if (c->version <= TRITON_3_7 || c->access->tile.rank != 1 ||
+      !match_flattened(c, &width, &stride) || count % width || width > MAX_ROW_BYTES ||
+      stride > MAX_PITCH)
+    return false;
+  int64_t rows = count / width, pitch = stride * bytes, warps = MAX(subject->num_warps, 1);
+  BLOCK_LOG(c, "Detected strided pattern: W=%lld, H=%lld, S=%lld", (long long)width,
+            (long long)rows, (long long)stride);
+  if (pitch < MIN_PITCH || pitch > MAX_PITCH || pitch % PITCH_BYTES || rows % warps ||
+      width * bytes > MAX_ROW_BYTES || width * bytes < BASE_BYTES)
+    return false;
+  if (c->access->kind == ACCESS_LOAD)
+    return rows / warps <= MAX_LOAD_ROWS && width >= subject->warp_size;
+  return rows == 1 &&
+         (c->access->mask == NO_INDEX || literal_integer(c->module, c->access->mask).value);
+}
+
+void block_check_tile(BlockCheck *c) {
+  const Access *access = c->access;
+  BLOCK_LOG(c, "Rank: %u", access->tile.rank);
+  if (access->tile.rank < 2) {
+    if (!reshapes_to_tile(c))
+      block_refuse(c, "rank", NO_INDEX, "block IO needs two dimensions");
+    return;
+  }
+  if (c->version < TRITON_3_4) {
+    block_refuse(c, "pointer_form", access->pointer,
+                 "this release uses block IO only for block pointers")
+        ->fix = S("use `tl.make_block_ptr`");
+    return;
+  }
+  if (access->tile.rank > 2 && c->version <= TRITON_3_6)
+    block_refuse(c, "rank", NO_INDEX,
+                 "this release takes only tensors of pointers with two dimensions");
+  if (access->kind == ACCESS_LOAD && access->mask != NO_INDEX && c->version <= TRITON_3_7)
+    block_refuse(c, "mask", access->mask, "this release takes no masked load")->fix =
+        S("use a tensor descriptor, or a block pointer with `boundary_check`");
+  check_rows(c);
+}
