@@ -1,6 +1,7 @@
 // Everything that some paths hold: kernels and logs. Loading only indexes them.
 #pragma once
 
+#include "base/progress.h"
 #include "model/kernel.h"
 #include "model/python.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   Map tuning_site_by_key;
   uint32_t raw_event_count;
   PythonFinder python;
+  Progress *progress; // may be NULL
 } Model;
 
 Model *model_new(void);

@@ -1,13 +1,15 @@
 // Finds the JSON records in a trace, however it was saved, and reports those that are damaged.
 #pragma once
 
+#include "base/progress.h"
 #include "io/json.h"
 #include "io/lines.h"
 
-// Set the first five, and leave the rest zero.
+// Set the first six, and leave the rest zero.
 typedef struct {
   Stream *stream;
   Warnings *warnings;
+  Progress *progress;         // may be NULL
   const char *const *skipped; // as for json_parse_padded
   void (*visit)(void *context, const Json *record);
   void *context;

@@ -310,7 +310,8 @@ void trace_load(Model *model, Stream *stream) {
   static const char *const skipped[] = {"\"source_mappings\"", "\"stack\"",    "\"extracted_args\"",
                                         "\"diffs\"",           "\"roofline\"", NULL};
   Trace trace = {.model = model, .file = add_file(model, stream_name(stream))};
-  trace.reader = (RecordReader){stream, &model->warnings, skipped, read_event, &trace};
+  trace.reader =
+      (RecordReader){stream, &model->warnings, model->progress, skipped, read_event, &trace};
   trace.scratch = &trace.reader.scratch;
   reader_run(&trace.reader);
   VEC_EACH (const uint32_t, index, &trace.compiled)
