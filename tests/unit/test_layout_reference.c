@@ -3,7 +3,10 @@
 #include "io/file.h"
 #include "io/json_writer.h"
 #include "io/lines.h"
+#include "layout/advice.h"
 #include "layout/attr.h"
+#include "layout/convert.h"
+#include "layout/text.h"
 #include "support.h"
 
 #include <stdlib.h>
@@ -58,6 +61,56 @@ static Str check_vector(const Row *row) {
   return str_eq(printed, written) ? (Str){0} : printed;
 }
 
+static Str check_text(const Row *row) {
+  Layout layout = layout_of(row, "layout");
+  Buf buf = {0};
+  layout_text(&buf, &layout, str_eq(text_of(row, "view"), S("hw")) ? VIEW_HARDWARE : VIEW_TENSOR);
+  Str text = buf_finish(&buf, row->arena);
+  return str_eq(text, text_of(row, "text")) ? (Str){0} : text;
+}
+
+static Str check_number(const Row *row, const char *key, uint64_t ours) {
+  Figure theirs = json_integer(json_get(row->json, key));
+  if (!theirs.known || (uint64_t)theirs.value == ours)
+    return (Str){0};
+  return arena_printf(row->arena, "%s is %llu", key, (unsigned long long)ours);
+}
+
+static Str check_conflicts(const Row *row) {
+  Layout registers = layout_of(row, "register_layout"), shared = layout_of(row, "shared_layout");
+  Transfer transfer = {&registers, &shared, mlir_element_bits(row->tensor.element)};
+  int64_t conflicts = banks_triton_conflicts(&transfer).value;
+  BankModel model = bank_model(S(""));
+  BankSimulation simulation = banks_simulate(&transfer, &model, MOVE_PLAIN);
+  // Triton's shortcut is exact for whole words and 32 lanes.
+  if (simulation.vector_bits >= 32 && layout_size(&registers, INPUT_LANE) == 32 &&
+      simulation.ways != conflicts + 1)
+    return arena_printf(row->arena, "the simulation takes %u passes", simulation.ways);
+
+  Advice advice = advise_shared_layout(row->arena, &transfer, 1, &model, false);
+  transfer.shared = &advice.swizzle.layout;
+  // With 64 lanes, Triton also counts lanes that the hardware serves in different waves.
+  bool is_real = layout_size(&registers, INPUT_LANE) == 32 ? conflicts : simulation.ways > 1;
+  if (is_real &&
+      (!advice.swizzle.attr.len || (advice.swizzle.ways >= simulation.ways &&
+                                    banks_triton_conflicts(&transfer).value >= conflicts)))
+    return S("no swizzle has fewer conflicts");
+  return check_number(row, "bank_conflicts", (uint64_t)conflicts);
+}
+
+static Str check_conversion(const Row *row) {
+  Layout from = layout_of(row, "src"), to = layout_of(row, "dst");
+  unsigned bits = mlir_element_bits(row->tensor.element);
+  BankModel sm90 = bank_model(S("sm90"));
+  Conversion generic = convert_classify(&from, &to, bits, NULL, SCRATCH_SWIZZLED);
+  Conversion nvidia = convert_classify(&from, &to, bits, &sm90, SCRATCH_SWIZZLED);
+  Str kind = str_of(conversion_class_name(generic.kind));
+  if (!str_eq(kind, text_of(row, "class")))
+    return kind;
+  Str wrong = check_number(row, "scratch_bytes", generic.scratch_bytes);
+  return wrong.ptr ? wrong : check_number(row, "scratch_bytes_sm90", nvidia.scratch_bytes);
+}
+
 // Returns how many rows it read.
 static unsigned check_file(const char *path, Check *check) {
   Warnings warnings = {0};
@@ -110,10 +163,28 @@ static void intel_bases_and_spelling(void **state) {
   check_all("dpas", check_vector);
 }
 
+static void printed_views(void **state) {
+  (void)state;
+  check_all("printed", check_text);
+}
+
+static void bank_conflicts_and_advice(void **state) {
+  (void)state;
+  check_all("conflicts", check_conflicts);
+}
+
+static void conversion_class_and_scratch(void **state) {
+  (void)state;
+  check_all("conversions", check_conversion);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(bases_and_spelling),
       cmocka_unit_test(intel_bases_and_spelling),
+      cmocka_unit_test(printed_views),
+      cmocka_unit_test(bank_conflicts_and_advice),
+      cmocka_unit_test(conversion_class_and_scratch),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,27 +29,33 @@ static uint64_t column_at(NvmmaFormat format, uint64_t position) {
   return format.fp4_padded ? position / 16 * 8 + position % 8 : position;
 }
 
-// Offset -> row * width + column, in a box of `rows` rows.
-static Matrix swizzle_box(NvmmaFormat format, uint64_t width, uint64_t rows) {
+// Offset -> row * columns + column. Each strip of `width` columns is stored whole.
+static Matrix swizzle_box(NvmmaFormat format, uint64_t width, uint64_t rows, uint64_t columns) {
   uint64_t positions = 8 * format.swizzle_bytes / format.element_bits;
   uint64_t group = GROUP_BITS / format.element_bits, phases = format.swizzle_bytes / 16;
   Matrix box = {0};
   for (uint64_t position = 1; position < positions; position *= 2)
     matrix_push(&box, column_at(format, position));
-  for (uint64_t row = 1; row < rows; row *= 2)
-    matrix_push(&box,
-                row * width + column_at(format, group * (row * phases / SWIZZLE_ROWS % phases)));
+  for (uint64_t row = 1; row < rows; row *= 2) {
+    uint64_t phase = row * phases / SWIZZLE_ROWS % phases;
+    matrix_push(&box, row * columns + column_at(format, group * phase));
+  }
+  for (uint64_t strip = width; strip < columns; strip *= 2)
+    matrix_push(&box, strip);
   return box;
 }
 
 static bool add_swizzle(const Fitting *fitting, const LayoutAttr *attr, NvmmaFormat format,
                         uint64_t width, Layout *layout) {
-  uint64_t rows = bit_at(layout_element_bits(layout)) / width;
+  // Triton views the box as a matrix. Transposed, it has as many rows as the last axis is long.
+  uint64_t size = bit_at(layout_element_bits(layout));
+  uint64_t rows = format.transposed && layout->rank > 1 ? layout_extent(layout, layout->rank - 1)
+                                                        : size / width;
   if (rows < SWIZZLE_ROWS)
     return report(fitting->reporter, attr->name,
                   "this swizzle needs %d rows in each CTA, and there are %" PRIu64, SWIZZLE_ROWS,
                   rows);
-  Matrix box = swizzle_box(format, width, rows);
+  Matrix box = swizzle_box(format, width, rows, size / rows);
   Matrix swizzled = matrix_compose(&layout->bases, &box);
   layout_set_bases(layout, INPUT_OFFSET, &swizzled);
   return true;

@@ -1,0 +1,97 @@
+#include "analysis/layouts/buffer_size.h"
+
+#include "ir/mlir_attr.h"
+
+enum { TENSOR_MAP_BYTES = 128 };
+
+// Unknown past the size of the largest tensor, which keeps sums of these far from overflow.
+static Figure element_count(const MlirType *type) {
+  int64_t count = 1;
+  for (unsigned axis = 0; axis < type->rank; axis++)
+    if (type->shape[axis] < 0 || __builtin_mul_overflow(count, type->shape[axis], &count))
+      return (Figure){0};
+  return count <= (int64_t)bit_at(LAYOUT_MAX_ELEMENT_BITS) ? figure_of(count) : (Figure){0};
+}
+
+Figure allocation_bytes(const LaidType *laid) {
+  Figure count = laid && laid->element_bits ? element_count(&laid->type) : (Figure){0};
+  if (!count.known || !count.value)
+    return count;
+  uint64_t elements = (uint64_t)count.value;
+  // Without a layout, as for three barriers, there is no padding or cluster to count.
+  const Layout *layout = laid->layout;
+  if (layout) {
+    uint64_t buffers = MAX(elements >> layout_element_bits(layout), 1);
+    elements = buffers * layout_size(layout, INPUT_OFFSET) * layout_size(layout, INPUT_PARTITION);
+    elements = layout_padded(layout, elements - 1) + 1;
+  }
+  return figure_of((int64_t)(elements * (laid->element_bits / 8)));
+}
+
+// A reduction or a scan carries one value of each operand.
+static uint64_t bytes_of_operands(KernelLayouts *layouts, OpId op) {
+  uint64_t bytes = 0;
+  for (uint32_t i = 0; i < layouts->module->ops.items[op].operands.count; i++) {
+    const LaidType *operand = laid_operand(layouts, op, i);
+    bytes += operand ? operand->element_bits / 8 : 0;
+  }
+  return bytes;
+}
+
+// Warps that share the axis exchange partial results; a gather exchanges the whole tensor.
+static Figure bytes_along_axis(KernelLayouts *layouts, OpId op, const LaidType *input) {
+  Figure figure = mlir_attr_int(mlir_op_attr(layouts->module, op, S("axis")));
+  if (!input || !input->layout || !figure.known || (uint64_t)figure.value >= input->layout->rank)
+    return (Figure){0};
+  const Layout *layout = input->layout;
+  unsigned axis = (unsigned)figure.value;
+  uint64_t warps = layout_reach(layout, INPUT_WARP, axis);
+  uint64_t elements = bit_at(layout_element_bits(layout));
+  if (warps == 1)
+    return figure_of(0);
+  OpKind kind = layouts->module->ops.items[op].kind;
+  if (kind == OP_GATHER)
+    return figure_of((int64_t)(elements * (input->element_bits / 8)));
+  uint64_t partials = kind == OP_REDUCE ? elements / layout_extent(layout, axis) * warps
+                                        : elements / layout_contiguity(layout, axis) /
+                                              layout_reach(layout, INPUT_LANE, axis);
+  return figure_of((int64_t)(partials * bytes_of_operands(layouts, op)));
+}
+
+// The thread that did the atomic hands its result to those that hold the same element.
+static Figure atomic_bytes(KernelLayouts *layouts, ValueId result) {
+  MlirType type = mlir_value_type(layouts->module, result);
+  const LaidType *laid = laid_type(layouts, &type);
+  if (laid && laid->layout && laid->layout->bases.count == layout_element_bits(laid->layout))
+    return figure_of(0);
+  Figure count = element_count(&type);
+  unsigned bits = banks_element_bits(mlir_element_bits(type.element));
+  return count.known && bits ? figure_of(count.value * (bits / 8)) : (Figure){0};
+}
+
+static Figure histogram_bytes(KernelLayouts *layouts, ValueId result) {
+  const LaidType *bins = laid_value(layouts, result);
+  if (!bins || !bins->layout)
+    return (Figure){0};
+  unsigned bits = MAX(layout_element_bits(bins->layout), bins->layout->input_bits[INPUT_LANE]);
+  return figure_of((int64_t)(bit_at(bits) * (bins->element_bits / 8)));
+}
+
+Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, bool result_is_used,
+                        const LaidType **input) {
+  const MlirOp *op = &layouts->module->ops.items[id];
+  switch (op->kind) {
+  case OP_REDUCE:
+  case OP_SCAN:
+  case OP_GATHER:
+    *input = laid_operand(layouts, id, 0);
+    return bytes_along_axis(layouts, id, *input);
+  case OP_ATOMIC_RMW:
+  case OP_ATOMIC_CAS:
+    return result_is_used ? atomic_bytes(layouts, op->results.first) : figure_of(0);
+  case OP_HISTOGRAM:
+    return op->results.count ? histogram_bytes(layouts, op->results.first) : (Figure){0};
+  default:
+    return figure_of(str_ends(op->name, S(".tensormap_create")) ? TENSOR_MAP_BYTES : 0);
+  }
+}

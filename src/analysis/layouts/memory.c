@@ -1,0 +1,206 @@
+#include "analysis/layouts/memory.h"
+
+#include "analysis/layouts/buffer_size.h"
+
+typedef struct {
+  KernelLayouts *layouts;
+  const MlirModule *module;
+  SharedMemory memory;
+  // Values that may name the same buffers form a set. `leader` leads towards the set's first value.
+  ValueId *leader;
+  bool *is_buffer; // for each value: it is a memdesc
+  bool *is_used;
+} Walk;
+
+static ValueId leader_of(Walk *walk, ValueId value) {
+  while (walk->leader[value] != value)
+    value = walk->leader[value] = walk->leader[walk->leader[value]];
+  return value;
+}
+
+static void join(Walk *walk, ValueId a, ValueId b) {
+  if (a == NO_INDEX || b == NO_INDEX || !walk->is_buffer[a] || !walk->is_buffer[b])
+    return;
+  a = leader_of(walk, a);
+  b = leader_of(walk, b);
+  walk->leader[MAX(a, b)] = MIN(a, b);
+}
+
+// Pairs the op's last operands with the last of `values`, as loops and yields pass them on.
+static void join_in_step(Walk *walk, OpId op, IdRange values) {
+  uint32_t operands = walk->module->ops.items[op].operands.count;
+  for (uint32_t back = 1; back <= MIN(operands, values.count); back++)
+    join(walk, mlir_operand(walk->module, op, operands - back), values.first + values.count - back);
+}
+
+static void join_with_arguments(Walk *walk, OpId op, OpId owner) {
+  const MlirModule *module = walk->module;
+  for (RegionId region = module->ops.items[owner].first_region; region != NO_INDEX;
+       region = module->regions.items[region].next)
+    if (module->regions.items[region].first_block != NO_INDEX)
+      join_in_step(walk, op,
+                   module->blocks.items[module->regions.items[region].first_block].arguments);
+}
+
+static void join_aliases(Walk *walk, OpId id) {
+  const MlirOp *op = &walk->module->ops.items[id];
+  if ((op->kind == OP_YIELD || op->kind == OP_CONDITION) && op->parent != NO_INDEX) {
+    join_in_step(walk, id, walk->module->ops.items[op->parent].results);
+    join_with_arguments(walk, id, op->parent);
+  } else if (op->first_region != NO_INDEX) {
+    join_with_arguments(walk, id, id);
+  } else if (op->results.count > 1) {
+    // Such as a wait, which hands each operand on.
+    for (uint32_t i = 0; i < op->results.count; i++)
+      join(walk, mlir_operand(walk->module, id, i), op->results.first + i);
+  } else if (op->results.count) {
+    // A view, or a choice between buffers.
+    for (uint32_t i = 0; i < op->operands.count; i++)
+      join(walk, mlir_operand(walk->module, id, i), op->results.first);
+  }
+}
+
+// A use inside a region that the value comes from outside of lasts for all of that region's op.
+static OpId end_of_use(const MlirModule *module, ValueId value, OpId user) {
+  const MlirValue *defined = &module->values.items[value];
+  OpId scope = defined->block != NO_INDEX ? defined->op : module->ops.items[defined->op].parent;
+  while (module->ops.items[user].parent != NO_INDEX && module->ops.items[user].parent != scope)
+    user = module->ops.items[user].parent;
+  return module->ops.items[user].end - 1;
+}
+
+// For each set's leader, the last op at which it is live.
+static OpId *find_last_uses(Walk *walk) {
+  const MlirModule *module = walk->module;
+  OpId *last = ARENA_NEW(walk->layouts->arena, OpId, module->values.count);
+  for (OpId op = 0; op < module->ops.count; op++)
+    join_aliases(walk, op);
+  for (OpId op = 0; op < module->ops.count; op++)
+    for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++) {
+      ValueId value = mlir_operand(module, op, i);
+      if (value == NO_INDEX)
+        continue;
+      walk->is_used[value] = true;
+      if (walk->is_buffer[value]) {
+        OpId *end = &last[leader_of(walk, value)];
+        *end = MAX(*end, end_of_use(module, value, op));
+      }
+    }
+  return last;
+}
+
+static void add_buffer(Walk *walk, SharedBuffer buffer) {
+  if (buffer.bytes.known && !buffer.bytes.value)
+    return;
+  buffer.source = laid_op_source(walk->layouts, buffer.op);
+  buffer.first = buffer.op;
+  buffer.last = MAX(buffer.last, buffer.op);
+  // The partitions of a specialised kernel run at once, so none may reuse another's room.
+  for (OpId outer = walk->module->ops.items[buffer.op].parent; outer != NO_INDEX;
+       outer = walk->module->ops.items[outer].parent)
+    if (walk->module->ops.items[outer].kind == OP_WARP_SPECIALIZE) {
+      buffer.first = outer;
+      buffer.last = MAX(buffer.last, walk->module->ops.items[outer].end - 1);
+    }
+  VEC_PUSH(walk->layouts->arena, &walk->memory.buffers, buffer);
+}
+
+static void add_conversion(Walk *walk, const LayoutChange *change) {
+  Figure bytes = {(int64_t)change->conversion.scratch_bytes, change->known};
+  add_buffer(walk, (SharedBuffer){.op = change->op,
+                                  .laid = change->from,
+                                  .is_scratch = true,
+                                  .bytes = bytes,
+                                  .estimated = change->conversion.estimated});
+}
+
+static void add_buffers(Walk *walk, const Moves *moves) {
+  const OpId *last_uses = find_last_uses(walk);
+  uint32_t conversion = 0;
+  for (OpId id = 0; id < walk->module->ops.count; id++) {
+    const MlirOp *op = &walk->module->ops.items[id];
+    if (op->kind == OP_LOCAL_ALLOC && op->results.count) {
+      const LaidType *laid = laid_value(walk->layouts, op->results.first);
+      add_buffer(walk, (SharedBuffer){.op = id,
+                                      .laid = laid,
+                                      .bytes = allocation_bytes(laid),
+                                      .last = last_uses[leader_of(walk, op->results.first)]});
+    } else if (conversion < moves->conversions.count &&
+               moves->conversions.items[conversion].op == id) {
+      add_conversion(walk, &moves->conversions.items[conversion++]);
+    } else {
+      const LaidType *input = NULL;
+      bool is_used = op->results.count && walk->is_used[op->results.first];
+      Figure bytes = op_scratch_bytes(walk->layouts, id, is_used, &input);
+      add_buffer(
+          walk,
+          (SharedBuffer){
+              .op = id, .laid = input, .is_scratch = true, .bytes = bytes, .estimated = true});
+    }
+  }
+}
+
+static void find_peak(Walk *walk) {
+  SharedMemory *memory = &walk->memory;
+  uint64_t *change = ARENA_NEW(walk->layouts->arena, uint64_t, walk->module->ops.count + 1),
+           live = 0;
+  VEC_EACH (const SharedBuffer, buffer, &memory->buffers) {
+    change[buffer->first] += (uint64_t)buffer->bytes.value;
+    change[buffer->last + 1] -= (uint64_t)buffer->bytes.value;
+  }
+  for (OpId op = 0; op < walk->module->ops.count; op++) {
+    live += change[op];
+    if (live > memory->peak_bytes) {
+      memory->peak_bytes = live;
+      memory->peak_op = op;
+    }
+  }
+  VEC_EACH (SharedBuffer, buffer, &memory->buffers)
+    buffer->at_peak = buffer->first <= memory->peak_op && memory->peak_op <= buffer->last;
+}
+
+SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
+  Walk walk = {.layouts = layouts, .module = layouts->module, .memory.peak_op = NO_INDEX};
+  if (!walk.module)
+    return walk.memory;
+  uint32_t count = walk.module->values.count;
+  walk.leader = ARENA_NEW(layouts->arena, ValueId, count);
+  walk.is_buffer = ARENA_NEW(layouts->arena, bool, count);
+  walk.is_used = ARENA_NEW(layouts->arena, bool, count);
+  for (ValueId value = 0; value < count; value++) {
+    walk.leader[value] = value;
+    walk.is_buffer[value] = mlir_value_type(walk.module, value).kind == TYPE_MEMDESC;
+  }
+  add_buffers(&walk, moves);
+  find_peak(&walk);
+  return walk.memory;
+}
+
+static int compare_lines(const void *a, const void *b) {
+  const SharedLine *left = a, *right = b;
+  if (left->bytes_at_peak != right->bytes_at_peak)
+    return left->bytes_at_peak < right->bytes_at_peak ? 1 : -1;
+  if (left->bytes != right->bytes)
+    return left->bytes < right->bytes ? 1 : -1;
+  return (left->first_op > right->first_op) - (left->first_op < right->first_op);
+}
+
+SharedLines shared_memory_by_line(Arena *arena, const SharedMemory *memory) {
+  SharedLines lines = {0};
+  Map by_place = {0};
+  VEC_EACH (const SharedBuffer, buffer, &memory->buffers) {
+    const Frame *frame = source_user_frame(buffer->source);
+    Str place = frame ? arena_printf(arena, "%.*s:%u", STR_ARG(frame->file), frame->line) : S("?");
+    uint32_t *index = map_at(arena, &by_place, place);
+    if (*index == NO_INDEX) {
+      *index = lines.count;
+      VEC_PUSH(arena, &lines, (SharedLine){.source = buffer->source, .first_op = buffer->op});
+    }
+    SharedLine *line = &lines.items[*index];
+    line->buffers++;
+    line->bytes += (uint64_t)buffer->bytes.value;
+    line->bytes_at_peak += buffer->at_peak ? (uint64_t)buffer->bytes.value : 0;
+  }
+  VEC_SORT(&lines, compare_lines);
+  return lines;
+}

@@ -1,0 +1,135 @@
+#include "analysis/layouts/moves.h"
+
+// Bounds the time of one search. Real buffers have two or three distinct transfers.
+enum { MAX_TRANSFERS = 8 };
+
+static bool is_built(const LaidType *laid, Storage storage) {
+  return laid && laid->layout && laid->layout->storage == storage && laid->element_bits;
+}
+
+static bool fits_inside(const Layout *part, const Layout *whole) {
+  for (unsigned axis = 0; axis < part->rank; axis++)
+    if (part->axis_bits[axis] > whole->axis_bits[axis])
+      return false;
+  return part->rank == whole->rank;
+}
+
+static Transfer transfer_of(const SharedAccess *access) {
+  return (Transfer){access->registers->layout, access->shared->layout,
+                    access->registers->element_bits, access->is_store};
+}
+
+static bool is_transposed_operand(const SharedAccess *access) {
+  const char *family = layout_attr_family(access->registers->attr);
+  return (!strcmp(family, "dot_op") || !strcmp(family, "linear")) &&
+         access->registers->element_bits <= 16 &&
+         layout_order(access->registers->layout).axes[0] !=
+             layout_order(access->shared->layout).axes[0];
+}
+
+static void simulate(KernelLayouts *layouts, SharedAccess *access) {
+  if (!is_built(access->registers, IN_REGISTERS) || !is_built(access->shared, IN_SHARED_MEMORY) ||
+      !fits_inside(access->registers->layout, access->shared->layout))
+    return;
+  Transfer transfer = transfer_of(access);
+  BankSimulation *simulation = ARENA_NEW(layouts->arena, BankSimulation, 1);
+  *simulation =
+      banks_simulate(&transfer, &layouts->banks, banks_best_move(&transfer, &layouts->banks));
+  access->simulation = simulation;
+  access->triton_conflicts = banks_triton_conflicts(&transfer);
+  access->may_transpose =
+      layouts->banks.has_transposing_load && !access->is_store && is_transposed_operand(access);
+}
+
+static const LaidType *laid_result(KernelLayouts *layouts, OpId op) {
+  IdRange results = layouts->module->ops.items[op].results;
+  return results.count ? laid_value(layouts, results.first) : NULL;
+}
+
+static bool is_in_loop(const KernelLayouts *layouts, OpId op) {
+  return mlir_enclosing(layouts->module, op, ROLE_LOOP) != NO_INDEX;
+}
+
+static SharedAccess read_access(KernelLayouts *layouts, OpId op, OpRole role) {
+  SharedAccess access = {.op = op,
+                         .source = laid_op_source(layouts, op),
+                         .is_store = role != ROLE_LOCAL_LOAD,
+                         .in_loop = is_in_loop(layouts, op)};
+  const LaidType *first = laid_operand(layouts, op, 0);
+  const LaidType *second =
+      role == ROLE_LOCAL_STORE ? laid_operand(layouts, op, 1) : laid_result(layouts, op);
+  access.registers = access.is_store ? first : second;
+  access.shared = access.is_store ? second : first;
+  // That op's result has another shape than its source.
+  if (layouts->module->ops.items[op].kind != OP_LOCAL_LOAD_PACKED_TRANSPOSED)
+    simulate(layouts, &access);
+  return access;
+}
+
+static LayoutChange read_conversion(KernelLayouts *layouts, OpId op) {
+  LayoutChange change = {.op = op,
+                         .source = laid_op_source(layouts, op),
+                         .in_loop = is_in_loop(layouts, op),
+                         .from = laid_operand(layouts, op, 0),
+                         .to = laid_result(layouts, op)};
+  change.known = is_built(change.from, IN_REGISTERS) && is_built(change.to, IN_REGISTERS) &&
+                 fits_inside(change.from->layout, change.to->layout) &&
+                 fits_inside(change.to->layout, change.from->layout);
+  if (!change.known)
+    return change;
+  change.conversion =
+      convert_classify(change.from->layout, change.to->layout, change.from->element_bits,
+                       &layouts->banks, layouts->scratch_rule);
+  change.conversion.estimated |=
+      change.conversion.kind != CONVERT_REGISTER && !layouts->follows_known_rules;
+  return change;
+}
+
+Moves moves_of(KernelLayouts *layouts) {
+  Moves moves = {0};
+  const MlirModule *module = layouts->module;
+  for (OpId op = 0; module && op < module->ops.count; op++) {
+    OpRole role = mlir_role(module, op);
+    if (role == ROLE_CONVERT_LAYOUT)
+      VEC_PUSH(layouts->arena, &moves.conversions, read_conversion(layouts, op));
+    else if (role == ROLE_LOCAL_LOAD || role == ROLE_LOCAL_STORE ||
+             (role == ROLE_LOCAL_ALLOC && module->ops.items[op].operands.count))
+      VEC_PUSH(layouts->arena, &moves.accesses, read_access(layouts, op, role));
+  }
+  return moves;
+}
+
+static bool has_transfer(const Transfer *transfers, unsigned count, Transfer wanted) {
+  for (unsigned i = 0; i < count; i++)
+    if (transfers[i].is_store == wanted.is_store &&
+        layout_eq(transfers[i].registers, wanted.registers))
+      return true;
+  return false;
+}
+
+static Advice search(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
+  Transfer transfers[MAX_TRANSFERS] = {transfer_of(access)};
+  unsigned count = 1;
+  VEC_EACH (const SharedAccess, other, &moves->accesses) {
+    if (count == MAX_TRANSFERS || !other->simulation || other->may_transpose)
+      continue;
+    Transfer transfer = transfer_of(other);
+    if (transfer.element_bits == transfers->element_bits &&
+        layout_eq(transfer.shared, transfers->shared) && !has_transfer(transfers, count, transfer))
+      transfers[count++] = transfer;
+  }
+  return advise_shared_layout(layouts->arena, transfers, count, &layouts->banks, true);
+}
+
+Advice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
+  if (!access->simulation)
+    return (Advice){0};
+  Str key = arena_printf(layouts->arena, "%u %u %d", access->registers->index,
+                         access->shared->index, access->is_store);
+  uint32_t *index = map_at(layouts->arena, &layouts->advice_by_key, key);
+  if (*index == NO_INDEX) {
+    *index = layouts->advice.count;
+    VEC_PUSH(layouts->arena, &layouts->advice, search(layouts, moves, access));
+  }
+  return layouts->advice.items[*index];
+}

@@ -1,0 +1,49 @@
+// What a kernel pays to move data between layouts: the bank conflicts of each shared-memory load
+// and store, and the class of each conversion.
+//
+//   KernelLayouts *layouts = kernel_layouts(view);
+//   Moves moves = moves_of(layouts);
+//   VEC_EACH (SharedAccess, access, &moves.accesses)
+//     if (access_has_conflicts(access))
+//       advice = access_advice(layouts, &moves, access);
+#pragma once
+
+#include "analysis/layouts/types.h"
+
+// A local_load, a local_store, or a local_alloc that is given a value.
+typedef struct {
+  OpId op;
+  Source source;
+  bool is_store, in_loop;
+  const LaidType *registers, *shared; // either may be NULL
+  Figure triton_conflicts;            // see banks_triton_conflicts
+  // With the instruction that Triton would choose for the target. NULL if a layout is unknown.
+  const BankSimulation *simulation;
+  bool may_transpose; // the target may use a transposing load instead, which is not simulated
+} SharedAccess;
+
+typedef struct {
+  OpId op;
+  Source source;
+  bool in_loop;
+  const LaidType *from, *to; // either may be NULL
+  bool known;                // whether `conversion` is
+  Conversion conversion;
+} LayoutChange;
+
+// In text order.
+typedef struct {
+  VEC(SharedAccess) accesses;
+  VEC(LayoutChange) conversions;
+} Moves;
+
+Moves moves_of(KernelLayouts *layouts);
+
+// Whether the simulation finds conflicts, and models the instruction that the target will use.
+static inline bool access_has_conflicts(const SharedAccess *access) {
+  return access->simulation && access->simulation->ways > 1 && !access->may_transpose;
+}
+
+// A better layout for the access's buffer, judged on all loads and stores that use the same layout
+// and shape. It takes about a millisecond. Copies and dots that use the buffer are not considered.
+Advice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access);

@@ -1,0 +1,60 @@
+#include "analysis/layouts/uses.h"
+
+static void add_element(Arena *arena, LayoutUse *use, Str element) {
+  VEC_EACH (const Str, listed, &use->elements)
+    if (str_eq(*listed, element))
+      return;
+  VEC_PUSH(arena, &use->elements, element);
+}
+
+// Gives the types made since the last call their items.
+static void group_new_types(KernelLayouts *layouts, LayoutUses *uses, Map *by_key) {
+  Arena *arena = layouts->arena;
+  while (uses->of_type.count < layouts->types.count) {
+    const LaidType *laid = layouts->types.items[uses->of_type.count];
+    Str shape = laid_shape_text(arena, laid, true);
+    Str key = arena_printf(arena, "%.*s %.*s", (int)(shape.len - laid->type.element.len), shape.ptr,
+                           STR_ARG(laid_attr_text(layouts, laid)));
+    uint32_t *index = map_at(arena, by_key, key);
+    if (*index == NO_INDEX) {
+      *index = uses->list.count;
+      VEC_PUSH(arena, &uses->list, (LayoutUse){.laid = laid});
+    }
+    VEC_PUSH(arena, &uses->of_type, *index);
+    add_element(arena, &uses->list.items[*index], laid->type.element);
+  }
+}
+
+static int compare_ops(const void *a, const void *b) {
+  OpId left = *(const OpId *)a, right = *(const OpId *)b;
+  return (left > right) - (left < right);
+}
+
+static void sort_distinct(U32Vec *ops) {
+  VEC_SORT(ops, compare_ops);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < ops->count; i++)
+    if (!kept || ops->items[kept - 1] != ops->items[i])
+      ops->items[kept++] = ops->items[i];
+  ops->count = kept;
+}
+
+LayoutUses layout_uses(KernelLayouts *layouts) {
+  LayoutUses uses = {0};
+  Map by_key = {0};
+  const MlirModule *module = layouts->module;
+  for (ValueId value = 0; module && value < module->values.count; value++) {
+    const LaidType *laid = laid_value(layouts, value);
+    OpId op = module->values.items[value].op;
+    group_new_types(layouts, &uses, &by_key);
+    if (laid && op != NO_INDEX)
+      VEC_PUSH(layouts->arena, &uses.list.items[layout_use_of(&uses, laid)].ops, op);
+  }
+  VEC_EACH (LayoutUse, use, &uses.list)
+    sort_distinct(&use->ops);
+  return uses;
+}
+
+uint32_t layout_use_of(const LayoutUses *uses, const LaidType *laid) {
+  return laid && laid->index < uses->of_type.count ? uses->of_type.items[laid->index] : NO_INDEX;
+}

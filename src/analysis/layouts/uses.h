@@ -1,0 +1,21 @@
+// The layouts that a kernel uses, and where.
+#pragma once
+
+#include "analysis/layouts/types.h"
+
+// One layout on one shape. Element types and a memdesc's views do not tell uses apart.
+typedef struct {
+  const LaidType *laid; // the first such type
+  StrVec elements;      // distinct
+  U32Vec ops;           // those with such a result, or such an argument, in text order
+} LayoutUse;
+
+typedef struct {
+  VEC(LayoutUse) list; // in order of first use
+  U32Vec of_type;      // LaidType.index -> its index in `list`
+} LayoutUses;
+
+// Also makes a LaidType of every value's type.
+LayoutUses layout_uses(KernelLayouts *layouts);
+// NO_INDEX for NULL, and for a type that no value has.
+uint32_t layout_use_of(const LayoutUses *uses, const LaidType *laid);

@@ -1,0 +1,26 @@
+// Searches for a shared layout with fewer bank conflicts.
+#pragma once
+
+#include "base/arena.h"
+#include "layout/banks.h"
+
+typedef struct {
+  Str attr; // in the newest spelling; empty if nothing of this kind is better
+  Layout layout;
+  unsigned ways;   // of the worst wave of any transfer
+  uint64_t passes; // of all transfers
+} Proposal;
+
+typedef struct {
+  Proposal swizzle; // a swizzled_shared, or a shared_linear where none of those helps
+  Proposal padding;
+} Advice;
+
+// The transfers share one shared layout and element width, and a proposal serves them all: it has
+// fewer conflicts, by the simulation or by Triton's figure, and takes no more passes. With
+// `may_use_matrix`, each is simulated with its banks_best_move.
+Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
+                            const BankModel *model, bool may_use_matrix);
+
+// The better of the two, which is the swizzle if they tie; NULL if there is none.
+const Proposal *advice_best(const Advice *advice);

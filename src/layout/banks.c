@@ -1,0 +1,249 @@
+#include "layout/banks.h"
+
+#include "base/alloc.h"
+
+enum { MAX_VECTOR_BITS = 128, TRITON_BANKS = 32 };
+// Without padding all waves are alike. With it they differ, in patterns much shorter than this.
+enum { MAX_SIMULATED_WAVES = 128 };
+
+// The first row whose prefix matches applies.
+static const struct {
+  Str prefix;
+  BankModel model;
+} models[] = {
+    {S_INIT("gfx95"), {"AMD CDNA 4", 64, {1, 2, 12, 20}, .has_transposing_load = true}},
+    {S_INIT("gfx125"), {"AMD gfx1250", 64, {1, 2, 12, 20}, .has_transposing_load = true}},
+    {S_INIT("gfx94"), {"AMD CDNA 3", 32, {1, 2, 20}}},
+    {S_INIT("gfx10"), {"AMD RDNA", 32, {1, 2, 20}}},
+    {S_INIT("gfx11"), {"AMD RDNA", 32, {1, 2, 20}}},
+    {S_INIT("gfx"), {"AMD", 32}},
+    {S_INIT("sm"), {"NVIDIA", 32}},
+    {S_INIT("xpu"), {"Intel Xe", 16}},
+};
+
+BankModel bank_model(Str arch) {
+  BankModel model = {"a generic GPU", TRITON_BANKS};
+  for (size_t i = COUNT_OF(models); i--;)
+    if (str_starts(arch, models[i].prefix))
+      model = models[i].model;
+  uint32_t capability;
+  if (str_eat(&arch, S("sm")) && str_take_u32(&arch, &capability)) {
+    model.has_ldmatrix = capability >= 75;
+    model.has_stmatrix = capability >= 90;
+  }
+  return model;
+}
+
+unsigned banks_element_bits(unsigned bits) {
+  return bits && bits <= MAX_VECTOR_BITS ? (unsigned)bit_at(bit_width(MAX(bits, 8) - 1)) : 0;
+}
+
+const char *move_name(MoveKind kind, bool is_store) {
+  static const char *const names[][2] = {
+      [MOVE_PLAIN] = {"plain", "plain"},
+      [MOVE_MATRIX] = {"ldmatrix", "stmatrix"},
+      [MOVE_MATRIX_TRANSPOSED] = {"ldmatrix.trans", "stmatrix.trans"},
+  };
+  return names[kind][is_store];
+}
+
+// Where one CTA's registers, lanes and warps lie in shared memory.
+typedef struct {
+  Matrix offsets; // place -> offset
+  unsigned register_bits, lane_bits;
+  uint64_t moving;     // the bits of a place, but for registers that repeat another
+  uint64_t contiguous; // the most elements that padding leaves together and aligned
+} Mapping;
+
+static Mapping map_to_offsets(const Transfer *transfer) {
+  const Layout *registers = transfer->registers, *shared = transfer->shared;
+  Mapping map = {
+      .offsets = layout_compose_inverse(registers, shared),
+      .register_bits = registers->input_bits[INPUT_REGISTER],
+      .lane_bits = registers->input_bits[INPUT_LANE],
+      .contiguous = MAX_VECTOR_BITS / transfer->element_bits,
+  };
+  matrix_truncate(&map.offsets, registers->bases.count - registers->input_bits[INPUT_BLOCK]);
+  for (unsigned bit = 0; bit < map.offsets.count; bit++) {
+    map.offsets.columns[bit] &= bits_below(shared->input_bits[INPUT_OFFSET]);
+    if (bit >= map.register_bits || registers->bases.columns[bit])
+      map.moving |= bit_at(bit);
+  }
+  for (unsigned i = 0; i < shared->pad_count; i++)
+    map.contiguous = MIN(map.contiguous, MIN(shared->pads[i].interval, shared->pads[i].amount));
+  return map;
+}
+
+// The bits of a place that step through a run of `count` elements: registers in any order, then
+// `lanes` lane bits from `first_lane` up. False unless every other bit keeps such runs aligned.
+static bool find_run(const Mapping *map, uint64_t count, unsigned first_lane, unsigned lanes,
+                     uint64_t *run) {
+  Matrix registers = matrix_slice(&map->offsets, 0, map->register_bits);
+  uint64_t step = 1;
+  *run = 0;
+  for (; step < count >> lanes; step *= 2) {
+    int bit = matrix_find(&registers, step);
+    if (bit < 0)
+      return false;
+    *run |= bit_at((unsigned)bit);
+  }
+  for (unsigned lane = first_lane; lane < first_lane + lanes; lane++, step *= 2) {
+    if (map->offsets.columns[map->register_bits + lane] != step)
+      return false;
+    *run |= bit_at(map->register_bits + lane);
+  }
+  for (unsigned bit = 0; bit < map->offsets.count; bit++)
+    if (!(*run & bit_at(bit)) && map->offsets.columns[bit] % count)
+      return false;
+  return count <= map->contiguous;
+}
+
+// How an instruction divides the bits of a place.
+typedef struct {
+  uint64_t run; // those within one access
+  Matrix wave;  // places that span the accesses of the first wave
+  unsigned vector_bits;
+} Instruction;
+
+static uint64_t lane_place(const Mapping *map, uint64_t lane) {
+  return lane << map->register_bits;
+}
+
+static Instruction plain_instruction(const Transfer *transfer, const Mapping *map,
+                                     const BankModel *model) {
+  Instruction plain = {0};
+  uint64_t count = map->contiguous;
+  while (!find_run(map, count, 0, 0, &plain.run))
+    count /= 2;
+  plain.vector_bits = (unsigned)count * transfer->element_bits;
+
+  unsigned words = MAX(plain.vector_bits / (8 * BANK_BYTES), 1);
+  bool is_scattered = plain.vector_bits == MAX_VECTOR_BITS && !transfer->is_store &&
+                      model->wide_load_lanes[0] && map->lane_bits >= 5;
+  for (unsigned bit = 0; bit < MIN(log2_of(model->banks / words), map->lane_bits); bit++)
+    matrix_push(&plain.wave,
+                lane_place(map, is_scattered ? model->wide_load_lanes[bit] : bit_at(bit)));
+  return plain;
+}
+
+// A wave of ldmatrix moves one matrix: 8 rows of 16 bytes.
+static bool matrix_instruction(const Transfer *transfer, const Mapping *map, MoveKind kind,
+                               Instruction *matrix) {
+  uint64_t row = MAX_VECTOR_BITS / transfer->element_bits;
+  *matrix = (Instruction){.vector_bits = MAX_VECTOR_BITS};
+  if (map->lane_bits != 5 || transfer->element_bits > 32)
+    return false;
+  if (kind == MOVE_MATRIX) {
+    matrix->wave = (Matrix){{lane_place(map, 4), lane_place(map, 8), lane_place(map, 16)}, 3};
+    return find_run(map, row, 0, 2, &matrix->run);
+  }
+  uint64_t registers = map->moving & bits_below(map->register_bits);
+  matrix->wave = (Matrix){{registers & -registers, lane_place(map, 1), lane_place(map, 2)}, 3};
+  return transfer->element_bits == 16 && registers && find_run(map, row, 2, 3, &matrix->run);
+}
+
+MoveKind banks_best_move(const Transfer *transfer, const BankModel *model) {
+  if (!(transfer->is_store ? model->has_stmatrix : model->has_ldmatrix))
+    return MOVE_PLAIN;
+  Mapping map = map_to_offsets(transfer);
+  Instruction unused;
+  for (MoveKind kind = MOVE_MATRIX; kind <= MOVE_MATRIX_TRANSPOSED; kind++)
+    if (matrix_instruction(transfer, &map, kind, &unused))
+      return kind;
+  return MOVE_PLAIN;
+}
+
+Figure banks_triton_conflicts(const Transfer *transfer) {
+  if (transfer->shared->pad_count)
+    return (Figure){0};
+  Mapping map = map_to_offsets(transfer);
+  unsigned vector_bits =
+      plain_instruction(transfer, &map, &(BankModel){.banks = TRITON_BANKS}).vector_bits;
+  // Triton halves the warp for each doubling past 32 bits, whatever the size of the warp.
+  unsigned halvings = MIN(log2_of(vector_bits / 32), map.lane_bits);
+  Matrix lanes = matrix_slice(&map.offsets, map.register_bits, map.lane_bits - halvings);
+  Matrix banks = lanes;
+  for (unsigned i = 0; i < banks.count; i++)
+    banks.columns[i] %= TRITON_BANKS * BANK_BYTES * 8 / transfer->element_bits;
+  return figure_of((int64_t)bits_below(matrix_rank(&lanes) - matrix_rank(&banks)));
+}
+
+// Places that span the first accesses of all waves.
+static Matrix wave_starts(const Mapping *map, const Instruction *instruction) {
+  Matrix taken = instruction->wave, starts = {0};
+  for (unsigned bit = 0; bit < map->offsets.count; bit++) {
+    uint64_t unused;
+    if (!(map->moving & bit_at(bit)) || (instruction->run & bit_at(bit)) ||
+        matrix_solve(&taken, bit_at(bit), &unused))
+      continue;
+    matrix_push(&taken, bit_at(bit));
+    matrix_push(&starts, bit_at(bit));
+  }
+  return starts;
+}
+
+// Fills `words_in_bank`, and returns the wave's passes.
+static unsigned count_passes(const BankSimulation *simulation, const WaveAccess *accesses,
+                             uint8_t *words_in_bank) {
+  uint64_t words[MAX_BANKS][MAX_WAVE_LANES];
+  unsigned passes = 0, length = MAX(simulation->vector_bits / (8 * BANK_BYTES), 1);
+  for (unsigned lane = 0; lane < simulation->wave_size; lane++)
+    for (unsigned i = 0; i < length; i++) {
+      uint64_t word = accesses[lane].address / BANK_BYTES + i;
+      uint64_t bank = word & (simulation->banks - 1);
+      unsigned seen = 0;
+      while (seen < words_in_bank[bank] && words[bank][seen] != word)
+        seen++;
+      if (seen == words_in_bank[bank])
+        words[bank][words_in_bank[bank]++] = word;
+      passes = MAX(passes, words_in_bank[bank]);
+    }
+  return passes;
+}
+
+// Returns its passes, and records it if it is the worst so far.
+static unsigned simulate_wave(const Transfer *transfer, const Mapping *map, const Matrix *wave,
+                              uint64_t start, BankSimulation *simulation) {
+  WaveAccess accesses[MAX_WAVE_LANES] = {0};
+  for (unsigned i = 0; i < simulation->wave_size; i++) {
+    uint64_t place = start ^ matrix_apply(wave, i);
+    uint64_t offset = layout_padded(transfer->shared, matrix_apply(&map->offsets, place));
+    accesses[i] = (WaveAccess){place, offset * (transfer->element_bits / 8)};
+  }
+  uint8_t words_in_bank[MAX_BANKS] = {0};
+  unsigned passes = count_passes(simulation, accesses, words_in_bank);
+  if (passes > simulation->ways) {
+    simulation->ways = passes;
+    memcpy(simulation->worst, accesses, sizeof accesses);
+    memcpy(simulation->words_in_bank, words_in_bank, sizeof words_in_bank);
+  }
+  return passes;
+}
+
+BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind) {
+  Mapping map = map_to_offsets(transfer);
+  Instruction instruction;
+  if (kind == MOVE_PLAIN || !matrix_instruction(transfer, &map, kind, &instruction)) {
+    kind = MOVE_PLAIN;
+    instruction = plain_instruction(transfer, &map, model);
+  }
+  Matrix starts = wave_starts(&map, &instruction);
+  BankSimulation simulation = {
+      .kind = kind,
+      .banks = model->banks,
+      .vector_bits = instruction.vector_bits,
+      .waves = bit_at(starts.count),
+      .wave_size = (unsigned)bit_at(instruction.wave.count),
+  };
+  uint64_t simulated = transfer->shared->pad_count ? MIN(simulation.waves, MAX_SIMULATED_WAVES) : 1;
+  simulation.sampled = transfer->shared->pad_count && simulated < simulation.waves;
+  // An odd stride visits every wave if all are simulated, and spreads the sample if not.
+  uint64_t stride = simulation.sampled ? UINT64_C(0x9E3779B97F4A7C15) : 1, passes = 0;
+  for (uint64_t i = 0; i < simulated; i++)
+    passes += simulate_wave(transfer, &map, &instruction.wave, matrix_apply(&starts, i * stride),
+                            &simulation);
+  if (__builtin_mul_overflow(passes, simulation.waves / simulated, &simulation.passes) ||
+      simulation.passes > INT64_MAX)
+    simulation.passes = INT64_MAX;
+  return simulation;
+}

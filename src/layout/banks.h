@@ -1,0 +1,68 @@
+// Bank conflicts when registers are loaded from shared memory, or stored to it.
+//
+// Shared memory is a row of 4-byte banks. The hardware serves a warp's instruction in *waves*: as
+// many lanes at once as fill that row. Lanes of one wave that want different words of one bank wait
+// for each other, and each such word costs the wave a *pass*.
+#pragma once
+
+#include "base/figure.h"
+#include "base/str.h"
+#include "layout/layout.h"
+
+enum { BANK_BYTES = 4, MAX_BANKS = 64, MAX_WAVE_LANES = 64 };
+
+typedef struct {
+  const char *name; // for a user, such as "AMD gfx950"
+  unsigned banks;
+  uint8_t wide_load_lanes[4]; // if set, these span the first wave of a 128-bit load
+  bool has_ldmatrix, has_stmatrix;
+  bool has_transposing_load; // which is not simulated
+} BankModel;
+
+// By a target's name, such as "sm90", "gfx942" or "xpu". Any other text gives 32 plain banks.
+BankModel bank_model(Str arch);
+
+// `shared` has the rank of `registers`, and no shorter extent.
+typedef struct {
+  const Layout *registers, *shared;
+  unsigned element_bits; // a power of two from 8 to 128
+  bool is_store;
+} Transfer;
+
+// Triton's own figure, as Gluon's bank_conflicts gives it: extra passes for each wave of plain
+// loads or stores on 32 banks, whatever the target. Unknown with padding, which Triton does not
+// count.
+Figure banks_triton_conflicts(const Transfer *transfer);
+
+typedef enum { MOVE_PLAIN, MOVE_MATRIX, MOVE_MATRIX_TRANSPOSED } MoveKind;
+
+// "plain", "ldmatrix", "stmatrix.trans", ...
+const char *move_name(MoveKind kind, bool is_store);
+// The matrix instruction that the layouts allow on this target, which Triton prefers; else plain.
+MoveKind banks_best_move(const Transfer *transfer, const BankModel *model);
+
+typedef struct {
+  uint64_t place;   // in the register layout
+  uint64_t address; // in bytes, padding included
+} WaveAccess;
+
+typedef struct {
+  MoveKind kind;
+  unsigned banks;
+  unsigned vector_bits; // for each lane; for a matrix instruction, one row
+  unsigned ways;        // passes of the worst wave: 1 is free of conflicts
+  uint64_t waves; // for the whole tensor in one CTA, which would be the passes without conflicts
+  uint64_t passes;
+  bool sampled; // padded, with so many waves that only some were simulated
+  // The first of the worst waves.
+  WaveAccess worst[MAX_WAVE_LANES];
+  unsigned wave_size;
+  uint8_t words_in_bank[MAX_BANKS];
+} BankSimulation;
+
+// `kind` is MOVE_PLAIN, or what banks_best_move gave. It assumes the widest aligned vector that the
+// layouts allow, and an allocation that begins at bank 0.
+BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind);
+
+// Rounds an element's width to what Transfer takes; 0 if it is unknown or too wide.
+unsigned banks_element_bits(unsigned bits);

@@ -1,0 +1,32 @@
+// What it takes to convert a tensor from one distributed layout to another, as Triton decides it.
+#pragma once
+
+#include "layout/banks.h"
+
+typedef enum { CONVERT_REGISTER, CONVERT_WARP_SHUFFLE, CONVERT_SHARED_MEMORY } ConversionClass;
+
+// "register", "warp_shuffle" or "shared_memory".
+const char *conversion_class_name(ConversionClass kind);
+
+// Which compiler's scratch buffer to size.
+typedef enum {
+  SCRATCH_SWIZZLED, // since Triton 3.5: the same on every target, but for NVIDIA's matrix moves
+  SCRATCH_PADDED,   // to Triton 3.4
+} ScratchRule;
+
+typedef struct {
+  ConversionClass kind;
+  Input crosses;          // the widest of register, lane, warp and block whose bases differ
+  unsigned swaps;         // of a register bit with a lane bit, where it stays within a warp
+  uint64_t scratch_bytes; // in each CTA
+  uint64_t rounds;        // through the scratch buffer, each between barriers
+  bool estimated;         // the compiler's scratch bytes may differ
+} Conversion;
+
+// The layouts have one shape. `element_bits` is as in Transfer. `model` may be NULL for Triton's
+// target-independent rule.
+Conversion convert_classify(const Layout *from, const Layout *to, unsigned element_bits,
+                            const BankModel *model, ScratchRule rule);
+
+// Why it has its class, as a clause such as "elements move between warps".
+const char *conversion_reason(const Conversion *conversion);

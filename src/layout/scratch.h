@@ -1,0 +1,14 @@
+// The buffer that Triton gives a conversion through shared memory. A tensor may go through it in
+// several rounds. Both layouts have one shape, and no register that repeats another.
+#pragma once
+
+#include "layout/banks.h"
+
+typedef struct {
+  uint64_t elements, rounds;
+} Scratch;
+
+// `model` may be NULL.
+Scratch scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
+                         const BankModel *model);
+Scratch scratch_padded(const Layout *from, const Layout *to, unsigned element_bits);
