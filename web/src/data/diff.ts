@@ -1,0 +1,110 @@
+// The documents that src/query/diff_json.c, route_compare.c and route_history.c write.
+import type { StageName } from "./kernel";
+import type { Route } from "./store";
+
+export type Side = "before" | "after";
+
+export interface DiffLine {
+  /** In its own text, from 1. */
+  number: number;
+  /** Unmarked and marked pieces in turn. Locations are left out, and long constants shortened. */
+  text: string[];
+  /** Its Python line, as "kernel.py:12". */
+  place?: string;
+}
+
+export interface DiffRow {
+  kind: "same" | "changed" | "removed" | "added";
+  /** Removed here and added elsewhere, or the reverse. */
+  moved?: true;
+  before?: DiffLine;
+  after?: DiffLine;
+}
+
+export interface DiffCounts {
+  same: boolean;
+  locations_differ: boolean;
+  /** Ops, or instructions. */
+  added: number;
+  removed: number;
+  modified: number;
+  moved: number;
+}
+
+export interface DiffDocument extends DiffCounts {
+  syntax: "mlir" | "llvm" | "machine" | "ptx" | "amdgcn" | "sass";
+  /** `skipped` counts the unchanged rows before a hunk that the document leaves out. */
+  hunks: { skipped: number; rows: DiffRow[] }[];
+  /** Changed rows after the last hunk, for which there was no room. */
+  omitted: number;
+}
+
+/** One difference between two kernels that bears on their speed. */
+export interface Highlight {
+  text: string;
+  /** For the second kernel. */
+  effect: "better" | "worse" | "neutral";
+  place: string | null;
+  python: string | null;
+}
+
+export interface StageComparison extends DiffDocument {
+  stage: StageName;
+}
+
+/** Route `compare/A/B`. */
+export interface Comparison {
+  same: boolean;
+  highlights: Highlight[];
+  stages: StageComparison[];
+  /** The stages that only one of them has. */
+  only_before: StageName[];
+  only_after: StageName[];
+}
+
+/** Route `comparisons`. */
+export interface Comparisons {
+  /** The kernel ids for which `compare/A/B` exists. */
+  pairs: [number, number][];
+  /** Whether it exists for any two. */
+  any: boolean;
+}
+
+export interface OpEvent {
+  /** An index into the pipeline's passes; null for work that the log does not show. */
+  index: number | null;
+  pass: string | null;
+  /** "layout", "type", "attributes", "operands" or "position". */
+  changes: string[];
+  /** The op afterwards, in the pieces of DiffLine.text. */
+  text: string[];
+}
+
+export interface OpHistory {
+  op: string;
+  place: string | null;
+  /** Null for an op that the first dump holds. */
+  created: OpEvent | null;
+  text: string | null;
+  events: OpEvent[];
+  erased: OpEvent | null;
+  /** Such as "amdg.buffer_load", or "16 llvm.load and 212 other ops". */
+  replaced_by: string | null;
+  /** The op to follow next, where there is just one. */
+  successor: number | null;
+}
+
+/** Route `history/P`, for pipeline P. */
+export interface HistoryDocument {
+  ops: OpHistory[];
+  /** For each line of a text, from line 1, an index into `ops`, or -1. */
+  texts: number[][];
+  /** For each pass, the texts of its diff. */
+  passes: Record<Side, number | null>[];
+}
+
+export const diffRoutes = {
+  comparisons: "comparisons" as Route<Comparisons>,
+  compare: (before: number, after: number): Route<Comparison> => `compare/${before}/${after}`,
+  history: (pipeline: number): Route<HistoryDocument> => `history/${pipeline}`,
+};

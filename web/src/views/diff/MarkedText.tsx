@@ -1,0 +1,45 @@
+import { STAGE_LANGUAGES, type Language } from "../../code/languages";
+import type { DiffDocument } from "../../data/diff";
+import { piecesOf } from "./items";
+
+type Syntax = DiffDocument["syntax"];
+
+const LANGUAGES: Record<Syntax, Language> = {
+  ...STAGE_LANGUAGES,
+  llvm: STAGE_LANGUAGES.llir,
+  machine: STAGE_LANGUAGES.llir,
+};
+
+const patterns = new Map<Syntax, RegExp>();
+
+/** The colour class of each character. */
+function coloursOf(text: string, syntax: Syntax): string[] {
+  const { rules } = LANGUAGES[syntax];
+  const pattern = patterns.get(syntax) ?? new RegExp(rules.map(([, rule]) => `(${rule.source})`).join("|"), "gm");
+  patterns.set(syntax, pattern);
+  const colours = new Array<string>(text.length).fill("tok-plain");
+  for (const match of text.matchAll(pattern)) {
+    // The one group that took part equals the whole match.
+    const kind = rules[match.indexOf(match[0], 1) - 1]?.[0] ?? "plain";
+    colours.fill(`tok-${kind}`, match.index, match.index + match[0].length);
+  }
+  return colours;
+}
+
+/** A line in its language's colours, with every second piece marked. */
+export function MarkedText({ text, syntax }: { text: string[]; syntax: Syntax }) {
+  const pieces = piecesOf(text);
+  const colours = coloursOf(pieces.join(""), syntax);
+  let offset = 0;
+  const parts = pieces.map((piece, index) => {
+    const runs = [];
+    for (let start = 0, end = 1; start < piece.length; start = end++) {
+      const colour = colours[offset + start];
+      while (end < piece.length && colours[offset + end] === colour) end++;
+      runs.push(<span class={colour}>{piece.slice(start, end)}</span>);
+    }
+    offset += piece.length;
+    return index % 2 ? <mark>{runs}</mark> : runs;
+  });
+  return <>{parts}</>;
+}

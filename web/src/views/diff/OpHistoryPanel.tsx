@@ -1,0 +1,74 @@
+// One op's way through a pipeline.
+import { useState } from "preact/hooks";
+import { diffRoutes, type HistoryDocument, type OpEvent, type Side } from "../../data/diff";
+import { useDocument } from "../../data/useDocument";
+import { classes } from "../../ui/format";
+import { Pending } from "../../ui/Notice";
+import { MarkedText } from "./MarkedText";
+import "./diff.css";
+
+interface OpHistoryPanelProps {
+  pipeline: number;
+  /** The line that was clicked: in the diff of this pass, as DiffView's `onPick` gives it. */
+  pass: number;
+  side: Side;
+  line: number;
+  /** Takes a click on a pass in the history. */
+  onPass: (pass: number) => void;
+}
+
+function opAt({ passes, texts }: HistoryDocument, { pass, side, line }: OpHistoryPanelProps): number {
+  return texts[passes[pass]?.[side] ?? -1]?.[line - 1] ?? -1;
+}
+
+function Story({ history, first, ...props }: OpHistoryPanelProps & { history: HistoryDocument; first: number }) {
+  const [id, setId] = useState(first);
+  const op = history.ops[id];
+  if (!op) return <p class="quiet">No op that can be followed begins on this line.</p>;
+  const { created, erased, successor } = op;
+  const step = (event: OpEvent | null, what: string, text: string[]) => (
+    <li class={classes(event?.index === props.pass && "current")}>
+      <span>
+        {event?.pass ? (
+          <button class="link" onClick={() => props.onPass(event.index ?? props.pass)}>
+            {event.pass}
+          </button>
+        ) : (
+          <span class="quiet">{event ? "between dumps" : "first dump"}</span>
+        )}
+      </span>
+      <span>{what}</span>
+      <code>
+        <MarkedText text={text} syntax="mlir" />
+      </code>
+    </li>
+  );
+  const fate = op.replaced_by ? "replaced by" : "erased";
+  return (
+    <>
+      <h3>
+        <code>{op.op}</code> <span class="quiet">{op.place}</span>
+      </h3>
+      <ol>
+        {step(created, created ? "created" : "already there", [op.text ?? ""])}
+        {op.events.map((event) => step(event, event.changes.join(", "), event.text))}
+        {erased && step(erased, fate, [op.replaced_by ?? ""])}
+      </ol>
+      {successor !== null && (
+        <button class="link" onClick={() => setId(successor)}>
+          Follow {history.ops[successor]?.op}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function OpHistoryPanel(props: OpHistoryPanelProps) {
+  const { data, error } = useDocument(diffRoutes.history(props.pipeline));
+  const id = data && opAt(data, props);
+  return (
+    <section class="op-history" aria-label="History of the op">
+      {data && id !== undefined ? <Story key={id} history={data} first={id} {...props} /> : <Pending error={error} />}
+    </section>
+  );
+}

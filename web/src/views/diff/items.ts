@@ -1,0 +1,89 @@
+// What a diff puts on screen, and where. Text wraps at a known column, so every height is known without drawing it.
+import type { DiffDocument, DiffLine, DiffRow, Side } from "../../data/diff";
+
+export type Item =
+  /** `row` counts the document's rows. In a unified diff, a changed row is two items. */
+  | { row: number; data: DiffRow; sides: Side[] }
+  /** Unchanged rows. Without `row`, the document does not hold them. */
+  | { hidden: number; row?: number };
+
+/** Unchanged rows that stay in view around a change. */
+const CONTEXT = 3;
+/** Fewer rows are not worth a fold. */
+const SHORTEST_FOLD = 3;
+
+function sidesOf({ kind }: DiffRow, split: boolean): Side[][] {
+  if (split) return [["before", "after"]];
+  return kind === "changed" ? [["before"], ["after"]] : [[kind === "removed" ? "before" : "after"]];
+}
+
+/** `isOpen` is asked about each fold, by its first row. */
+export function listItems(diff: DiffDocument, split: boolean, isOpen: (row: number) => boolean): Item[] {
+  const items: Item[] = [];
+  let base = 0;
+  for (const { skipped, rows } of diff.hunks) {
+    if (skipped) items.push({ hidden: skipped });
+    const show = (from: number, to: number) =>
+      rows.slice(from, to).forEach((data, offset) => {
+        for (const sides of sidesOf(data, split)) items.push({ row: base + from + offset, data, sides });
+      });
+    for (let start = 0, end = 0; start < rows.length; start = end + 1) {
+      for (end = start; rows[end]?.kind === "same";) end++;
+      const from = start === 0 ? 0 : start + CONTEXT;
+      const to = end === rows.length ? end : end - CONTEXT;
+      if (to - from > SHORTEST_FOLD && !isOpen(base + from)) {
+        show(start, from);
+        items.push({ hidden: to - from, row: base + from });
+        show(to, end + 1);
+      } else {
+        show(start, end + 1);
+      }
+    }
+    base += rows.length;
+  }
+  return items;
+}
+
+/** Tabs become spaces, so that a line's length is its width. */
+export const piecesOf = (text: string[]) => text.map((piece) => piece.replaceAll("\t", "  "));
+
+function widthOf(line: DiffLine | undefined): number {
+  return line ? piecesOf(line.text).reduce((sum, piece) => sum + piece.length, 0) : 0;
+}
+
+/** How far a wrapped line's continuations are indented. */
+export const HANG = 4;
+
+/** The top of each item in lines of text, and then the bottom of the last. */
+export function topsOf(items: Item[], columns: number): Uint32Array {
+  const tops = new Uint32Array(items.length + 1);
+  let top = 0;
+  items.forEach((item, index) => {
+    const width = "data" in item ? Math.max(...item.sides.map((side) => widthOf(item.data[side]))) : 0;
+    top += 1 + Math.ceil(Math.max(width - columns, 0) / (columns - HANG));
+    tops[index + 1] = top;
+  });
+  return tops;
+}
+
+/** The last item whose top is not below `line`. */
+export function itemAt(tops: Uint32Array, line: number): number {
+  let low = 0;
+  for (let high = tops.length - 2; low < high;) {
+    const middle = (low + high + 1) >> 1;
+    if ((tops[middle] ?? 0) <= line) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+const isChange = (item: Item | undefined) => item !== undefined && "data" in item && item.data.kind !== "same";
+
+/** The items to step through: those that hold `query`, or without one, the first of each run of changes. */
+export function stopsOf(items: Item[], query: string): number[] {
+  const holds = (line: DiffLine | undefined) => line && `${line.place ?? ""} ${line.text.join("")}`.includes(query);
+  return items.flatMap((item, index) => {
+    if (!query) return isChange(item) && !isChange(items[index - 1]) ? index : [];
+    return "data" in item && item.sides.some((side) => holds(item.data[side])) ? index : [];
+  });
+}
