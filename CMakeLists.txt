@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(irlens VERSION 0.1.0 LANGUAGES C CXX)
 
 option(IRLENS_TESTS "Build the C tests" OFF)
+option(IRLENS_FUZZ "Build the fuzzers, with Clang" OFF)
 set(IRLENS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -21,10 +22,16 @@ if(IRLENS_SANITIZE)
   add_link_options(-fsanitize=${IRLENS_SANITIZE})
 endif()
 
+if(IRLENS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libxxhash)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libxxhash
+                  libevent_extra libevent_pthreads)
 
 include(cmake/registry.cmake)
 include(cmake/web.cmake)
@@ -49,6 +56,9 @@ add_custom_command(TARGET irlens POST_BUILD
 
 include(cmake/install.cmake)
 
+if(IRLENS_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(IRLENS_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

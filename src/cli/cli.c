@@ -6,7 +6,8 @@
 // A damaged folder can give thousands. JSON lists them all.
 enum { MAX_WARNINGS_SHOWN = 20 };
 
-static Term open_stderr(const Cli *cli) {
+static Term open_stderr(Cli *cli) {
+  ticker_stop(&cli->ticker);
   Term err = term_open(STDERR_FILENO);
   Str color = cli_text(cli, "color");
   if (color.ptr && !str_eq(color, S("auto")))
@@ -58,6 +59,12 @@ int cli_usage_error(Cli *cli, const char *format, ...) {
   return status;
 }
 
+void cli_print_warnings(Cli *cli) {
+  Term err = open_stderr(cli);
+  print_warnings(cli, &err);
+  term_close(&err);
+}
+
 void cli_note(Cli *cli, const char *format, ...) {
   term_flush(&cli->out);
   Term err = open_stderr(cli);
@@ -87,9 +94,7 @@ void cli_json_end(Cli *cli, JsonWriter *json) {
 int cli_finish(Cli *cli, int status) {
   if (!term_close(&cli->out))
     status = cli_fail(cli, "cannot write the output: %s", strerror(cli->out.error));
-  Term err = open_stderr(cli);
-  print_warnings(cli, &err);
-  term_close(&err);
+  cli_print_warnings(cli);
   VEC_EACH (Model *, model, &cli->models)
     model_free(*model);
   arena_free(&cli->arena);

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/term.h"
+#include "cli/ticker.h"
 #include "io/json_writer.h"
 #include "ir/source.h"
 #include "model/model.h"
@@ -21,6 +22,7 @@ struct Cli {
   bool json;
   unsigned jobs;
   Term out;
+  Ticker ticker;     // runs from cli_load until the first output
   Warnings warnings; // printed when the command returns, and listed by cli_json_end
   VEC(Model *) models;
 };
@@ -44,6 +46,8 @@ bool cli_line(Cli *cli, const char *name, LineQuery *query);
 int cli_fail(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 // Also points to --help.
 int cli_usage_error(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+// Prints the warnings so far, and forgets them.
+void cli_print_warnings(Cli *cli);
 // A line on stderr, at once.
 void cli_note(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -60,6 +64,9 @@ int cli_finish(Cli *cli, int status);
 // says what irlens reads. The Cli owns the model.
 Model *cli_load(Cli *cli, const char *const *paths, size_t count);
 Model *cli_load_operands(Cli *cli);
+// Their two errors.
+bool cli_has_operands(Cli *cli);
+int cli_found_nothing(Cli *cli, const char *const *paths, size_t count);
 // The kernels that --kernel names, or all. None after printing an error.
 U32Vec cli_select(Cli *cli, const Model *model);
 // The same, where a command needs exactly one. NULL after printing an error that lists them.

@@ -26,23 +26,30 @@ Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
       return NULL;
     }
 
+  model->progress = &cli->ticker.progress;
+  progress_begin(model->progress, 0);
+  ticker_start(&cli->ticker);
   model_load(model, paths, count);
   warnings_merge(&cli->warnings, &model->warnings);
   if (model->kernels.count || model->logs.count)
     return model;
-  cli_fail(cli, "found no kernel and no log in %s\n\n%s",
-           count > 1                    ? "these paths"
-           : strcmp(paths[0], "-") == 0 ? "the standard input"
-                                        : paths[0],
-           what_irlens_reads);
+  cli_found_nothing(cli, paths, count);
   return NULL;
 }
 
+int cli_found_nothing(Cli *cli, const char *const *paths, size_t count) {
+  const char *where = strcmp(paths[0], "-") == 0 ? "the standard input" : paths[0];
+  return cli_fail(cli, "found no kernel and no log in %s\n\n%s", count > 1 ? "these paths" : where,
+                  what_irlens_reads);
+}
+
+bool cli_has_operands(Cli *cli) {
+  return cli->operands.count ||
+         !cli_usage_error(cli, "name a file or folder to read\n\n%s\n", what_irlens_reads);
+}
+
 Model *cli_load_operands(Cli *cli) {
-  if (cli->operands.count)
-    return cli_load(cli, cli->operands.items, cli->operands.count);
-  cli_usage_error(cli, "name a file or folder to read\n\n%s\n", what_irlens_reads);
-  return NULL;
+  return cli_has_operands(cli) ? cli_load(cli, cli->operands.items, cli->operands.count) : NULL;
 }
 
 static Str list_kernels(Arena *arena, const Model *model, U32Vec kernels) {

@@ -131,12 +131,15 @@ static void print_counts(Term *out, Arena *arena, const StageCounts *counts) {
     term_printf(out, STYLE_DIM, "  no memory access\n");
 }
 
+static bool is_same_step(Arena *arena, const LoopStep *a, const LoopStep *b) {
+  return a->kind == b->kind && str_eq(place_text(arena, a->source), place_text(arena, b->source));
+}
+
 // A run of equal steps is one row.
 static void add_steps(Table *table, KernelView *view, const char *phase, LoopSteps steps) {
   for (uint32_t i = 0, next; i < steps.count; i = next) {
     const LoopStep *step = &steps.items[i];
-    for (next = i + 1; next < steps.count && steps.items[next].kind == step->kind &&
-                       source_eq(steps.items[next].source, step->source);)
+    for (next = i + 1; next < steps.count && is_same_step(table->arena, &steps.items[next], step);)
       next++;
     table_row(table);
     table_text(table, STYLE_DIM, str_of(i ? "" : phase));

@@ -40,5 +40,6 @@ int main(int argc, char **argv) {
       .program = command ? command->program : "irlens",
       .out = term_open(STDOUT_FILENO),
   };
+  cli.out.ticker = &cli.ticker;
   return cli_finish(&cli, run(&cli, argc - 1, argv + 1));
 }

@@ -6,13 +6,17 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-bool cli_page(Cli *cli, const Model *model, Page *page) {
-  *page = (Page){.model = model,
-                 .wanted = cli_text(cli, "kernel"),
-                 .start_ir = cli_text(cli, "input"),
-                 .jobs = cli->jobs};
+Page cli_page_options(Cli *cli) {
+  Page page = {
+      .wanted = cli_text(cli, "kernel"), .start_ir = cli_text(cli, "input"), .jobs = cli->jobs};
   VEC_EACH (const char *, operand, &cli->operands)
-    VEC_PUSH(&cli->arena, &page->inputs, str_of(*operand));
+    VEC_PUSH(&cli->arena, &page.inputs, str_of(*operand));
+  return page;
+}
+
+bool cli_page(Cli *cli, const Model *model, Page *page) {
+  *page = cli_page_options(cli);
+  page->model = model;
   page->kernels =
       model->logs.count ? model_select(&cli->arena, model, page->wanted) : cli_select(cli, model);
   return page->kernels.count || model->logs.count;

@@ -4,7 +4,9 @@
 #include "cli/cli.h"
 #include "query/route.h"
 
-// The page for the operands, --kernel and --input. False after printing an error.
+// From the operands, --kernel and --input; it has no model yet.
+Page cli_page_options(Cli *cli);
+// The same, with the kernels chosen from a model. False after printing an error.
 bool cli_page(Cli *cli, const Model *model, Page *page);
 // Writes a report to `path`, or to standard output for "-", and returns the exit status.
 int cli_write_report(Cli *cli, Page *page, const char *path);

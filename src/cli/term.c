@@ -28,6 +28,8 @@ Term term_open(int fd) {
 void term_flush(Term *term) {
   if (term->fd < 0)
     return;
+  if (term->ticker && term->buf.len)
+    ticker_stop(term->ticker);
   if (!term->error && !file_write_all(term->fd, buf_str(&term->buf)))
     term->error = errno;
   term->buf.len = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "cli/ticker.h"
 
 typedef enum {
   STYLE_PLAIN,
@@ -24,6 +25,7 @@ typedef struct {
   bool color;
   unsigned columns; // 0 unless it is a terminal
   int error;        // errno of the first failed write
+  Ticker *ticker;   // stopped before any write; may be NULL
 } Term;
 
 // Colour is on for a terminal, unless NO_COLOR is set or TERM is "dumb".

@@ -46,3 +46,5 @@ const Route *route_at(size_t index);
 void routes_prepare(Page *page, Arena *arena, Warnings *warnings);
 void *route_state(const Page *page, const Route *route);
 Str route_path(const Request *request, const Route *route, Str part);
+// Writes the document at a path such as "kernel/3/stage/ptx". False if there is none.
+bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, JsonWriter *json);

@@ -5,13 +5,17 @@ import "./ui/controls.css";
 
 import { render } from "preact";
 import { embeddedStore } from "./data/embedded";
+import { isServed } from "./data/served";
 import { cached } from "./data/store";
 import { StoreContext } from "./data/useDocument";
 import { App } from "./shell/App";
+import { Served } from "./shell/Served";
 
-render(
+const page = isServed() ? (
+  <Served />
+) : (
   <StoreContext.Provider value={cached(embeddedStore())}>
     <App />
-  </StoreContext.Provider>,
-  document.getElementById("app") ?? document.body,
+  </StoreContext.Provider>
 );
+render(page, document.getElementById("app") ?? document.body);

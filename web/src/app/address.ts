@@ -55,6 +55,8 @@ export function go(address: Address, step: Step = "push") {
   if (pause === undefined) writeReplacement();
 }
 
+export const currentAddress = () => current;
+
 /** Changes some keys and keeps the rest. `undefined` removes a key. */
 export function amend(changes: Address, step: Step = "push") {
   go({ ...current, ...changes }, step);

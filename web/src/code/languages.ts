@@ -1,7 +1,7 @@
 // Colouring only. These patterns never decide a figure, so they can afford to be loose.
 import type { StageName } from "../data/kernel";
 import type { LineFilter } from "./listing";
-import { hideAssemblyLocations, hideLlvmLocations, hideMlirLocations } from "./locations";
+import { hideAssemblyLocations, hideLlvmLocations, hideMlirLocations, hideSassLocations } from "./locations";
 
 /** Each has a `.tok-` class in code.css. */
 type TokenKind = "comment" | "string" | "number" | "keyword" | "op" | "memory" | "value" | "type" | "alias" | "plain";
@@ -103,9 +103,12 @@ export const STAGE_LANGUAGES: Record<StageName, Language> = {
   llir: LLVM,
   ptx: assembly(/\/\/.*/, /%[\w.]+/, /(?:ld|st|atom|red)\.(?!param)|cp\.|ldmatrix|stmatrix/),
   amdgcn: assembly(/;.*/, /(?:[vsa](?:\d+\b|\[\d+:\d+\])|(?:vcc|exec|m0)\w*)/, /(?:buffer|global|flat|scratch|ds)_/),
-  sass: assembly(
-    /\/\/.*|\/\*.*?\*\/|^[-\w]+(?::[-\w]+){4}/,
-    /U?[RP](?:\d+|[ZT])\b/,
-    /LD[GSL]|ST[GSL]|ATOM|REDG?\b|UTMA/,
-  ),
+  sass: {
+    ...assembly(
+      /\/\/.*|\/\*.*?\*\/|^[-\w]+(?::[-\w]+){4}/,
+      /U?[RP](?:\d+|[ZT])\b/,
+      /LD[GSL]|ST[GSL]|ATOM|REDG?\b|UTMA/,
+    ),
+    hideLocations: hideSassLocations,
+  },
 };

@@ -41,6 +41,15 @@ const ASSEMBLY_DEBUG_LINE =
 const SECTION_START = /^\s*\.(?:section|text|amdgpu_metadata)\b/;
 const DEBUG_SECTION_START = /^\s*\.section\s+"?\.(?:nv_)?debug_/;
 
+/** nvdisasm pads around the address by half a pane. */
+const SASS_PADDING = /^\s+(\/\*[0-9a-f]{4,}\*\/)\s+(@\S+ )?/;
+
+export function hideSassLocations(): LineFilter {
+  const hide = hideAssemblyLocations();
+  return (line) =>
+    hide(line)?.replace(SASS_PADDING, (_, address: string, guard = "") => address + String(guard).padStart(7)) ?? null;
+}
+
 export function hideAssemblyLocations(): LineFilter {
   let inDebugSection = false;
   return (line) => {

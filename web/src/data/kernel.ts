@@ -160,6 +160,8 @@ export interface IndexDocument {
   warnings: string[];
   version: string;
   inputs: string[];
+  /** How many files of pass dumps or debug records there are. */
+  logs: number;
   kernels: KernelSummary[];
 }
 

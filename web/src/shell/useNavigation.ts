@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import { useAddress, type Address } from "../app/address";
 import type { IndexDocument, KernelSummary } from "../data/kernel";
 import { KERNEL_VIEWS, REPORT_VIEWS } from "../views";
+import type { View } from "../views/view";
 
 export interface Tab {
   label: string;
@@ -19,12 +20,22 @@ export interface Navigation {
   kernelAddress: (id: number) => Address;
 }
 
-/** Fills in what the URL leaves out. A report with one kernel opens on it. */
-function complete(address: Address, { kernels }: IndexDocument): Address {
+function shownViews<Props>(views: View<Props>[], index: IndexDocument, kernel?: KernelSummary): View<Props>[] {
+  return views.filter(({ shown }) => shown?.(index, kernel) ?? true);
+}
+
+/** Fills in what the URL leaves out. A report with one kernel and no log opens on that kernel. */
+function complete(address: Address, index: IndexDocument): Address {
   if (REPORT_VIEWS.some(({ id }) => id === address.view)) return address;
-  const kernel = address.kernel ?? (kernels.length === 1 ? String(kernels[0]?.id) : undefined);
-  if (kernel === undefined) return { ...address, view: REPORT_VIEWS[0].id };
-  const view = KERNEL_VIEWS.find(({ id }) => id === address.view) ?? KERNEL_VIEWS[0];
+  const { kernels, logs } = index;
+  const kernel = address.kernel ?? (kernels.length === 1 && logs === 0 ? String(kernels[0]?.id) : undefined);
+  if (kernel === undefined) return { ...address, view: (shownViews(REPORT_VIEWS, index)[0] ?? REPORT_VIEWS[0]).id };
+  const views = shownViews(
+    KERNEL_VIEWS,
+    index,
+    kernels.find(({ id }) => String(id) === kernel),
+  );
+  const view = views.find(({ id }) => id === address.view) ?? views[0] ?? KERNEL_VIEWS[0];
   return { ...address, kernel, view: view.id };
 }
 
@@ -47,8 +58,8 @@ export function useNavigation(index: IndexDocument): Navigation {
   return {
     address,
     kernel,
-    reportTabs: REPORT_VIEWS.map((view) => tab(view)),
-    kernelTabs: kernel ? KERNEL_VIEWS.map((view) => tab(view, String(kernel.id))) : [],
+    reportTabs: shownViews(REPORT_VIEWS, index).map((view) => tab(view)),
+    kernelTabs: kernel ? shownViews(KERNEL_VIEWS, index, kernel).map((view) => tab(view, String(kernel.id))) : [],
     kernelAddress: (id) => ({ kernel: String(id), view: visited.kernel?.view ?? KERNEL_VIEWS[0].id }),
   };
 }

@@ -1,6 +1,6 @@
 import type { ComponentType } from "preact";
 import type { Address } from "../app/address";
-import type { IndexDocument, KernelDocument } from "../data/kernel";
+import type { IndexDocument, KernelDocument, KernelSummary } from "../data/kernel";
 
 export interface ReportViewProps {
   index: IndexDocument;
@@ -21,4 +21,6 @@ export interface View<Props> {
   id: string;
   label: string;
   Component: ComponentType<Props>;
+  /** Whether the tab has anything to show; always, if absent. `kernel` is given for a view of one. */
+  shown?: (index: IndexDocument, kernel?: KernelSummary) => boolean;
 }

@@ -9,7 +9,7 @@ import { isDeepStrictEqual } from "node:util";
 import { chromium } from "playwright-core";
 
 export const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
-const IRLENS = resolve(process.env.IRLENS ?? join(REPOSITORY, "build/irlens"));
+export const IRLENS = resolve(process.env.IRLENS ?? join(REPOSITORY, "build/irlens"));
 
 /** How long to wait before calling something missing. Generous, since no test measures speed. */
 const PATIENCE_MS = 20_000;
@@ -41,15 +41,16 @@ function findChromium() {
 }
 
 /**
- * Runs `use` on a report, opened at `fragment` in a browser of its own.
- * Any network request, script error or console error fails the test.
+ * Runs `use` on a report or a server's URL, opened at `fragment` in a browser of its own.
+ * A request to anywhere else, script error or console error fails the test.
  */
 export async function visit(file, fragment, use, options = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
   try {
-    const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, offline: true, ...options });
+    const served = file instanceof URL;
+    const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, offline: !served, ...options });
     page.setDefaultTimeout(PATIENCE_MS);
-    const url = pathToFileURL(file).href;
+    const url = (served ? file : pathToFileURL(file)).href;
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));

@@ -1,0 +1,74 @@
+#include "cli/page.h"
+#include "serve/server.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+// A fixed first choice lets an SSH tunnel be set up once.
+enum { USUAL_PORT = 7878 };
+
+// False after printing an error.
+static bool has_something(Cli *cli, const Edition *first) {
+  if (cli_flag(cli, "watch") || first->is_preview || first->model->logs.count)
+    return true;
+  if (!first->model->kernels.count)
+    return !cli_found_nothing(cli, cli->operands.items, cli->operands.count);
+  return cli_select(cli, first->model).count > 0;
+}
+
+// NULL after printing an error.
+static Server *listen_on(Cli *cli, Figure port) {
+  Server *server = server_listen(port.known ? (uint16_t)port.value : USUAL_PORT);
+  if (!server && !port.known)
+    server = server_listen(0);
+  if (!server)
+    cli_fail(cli, "cannot listen on port %u: %s", (unsigned)port.value, strerror(errno));
+  return server;
+}
+
+static int run(Cli *cli) {
+  Figure port = {0};
+  if (!cli_number(cli, "port", 0, UINT16_MAX, &port) || !cli_has_operands(cli))
+    return STATUS_UNUSABLE;
+  EditionInputs inputs = {cli->operands.items, cli->operands.count, cli_list(cli, "source-root"),
+                          cli_flag(cli, "no-source"), cli_page_options(cli)};
+  Library *library = library_open(&inputs, cli_flag(cli, "watch"));
+  const Edition *first = library_first(library);
+  VEC_EACH (const Str, warning, &first->warnings.messages.texts)
+    warn(&cli->warnings, "%s", warning->ptr);
+  Server *server = has_something(cli, first) ? listen_on(cli, port) : NULL;
+  if (!server) {
+    library_close(library);
+    return STATUS_UNUSABLE;
+  }
+
+  cli_print_warnings(cli);
+  term_printf(&cli->out, STYLE_PLAIN, "%s\n", server_url(&cli->arena, server).ptr);
+  cli_note(cli, "Open that in a browser. Ctrl-C stops the server.");
+  if (library_start(library))
+    server_run(server, library, cli->jobs);
+  // Other threads may still read `inputs`, so there is no returning.
+  _exit(cli_fail(cli, "the server stopped: %s", strerror(errno)));
+}
+
+const Command command_serve = {
+    .name = "serve",
+    .rank = 31,
+    .usage = "PATH... [--port N] [--watch]",
+    .summary = "show the same page on loopback, loading on demand",
+    .description = "Serves the page of `irlens report` for inputs of any size, and prints its URL. "
+                   "It listens on\n"
+                   "127.0.0.1 alone, and answers only to the random token in that URL.\n",
+    .examples = "irlens serve trace.ndjson.gz\n"
+                "irlens serve ~/.triton/cache --watch\n"
+                "ssh -t -L 7878:127.0.0.1:7878 HOST irlens serve .triton/cache --port 7878\n",
+    .shared = TAKES_KERNEL | TAKES_JOBS | TAKES_SOURCE,
+    .options =
+        (const Option[]){
+            {"port", "p", "N", "the port; 0 takes any (default: 7878 if it is free)"},
+            {"watch", NULL, NULL, "pick up new compiles"},
+            {"input", NULL, "IR", "the IR that a pass log started from"},
+            {0},
+        },
+    .run = run,
+};

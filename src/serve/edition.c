@@ -1,0 +1,74 @@
+#include "serve/edition.h"
+
+#include <stdlib.h>
+
+// Loading only notes where the logs are; a preview must also skip reading large ones.
+static bool drop_large_logs(Model *model, Progress *progress) {
+  VEC_EACH (Blob, log, &model->logs)
+    progress_read(progress, log->length);
+  if (!progress_is_cut(progress))
+    return false;
+  model->logs.count = 0;
+  return true;
+}
+
+static void make_whole_document(Edition *edition, const Route *route) {
+  Buf text = {0};
+  Arena scratch = {0};
+  Warnings warnings = {0};
+  Request request = {&edition->page, &scratch, &warnings};
+  if (route->write(&request, (Str){0}, &(JsonWriter){.out = &text})) {
+    *map_at(&edition->arena, &edition->whole_by_path, str_of(route->name)) = edition->whole.count;
+    Str document = buf_finish(&text, &edition->arena);
+    VEC_PUSH(&edition->arena, &edition->whole, document);
+  }
+  warnings_merge(&edition->warnings, &warnings);
+  arena_free(&scratch);
+}
+
+Edition *edition_make(const EditionInputs *inputs, Progress *progress) {
+  Edition *edition = xcalloc(1, sizeof *edition);
+  Model *model = edition->model = model_new();
+  model->progress = progress;
+  model->python.disabled = inputs->no_source;
+  VEC_EACH (const Str, root, &inputs->source_roots)
+    if (!python_add_root(&model->arena, &model->python, *root))
+      warn(&edition->warnings, "--source-root %s cannot be read", root->ptr);
+  model_load(model, inputs->paths, inputs->path_count);
+  warnings_merge(&edition->warnings, &model->warnings);
+  edition->is_preview = drop_large_logs(model, progress);
+
+  Page *page = &edition->page;
+  *page = inputs->page;
+  page->model = model;
+  page->kernels = model_select(&edition->arena, model, page->wanted);
+  page->warnings = &edition->warnings;
+  routes_prepare(page, &edition->arena, &edition->warnings);
+  const Route *route;
+  for (size_t i = 0; (route = route_at(i)); i++)
+    if (!route->per_kernel && !route->parts)
+      make_whole_document(edition, route);
+  model->progress = NULL;
+  return edition;
+}
+
+void edition_free(Edition *edition) {
+  model_free(edition->model);
+  warnings_free(&edition->warnings);
+  arena_free(&edition->arena);
+  free(edition);
+}
+
+bool edition_answer(const Edition *edition, Str path, Buf *out) {
+  uint32_t whole = map_get(&edition->whole_by_path, path);
+  if (whole != NO_INDEX) {
+    buf_add(out, edition->whole.items[whole]);
+    return true;
+  }
+  Arena arena = {0};
+  Warnings warnings = {0};
+  bool found = route_answer(&edition->page, path, &arena, &warnings, &(JsonWriter){.out = out});
+  warnings_free(&warnings);
+  arena_free(&arena);
+  return found;
+}

@@ -1,0 +1,30 @@
+// The inputs as they were at one time, ready to answer the page. It never changes once it is
+// made, so any number of threads may read it.
+#pragma once
+
+#include "base/progress.h"
+#include "query/route.h"
+
+typedef struct {
+  const char *const *paths;
+  size_t path_count;
+  StrVec source_roots;
+  bool no_source;
+  Page page; // all but its model, kernels, warnings and states
+} EditionInputs;
+
+typedef struct {
+  Arena arena;
+  Model *model;
+  Page page;
+  Warnings warnings;
+  bool is_preview; // it holds only the start of the inputs
+  Map whole_by_path;
+  StrVec whole; // the documents about the whole page, which take too long to make on demand
+} Edition;
+
+// Reads no further than `progress->byte_limit`. `inputs` must outlive the edition.
+Edition *edition_make(const EditionInputs *inputs, Progress *progress);
+void edition_free(Edition *edition);
+// Appends the JSON of a route. False if there is no such document.
+bool edition_answer(const Edition *edition, Str path, Buf *out);

@@ -1,0 +1,9 @@
+// Tells whether files have changed. It polls, because a cache is often on a network file system,
+// where change notifications do not arrive.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+// A hash of the names, sizes and times of every file under the paths.
+uint64_t fingerprint_of(const char *const *paths, size_t count);

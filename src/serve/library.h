@@ -1,0 +1,21 @@
+// The edition that the server answers from, and the thread that replaces it: a preview by the
+// whole, and with `watch` the whole whenever the inputs change.
+#pragma once
+
+#include "serve/edition.h"
+
+typedef struct Library Library;
+
+// Makes the first edition, which for large inputs is a preview. Once started, the library
+// lasts until the program ends, and so must `inputs`.
+Library *library_open(const EditionInputs *inputs, bool watch);
+// Good until library_start.
+const Edition *library_first(const Library *library);
+// Only before library_start.
+void library_close(Library *library);
+// False, with errno set, if its thread cannot start.
+bool library_start(Library *library);
+
+// Both may be called from any thread. The status is ServerStatus in web/src/data/served.ts.
+void library_status(Library *library, Buf *out);
+bool library_answer(Library *library, Str path, Buf *out);

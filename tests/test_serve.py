@@ -1,0 +1,137 @@
+"""`irlens serve`, on a server that each test starts."""
+
+import contextlib
+import gzip
+import http.client
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from test_cli import documents
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        url = urlsplit(process.stdout.readline().strip())
+        self.host, self.port, self.root = url.hostname, url.port, url.path
+
+    def request(self, path, method="GET", **headers):
+        connection = http.client.HTTPConnection(self.host, self.port, timeout=120)
+        with contextlib.closing(connection):
+            connection.request(method, path, headers=headers)
+            response = connection.getresponse()
+            return response.status, response.read()
+
+    def json(self, path):
+        status, body = self.request(self.root + path)
+        assert status == 200, body
+        return json.loads(body)
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+
+@pytest.fixture
+def serve(irlens):
+    with contextlib.ExitStack() as stack:
+
+        def start(*args):
+            command = [irlens.path, "serve", "--port", "0", *args]
+            process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+            stack.enter_context(process)
+            stack.callback(stop, process)
+            return Server(process)
+
+        def stop(process):
+            process.terminate()
+            assert process.wait() == -signal.SIGTERM
+
+        yield start
+
+
+def test_it_answers_what_a_report_holds(irlens, serve, examples):
+    server = serve(examples)
+    for route, document in documents(irlens("report", examples, "-o", "-").stdout).items():
+        assert server.json(f"data/{route}") == document, route
+    status, page = server.request(server.root)
+    assert status == 200
+    assert b"connect-src 'self'" in page
+    _, packed = server.request(server.root + "data/index", **{"Accept-Encoding": "gzip"})
+    assert json.loads(gzip.decompress(packed)) == server.json("data/index")
+
+
+def test_it_needs_the_token_and_a_loopback_host(serve, examples):
+    server = serve(examples)
+    assert server.host == "127.0.0.1"
+    assert server.root != serve(examples).root
+    wrong = server.root[:-2] + ("0/" if server.root[-2] != "0" else "1/")
+    for path in ("/", "/data/index", wrong + "data/index", server.root[:9]):
+        assert server.request(path)[0] == 403
+    for host in ("example.com", "localhost.example.com", "127.0.0.1:80@example.com", ""):
+        assert server.request(server.root, Host=host)[0] == 403
+    for host in ("localhost:9000", "127.0.0.1", "[::1]:22"):
+        assert server.request(server.root, Host=host)[0] == 200
+    assert server.request(server.root, method="POST")[0] != 200
+
+
+def test_a_request_cannot_name_a_file_or_another_kernel(irlens, serve, examples):
+    server = serve(examples, "--kernel", "rms_norm")
+    shown = [kernel["id"] for kernel in server.json("data/index")["kernels"]]
+    hidden = min(set(range(8)) - set(shown))
+    routes = documents(irlens("report", examples, "-k", "rms_norm", "-o", "-").stdout)
+    paths = [f"data/kernel/{hidden}", "data/kernel/-1", "data/", "../../etc/passwd", "README.md"]
+    for stem in {route.rpartition("/")[0] for route in routes}:
+        paths += [f"data/{stem}/{part}" for part in ("%2Fetc%2Fpasswd", "4294967295", "-1", "9/9")]
+    for path in paths:
+        assert server.request(server.root + path)[0] == 404, path
+
+
+def test_slow_and_vanished_clients_block_no_one(serve, examples):
+    server = serve(examples)
+    request = f"GET {server.root}data/kernel/0 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+    with contextlib.ExitStack() as stack:
+        for sent in [request[:20], request * 50] * 8:
+            stack.enter_context(socket.create_connection((server.host, server.port))).sendall(sent)
+        for _ in range(20):
+            with socket.create_connection((server.host, server.port)) as vanishing:
+                vanishing.sendall(request)
+        assert server.json("data/kernel/1")["id"] == 1
+
+
+def test_a_large_trace_is_previewed_and_then_whole(serve, kernels, tmp_path):
+    record = subprocess.check_output(
+        ["zstd", "-qdc", kernels / "launches.ndjson.zst"]
+    ).splitlines()[0]
+    digest = json.loads(record)["payload"]["metadata"]["hash"].encode()
+    record = record[:-1] + b', "padding": "' + b" " * 500_000 + b'"}\n'
+    with gzip.open(tmp_path / "trace.gz", "wb", compresslevel=1) as trace:
+        for number in range(50):
+            trace.write(record.replace(digest, b"%064x" % number))
+    server = serve(tmp_path / "trace.gz")
+    server.wait_for(lambda: not server.json("status")["loading"])
+    assert server.json("status")["edition"] == 2
+    assert len(server.json("data/index")["kernels"]) == 50
+    assert "ld.global" in server.json("data/kernel/49/stage/ptx")["text"]
+
+
+def test_watch_picks_up_a_new_compile(serve, kernels, tmp_path):
+    server = serve(tmp_path, "--watch")
+    assert server.json("data/index")["kernels"] == []
+    shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "entry")
+    server.wait_for(lambda: server.json("data/index")["kernels"])
+    assert server.json("data/kernel/0")["name"] == "row_softmax"
+
+
+def test_what_stops_it_from_starting(irlens, serve, examples, tmp_path):
+    assert "TRITON_CACHE_DIR" in irlens("serve", tmp_path, status=2).stderr
+    taken = serve(examples).port
+    assert "in use" in irlens("serve", examples, "--port", taken, status=2).stderr
