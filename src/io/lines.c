@@ -46,7 +46,7 @@ bool lines_next(LineReader *reader, Line *line) {
                  ++reader->count};
   reader->start += length + (newline != STR_NONE);
   if (too_long)
-    warn(reader->warnings, "%s:%" PRIu64 ": skipped a line longer than the limit of 1 GiB",
+    warn(reader->warnings, "%s:%" PRIu64 ": skipped a line longer than the limit of 256 MiB",
          stream_name(reader->stream), line->number);
   return true;
 }

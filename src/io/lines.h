@@ -5,7 +5,7 @@
 #include "io/stream.h"
 
 // A longer line is skipped with a warning. TritonParse's records stay under 100 MiB.
-enum { LINE_MAX_BYTES = 1 << 30 };
+enum { LINE_MAX_BYTES = 256 << 20 };
 
 typedef struct {
   Str text; // without its newline; good until the next line, and followed by JSON_PADDING bytes

@@ -28,6 +28,7 @@ struct Stream {
   size_t position;
   uint64_t dropped; // how many came before the window
   uint64_t kept;    // the layer above may seek back to this offset
+  uint64_t produced;
   bool ended;
 
   int fd;
@@ -114,11 +115,22 @@ static size_t decode(Stream *stream, char *out, size_t capacity) {
   return 0;
 }
 
+static bool expands_too_far(const Stream *stream) {
+  const Stream *file = stream;
+  while (file->below)
+    file = file->below;
+  return stream->produced > (uint64_t)STREAM_FREE_GIB << 30 && stream->produced / STREAM_MAX_EXPANSION > file->produced;
+}
+
 static size_t produce(Stream *stream, char *out, size_t capacity) {
   if (stream->ended)
     return 0;
   size_t count = stream->below ? decode(stream, out, capacity) : read_file(stream, out, capacity);
-  stream->ended = count == 0;
+  stream->produced += count;
+  stream->ended = count == 0 || expands_too_far(stream);
+  if (stream->ended && count)
+    warn(stream->warnings, "%s: stopped at the limit: it unpacks to over %d GiB and over %d times its size",
+         stream->name, STREAM_FREE_GIB, STREAM_MAX_EXPANSION);
   return count;
 }
 

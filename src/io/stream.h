@@ -5,6 +5,9 @@
 
 typedef struct Stream Stream;
 
+// A stream ends, with a warning, once it is past both. Real traces and logs shrink 10 to 100 times.
+enum { STREAM_FREE_GIB = 4, STREAM_MAX_EXPANSION = 1000 };
+
 // `path` is "-" for standard input. Returns NULL, with a warning, if it cannot be opened.
 // A damaged member is reported, ends in a newline, and costs nothing but itself.
 // `path` and `warnings` must outlive the stream.

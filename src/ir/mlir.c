@@ -23,8 +23,10 @@ const MlirAlias *mlir_alias(const MlirModule *module, Str name) {
   if (alias->previous == NO_INDEX)
     return alias;
   uint32_t section = section_at(module, name.ptr);
-  while (alias->section > section && alias->previous != NO_INDEX)
-    alias = &module->aliases.items[alias->previous];
+  while (alias->section > section && alias->previous != NO_INDEX) {
+    const MlirAlias *far = &module->aliases.items[alias->jump];
+    alias = far->section > section ? far : &module->aliases.items[alias->previous];
+  }
   return alias;
 }
 

@@ -76,7 +76,8 @@ typedef struct {
   Str value;
   uint32_t line;
   uint32_t section;  // how many `// -----` lines precede it
-  uint32_t previous; // an earlier alias of the same name
+  // The earlier aliases of the same name form a skew-binary list, which is searched in log time.
+  uint32_t previous, jump, depth;
 } MlirAlias;
 
 typedef struct {

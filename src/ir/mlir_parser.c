@@ -481,6 +481,16 @@ static void parse_op(Parser *p, BlockId block, OpId parent) {
   op->end = m->ops.count;
 }
 
+static void link_alias(const MlirModule *module, MlirAlias *alias, uint32_t previous) {
+  alias->previous = previous;
+  alias->jump = module->aliases.count;
+  if (previous == NO_INDEX)
+    return;
+  const MlirAlias *all = module->aliases.items, *near = &all[previous], *far = &all[near->jump];
+  alias->depth = near->depth + 1;
+  alias->jump = near->depth - far->depth == far->depth - all[far->jump].depth ? far->jump : previous;
+}
+
 // alias ::= (`#` | `!`) name `=` token+
 static void parse_alias(Parser *p) {
   MlirModule *m = p->module;
@@ -499,7 +509,7 @@ static void parse_alias(Parser *p) {
   }
   alias.value = str_trim(str_between(start, p->taken));
   uint32_t *last = map_at(p->arena, &m->alias_by_name, alias.name);
-  alias.previous = *last;
+  link_alias(p->module, &alias, *last);
   *last = m->aliases.count;
   VEC_PUSH(p->arena, &m->aliases, alias);
 }

@@ -65,10 +65,11 @@ static void each_version_spells_the_same_op(void **state) {
 
 static void an_alias_belongs_to_its_section(void **state) {
   (void)state;
-  const MlirModule *module = parse_clean("x.a loc(#l)\n#l = loc(\"a.py\":1:1)\n// -----\n"
-                                         "x.b loc(#l)\n#l = loc(\"b.py\":2:1)\n// -----\n"
-                                         "x.c loc(#l)\n#l = loc(\"c.py\":3:1)\n");
-  for (OpId op = 0; op < 3; op++)
+  Buf text = {0};
+  for (int i = 1; i <= 100; i++)
+    buf_printf(&text, "x.a loc(#l)\n#l = loc(\"a.py\":%d:1)\n// -----\n", i);
+  const MlirModule *module = parse_clean(buf_finish(&text, test_arena()).ptr);
+  for (OpId op = 0; op < 100; op++)
     assert_int_equal(mlir_op_source(test_arena(), module, op).frames[0].line, op + 1);
 }
 
