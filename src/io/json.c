@@ -25,6 +25,10 @@ Figure json_integer(const Json *value) {
   return is_integer ? figure_of(number) : (Figure){0};
 }
 
+bool json_is_true(const Json *value) {
+  return value && str_eq(value->raw, S("true"));
+}
+
 static Str decode(Arena *arena, Str quoted) {
   return str_find_char(quoted, '\\') == STR_NONE ? inside_quotes(quoted)
                                                  : json_unescape_padded(arena, quoted);

@@ -49,6 +49,7 @@ JsonResult json_parse(Arena *arena, Str text);
 // These take NULL, and give NULL, unknown or empty where the value is absent or of another kind.
 const Json *json_get(const Json *object, const char *key);
 Figure json_integer(const Json *value);
+bool json_is_true(const Json *value);
 // May point into the parsed text.
 Str json_text(Arena *arena, const Json *value);
 Str json_key_text(Arena *arena, const Json *member);

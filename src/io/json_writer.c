@@ -1,5 +1,7 @@
 #include "io/json_writer.h"
 
+#include <math.h>
+
 // DEL and the C1 controls are escaped too, so that JSON shown on a terminal cannot steer it.
 static void add_escaped(Buf *out, Str *rest) {
   unsigned char c = (unsigned char)rest->ptr[0];
@@ -102,6 +104,13 @@ void json_int(JsonWriter *json, const char *key, int64_t value) {
 void json_figure(JsonWriter *json, const char *key, Figure figure) {
   if (figure.known)
     json_int(json, key, figure.value);
+  else
+    json_null(json, key);
+}
+
+void json_real(JsonWriter *json, const char *key, double value) {
+  if (isfinite(value))
+    buf_printf(begin_value(json, key), "%.15g", value);
   else
     json_null(json, key);
 }

@@ -31,6 +31,8 @@ void json_cstring(JsonWriter *json, const char *key, const char *value);
 void json_int(JsonWriter *json, const char *key, int64_t value);
 // Null where unknown.
 void json_figure(JsonWriter *json, const char *key, Figure figure);
+// Null unless it is finite.
+void json_real(JsonWriter *json, const char *key, double value);
 void json_bool(JsonWriter *json, const char *key, bool value);
 void json_null(JsonWriter *json, const char *key);
 // `text` must be valid JSON.
