@@ -185,3 +185,15 @@ def test_the_terminal_shows_the_figures(irlens, kernels):
 def test_the_number_of_threads_changes_nothing(irlens, kernels):
     outputs = {irlens("info", kernels, "--json", "--full", "-j", jobs).stdout for jobs in (1, 5)}
     assert len(outputs) == 1
+
+
+def test_inline_ptx_is_counted_in_any_layout(irlens):
+    body = [
+        "\tmov.u32 %r1, 0; ld.global.b32 %r1, [%rd1];",
+        "\tagain: ld.global.b32 %r1, [%rd1];",
+        "\t{ .reg .pred p; @p ld.global.b32 %r1, [%rd1]; }",
+        "\tadd.s32 %r1,\n\t\tld.global, 1;",
+        "\tmov.u32 %r1, 0; // ld.global.b32 %r1, [%rd1];",
+    ]
+    text = ".address_size 64\n.visible .entry k()\n{\n" + "\n".join(body) + "\n}\n"
+    assert irlens.json("info", "-", stdin=text)["kernels"][0]["counts"]["ptx"]["ld.global"] == 3

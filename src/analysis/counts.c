@@ -27,8 +27,20 @@ static MemoryKind amdgcn_memory_kind(const AsmStatement *instruction, MemoryKind
   return kind == MEMORY_LOAD && is_to_lds ? MEMORY_ASYNC_COPY : kind;
 }
 
+static AsmFilter filter_for(OpClasses classes) {
+  AsmFilter filter = {0};
+  for (const OpClass *each = classes.items; each < classes.items + classes.count; each++)
+    for (const Str *head = each->heads; head < each->heads + COUNT_OF(each->heads) && head->len;
+         head++)
+      asm_filter_add(&filter,
+                     head->len > 2 ? *head : (Str){(char[]){head->ptr[0], head->ptr[1], '.'}, 3});
+  return filter;
+}
+
 static void count_assembly(KernelView *view, StageCounts *counts, Isa isa, Str text) {
+  AsmFilter filter = filter_for(counts->classes);
   AsmReader reader = asm_reader(isa, text);
+  reader.wanted = isa == ISA_SASS ? NULL : &filter;
   for (AsmStatement statement; asm_next(&reader, &statement);) {
     if (statement.kind == ASM_METADATA)
       amdgcn_read_metadata(statement.operands, counts->resources);

@@ -129,6 +129,31 @@ static bool next_sass(AsmReader *reader, AsmStatement *out) {
          emit(reader, out, ASM_INSTRUCTION, name, str_before(line, ';'));
 }
 
+static unsigned filter_bit(const char *start) {
+  return (((unsigned char)start[0] * 31U + (unsigned char)start[1]) * 31U +
+          (unsigned char)start[2]) %
+         4096;
+}
+
+void asm_filter_add(AsmFilter *filter, Str start) {
+  filter->bits[filter_bit(start.ptr) / 64] |= (uint64_t)1 << filter_bit(start.ptr) % 64;
+}
+
+// Compilers indent an instruction or directive with one tab, and give it a line of its own. A line
+// of any other form, as inline assembly may have, takes the slow way.
+static bool is_unwanted(const AsmReader *reader, Str line) {
+  if (line.len < 4 || line.ptr[0] != '\t' || reader->in_metadata || reader->in_instruction)
+    return false;
+  if (line.ptr[1] == '.')
+    return line.ptr[2] == 'l' || line.ptr[2] == 'b'; // .loc, .long, .b8 and .byte
+  unsigned bit = filter_bit(line.ptr + 1);
+  if (!char_is_lower(line.ptr[1]) || (reader->wanted->bits[bit / 64] >> bit % 64 & 1))
+    return false;
+  return reader->isa == ISA_AMDGCN
+             ? line.ptr[2] == '_'
+             : str_find_char(line, ';') == line.len - 1 && str_find_char(line, ':') == STR_NONE;
+}
+
 bool asm_next(AsmReader *reader, AsmStatement *statement) {
   for (;;) {
     reader->line = str_trim_left(reader->line);
@@ -136,6 +161,8 @@ bool asm_next(AsmReader *reader, AsmStatement *statement) {
       if (!str_next_line(&reader->rest, &reader->line))
         return false;
       reader->line_number++;
+      if (reader->wanted && is_unwanted(reader, reader->line))
+        reader->line.len = 0;
     } else if (reader->isa == ISA_PTX      ? next_ptx(reader, statement)
                : reader->isa == ISA_AMDGCN ? next_amdgcn(reader, statement)
                                            : next_sass(reader, statement)) {

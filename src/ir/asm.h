@@ -21,8 +21,19 @@ typedef struct {
   uint32_t line; // from 1
 } AsmStatement;
 
+// A set of mnemonics, by their first three characters. It may hold more than was added.
+typedef struct {
+  uint64_t bits[64];
+} AsmFilter;
+
+// `start` has at least three characters.
+void asm_filter_add(AsmFilter *filter, Str start);
+
 typedef struct {
   Isa isa;
+  // Optional, for PTX and AMDGCN. The reader may then pass over any line that holds no metadata
+  // and no instruction in this set, which is several times faster.
+  const AsmFilter *wanted;
   Str rest;
   Str line; // what is left of the current one
   uint32_t line_number;

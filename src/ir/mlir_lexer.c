@@ -5,7 +5,12 @@ MlirLexer mlir_lexer(Str text) {
 }
 
 static bool is_name_char(char c) {
-  return char_is_word(c) || c == '.' || c == '$';
+  // One entry for each ASCII character, 32 to a row: a tenth of parsing is spent here.
+  static const char is_name[256] = "                                "
+                                   "    $         . 0123456789      "
+                                   " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
+                                   " abcdefghijklmnopqrstuvwxyz     ";
+  return is_name[(unsigned char)c] > ' ';
 }
 
 static const char *skip_name(const char *at, const char *end) {
