@@ -88,10 +88,10 @@ static MlirType pointed_to(MlirType type) {
   return type;
 }
 
-static MlirType result_type(const MlirModule *module, const MlirValue *value) {
-  const MlirOp *op = &module->ops.items[value->op];
+MlirType mlir_result_type(const MlirModule *module, OpId id, uint32_t result) {
+  const MlirOp *op = &module->ops.items[id];
   if (op->results_to.len) {
-    MlirType type = mlir_parse_type(module, list_item(op->results_to, value->index));
+    MlirType type = mlir_parse_type(module, list_item(op->results_to, result));
     // An async copy prints its destination after the arrow, and yields a token.
     bool is_token =
         op->kind == OP_ASYNC_COPY_GLOBAL_TO_LOCAL || op->kind == OP_BUFFER_LOAD_TO_LOCAL;
@@ -100,7 +100,7 @@ static MlirType result_type(const MlirModule *module, const MlirValue *value) {
   if (op->kind == OP_CONSTANT && !op->types.len)
     return mlir_parse_type(module, S("i1")); // `true` and `false` print no type
   ResultRule rule = op_info(op->kind)->result;
-  uint32_t index = rule != RESULT_LAST ? 0 : op->results.count > 1 ? value->index : NO_INDEX - 1;
+  uint32_t index = rule != RESULT_LAST ? 0 : op->results.count > 1 ? result : NO_INDEX - 1;
   MlirType type = mlir_parse_type(module, list_item(op->types, index));
   if (rule == RESULT_BOOL)
     type.element = S("i1");
@@ -126,7 +126,7 @@ MlirType mlir_value_type(const MlirModule *module, ValueId id) {
   for (int hop = 0; id != NO_INDEX && hop < MAX_TYPE_HOPS; hop++) {
     const MlirValue *value = &module->values.items[id];
     if (value->block == NO_INDEX)
-      return result_type(module, value);
+      return mlir_result_type(module, value->op, value->index);
     if (value->declaration.len)
       return mlir_parse_type(module, mlir_split_declaration(value->declaration).type);
     id = value_of_same_type(module, value);

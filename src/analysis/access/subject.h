@@ -29,6 +29,8 @@ typedef struct {
   TritonVersion version;
   int64_t num_warps, warp_size, num_ctas;
   StrVec assumed; // each default that was taken, such as "4 warps (--num-warps)"
+  // The options differ from those that it was compiled with, so only its TTIR counts.
+  bool is_hypothetical;
   SubjectStage ttir, ttgir;
 } Subject;
 

@@ -1,0 +1,94 @@
+// The IR drops constexpr parameters and those that were passed as 1 or None, and does not say
+// which. The rest keep their order, and each must be written on the lines that use it.
+#include "analysis/access/parameters.h"
+
+#include "analysis/access/naming.h"
+#include "ir/mlir_loc.h"
+
+// Uses past this many add little evidence.
+enum { MAX_USES = 4 };
+// Python itself long allowed no more.
+enum { MAX_PARAMETERS = 255 };
+
+typedef struct {
+  Str line;
+  Str at_column; // the word there, if the argument is the op's last operand
+} Use;
+
+typedef VEC(Use) UseVec;
+
+static bool has_word(Str line, Str word) {
+  while (line.len) {
+    if (str_eq(str_take_while(&line, char_is_word), word))
+      return true;
+    line = str_drop(line, 1);
+  }
+  return false;
+}
+
+// These releases place a binary op at its right operand.
+static Use use_at(KernelView *view, const MlirModule *module, OpId op, bool is_last) {
+  Source source = mlir_op_source(view_arena(view), module, op);
+  if (!source.count)
+    return (Use){0};
+  const Frame *frame = &source.frames[source.count - 1];
+  Str line = python_line(view_python(view, frame->file), frame->line);
+  Str rest = str_drop(line, is_last && frame->column >= 0 ? (size_t)frame->column : line.len);
+  return (Use){line, str_take_while(&rest, char_is_word)};
+}
+
+static UseVec *find_uses(KernelView *view, const MlirModule *module, OpId function,
+                         IdRange arguments) {
+  UseVec *uses = ARENA_NEW(view_arena(view), UseVec, arguments.count);
+  for (OpId op = function + 1; op < module->ops.items[function].end; op++) {
+    uint32_t count = module->ops.items[op].operands.count;
+    for (uint32_t i = 0; i < count; i++) {
+      uint32_t index = value_unwrapped(module, mlir_operand(module, op, i)) - arguments.first;
+      if (index < arguments.count && uses[index].count < MAX_USES)
+        VEC_PUSH(view_arena(view), &uses[index], use_at(view, module, op, i == 1 && count == 2));
+    }
+  }
+  return uses;
+}
+
+static int evidence(const UseVec *uses, Str name) {
+  int total = 0;
+  VEC_EACH (const Use, use, uses)
+    total += has_word(use->line, name) + 2 * str_eq(use->at_column, name);
+  return total;
+}
+
+// best[i][skipped] is the most evidence for arguments i onwards, once `skipped` names are dropped.
+static void align(Arena *arena, const StrVec *written, const UseVec *uses, uint32_t count,
+                  Str *names) {
+  size_t slack = written->count - count, width = slack + 2;
+  int *best = ARENA_NEW(arena, int, (count + 1) * width);
+  for (size_t i = count; i-- > 0;)
+    for (size_t skipped = slack + 1; skipped-- > 0;) {
+      int taken = evidence(&uses[i], written->items[i + skipped]) + best[(i + 1) * width + skipped];
+      best[i * width + skipped] = MAX(taken, best[i * width + skipped + 1]);
+    }
+  for (size_t i = 0, skipped = 0; i < count; i++) {
+    int own;
+    while ((own = evidence(&uses[i], written->items[i + skipped])) +
+               best[(i + 1) * width + skipped] <
+           best[i * width + skipped])
+      skipped++;
+    if (own || !slack)
+      names[i] = written->items[i + skipped];
+  }
+}
+
+Str *parameter_names(KernelView *view, const MlirModule *module, OpId function) {
+  Arena *arena = view_arena(view);
+  IdRange arguments = module->blocks.items[mlir_entry_block(module, function, 0)].arguments;
+  Str *names = ARENA_NEW(arena, Str, arguments.count);
+  Source source = mlir_op_source(arena, module, function);
+  if (!source.count)
+    return names;
+  StrVec written =
+      python_parameters(arena, view_python(view, source.frames->file), source.frames->line);
+  if (written.count >= arguments.count && written.count <= MAX_PARAMETERS)
+    align(arena, &written, find_uses(view, module, function, arguments), arguments.count, names);
+  return names;
+}

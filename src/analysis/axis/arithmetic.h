@@ -1,0 +1,32 @@
+// The rules for ops on two values, one dimension at a time.
+#pragma once
+
+#include "analysis/axis/graph.h"
+
+// 0 is its neutral element.
+int64_t axis_gcd(int64_t a, int64_t b);
+// The largest power of two that divides `number`.
+int64_t axis_power_in(int64_t number);
+
+// What divides every element, and not just the first of each run.
+static inline int64_t divisor_of_each(AxisDim dim) {
+  return dim.of[CONTIGUITY] > 1 ? 1 : dim.of[DIVISIBILITY];
+}
+
+// Of a tensor that is wholly `a` or wholly `b`.
+AxisDim dim_of_either(TritonVersion version, AxisDim a, AxisDim b);
+// Of one that takes each element from `a` or `b` as a tensor `test` says.
+AxisDim dim_of_select(TritonVersion version, AxisDim test, AxisDim a, AxisDim b);
+
+typedef struct {
+  TritonVersion version;
+  const AxisNode *node;
+  Figure lhs_constant, rhs_constant;
+  AxisDim lhs, rhs;
+  int64_t extent;
+} Binary;
+
+// Reads only the fields up to `rhs_constant`.
+Figure binary_constant(const Binary *op);
+// `constant` is the result of binary_constant.
+AxisDim binary_dim(const Binary *op, Figure constant);

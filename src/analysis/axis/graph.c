@@ -1,0 +1,255 @@
+#include "analysis/axis/graph.h"
+
+#include "ir/mlir_attr.h"
+#include "ir/mlir_lexer.h"
+#include "ir/mlir_type.h"
+
+// Triton's tensors hold at most 2^20 elements. This keeps products of extents far from overflow.
+#define MAX_ELEMENTS ((int64_t)1 << 40)
+
+typedef struct {
+  AxisRule rule;
+  uint32_t inputs;
+  TritonVersion since, until; // the releases that have the rule; 0 for no bound
+} OpRule;
+
+static const OpRule op_rules[OP_KIND_COUNT] = {
+    [OP_CONSTANT] = {RULE_CONSTANT},
+    [OP_MAKE_RANGE] = {RULE_RANGE},
+    [OP_POISON] = {RULE_POISON, .since = TRITON_3_3},
+    [OP_EXTSI] = {RULE_COPY, 1},
+    [OP_EXTUI] = {RULE_COPY, 1},
+    [OP_TRUNCI] = {RULE_COPY, 1},
+    [OP_INDEX_CAST] = {RULE_COPY, 1, .until = TRITON_3_2},
+    [OP_BITCAST] = {RULE_COPY, 1},
+    [OP_CONVERT_LAYOUT] = {RULE_COPY, 1},
+    [OP_UNREALIZED_CAST] = {RULE_COPY, 1},
+    [OP_SET_AUTO_LAYOUT] = {RULE_COPY, 1, .since = TRITON_3_6},
+    [OP_SPLAT] = {RULE_SPLAT, 1},
+    [OP_EXPAND_DIMS] = {RULE_NEW_AXIS, 1},
+    [OP_BROADCAST] = {RULE_BROADCAST, 1},
+    [OP_TRANS] = {RULE_TRANSPOSE, 1, .since = TRITON_3_6},
+    [OP_RESHAPE] = {RULE_RESHAPE, 1, .since = TRITON_3_8},
+    [OP_LOAD] = {RULE_LOAD, 1},
+    [OP_SELECT] = {RULE_SELECT, 3},
+    [OP_CMPI] = {RULE_COMPARE, 2},
+    [OP_ADDPTR] = {RULE_ADD, 2},
+    [OP_ADDI] = {RULE_ADD, 2},
+    [OP_SUBI] = {RULE_SUB, 2},
+    [OP_MULI] = {RULE_MUL, 2},
+    [OP_DIVSI] = {RULE_DIV, 2},
+    [OP_DIVUI] = {RULE_DIV, 2},
+    [OP_REMSI] = {RULE_REM, 2},
+    [OP_REMUI] = {RULE_REM, 2},
+    [OP_SHLI] = {RULE_SHL, 2},
+    [OP_SHRSI] = {RULE_SHR, 2},
+    [OP_SHRUI] = {RULE_SHR, 2},
+    [OP_ANDI] = {RULE_AND, 2},
+    [OP_ORI] = {RULE_OR, 2},
+    [OP_XORI] = {RULE_XOR, 2},
+    [OP_MINSI] = {RULE_MIN, 2},
+    [OP_MINUI] = {RULE_MIN, 2},
+    [OP_MAXSI] = {RULE_MAX, 2},
+    [OP_MAXUI] = {RULE_MAX, 2},
+};
+
+// The text of a custom op after its name and any attribute dictionary there.
+static Str after_name(const MlirOp *op) {
+  MlirLexer lexer = mlir_lexer(str_between(str_end(op->name), str_end(op->text)));
+  if (mlir_is_punct(mlir_peek(lexer), '{')) {
+    mlir_next(&lexer);
+    mlir_skip_brackets(&lexer);
+  }
+  return str_trim_left(str_between(lexer.at, lexer.end));
+}
+
+Figure op_comparison(const MlirModule *module, OpId id) {
+  static const char *const names[] = {"eq",  "ne",  "slt", "sle", "sgt",
+                                      "sge", "ult", "ule", "ugt", "uge"};
+  const MlirOp *op = &module->ops.items[id];
+  Figure number = mlir_attr_int(op->generic ? mlir_op_attr(module, id, S("predicate")) : S(""));
+  Str word = op->generic ? S("") : str_trim(str_before(after_name(op), ','));
+  for (size_t i = 0; i < COUNT_OF(names); i++)
+    if (str_eq(word, str_of(names[i])) || (number.known && number.value == (int64_t)i))
+      return figure_of((int64_t)i);
+  return (Figure){0};
+}
+
+Figure op_constant(const MlirModule *module, OpId id) {
+  const MlirOp *op = &module->ops.items[id];
+  if (op->kind != OP_CONSTANT)
+    return (Figure){0};
+  if (op->generic)
+    return mlir_attr_int(mlir_op_attr(module, id, S("value")));
+  Str text = after_name(op);
+  return mlir_attr_int(str_starts(text, S("dense<")) ? text : str_before(text, ' '));
+}
+
+// Reads "16 : i32", "dense<16>", "dense<[1, 16]>" or "array<i32: 1, 0>" as `rank` numbers of at
+// least `least`. One number stands for all. NULL for anything else.
+static const int64_t *read_list(Arena *arena, Str text, uint32_t rank, int64_t least) {
+  if (!text.len)
+    return NULL;
+  if (str_starts(text, S("array<")))
+    text = str_after(mlir_bracketed(text), S(":"));
+  else if (str_starts(text, S("dense<")))
+    text = mlir_bracketed(text);
+  str_eat(&text, S("["));
+  int64_t *list = ARENA_NEW(arena, int64_t, rank);
+  uint32_t count = 0;
+  while (count < rank && str_take_i64(&text, &list[count]) && list[count] >= least) {
+    count++;
+    str_eat(&text, S(","));
+  }
+  for (uint32_t dim = 1; count == 1 && dim < rank; dim++)
+    list[dim] = list[0];
+  return count == 1 || count == rank ? list : NULL;
+}
+
+static const Str hint_names[FACT_COUNT] = {S_INIT("tt.contiguity"), S_INIT("tt.divisibility"),
+                                           S_INIT("tt.constancy")};
+
+static AxisNode typed_node(Arena *arena, OpId op, MlirType type) {
+  static const int64_t scalar_shape[] = {1};
+  AxisNode node = {.op = op, .rank = 1, .shape = scalar_shape};
+  node.is_pointer = mlir_pointee(type.element).len > 0;
+  if (!type.rank || (type.kind != TYPE_TENSOR && type.kind != TYPE_BLOCK_POINTER))
+    return node;
+  int64_t *shape = ARENA_NEW(arena, int64_t, type.rank), room = MAX_ELEMENTS;
+  for (uint32_t dim = 0; dim < type.rank; dim++) {
+    shape[dim] = MIN(MAX(type.shape[dim], 1), room);
+    room /= shape[dim];
+  }
+  node.is_tensor = type.kind == TYPE_TENSOR;
+  node.rank = type.rank;
+  node.shape = shape;
+  return node;
+}
+
+static int64_t pointee_bytes(MlirType type) {
+  return MAX(mlir_element_bits(mlir_pointee(type.element)) / 8, 1);
+}
+
+// Before 3.8 a constant is read as unsigned, so that -1 is 4294967295.
+static bool read_constant(const AxisGraph *graph, MlirType type, AxisNode *node) {
+  Figure constant = op_constant(graph->module, node->op);
+  unsigned bits = mlir_element_bits(type.element);
+  node->number = constant.value;
+  if (graph->version < TRITON_3_8 && bits && bits < 64)
+    node->number &= (int64_t)(((uint64_t)1 << bits) - 1);
+  else if (bits == 1)
+    node->number = -(constant.value & 1);
+  return constant.known && str_starts(type.element, S("i"));
+}
+
+static bool read_order(Arena *arena, const MlirModule *module, AxisNode *node) {
+  node->order = read_list(arena, mlir_op_attr(module, node->op, S("order")), node->rank, 0);
+  for (uint32_t dim = 0; node->order && dim < node->rank; dim++)
+    if (node->order[dim] >= node->rank)
+      return false;
+  return node->order != NULL;
+}
+
+static void read_cast(const AxisGraph *graph, MlirType type, AxisNode *node) {
+  if (graph->version < TRITON_3_9 || !node->is_pointer)
+    return;
+  node->number = pointee_bytes(mlir_value_type(graph->module, node->inputs.items[0]));
+  if (node->number != pointee_bytes(type))
+    node->rule = RULE_POINTER_CAST;
+}
+
+// False if the op lacks something that its rule needs.
+static bool read_details(Arena *arena, const AxisGraph *graph, MlirType type, AxisNode *node) {
+  const MlirModule *module = graph->module;
+  Figure number = figure_of(0);
+  switch (node->rule) {
+  case RULE_CONSTANT:
+    return read_constant(graph, type, node);
+  case RULE_TRANSPOSE:
+    return read_order(arena, module, node);
+  case RULE_COPY:
+    read_cast(graph, type, node);
+    return true;
+  case RULE_RANGE:
+    number = mlir_attr_int(mlir_op_attr(module, node->op, S("start")));
+    break;
+  case RULE_NEW_AXIS:
+    number = mlir_attr_int(mlir_op_attr(module, node->op, S("axis")));
+    number.known &= number.value >= 0 && number.value < node->rank;
+    break;
+  case RULE_COMPARE:
+    number = op_comparison(module, node->op);
+    number.known &= node->is_tensor;
+    break;
+  case RULE_ADD:
+  case RULE_SUB:
+    number = figure_of(pointee_bytes(type));
+    break;
+  default:
+    break;
+  }
+  node->number = number.value;
+  return number.known;
+}
+
+static AxisNode result_node(Arena *arena, const AxisGraph *graph, OpId id, MlirType type) {
+  const MlirModule *module = graph->module;
+  const MlirOp *op = &module->ops.items[id];
+  AxisNode node = typed_node(arena, id, type);
+  if (str_contains(op->attributes, S("tt.")))
+    for (Fact fact = 0; fact < FACT_COUNT; fact++)
+      node.hints[fact] = read_list(arena, mlir_op_attr(module, id, hint_names[fact]), node.rank, 1);
+
+  OpRule rule = op_rules[op->kind];
+  if (graph->version < rule.since || (rule.until && graph->version > rule.until))
+    return node;
+  AxisNode opaque = node;
+  node.rule = rule.rule;
+  rule.inputs += rule.rule == RULE_LOAD && op->operands.count > 1;
+  if (rule.inputs)
+    VEC_RESERVE(arena, &node.inputs, rule.inputs);
+  for (uint32_t i = 0; i < rule.inputs; i++) {
+    if (mlir_operand(module, id, i) == NO_INDEX)
+      return opaque;
+    VEC_PUSH(arena, &node.inputs, mlir_operand(module, id, i));
+  }
+  return read_details(arena, graph, type, &node) ? node : opaque;
+}
+
+static AxisNode value_node(Arena *arena, const AxisGraph *graph, ValueId id) {
+  const MlirModule *module = graph->module;
+  const MlirValue *value = &module->values.items[id];
+  MlirType type = mlir_value_type(module, id);
+  if (value->block == NO_INDEX)
+    return result_node(arena, graph, value->op, type);
+  AxisNode node = typed_node(arena, value->op, type);
+  if (mlir_role(module, value->op) != ROLE_FUNCTION ||
+      value->block != mlir_entry_block(module, value->op, 0))
+    return node;
+  node.rule = RULE_PARAMETER;
+  for (Fact fact = 0; fact < FACT_COUNT; fact++)
+    node.hints[fact] =
+        read_list(arena, mlir_argument_attr(module, id, hint_names[fact]), node.rank, 1);
+  return node;
+}
+
+AxisGraph *axis_graph_build(Arena *arena, const MlirModule *module, TritonVersion version) {
+  AxisGraph *graph = ARENA_NEW(arena, AxisGraph, 1);
+  *graph = (AxisGraph){.module = module, .version = version};
+  VEC_RESERVE(arena, &graph->nodes, module->values.count + 1);
+  for (ValueId id = 0; id < module->values.count; id++)
+    VEC_PUSH(arena, &graph->nodes, value_node(arena, graph, id));
+  for (OpId id = 0; id < module->ops.count; id++) {
+    const MlirOp *op = &module->ops.items[id];
+    if (!op->results.count && op_rules[op->kind].rule != RULE_OPAQUE)
+      VEC_PUSH(arena, &graph->nodes,
+               result_node(arena, graph, id, mlir_result_type(module, id, 0)));
+  }
+  axis_graph_link_flow(arena, graph);
+
+  graph->users = ARENA_NEW(arena, U32Vec, graph->nodes.count);
+  for (uint32_t id = 0; id < graph->nodes.count; id++)
+    VEC_EACH (const uint32_t, input, &graph->nodes.items[id].inputs)
+      VEC_PUSH(arena, &graph->users[*input], id);
+  return graph;
+}

@@ -1,0 +1,86 @@
+// A module reduced to what the axis rules read: one node for each value, under the value's id.
+#pragma once
+
+#include "analysis/axis/axis.h"
+
+typedef enum {
+  RULE_OPAQUE,    // the compiler knows nothing of it
+  RULE_PARAMETER, // its inputs are what the callers pass
+  RULE_MERGE,     // any one of its inputs; of a loop, the first is the initial value
+  RULE_COUNTER,   // of an scf.for; its inputs are the start and the step
+  RULE_CONSTANT,
+  RULE_RANGE,
+  RULE_POISON,
+  RULE_COPY,
+  RULE_POINTER_CAST, // to elements of another size
+  RULE_SPLAT,
+  RULE_NEW_AXIS,
+  RULE_BROADCAST,
+  RULE_TRANSPOSE,
+  RULE_RESHAPE,
+  RULE_LOAD, // its inputs are the pointer and any mask
+  RULE_SELECT,
+  RULE_COMPARE,
+  RULE_ADD, // also tt.addptr
+  RULE_SUB,
+  RULE_MUL,
+  RULE_DIV,
+  RULE_REM,
+  RULE_SHL,
+  RULE_SHR,
+  RULE_AND,
+  RULE_OR,
+  RULE_XOR,
+  RULE_MIN,
+  RULE_MAX,
+  RULE_COUNT,
+} AxisRule;
+
+// As arith.cmpi numbers them.
+typedef enum {
+  COMPARE_EQ,
+  COMPARE_NE,
+  COMPARE_LT,
+  COMPARE_LE,
+  COMPARE_GT,
+  COMPARE_GE,
+  COMPARE_UNSIGNED_LT,
+  COMPARE_UNSIGNED_LE,
+  COMPARE_UNSIGNED_GT,
+  COMPARE_UNSIGNED_GE,
+} Comparison;
+
+typedef struct {
+  AxisRule rule;
+  OpId op;
+  bool is_tensor, is_pointer;
+  bool is_region_result;
+  uint32_t rank;
+  const int64_t *shape; // {1} for a scalar
+  U32Vec inputs;
+  // The constant, the range's start, the new axis, the Comparison, or the bytes of the element
+  // that an addition counts in or that a cast comes from.
+  int64_t number;
+  const int64_t *order;             // of a transpose
+  const int64_t *hints[FACT_COUNT]; // for each dimension; NULL without a hint
+} AxisNode;
+
+struct AxisGraph {
+  const MlirModule *module;
+  TritonVersion version;
+  VEC(AxisNode) nodes; // after the values come the results that the text does not name
+  U32Vec *users;       // of each node
+};
+
+AxisGraph *axis_graph_build(Arena *arena, const MlirModule *module, TritonVersion version);
+// Gives loop variables, block arguments, region results and parameters their inputs.
+void axis_graph_link_flow(Arena *arena, AxisGraph *graph);
+
+// The comparison without its signedness.
+static inline Comparison comparison_of(const AxisNode *node) {
+  return (Comparison)(node->number > COMPARE_GE ? node->number - 4 : node->number);
+}
+// Of an arith.cmpi; unknown if it cannot be read.
+Figure op_comparison(const MlirModule *module, OpId op);
+// Of an integer arith.constant whose elements are all equal.
+Figure op_constant(const MlirModule *module, OpId op);

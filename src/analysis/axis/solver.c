@@ -1,0 +1,74 @@
+#include "analysis/axis/solver.h"
+
+#include "analysis/axis/rules.h"
+#include "ir/mlir_type.h"
+
+AxisSolver axis_solver(Arena *arena, const AxisGraph *graph) {
+  uint32_t count = graph->nodes.count;
+  AxisSolver solver = {.facts = {graph, ARENA_NEW(arena, AxisInfo, count)},
+                       .queue = ARENA_NEW(arena, uint32_t, count),
+                       .waits = ARENA_NEW(arena, bool, count)};
+  for (uint32_t id = 0; id < count; id++)
+    solver.facts.infos[id].dims = ARENA_NEW(arena, AxisDim, graph->nodes.items[id].rank);
+  return solver;
+}
+
+static void set_all(AxisInfo *info, uint32_t rank, int64_t amount) {
+  *info = (AxisInfo){rank, info->dims};
+  for (uint32_t dim = 0; dim < rank; dim++)
+    info->dims[dim] = (AxisDim){{amount, amount, amount}};
+}
+
+// Each result is joined with those before it, as in the compiler. So facts only ever weaken, which
+// ends the iteration, and a fact can keep a trace of a state that it passed through.
+static bool update(AxisFacts *facts, uint32_t id) {
+  AxisDim dims[MLIR_MAX_RANK];
+  AxisInfo fresh = {.dims = dims}, *info = &facts->infos[id];
+  if (!axis_evaluate(facts, &facts->graph->nodes.items[id], &fresh))
+    return false;
+  if (info->rank)
+    return axis_join(facts->graph->version, info, &fresh);
+  memcpy(info->dims, dims, fresh.rank * sizeof *dims);
+  *info = (AxisInfo){fresh.rank, info->dims, fresh.constant};
+  return true;
+}
+
+// Up to 3.6, the ops after a loop or branch first run on the best possible facts of its results.
+static void sweep_optimistically(AxisFacts *facts, const U32Vec *nodes) {
+  VEC_EACH (const uint32_t, id, nodes) {
+    const AxisNode *node = &facts->graph->nodes.items[*id];
+    if (node->is_region_result)
+      set_all(&facts->infos[*id], node->rank, AXIS_UNBOUNDED);
+    else
+      update(facts, *id);
+  }
+}
+
+void axis_solve(AxisSolver *solver, const U32Vec *nodes) {
+  const AxisGraph *graph = solver->facts.graph;
+  uint32_t head = 0, queued = 0;
+  VEC_EACH (const uint32_t, id, nodes) {
+    solver->facts.infos[*id].rank = 0;
+    solver->queue[queued++] = *id;
+  }
+  if (graph->version <= TRITON_3_6)
+    sweep_optimistically(&solver->facts, nodes);
+  while (queued) {
+    uint32_t id = solver->queue[head];
+    head = (head + 1) % nodes->count;
+    queued--;
+    solver->waits[id] = true;
+    if (!update(&solver->facts, id))
+      continue;
+    VEC_EACH (const uint32_t, user, &graph->users[id])
+      if (solver->waits[*user]) {
+        solver->waits[*user] = false;
+        solver->queue[(head + queued++) % nodes->count] = *user;
+      }
+  }
+  VEC_EACH (const uint32_t, id, nodes) {
+    solver->waits[*id] = false;
+    if (!solver->facts.infos[*id].rank) // only a recursive function leaves any
+      set_all(&solver->facts.infos[*id], graph->nodes.items[*id].rank, 1);
+  }
+}
