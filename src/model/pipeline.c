@@ -144,6 +144,7 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
   index->arena = arena;
   uint32_t start =
       start_ir.len ? dump_add_start(index, arena_str(arena, start_ir).ptr, warnings) : NO_INDEX;
+  log->has_start = start != NO_INDEX;
 
   Arena scratch = {0};
   VEC(Series) all = {0};
@@ -184,11 +185,9 @@ U32Vec pass_log_select(Arena *arena, const PassLog *log, Str wanted) {
   for (int way = wanted.len ? BY_NAME : BY_PART; way < WAY_COUNT && !chosen.count; way++)
     for (uint32_t i = 0; i < log->pipelines.count; i++) {
       const Pipeline *pipeline = &log->pipelines.items[i];
-      Str hash = pipeline->joined_kernel == NO_INDEX
-                     ? (Str){0}
-                     : log->model->kernels.items[pipeline->joined_kernel].hash;
+      const Kernel *kernel = pipeline_kernel(log, pipeline);
       if (way == BY_NAME   ? str_eq(pipeline->kernel, wanted)
-          : way == BY_HASH ? str_starts(hash, wanted)
+          : way == BY_HASH ? kernel && str_starts(kernel->hash, wanted)
                            : str_contains(pipeline->kernel, wanted))
         VEC_PUSH(arena, &chosen, i);
     }

@@ -71,6 +71,7 @@ typedef struct {
   const Model *model;
   VEC(Pipeline) pipelines; // in the order of the model's logs
   VEC(LogGap) gaps;
+  bool has_start; // the starting IR was given, and could be read
   DumpIndex *index;
 } PassLog;
 
@@ -89,6 +90,16 @@ Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId snapshot, Warning
 
 static inline bool transition_is_known(Transition transition) {
   return transition.before != NO_INDEX && transition.after != NO_INDEX;
+}
+// The kernel that it produced, or NULL.
+static inline const Kernel *pipeline_kernel(const PassLog *log, const Pipeline *pipeline) {
+  uint32_t kernel = pipeline->joined_kernel;
+  return kernel == NO_INDEX ? NULL : &log->model->kernels.items[kernel];
+}
+// The pass that was running, or NULL.
+static inline const Pass *gap_pass(const PassLog *log, const LogGap *gap) {
+  return gap->pass == NO_INDEX ? NULL
+                               : &log->pipelines.items[gap->pipeline].passes.items[gap->pass];
 }
 // The argument, or the name where there is none.
 static inline Str pass_label(const Pass *pass) {

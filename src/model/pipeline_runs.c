@@ -319,6 +319,7 @@ void pipeline_add(PassLog *log, const uint32_t *dumps, uint32_t count, uint32_t 
     end_open_parents(&b);
     read_between_dumps(&b, gap_before);
     VEC_PUSH(b.index->arena, &log->pipelines, b.pipeline);
+    pipeline_join(log, dumps, count, warnings);
   }
   arena_free(&b.scratch);
 }

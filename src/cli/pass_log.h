@@ -1,0 +1,13 @@
+// What the commands that read logs have in common.
+#pragma once
+
+#include "cli/cli.h"
+#include "model/pipeline.h"
+
+// Reads the operands and --input. NULL after printing an error, which for inputs that hold no log
+// names the likely cause.
+const PassLog *cli_load_log(Cli *cli);
+// The pipelines that --kernel names, or all. None after printing an error.
+U32Vec cli_select_pipelines(Cli *cli, const PassLog *log);
+// A few lines on the model's logs, with the commands to try. `paths` is quoted for the shell.
+void print_log_summary(Cli *cli, const Model *model, Str paths);

@@ -1,0 +1,9 @@
+// A debug record as JSON, for `irlens log` and for the page.
+#pragma once
+
+#include "analysis/log_records.h"
+#include "io/json_writer.h"
+
+// Writes the record at `index`, with at most `max_bytes` of its message.
+void json_record(JsonWriter *json, const PassLog *log, const LogGap *gap, const LogRecords *records,
+                 uint32_t index, size_t max_bytes);

@@ -1,0 +1,75 @@
+#include "query/timeline_json.h"
+
+static Figure count_or_unknown(const Change *change, uint32_t count) {
+  return change->counted ? figure_of(count) : (Figure){0};
+}
+
+static void write_movements(JsonWriter *json, const Change *change) {
+  json_begin_array(json, "movements");
+  for (Watched watched = 0; watched < WATCHED_COUNT; watched++) {
+    if (!change_moves(change, watched))
+      continue;
+    json_begin_object(json, NULL);
+    json_cstring(json, "kind", watched_key(watched));
+    json_cstring(json, "label", watched_label(watched));
+    json_int(json, "before", change->size[BEFORE].watched[watched]);
+    json_int(json, "after", change->size[AFTER].watched[watched]);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_change(JsonWriter *json, const Change *change, const Buf *diff) {
+  if (change->changed)
+    json_bool(json, "changed", change->changed == ANSWER_YES);
+  else
+    json_null(json, "changed");
+  json_figure(json, "added", count_or_unknown(change, change->ops.added));
+  json_figure(json, "removed", count_or_unknown(change, change->ops.removed));
+  json_figure(json, "modified", count_or_unknown(change, change->ops.modified));
+  json_figure(json, "moved", count_or_unknown(change, change->ops.moved));
+  json_bool(json, "locations_changed", change->locations_differ);
+  json_figure(json, "ops", change->size[AFTER].ops);
+  json_figure(json, "bytes", change->size[AFTER].bytes);
+  write_movements(json, change);
+  if (diff)
+    json_raw(json, "diff", diff->len ? buf_str(diff) : S("null"));
+}
+
+void json_pipeline_fields(JsonWriter *json, const PassLog *log, const Pipeline *pipeline) {
+  const Kernel *kernel = pipeline_kernel(log, pipeline);
+  json_string_or_null(json, "kernel", pipeline->kernel);
+  json_string_or_null(json, "hash", kernel ? kernel->hash : (Str){0});
+  json_string_or_null(json, "target", kernel ? kernel->target.arch : (Str){0});
+  json_cstring(json, "log", pipeline->passes.items[0].path);
+}
+
+void json_entry_fields(JsonWriter *json, const Timeline *timeline, const TimelineEntry *entry,
+                       const Buf *diffs) {
+  const Pass *pass = entry->pass;
+  json_int(json, "number", entry->index + 1);
+  json_string(json, "name", pass->name);
+  json_string_or_null(json, "argument", pass->argument);
+  json_string_or_null(json, "options", pass->options);
+  json_string_or_null(json, "symbol", pass->symbol);
+  json_figure(json, "parent", pass->parent == NO_INDEX ? (Figure){0} : figure_of(pass->parent + 1));
+  json_int(json, "log_line", (int64_t)pass->line);
+  Change change = timeline_change(timeline, entry);
+  write_change(json, &change, diffs ? &diffs[entry->change] : NULL);
+  json_bool(json, "estimated", entry->inexact && change.counted);
+  json_bool(json, "failed", pass->failed);
+  json_string_or_null(json, "diagnostic", pass->diagnostic);
+
+  json_begin_array(json, "folded");
+  VEC_EACH (const uint32_t, index, &entry->folded)
+    json_string(json, NULL, pass_label(&timeline->pipeline->passes.items[*index]));
+  json_end_array(json);
+  json_begin_array(json, "steps");
+  for (uint32_t i = 0, at = entry->change + 1; i < pass->steps.count; i++, at++) {
+    json_begin_object(json, NULL);
+    json_string(json, "name", pass->steps.items[i].name);
+    write_change(json, &timeline->changes.items[at], diffs ? &diffs[at] : NULL);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}

@@ -1,0 +1,11 @@
+// A pipeline's timeline as JSON, for `irlens passes` and for the page.
+#pragma once
+
+#include "analysis/timeline.h"
+#include "io/json_writer.h"
+
+// These write the fields of the object being written, so that a caller can add its own.
+void json_pipeline_fields(JsonWriter *json, const PassLog *log, const Pipeline *pipeline);
+// `diffs` is NULL, or holds for each of the timeline's changes its diff as JSON, or nothing.
+void json_entry_fields(JsonWriter *json, const Timeline *timeline, const TimelineEntry *entry,
+                       const Buf *diffs);
