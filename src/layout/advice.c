@@ -234,9 +234,10 @@ Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned co
   return (Advice){swizzle.proposal, padding.proposal};
 }
 
-const Proposal *advice_best(const Advice *advice) {
+const Proposal *advice_ranked(const Advice *advice, unsigned rank) {
   const Proposal *swizzle = &advice->swizzle, *padding = &advice->padding;
-  if (padding->attr.len && (!swizzle->attr.len || padding->passes < swizzle->passes))
-    return padding;
-  return swizzle->attr.len ? swizzle : NULL;
+  bool padding_wins =
+      padding->attr.len && (!swizzle->attr.len || padding->passes < swizzle->passes);
+  const Proposal *proposal = padding_wins == (rank == 0) ? padding : swizzle;
+  return rank < 2 && proposal->attr.len ? proposal : NULL;
 }

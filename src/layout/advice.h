@@ -22,5 +22,8 @@ typedef struct {
 Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
                             const BankModel *model, bool may_use_matrix);
 
-// The better of the two, which is the swizzle if they tie; NULL if there is none.
-const Proposal *advice_best(const Advice *advice);
+// Rank 0 is the better proposal, which is the swizzle if they tie. NULL past the last.
+const Proposal *advice_ranked(const Advice *advice, unsigned rank);
+static inline const Proposal *advice_best(const Advice *advice) {
+  return advice_ranked(advice, 0);
+}

@@ -247,3 +247,24 @@ BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, 
     simulation.passes = INT64_MAX;
   return simulation;
 }
+
+bool banks_wave_touches(const BankSimulation *simulation, uint64_t address) {
+  for (unsigned i = 0; i < simulation->wave_size; i++)
+    if (address - simulation->worst[i].address < simulation->vector_bits / 8)
+      return true;
+  return false;
+}
+
+Str banks_assumptions(Arena *arena, const BankSimulation *simulation, const BankModel *model) {
+  Str waves =
+      simulation->kind == MOVE_PLAIN
+          ? arena_printf(
+                arena,
+                "%u lanes at a time with plain %u-bit accesses (no ldmatrix or transposing load)",
+                simulation->wave_size, simulation->vector_bits)
+          : S("one 8 x 8 matrix at a time");
+  return arena_printf(
+      arena, "%s with %u banks of %d bytes, %s, and a buffer that starts at bank 0%s", model->name,
+      model->banks, BANK_BYTES, waves.ptr,
+      simulation->sampled ? "; the passes are estimated from a sample of the waves" : "");
+}

@@ -5,8 +5,8 @@
 // for each other, and each such word costs the wave a *pass*.
 #pragma once
 
+#include "base/arena.h"
 #include "base/figure.h"
-#include "base/str.h"
 #include "layout/layout.h"
 
 enum { BANK_BYTES = 4, MAX_BANKS = 64, MAX_WAVE_LANES = 64 };
@@ -63,6 +63,11 @@ typedef struct {
 // `kind` is MOVE_PLAIN, or what banks_best_move gave. It assumes the widest aligned vector that the
 // layouts allow, and an allocation that begins at bank 0.
 BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind);
+
+// Whether the worst wave reads or writes this byte.
+bool banks_wave_touches(const BankSimulation *simulation, uint64_t address);
+// What the simulation takes for granted, as a sentence for the user.
+Str banks_assumptions(Arena *arena, const BankSimulation *simulation, const BankModel *model);
 
 // Rounds an element's width to what Transfer takes; 0 if it is unknown or too wide.
 unsigned banks_element_bits(unsigned bits);

@@ -66,6 +66,11 @@ uint64_t layout_index(const Layout *layout, uint64_t place, Input input) {
   return (place >> input_shift(layout, input)) & bits_below(layout->input_bits[input]);
 }
 
+uint64_t layout_thread(const Layout *layout, uint64_t place) {
+  return layout_index(layout, place, INPUT_WARP) * layout_size(layout, INPUT_LANE) +
+         layout_index(layout, place, INPUT_LANE);
+}
+
 uint64_t layout_padded(const Layout *layout, uint64_t offset) {
   uint64_t padded = offset;
   for (unsigned i = 0; i < layout->pad_count; i++)

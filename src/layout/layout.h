@@ -68,6 +68,8 @@ uint64_t layout_coordinate(const Layout *layout, uint64_t element, unsigned axis
 // Likewise for places.
 uint64_t layout_place(const Layout *layout, Input input, uint64_t index);
 uint64_t layout_index(const Layout *layout, uint64_t place, Input input);
+// The thread in its CTA: the warp times the lanes, plus the lane.
+uint64_t layout_thread(const Layout *layout, uint64_t place);
 // Where an offset lands once padding is counted.
 uint64_t layout_padded(const Layout *layout, uint64_t offset);
 

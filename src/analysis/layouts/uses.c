@@ -58,3 +58,32 @@ LayoutUses layout_uses(KernelLayouts *layouts) {
 uint32_t layout_use_of(const LayoutUses *uses, const LaidType *laid) {
   return laid && laid->index < uses->of_type.count ? uses->of_type.items[laid->index] : NO_INDEX;
 }
+
+static int compare_lines(const void *a, const void *b) {
+  const Frame *left = a, *right = b;
+  int by_file = str_compare(left->file, right->file);
+  return by_file ? by_file : (left->line > right->line) - (left->line < right->line);
+}
+
+UseSummary layout_use_summary(const KernelLayouts *layouts, const LayoutUse *use) {
+  Arena *arena = layouts->arena;
+  UseSummary summary = {0};
+  Interner names = {0};
+  VEC_EACH (const OpId, op, &use->ops) {
+    uint32_t name = intern(arena, &names, layouts->module->ops.items[*op].name);
+    if (name == summary.op_counts.count)
+      VEC_PUSH(arena, &summary.op_counts, 0);
+    summary.op_counts.items[name]++;
+    const Frame *frame = source_user_frame(laid_op_source(layouts, *op));
+    if (frame)
+      VEC_PUSH(arena, &summary.lines, *frame);
+  }
+  summary.op_names = names.texts;
+  VEC_SORT(&summary.lines, compare_lines);
+  uint32_t kept = 0;
+  VEC_EACH (const Frame, frame, &summary.lines)
+    if (!kept || compare_lines(&summary.lines.items[kept - 1], frame))
+      summary.lines.items[kept++] = *frame;
+  summary.lines.count = kept;
+  return summary;
+}

@@ -19,3 +19,11 @@ typedef struct {
 LayoutUses layout_uses(KernelLayouts *layouts);
 // NO_INDEX for NULL, and for a type that no value has.
 uint32_t layout_use_of(const LayoutUses *uses, const LaidType *laid);
+
+typedef struct {
+  StrVec op_names;  // distinct, in text order
+  U32Vec op_counts; // in step with them
+  VEC(Frame) lines; // the user's Python lines, distinct and sorted
+} UseSummary;
+
+UseSummary layout_use_summary(const KernelLayouts *layouts, const LayoutUse *use);

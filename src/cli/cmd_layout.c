@@ -1,0 +1,322 @@
+#include "cli/layout_input.h"
+#include "cli/layout_print.h"
+#include "io/file.h"
+#include "ir/mlir_lexer.h"
+#include "layout/describe.h"
+#include "layout/svg.h"
+#include "layout/text.h"
+#include "query/layout_json.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+// Any of these replaces triton-tensor-layout's grid by an answer in words.
+static const char *const questions[] = {"shared", "to", "element", "thread", "describe", "svg"};
+static const char *const subjects[] = {"tensor", "layout", "input", "alias-names", "use-hw-view"};
+
+// NULL if none is given.
+static const char *first_given(const Cli *cli, const char *const *options, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (cli_flag(cli, options[i]))
+      return options[i];
+  return NULL;
+}
+
+static bool is_coordinate_separator(char c) {
+  return c && strchr(" ,:x()[]", c);
+}
+
+static bool read_element(Cli *cli, const Layout *layout, Figure *element) {
+  Str text = cli_text(cli, "element"), rest = text;
+  if (!text.ptr)
+    return true;
+  uint64_t found = 0;
+  unsigned axis = 0;
+  int64_t coordinate;
+  for (str_take_while(&rest, is_coordinate_separator);
+       axis < layout->rank && str_take_i64(&rest, &coordinate) &&
+       (uint64_t)coordinate < layout_extent(layout, axis);
+       str_take_while(&rest, is_coordinate_separator))
+    found |= layout_element(layout, axis++, (uint64_t)coordinate);
+  *element = figure_of((int64_t)found);
+  Str last = layout_element_text(&cli->arena, layout, bits_below(layout_element_bits(layout)));
+  return (axis == layout->rank && !rest.len) ||
+         !cli_usage_error(cli, "--element is one coordinate for each axis, up to %s, not '%s'",
+                          last.ptr, text.ptr);
+}
+
+static bool read_thread(Cli *cli, const Layout *layout, Question *question) {
+  Figure block = {0};
+  int64_t last = (int64_t)layout_thread(layout, UINT64_MAX);
+  bool is_valid =
+      cli_number(cli, "thread", 0, last, &question->thread) &&
+      cli_number(cli, "block", 0, (int64_t)layout_size(layout, INPUT_BLOCK) - 1, &block);
+  question->block = (uint64_t)block.value;
+  return is_valid;
+}
+
+static bool has_same_threads(const Layout *a, const Layout *b) {
+  return a->input_bits[INPUT_LANE] == b->input_bits[INPUT_LANE] &&
+         a->input_bits[INPUT_WARP] == b->input_bits[INPUT_WARP] &&
+         a->input_bits[INPUT_BLOCK] == b->input_bits[INPUT_BLOCK];
+}
+
+// Reads what depends on the layouts. False after printing an error.
+static bool suit_question(const LayoutInput *input, Question *question) {
+  Cli *cli = input->cli;
+  bool has_threads = false;
+  VEC_EACH (const NamedLayout, subject, &input->subjects) {
+    const Layout *layout = &subject->layout;
+    if (!read_element(cli, layout, &question->element))
+      return false;
+    if (layout->storage != IN_REGISTERS)
+      continue;
+    has_threads = true;
+    if (!read_thread(cli, layout, question))
+      return false;
+    if (question->to && !has_same_threads(layout, &question->to->layout))
+      warn(&cli->warnings, "the layouts have different numbers of lanes, warps or CTAs, so no "
+                           "kernel converts between them");
+  }
+  const char *option = first_given(cli, (const char *const[]){"shared", "to", "thread"}, 3);
+  if (option && !has_threads)
+    return !cli_usage_error(
+        cli, "--%s needs a distributed layout, such as #ttg.blocked, in -l or -i", option);
+  return question->element_bits || (!question->shared && !question->to) ||
+         !cli_usage_error(cli, "cannot tell how wide %.*s is", STR_ARG(input->tensor.element));
+}
+
+static int read_question(LayoutInput *input, Question *question) {
+  Cli *cli = input->cli;
+  Str name = cli_text(cli, "target");
+  Target target = target_parse(&cli->arena, name);
+  if (name.ptr && target.vendor == VENDOR_UNKNOWN)
+    return cli_usage_error(cli, "--target is such as sm90, gfx942 or xpu, not '%s'", name.ptr);
+  *question = (Question){
+      .element_bits = banks_element_bits(mlir_element_bits(input->tensor.element)),
+      .banks = bank_model(target.vendor == VENDOR_INTEL ? S("xpu") : target.arch),
+      .has_target = name.ptr != NULL,
+      .is_store = cli_flag(cli, "store"),
+  };
+  if (!layout_input_option(input, "shared", IN_SHARED_MEMORY, &question->shared) ||
+      !layout_input_option(input, "to", IN_REGISTERS, &question->to))
+    return STATUS_FOUND;
+  return suit_question(input, question) ? STATUS_OK : STATUS_UNUSABLE;
+}
+
+static int write_file(Cli *cli, const char *path, Str text) {
+  if (!strcmp(path, "-")) {
+    term_add_part(&cli->out, text);
+  } else if (!file_replace(path, &text, 1)) {
+    cli_note(cli, "Error: %s : unable to open %s for output", strerror(errno), path);
+    return STATUS_FOUND;
+  }
+  return STATUS_OK;
+}
+
+static SvgPanel panel_of(const LayoutInput *input, const Question *question,
+                         const NamedLayout *named, Paint paint) {
+  Arena *arena = &input->cli->arena;
+  Str name = named->name.len ? named->name : str_of(layout_attr_family(named->attr));
+  return (SvgPanel){
+      .title = arena_printf(arena, "%.*s on %.*s", STR_ARG(name),
+                            STR_ARG(str_before(mlir_bracketed(input->tensor_text), ','))),
+      .caption = layout_describe(arena, &named->layout),
+      .layout = &named->layout,
+      .paint = paint,
+      .element_bits = MAX(question->element_bits, 8),
+      .banks = question->banks.banks,
+  };
+}
+
+static void draw(Buf *svg, const LayoutInput *input, const Answer *answer, Paint paint) {
+  Arena *arena = &input->cli->arena;
+  const Question *question = answer->question;
+  SvgPanel panels[3] = {panel_of(input, question, answer->subject, paint)};
+  unsigned count = 1;
+  if (answer->banks) {
+    SvgPanel *shared = &panels[count++];
+    *shared = panel_of(input, question, question->shared, PAINT_BANK);
+    shared->wave = &answer->banks->plain;
+    shared->caption = arena_printf(arena, "%s. The outlined wave has %s.", shared->caption.ptr,
+                                   conflicts_text(arena, shared->wave->ways).ptr);
+  }
+  if (answer->conversion) {
+    SvgPanel *to = &panels[count++];
+    *to = panel_of(input, question, question->to, paint);
+    to->caption = arena_printf(arena, "%s. Conversion: %s.", to->caption.ptr,
+                               conversion_class_name(answer->conversion->kind));
+  }
+  layout_svg(svg, panels, count);
+}
+
+static int write_svg(const LayoutInput *input, const Answer *answers) {
+  Cli *cli = input->cli;
+  Str name = cli_text(cli, "color-by");
+  Paint paint = 0;
+  while (name.ptr && paint < PAINT_COUNT && !str_eq(name, str_of(paint_name(paint))))
+    paint++;
+  if (paint == PAINT_COUNT)
+    return cli_usage_error(cli, "--color-by is warp, lane, register or bank, not '%s'", name.ptr);
+  if (input->subjects.count != 1)
+    return cli_usage_error(cli, "--svg draws one layout: give -l, or one name in -alias-names");
+  const Layout *layout = &answers->subject->layout;
+  if (paint == PAINT_BANK && layout->storage != IN_SHARED_MEMORY && !answers->banks)
+    return cli_usage_error(cli, "--color-by bank needs a shared layout, in -l or --shared");
+  if (layout_element_bits(layout) > SVG_MAX_ELEMENT_BITS) {
+    cli_note(cli, "%s is too large to draw: the limit is %" PRIu64 " elements",
+             input->tensor_text.ptr, bit_at(SVG_MAX_ELEMENT_BITS));
+    return STATUS_FOUND;
+  }
+  Buf svg = {0};
+  draw(&svg, input, answers, paint);
+  int status = write_file(cli, cli_text(cli, "svg").ptr, buf_str(&svg));
+  buf_free(&svg);
+  return status;
+}
+
+static void write_json(const LayoutInput *input, const Answer *answers) {
+  Cli *cli = input->cli;
+  const Answer *first = NULL;
+  JsonWriter json = cli_json_begin(cli);
+  json_begin_array(&json, "layouts");
+  for (const Answer *answer = answers; answer < answers + input->subjects.count; answer++) {
+    const NamedLayout *subject = answer->subject;
+    json_begin_object(&json, NULL);
+    json_string_or_null(&json, "name", subject->name);
+    json_string(&json, "layout", subject->text);
+    json_cstring(&json, "family", layout_attr_family(subject->attr));
+    json_layout_fields(&json, &cli->arena, &subject->layout);
+    if (input->subjects.count > 1)
+      json_answer_fields(&json, &cli->arena, answer);
+    json_end_object(&json);
+    if (!first ||
+        (first->subject->layout.storage != IN_REGISTERS && subject->layout.storage == IN_REGISTERS))
+      first = answer;
+  }
+  json_end_array(&json);
+  if (first)
+    json_answer_fields(&json, &cli->arena, first);
+  cli_json_end(cli, &json);
+}
+
+static int print_grids(const LayoutInput *input) {
+  Cli *cli = input->cli;
+  VEC_EACH (const NamedLayout, subject, &input->subjects)
+    if (!layout_text_fits(&subject->layout)) {
+      cli_note(cli,
+               "%s is too large to print: it has %" PRIu64
+               " cells, copies included, and the limit is %" PRIu64
+               ". --json, --describe, --element and --thread still work.",
+               input->tensor_text.ptr, bit_at(subject->layout.bases.count),
+               bit_at(TEXT_MAX_PLACE_BITS));
+      return STATUS_FOUND;
+    }
+  for (uint32_t i = 0; i < input->subjects.count; i++) {
+    const NamedLayout *subject = &input->subjects.items[i];
+    term_printf(&cli->out, STYLE_PLAIN, "Print layout attribute: %.*s%s%s\n",
+                STR_ARG(subject->name), subject->name.len ? " = " : "", subject->text.ptr);
+    layout_text(&cli->out.buf, &subject->layout,
+                cli_flag(cli, "use-hw-view") ? VIEW_HARDWARE : VIEW_TENSOR);
+    if (i < input->named)
+      term_newline(&cli->out);
+  }
+  return STATUS_OK;
+}
+
+static int answer_all(Cli *cli) {
+  LayoutInput input;
+  Question question;
+  int status = layout_input_read(cli, &input) ? read_question(&input, &question) : STATUS_FOUND;
+  if (status != STATUS_OK)
+    return status;
+  if (!cli->json && !first_given(cli, questions, COUNT_OF(questions)))
+    return print_grids(&input);
+
+  Answer *answers = ARENA_NEW(&cli->arena, Answer, input.subjects.count);
+  for (uint32_t i = 0; i < input.subjects.count; i++)
+    answers[i] = answer_question(&cli->arena, &question, &input.subjects.items[i]);
+  if (cli_flag(cli, "svg"))
+    status = write_svg(&input, answers);
+  if (status != STATUS_OK || str_eq(cli_text(cli, "svg"), S("-")))
+    return status;
+  if (cli->json)
+    write_json(&input, answers);
+  for (uint32_t i = 0; !cli->json && i < input.subjects.count; i++) {
+    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n" : "");
+    print_layout_answer(&cli->out, &cli->arena, &answers[i], cli_flag(cli, "describe"));
+  }
+  return STATUS_OK;
+}
+
+static int dispatch(Cli *cli) {
+  if (!cli->operands.count)
+    return answer_all(cli);
+  const char *option = first_given(cli, subjects, COUNT_OF(subjects));
+  option = option ? option : first_given(cli, questions, COUNT_OF(questions));
+  if (!option)
+    return print_kernel_layouts(cli);
+  return cli_usage_error(
+      cli,
+      "--%s does not go with a PATH, which lists a kernel's layouts. To ask about one of "
+      "them, give -i FILE.ttgir -alias-names=NAME -t TYPE",
+      option);
+}
+
+static int run(Cli *cli) {
+  Str path = cli_text(cli, "output");
+  if (!path.len)
+    return dispatch(cli);
+  Term terminal = cli->out;
+  cli->out = (Term){.fd = -1};
+  int status = dispatch(cli);
+  Buf text = cli->out.buf;
+  cli->out = terminal;
+  if (status == STATUS_OK)
+    status = write_file(cli, path.ptr, buf_str(&text));
+  buf_free(&text);
+  return status;
+}
+
+const Command command_layout = {
+    .name = "layout",
+    .program = "triton-tensor-layout",
+    .rank = 65,
+    .usage = "PATH... | -l ATTR -t TYPE | -i FILE -t TYPE",
+    .summary = "show layouts, their bank conflicts and what conversions cost",
+    .description =
+        "With a PATH, lists each kernel's layouts, the bank conflicts of its shared-memory "
+        "accesses,\n"
+        "the cost of its conversions, and where its shared memory goes.\n"
+        "With -t, prints a layout as triton-tensor-layout does, or answers a question about it.\n",
+    .examples =
+        "irlens layout ~/.triton/cache --kernel matmul\n"
+        "irlens layout -i matmul.ttgir -alias-names=mma -t 'tensor<64x64xf32>'\n"
+        "irlens layout -i matmul.ttgir -alias-names=mma -t 'tensor<64x64xf32>' --element 9,2\n"
+        "irlens layout -i matmul.ttgir -alias-names=mma -t 'tensor<64x64xf32>' --to '#blocked'\n"
+        "irlens layout -i matmul.ttgir -alias-names=blocked -t 'tensor<64x32xf16>' \\\n"
+        "    --shared '#shared' --svg banks.svg\n",
+    .shared = TAKES_ALL,
+    .options =
+        (const Option[]){
+            {"tensor", "t", "TYPE", "the shape and element, such as 'tensor<16x16xf16>'"},
+            {"layout", "l", "ATTR", "a layout, such as '#ttg.blocked<{...}>'"},
+            {"input", "i", "FILE", "MLIR whose layout aliases to print; - is standard input"},
+            {"alias-names", NULL, "A,B", "only these aliases of the file"},
+            {"use-hw-view", NULL, NULL, "list by warp and register, or by offset"},
+            {"output", "o", "FILE", "write here instead of standard output"},
+            {"describe", NULL, NULL, "the layout in a sentence, and its bases"},
+            {"element", NULL, "I,J", "who holds this element"},
+            {"thread", NULL, "T", "what this thread holds"},
+            {"block", NULL, "B", "the CTA of --thread"},
+            {"shared", NULL, "ATTR", "bank conflicts of loading from this shared layout"},
+            {"store", NULL, NULL, "with --shared: of storing to it"},
+            {"to", NULL, "ATTR", "the class and cost of converting to this layout"},
+            {"target", NULL, "T", "the GPU for --shared and --to, such as sm90 or gfx942"},
+            {"svg", NULL, "FILE", "draw the layout"},
+            {"color-by", NULL, "WHAT", "in the drawing: warp, lane, register or bank"},
+            {"full", NULL, NULL, "with a PATH: show every kernel in full"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,256 @@
+#include "cli/layout_input.h"
+
+#include "ir/mlir_lexer.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// How much of a long line an error shows on each side of its caret.
+enum { CONTEXT_BYTES = 100 };
+
+#define fail(cli, ...) (cli_note(cli, __VA_ARGS__), false)
+
+static bool is_within(Str part, Str whole) {
+  uintptr_t at = (uintptr_t)part.ptr, start = (uintptr_t)whole.ptr;
+  return part.ptr && whole.ptr && at >= start && at <= start + whole.len;
+}
+
+static void print_caret(Cli *cli, const char *origin, Str whole, Str at, Str message) {
+  Str before = str_between(whole.ptr, at.ptr);
+  Str line_head = str_drop(before, str_find_last_char(before, '\n') + 1);
+  Str lead = str_drop(line_head, MAX(line_head.len, CONTEXT_BYTES) - CONTEXT_BYTES);
+  Str tail = str_head(str_before(str_drop(whole, before.len), '\n'), CONTEXT_BYTES);
+  Buf caret = {0};
+  for (Str rest = lead; rest.len;) {
+    Str piece = str_before(rest, '\t');
+    buf_repeat(&caret, ' ', term_width(piece));
+    buf_repeat(&caret, '\t', piece.len < rest.len);
+    rest = str_drop(rest, piece.len + 1);
+  }
+  buf_add_char(&caret, '^');
+  buf_repeat(&caret, '~', MAX(MIN(at.len, tail.len), 1) - 1);
+  cli_note(cli, "%s:%zu:%zu: error: %.*s\n%.*s%.*s\n%.*s", origin, str_count_char(before, '\n') + 1,
+           line_head.len + 1, STR_ARG(message), STR_ARG(lead), STR_ARG(tail),
+           STR_ARG(buf_str(&caret)));
+  buf_free(&caret);
+}
+
+// The fault is in `text`, which `option` gave, in the file, or else in the tensor's shape.
+static void print_error(const LayoutInput *input, const char *option, Str text, LayoutError error) {
+  Cli *cli = input->cli;
+  if (input->file && is_within(error.at, input->file->text))
+    print_caret(cli, cli_text(cli, "input").ptr, input->file->text, error.at, error.message);
+  else if (is_within(error.at, text))
+    print_caret(cli, option, text, error.at, error.message);
+  else
+    print_caret(cli, "-t", input->tensor_text,
+                str_between(str_after(input->tensor_text, S("<")).ptr,
+                            input->tensor.element.ptr - (input->tensor.rank > 0)),
+                error.message);
+}
+
+static bool is_element_type(Str text) {
+  static const Str prefixes[] = {S_INIT("i"), S_INIT("si"), S_INIT("ui"),
+                                 S_INIT("f"), S_INIT("bf"), S_INIT("tf")};
+  if (str_eq(text, S("index")) || str_starts(text, S("!")) || str_starts(text, S("complex<")))
+    return true;
+  Str letters = str_take_while(&text, char_is_lower);
+  bool has_width = str_take_while(&text, char_is_digit).len > 0;
+  if (str_eq(letters, S("f")) && str_starts(text, S("E")))
+    str_take_while(&text, char_is_word);
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (str_eq(letters, prefixes[i]))
+      return has_width && !text.len;
+  return false;
+}
+
+static bool is_one_bracketed_type(Str text) {
+  MlirLexer lexer = mlir_lexer(text);
+  mlir_next(&lexer);
+  return mlir_is_punct(mlir_next(&lexer), '<') && mlir_skip_brackets(&lexer) &&
+         mlir_next(&lexer).kind == TOK_END;
+}
+
+static bool read_tensor(LayoutInput *input) {
+  Cli *cli = input->cli;
+  Str text = input->tensor_text = cli_text(cli, "tensor");
+  if (!text.len)
+    return fail(cli, "Must specify the tensor type argument");
+  input->tensor = mlir_parse_type(NULL, text);
+  bool is_shaped = input->tensor.kind != TYPE_SCALAR;
+  if (!is_element_type(input->tensor.element) || (is_shaped && !is_one_bracketed_type(text)))
+    return fail(cli, "Fail to parse the tensor type argument: %s", text.ptr);
+  return str_starts(str_trim(text), S("tensor<")) ||
+         fail(cli, "Invalid tensor type argument: %s", text.ptr);
+}
+
+// Whether it is some other attribute, and not a layout with a mistake in it.
+static bool is_other_attribute(const LayoutInput *input, Str text) {
+  static const Str starts[] = {S_INIT("loc("),
+                               S_INIT("affine_map<"),
+                               S_INIT("dense<"),
+                               S_INIT("\""),
+                               S_INIT("["),
+                               S_INIT("{"),
+                               S_INIT("#ttg.shared_memory"),
+                               S_INIT("#triton_gpu.shared_memory"),
+                               S_INIT("#ttng.tensor_memory")};
+  if (layout_attr_is_known(input->file, text))
+    return false;
+  text = str_trim(text);
+  if (input->file && (mlir_alias(input->file, text) || is_within(text, input->file->text)))
+    return true;
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (str_starts(text, starts[i]))
+      return true;
+  return text.len && char_is_digit(text.ptr[0]);
+}
+
+static bool parse_layout(LayoutInput *input, const char *option, Str text, NamedLayout *named) {
+  Cli *cli = input->cli;
+  LayoutError error;
+  if (is_other_attribute(input, text))
+    return fail(cli, "Unsupported tensor layout attribute: %.*s",
+                STR_ARG(input->file ? mlir_resolve(input->file, text) : text));
+  named->attr = layout_attr_parse(&cli->arena, input->file, text, &error);
+  if (named->attr) {
+    named->text = layout_attr_text(&cli->arena, named->attr);
+    return true;
+  }
+  print_error(input, option, text, error);
+  if (named->name.len)
+    return fail(cli, "Fail to parse the input file: %s", cli_text(cli, "input").ptr);
+  return fail(cli, "Invalid layout attribute: %.*s", STR_ARG(text));
+}
+
+static bool read_layout(LayoutInput *input, const char *option, Str text, NamedLayout *named) {
+  LayoutError error;
+  if (!parse_layout(input, option, text, named))
+    return false;
+  if (layout_build(&input->cli->arena, named->attr, &input->tensor, &named->layout, &error))
+    return true;
+  print_error(input, option, text, error);
+  return fail(input->cli, "Cannot lay out %s as %.*s", input->tensor_text.ptr,
+              STR_ARG(named->name.len ? named->name : named->text));
+}
+
+static bool add_subject(LayoutInput *input, const char *option, Str name, Str text) {
+  NamedLayout named = {.name = name};
+  if (!read_layout(input, option, text, &named))
+    return false;
+  VEC_PUSH(&input->cli->arena, &input->subjects, named);
+  return true;
+}
+
+static bool add_named_aliases(LayoutInput *input) {
+  Cli *cli = input->cli;
+  StrVec lists = cli_list(cli, "alias-names");
+  VEC_EACH (Str, list, &lists)
+    for (Str rest = *list, name; str_next(&rest, ',', &name); input->named++) {
+      Str key =
+          arena_printf(&cli->arena, "%s%.*s", str_starts(name, S("#")) ? "" : "#", STR_ARG(name));
+      const MlirAlias *alias = mlir_alias(input->file, key);
+      if (!alias)
+        return fail(cli, "Can't find the layout attribute: %.*s", STR_ARG(name));
+      if (!add_subject(input, "-i", alias->name, alias->value))
+        return false;
+    }
+  return true;
+}
+
+// A real kernel has layouts of several ranks, so one that does not suit the tensor is only a
+// warning.
+static bool add_all_aliases(LayoutInput *input) {
+  Cli *cli = input->cli;
+  const MlirAlias *unsuited = NULL;
+  Interner seen = {0};
+  VEC_EACH (const MlirAlias, alias, &input->file->aliases) {
+    NamedLayout named = {.name = alias->name};
+    LayoutError error;
+    if (!layout_attr_is_known(input->file, alias->value))
+      continue;
+    if (!parse_layout(input, "-i", alias->value, &named))
+      return false;
+    uint32_t distinct = seen.texts.count;
+    Str definition = arena_printf(&cli->arena, "%.*s=%s", STR_ARG(named.name), named.text.ptr);
+    if (intern(&cli->arena, &seen, definition) < distinct)
+      continue;
+    if (layout_build(&cli->arena, named.attr, &input->tensor, &named.layout, &error)) {
+      VEC_PUSH(&cli->arena, &input->subjects, named);
+      continue;
+    }
+    unsuited = unsuited ? unsuited : alias;
+    warn(&cli->warnings, "%s:%u: passed over %.*s: %s", cli_text(cli, "input").ptr, alias->line,
+         STR_ARG(alias->name), error.message.ptr);
+  }
+  if (!seen.texts.count)
+    warn(&cli->warnings, "%s defines no layout", cli_text(cli, "input").ptr);
+  return input->subjects.count || !unsuited ||
+         add_subject(input, "-i", unsuited->name, unsuited->value);
+}
+
+// The parser takes any words for an op of an unknown dialect, but a real op's name has a dot.
+static bool is_mlir(const MlirModule *module) {
+  if (module->aliases.count)
+    return true;
+  const MlirOp *first = module->ops.count ? module->ops.items : NULL;
+  return !module->errors.count &&
+         (!first || str_contains(first->name, S(".")) || str_eq(first->name, S("module")));
+}
+
+static bool open_file(LayoutInput *input, const char *path) {
+  Cli *cli = input->cli;
+  struct stat status;
+  if (strcmp(path, "-") != 0) {
+    if (access(path, R_OK) != 0 || stat(path, &status) != 0)
+      return fail(cli, "Could not open input file: %s", strerror(errno));
+    if (S_ISDIR(status.st_mode))
+      return fail(cli, "Could not open input file: %s", strerror(EISDIR));
+  }
+  Stream *stream = stream_open(path, &cli->warnings);
+  if (!stream)
+    return fail(cli, "Could not open input file: %s", path);
+  Spool spool = {0};
+  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, &cli->warnings);
+  Str text = blob.path ? blob_load(&cli->arena, &blob, &cli->warnings) : (Str){0};
+  spool_free(&spool);
+  stream_close(stream);
+  input->file = text.ptr ? mlir_parse(&cli->arena, text) : NULL;
+  if (input->file)
+    VEC_EACH (const MlirError, error, &input->file->errors)
+      warn(&cli->warnings, "%s:%u:%u: %s", path, error->line, error->column, error->message);
+  return (input->file && is_mlir(input->file)) ||
+         fail(cli, "Fail to parse the input file: %s", path);
+}
+
+bool layout_input_read(Cli *cli, LayoutInput *input) {
+  *input = (LayoutInput){.cli = cli};
+  if (!read_tensor(input))
+    return false;
+  Str path = cli_text(cli, "input"), text = cli_text(cli, "layout");
+  if (path.len && !open_file(input, path.ptr))
+    return false;
+  if (path.len && !(cli_flag(cli, "alias-names") ? add_named_aliases : add_all_aliases)(input))
+    return false;
+  if (text.len)
+    return add_subject(input, "-l", (Str){0}, text);
+  // A type copied out of the IR brings its own.
+  return path.len || !input->tensor.encoding.len ||
+         add_subject(input, "-t", (Str){0}, input->tensor.encoding);
+}
+
+bool layout_input_option(LayoutInput *input, const char *option, Storage storage,
+                         const NamedLayout **result) {
+  Cli *cli = input->cli;
+  Str text = cli_text(cli, option);
+  if (!text.ptr)
+    return true;
+  NamedLayout *named = ARENA_NEW(&cli->arena, NamedLayout, 1);
+  *result = named;
+  if (!read_layout(input, arena_printf(&cli->arena, "--%s", option).ptr, text, named))
+    return false;
+  return named->layout.storage == storage ||
+         fail(cli, "--%s takes a %s layout, not %s", option,
+              storage == IN_REGISTERS ? "distributed" : "shared", named->text.ptr);
+}

@@ -1,0 +1,154 @@
+#include "query/layout_json.h"
+
+#include "layout/describe.h"
+
+static void write_element(JsonWriter *json, const char *key, const Layout *layout,
+                          uint64_t element) {
+  json_begin_array(json, key);
+  for (unsigned axis = 0; axis < layout->rank; axis++)
+    json_int(json, NULL, (int64_t)layout_coordinate(layout, element, axis));
+  json_end_array(json);
+}
+
+static void write_bases(JsonWriter *json, const Layout *layout) {
+  json_begin_object(json, "bases");
+  for (Input input = 0; input < INPUT_COUNT; input++) {
+    if (!layout_has_input(layout, input))
+      continue;
+    Matrix bases = layout_bases(layout, input);
+    json_begin_array(json, input_name(input));
+    MATRIX_EACH (basis, &bases)
+      write_element(json, NULL, layout, *basis);
+    json_end_array(json);
+  }
+  json_end_object(json);
+}
+
+static void write_padding(JsonWriter *json, const Layout *layout) {
+  json_begin_array(json, "padding");
+  for (unsigned i = 0; i < layout->pad_count; i++) {
+    json_begin_object(json, NULL);
+    json_int(json, "interval", layout->pads[i].interval);
+    json_int(json, "amount", layout->pads[i].amount);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_layout_fields(JsonWriter *json, Arena *arena, const Layout *layout) {
+  static const char *const storages[] = {[IN_REGISTERS] = "registers",
+                                         [IN_SHARED_MEMORY] = "shared_memory",
+                                         [IN_TENSOR_MEMORY] = "tensor_memory"};
+  json_begin_array(json, "shape");
+  for (unsigned axis = 0; axis < layout->rank; axis++)
+    json_int(json, NULL, (int64_t)layout_extent(layout, axis));
+  json_end_array(json);
+  json_cstring(json, "storage", storages[layout->storage]);
+  json_string(json, "description", layout_describe(arena, layout));
+  write_bases(json, layout);
+  if (layout->pad_count)
+    write_padding(json, layout);
+}
+
+void json_simulation_fields(JsonWriter *json, const BankSimulation *simulation, bool is_store) {
+  json_cstring(json, "instruction", move_name(simulation->kind, is_store));
+  json_int(json, "banks", simulation->banks);
+  json_int(json, "vector_bits", simulation->vector_bits);
+  json_int(json, "ways", simulation->ways);
+  json_int(json, "passes", (int64_t)simulation->passes);
+  json_int(json, "waves", (int64_t)simulation->waves);
+  json_bool(json, "estimated", simulation->sampled);
+}
+
+void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const Layout *registers) {
+  json_begin_array(json, "wave");
+  for (unsigned i = 0; i < simulation->wave_size; i++) {
+    const WaveAccess *access = &simulation->worst[i];
+    json_begin_object(json, NULL);
+    json_int(json, "lane", (int64_t)layout_index(registers, access->place, INPUT_LANE));
+    json_int(json, "address", (int64_t)access->address);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  json_begin_array(json, "words_in_bank");
+  for (unsigned bank = 0; bank < simulation->banks; bank++)
+    json_int(json, NULL, simulation->words_in_bank[bank]);
+  json_end_array(json);
+}
+
+void json_advice_field(JsonWriter *json, const Advice *advice) {
+  const Proposal *proposal;
+  json_begin_array(json, "proposals");
+  for (unsigned rank = 0; (proposal = advice_ranked(advice, rank)); rank++) {
+    json_begin_object(json, NULL);
+    json_string(json, "layout", proposal->attr);
+    json_int(json, "ways", proposal->ways);
+    json_int(json, "passes", (int64_t)proposal->passes);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_conversion_fields(JsonWriter *json, const Conversion *conversion) {
+  json_cstring(json, "class", conversion_class_name(conversion->kind));
+  json_int(json, "scratch_bytes", (int64_t)conversion->scratch_bytes);
+  json_int(json, "rounds", (int64_t)conversion->rounds);
+  json_bool(json, "estimated", conversion->estimated);
+  json_cstring(json, "reason", conversion_reason(conversion));
+}
+
+static void write_banks(JsonWriter *json, Arena *arena, const Answer *answer) {
+  const BankAnswer *banks = answer->banks;
+  json_figure(json, "bank_conflicts", banks->triton_conflicts);
+  json_begin_object(json, "simulation");
+  json_simulation_fields(json, &banks->plain, answer->question->is_store);
+  json_string(json, "assumes", banks_assumptions(arena, &banks->plain, &answer->question->banks));
+  json_wave_fields(json, &banks->plain, &answer->subject->layout);
+  json_end_object(json);
+  if (banks->matrix.kind == MOVE_PLAIN) {
+    json_null(json, "matrix_simulation");
+  } else {
+    json_begin_object(json, "matrix_simulation");
+    json_simulation_fields(json, &banks->matrix, answer->question->is_store);
+    json_end_object(json);
+  }
+  json_advice_field(json, &banks->advice);
+}
+
+static void write_owners(JsonWriter *json, const Answer *answer) {
+  const Layout *layout = &answer->subject->layout;
+  json_int(json, "owner_count", (int64_t)answer->owners.total);
+  json_begin_array(json, "owners");
+  VEC_EACH (const uint64_t, place, &answer->owners.listed) {
+    json_begin_object(json, NULL);
+    if (layout->storage == IN_REGISTERS)
+      json_int(json, "thread", (int64_t)layout_thread(layout, *place));
+    for (Input input = 0; input < INPUT_COUNT; input++) {
+      uint64_t index = layout_index(layout, *place, input);
+      if (layout_has_input(layout, input))
+        json_int(json, input_name(input),
+                 (int64_t)(input == INPUT_OFFSET ? layout_padded(layout, index) : index));
+    }
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_answer_fields(JsonWriter *json, Arena *arena, const Answer *answer) {
+  if (answer->banks)
+    write_banks(json, arena, answer);
+  if (answer->conversion) {
+    json_begin_object(json, "conversion");
+    json_conversion_fields(json, answer->conversion);
+    json_end_object(json);
+  }
+  if (answer->owners.total)
+    write_owners(json, answer);
+  if (answer->held.total) {
+    json_int(json, "element_count", (int64_t)answer->held.total);
+    json_begin_array(json, "elements");
+    VEC_EACH (const uint64_t, element, &answer->held.listed)
+      write_element(json, NULL, &answer->subject->layout, *element);
+    json_end_array(json);
+  }
+}

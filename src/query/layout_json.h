@@ -1,0 +1,19 @@
+// Layouts and their analyses as JSON. docs/layouts.md and web/src/data/layouts.ts describe it.
+// A function named for fields writes them into the object being written.
+#pragma once
+
+#include "analysis/layouts/question.h"
+#include "io/json_writer.h"
+
+// "shape", "storage", "description" and "bases", and "padding" if there is any.
+void json_layout_fields(JsonWriter *json, Arena *arena, const Layout *layout);
+// "ways", "passes" and the rest of the totals, without the worst wave.
+void json_simulation_fields(JsonWriter *json, const BankSimulation *simulation, bool is_store);
+// "wave" and "words_in_bank".
+void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const Layout *registers);
+// "proposals", the best first.
+void json_advice_field(JsonWriter *json, const Advice *advice);
+void json_conversion_fields(JsonWriter *json, const Conversion *conversion);
+
+// What was asked of a layout beyond its bases.
+void json_answer_fields(JsonWriter *json, Arena *arena, const Answer *answer);

@@ -1,0 +1,143 @@
+#include "query/layout_survey_json.h"
+
+#include "query/layout_json.h"
+#include "query/source_json.h"
+
+static void write_lines(JsonWriter *json, const LayoutSurvey *survey, const LayoutUse *use) {
+  UseSummary summary = layout_use_summary(survey->layouts, use);
+  json_begin_object(json, "ops");
+  for (uint32_t i = 0; i < summary.op_names.count; i++) {
+    json_key(json, summary.op_names.items[i]);
+    json_int(json, NULL, summary.op_counts.items[i]);
+  }
+  json_end_object(json);
+  json_begin_array(json, "lines");
+  VEC_EACH (const Frame, frame, &summary.lines) {
+    json_begin_object(json, NULL);
+    json_string(json, "file", frame->file);
+    json_int(json, "line", frame->line);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
+  const LayoutUse *use = &survey->uses.list.items[id];
+  const LaidType *laid = use->laid;
+  json_int(json, "id", id);
+  json_string(json, "name", laid_name(survey->layouts, laid));
+  json_string(json, "layout", laid_attr_text(survey->layouts, laid));
+  json_cstring(json, "family", laid->attr ? layout_attr_family(laid->attr) : NULL);
+  json_string(json, "tensor", laid_shape_text(survey->layouts->arena, laid, true));
+  json_begin_array(json, "element_types");
+  VEC_EACH (const Str, element, &use->elements)
+    json_string(json, NULL, *element);
+  json_end_array(json);
+  if (laid->layout) {
+    json_layout_fields(json, survey->layouts->arena, laid->layout);
+  } else {
+    json_null(json, "bases");
+    json_string(json, "error", laid->error);
+  }
+  write_lines(json, survey, use);
+}
+
+static void write_layout_id(JsonWriter *json, const char *key, const LayoutSurvey *survey,
+                            const LaidType *laid) {
+  uint32_t id = layout_use_of(&survey->uses, laid);
+  json_figure(json, key, (Figure){id, id != NO_INDEX});
+}
+
+// `laid` may be NULL.
+static void begin_op(JsonWriter *json, const LayoutSurvey *survey, OpId id, const LaidType *laid) {
+  const KernelLayouts *layouts = survey->layouts;
+  json_begin_object(json, NULL);
+  json_string(json, "op", layouts->module->ops.items[id].name);
+  json_int(json, "stage_line", layouts->module->ops.items[id].line);
+  json_site_fields(json, layouts->view, laid_op_source(layouts, id));
+  json_string_or_null(json, "tensor",
+                      laid ? laid_shape_text(layouts->arena, laid, false) : (Str){0});
+}
+
+static void write_access(JsonWriter *json, const LayoutSurvey *survey, const SharedAccess *access) {
+  KernelLayouts *layouts = survey->layouts;
+  begin_op(json, survey, access->op, access->registers);
+  json_cstring(json, "kind", access->is_store ? "store" : "load");
+  json_bool(json, "in_loop", access->in_loop);
+  write_layout_id(json, "register_layout", survey, access->registers);
+  write_layout_id(json, "shared_layout", survey, access->shared);
+  json_figure(json, "bank_conflicts", access->triton_conflicts);
+  if (access->simulation) {
+    json_begin_object(json, "simulation");
+    json_simulation_fields(json, access->simulation, access->is_store);
+    json_int(json, "element_bits", access->registers->element_bits);
+    json_bool(json, "may_transpose", access->may_transpose);
+    json_string(json, "assumes",
+                banks_assumptions(layouts->arena, access->simulation, &layouts->banks));
+    json_wave_fields(json, access->simulation, access->registers->layout);
+    json_end_object(json);
+  } else {
+    json_null(json, "simulation");
+  }
+  Advice advice =
+      access_has_conflicts(access) ? access_advice(layouts, &survey->moves, access) : (Advice){0};
+  json_advice_field(json, &advice);
+  json_end_object(json);
+}
+
+static void write_conversion(JsonWriter *json, const LayoutSurvey *survey,
+                             const LayoutChange *change) {
+  begin_op(json, survey, change->op, change->from);
+  json_bool(json, "in_loop", change->in_loop);
+  write_layout_id(json, "from", survey, change->from);
+  write_layout_id(json, "to", survey, change->to);
+  if (change->known) {
+    json_conversion_fields(json, &change->conversion);
+  } else {
+    json_null(json, "class");
+    json_null(json, "scratch_bytes");
+  }
+  json_end_object(json);
+}
+
+static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {
+  KernelView *view = survey->layouts->view;
+  json_begin_object(json, "shared_memory");
+  json_figure(json, "compiler_bytes", view_kernel(view)->shared_bytes);
+  json_figure(json, "peak_bytes",
+              (Figure){(int64_t)survey->memory.peak_bytes, survey->layouts->module != NULL});
+  json_begin_array(json, "buffers");
+  VEC_EACH (const SharedBuffer, buffer, &survey->memory.buffers) {
+    begin_op(json, survey, buffer->op, buffer->laid);
+    json_cstring(json, "kind", buffer->is_scratch ? "scratch" : "allocation");
+    json_figure(json, "bytes", buffer->bytes);
+    json_bool(json, "estimated", buffer->estimated);
+    json_bool(json, "at_peak", buffer->at_peak);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  SharedLines lines = shared_memory_by_line(survey->layouts->arena, &survey->memory);
+  json_begin_array(json, "lines");
+  VEC_EACH (const SharedLine, line, &lines) {
+    json_begin_object(json, NULL);
+    json_site_fields(json, view, line->source);
+    json_int(json, "buffers", line->buffers);
+    json_int(json, "bytes", (int64_t)line->bytes);
+    json_int(json, "bytes_at_peak", (int64_t)line->bytes_at_peak);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  json_end_object(json);
+}
+
+void json_layout_cost_fields(JsonWriter *json, const LayoutSurvey *survey) {
+  json_begin_array(json, "accesses");
+  VEC_EACH (const SharedAccess, access, &survey->moves.accesses)
+    write_access(json, survey, access);
+  json_end_array(json);
+  json_begin_array(json, "conversions");
+  VEC_EACH (const LayoutChange, change, &survey->moves.conversions)
+    write_conversion(json, survey, change);
+  json_end_array(json);
+  write_memory(json, survey);
+}

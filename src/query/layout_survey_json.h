@@ -1,0 +1,10 @@
+// A kernel's layouts as JSON: LayoutsDocument in web/src/data/layouts.ts.
+#pragma once
+
+#include "analysis/layouts/survey.h"
+#include "io/json_writer.h"
+
+// The fields of one item of "layouts".
+void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id);
+// "accesses", "conversions" and "shared_memory", which name layouts by their "id".
+void json_layout_cost_fields(JsonWriter *json, const LayoutSurvey *survey);
