@@ -60,6 +60,8 @@ def after_import(name: str, action: Callable[[Any], None]) -> None:
 
 
 def attach(triton: Any, folder: str) -> None:
+    if not os.path.exists(__file__):
+        return  # this process has outlived the run
     from . import autotune, compiles, launches, no_gpu
     from .recorder import Recorder
 

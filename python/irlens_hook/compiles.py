@@ -13,13 +13,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .compiler_log import compiler_log
+from .compiler_log import compiler_log, environment
 from .recorder import Json, Recorder, plain, wrap
 
 TRACED_STAGES = ("ttir", "ttgir", "llir", "ptx", "amdgcn", "sass", "json")
 # The autotuner takes these to mean "try the next config".
 REJECTIONS = ("CompileTimeAssertionFailure", "OutOfResources", "PTXASError")
-UNFINISHED = "the process ended during the compile\n"
 
 
 class Compile:
@@ -38,7 +37,8 @@ class Compile:
     def begin(self, kernel_hash: str) -> Compile:
         """The dump settings would change the hash, so they wait until Triton has worked it out."""
         self.hash = kernel_hash
-        self.stage_ends = [("start", time.perf_counter())]
+        self.spans: dict[str, int] = {}
+        self.clock = time.perf_counter()
         return self if kernel_hash in self.recorder.compiled else self.open()
 
     def open(self) -> Compile:
@@ -46,9 +46,11 @@ class Compile:
         number = next(recorder.compile_numbers)
         self.folder = recorder.trace_path().with_name(f"{number:04}-{self.name}")
         self.folder.mkdir(exist_ok=True)
-        (self.folder / "failure.txt").write_text(UNFINISHED)
-        log = compiler_log(self.folder / "passes.log", recorder.dumps_passes, recorder.channels)
-        self.cleanup.enter_context(log)
+        self.cleanup.enter_context(environment({"TRITON_STORE_BINARY_ONLY": "0"}))
+        (self.folder / "failure.txt").touch()  # stays, if the process ends first
+        if recorder.dumps_passes or recorder.channels:
+            log = compiler_log(self.folder / "passes.log", recorder.dumps_passes, recorder.channels)
+            self.cleanup.enter_context(log)
         return self
 
     def get_group(self, filename: str) -> dict[str, str] | None:
@@ -64,14 +66,14 @@ class Compile:
         if not self.folder:  # under TRITON_ALWAYS_COMPILE, a repeat is compiled all the same
             return self.open().put(data, filename)
         path = self.folder / filename
-        self.stage_ends.append((path.suffix[1:], time.perf_counter()))
+        start, self.clock = self.clock, time.perf_counter()
+        self.spans[path.suffix[1:]] = round((self.clock - start) * 1e6)
         path.write_bytes(data if isinstance(data, bytes) else str(data).encode())
         return str(path)
 
     def times(self) -> Json:
         """In microseconds. Before 3.4, Triton stores nothing between its front end and TTIR."""
-        steps = zip(self.stage_ends, self.stage_ends[1:])  # noqa: B905, RUF007 (Python 3.9)
-        spans = {stage: round((end - start) * 1e6) for (_, start), (stage, end) in steps}
+        spans = dict(self.spans)
         return {
             "ir_initialization": spans.pop("source", 0),
             "store_results": spans.pop("json", 0),
@@ -193,7 +195,7 @@ def attach(triton: Any, recorder: Recorder) -> None:
         function = python_function(src)
         with recorder.compile_lock:
             cleanup = contextlib.ExitStack()
-            compile_ = Compile(recorder, getattr(src, "name", None) or Path(src).stem, cleanup)
+            compile_ = Compile(recorder, getattr(src, "name", None) or Path(str(src)).stem, cleanup)
             running.append(compile_)
             failure = None
             try:

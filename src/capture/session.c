@@ -4,6 +4,7 @@
 #include "io/file.h"
 #include "io/json_writer.h"
 #include "model/capture.h"
+#include "model/capture_log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,6 +104,31 @@ CaptureSession capture_begin(Arena *arena, const char *path, const CaptureOption
   if (session.error)
     close(session.lock);
   return session;
+}
+
+static StrVec paths_in(Arena *arena, Str folder) {
+  StrVec paths = {0};
+  folder_list(arena, folder.ptr, &paths);
+  VEC_EACH (Str, path, &paths)
+    *path = path_join(arena, folder, *path);
+  return paths;
+}
+
+StrVec capture_last_words(Arena *arena, const CaptureSession *session, Warnings *warnings) {
+  StrVec all = {0};
+  StrVec processes = paths_in(arena, path_join(arena, session->folder, S(CAPTURE_PROCESSES)));
+  VEC_EACH (Str, process, &processes) {
+    StrVec compiles = paths_in(arena, *process);
+    VEC_EACH (Str, compile, &compiles) {
+      struct stat status;
+      if (stat(path_join(arena, *compile, S(CAPTURE_FAILURE)).ptr, &status) != 0 || status.st_size)
+        continue;
+      Str words = capture_log_end(arena, *compile, warnings).last_words;
+      if (words.len)
+        VEC_PUSH(arena, &all, words);
+    }
+  }
+  return all;
 }
 
 void capture_end(Arena *arena, const CaptureSession *session) {

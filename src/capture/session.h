@@ -1,7 +1,7 @@
 // Makes a capture folder ready for a run, and tidies it afterwards. model/capture.h reads one.
 #pragma once
 
-#include "base/vec.h"
+#include "base/warnings.h"
 
 // What the hook is to do. It reads these from the manifest.
 typedef struct {
@@ -21,5 +21,8 @@ typedef struct {
 // Creates the folder, or takes an empty one, or replaces an earlier capture. It deletes nothing
 // that irlens did not write.
 CaptureSession capture_begin(Arena *arena, const char *path, const CaptureOptions *options);
+// What the compiler printed last in each process that ended during a compile. Its standard error
+// was the log then, so nobody has seen it.
+StrVec capture_last_words(Arena *arena, const CaptureSession *session, Warnings *warnings);
 // Removes the scratch folder, and lets another run have the capture.
 void capture_end(Arena *arena, const CaptureSession *session);

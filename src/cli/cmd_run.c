@@ -1,7 +1,6 @@
 #include "capture/child.h"
 #include "capture/session.h"
 #include "cli/page.h"
-#include "cli/run_failures.h"
 #include "cli/summary.h"
 #include "io/file.h"
 #include "model/capture.h"
@@ -57,6 +56,27 @@ static void say_nothing_ran(Cli *cli, Str target) {
            STR_ARG(target));
 }
 
+static bool has_records(Cli *cli, const Model *model, Str channel) {
+  Str prefix = arena_printf(&cli->arena, "[%.*s]", STR_ARG(channel));
+  Arena scratch = {0};
+  bool found = false;
+  for (uint32_t i = 0; i < model->logs.count && !found; i++) {
+    arena_reset(&scratch);
+    found = str_contains(blob_load(&scratch, &model->logs.items[i], &cli->warnings), prefix);
+  }
+  arena_free(&scratch);
+  return found;
+}
+
+static void warn_of_silent_channels(Cli *cli, const Model *model, const StrVec *channels) {
+  VEC_EACH (const Str, channel, channels)
+    if (!has_records(cli, model, *channel))
+      warn(&cli->warnings,
+           "no record came on the channel %.*s: it is misspelt, or its pass had nothing to say, "
+           "or this Triton was built without assertions",
+           STR_ARG(*channel));
+}
+
 static void present(Cli *cli, const char *folder, const CaptureOptions *options) {
   Arena *arena = &cli->arena;
   if (access(path_join(arena, str_of(folder), S(CAPTURE_PROCESSES)).ptr, F_OK) != 0) {
@@ -71,7 +91,8 @@ static void present(Cli *cli, const char *folder, const CaptureOptions *options)
   Model *model = model_new();
   VEC_PUSH(arena, &cli->models, model);
   model_load(model, &folder, 1);
-  run_print_failures(cli, model);
+  warnings_merge(&cli->warnings, &model->warnings);
+  warn_of_silent_channels(cli, model, &options->channels);
   if (options->target.len)
     say_nothing_ran(cli, options->target);
   if (cli_flag(cli, "quiet") || (!model->kernels.count && !model->logs.count))
@@ -101,6 +122,9 @@ static int run(Cli *cli) {
     if (session.error)
       return cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
     end = child_run(argv);
+    StrVec last_words = capture_last_words(&cli->arena, &session, &cli->warnings);
+    VEC_EACH (Str, words, &last_words)
+      cli_note(cli, "%.*s", STR_ARG(*words));
     capture_end(&cli->arena, &session);
   }
   if (end.error) {

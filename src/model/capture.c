@@ -1,6 +1,7 @@
 #include "model/capture.h"
 
 #include "io/file.h"
+#include "model/capture_log.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,16 +52,26 @@ bool capture_skips(Str name) {
 }
 
 // A front-end error quotes the source between its position and its cause.
-static void warn_of_failure(Model *model, Str folder, Str text) {
+static Str brief_error(Arena *arena, Str text) {
   text = str_trim(text);
   Str first = str_before(text, '\n');
-  Str last = first.len < text.len ? str_drop(text, str_find_last_char(text, '\n') + 1) : (Str){0};
-  warn(&model->warnings, "%.*s did not compile: %.*s%s%.*s", STR_ARG(folder), STR_ARG(first),
-       last.len ? " ... " : "", STR_ARG(str_trim(last)));
+  if (first.len == text.len)
+    return text.len ? text : S("its process ended");
+  Str last = str_trim(str_drop(text, str_find_last_char(text, '\n')));
+  return arena_printf(arena, "%.*s ... %.*s", STR_ARG(first), STR_ARG(last));
+}
+
+static void warn_of_failure(Model *model, Arena *scratch, Str folder, Str text) {
+  LogEnd end = capture_log_end(scratch, folder, &model->warnings);
+  Str where = !end.pass.len ? S("")
+              : end.failed  ? arena_printf(scratch, "; the pass %s failed", end.pass.ptr)
+                           : arena_printf(scratch, "; the last pass to start was %s", end.pass.ptr);
+  warn(&model->warnings, "%.*s did not compile: %.*s%s", STR_ARG(folder),
+       STR_ARG(brief_error(scratch, text)), where.ptr);
 }
 
 bool capture_read_note(Model *model, Str path) {
-  bool is_failure = str_eq(path_base(path), S("failure.txt"));
+  bool is_failure = str_eq(path_base(path), S(CAPTURE_FAILURE));
   if (!is_failure && !str_eq(path_base(path), S("warnings.txt")))
     return false;
   struct stat status;
@@ -69,7 +80,7 @@ bool capture_read_note(Model *model, Str path) {
   Arena scratch = {0};
   Str text = file_read(&scratch, path.ptr, MAX_SMALL_FILE);
   if (is_failure)
-    warn_of_failure(model, path_folder(path), text);
+    warn_of_failure(model, &scratch, path_folder(path), text);
   else
     for (Str line; str_next_line(&text, &line);)
       warn(&model->warnings, "%.*s: %.*s", STR_ARG(path_folder(path)), STR_ARG(line));

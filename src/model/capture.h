@@ -13,6 +13,8 @@ enum { CAPTURE_VERSION = 1 };
 #define CAPTURE_SOURCES "sources"
 #define CAPTURE_REPORT "report.html"
 #define CAPTURE_SCRATCH ".scratch" // only during the run
+// In the folder of a compile that did not finish: the error, or nothing if its process ended.
+#define CAPTURE_FAILURE "failure.txt"
 
 // Unknown unless `folder` is a capture.
 Figure capture_version(Arena *arena, Str folder);

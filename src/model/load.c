@@ -60,6 +60,8 @@ static Content sniff_stream(Loader *loader, Stream *stream, bool named) {
 
 static void load_file(Loader *loader, const char *path, bool named) {
   Model *model = loader->model;
+  if (!progress_read(model->progress, SHORT_HEAD))
+    return;
   Stream *stream = stream_open(path, &model->warnings);
   if (!stream)
     return;
@@ -91,6 +93,8 @@ static bool is_new(Loader *loader, const struct stat *status) {
 // A folder's files come before its subfolders, so that each kernel's stages arrive together.
 static void load_folder(Loader *loader, Str path, unsigned depth, bool in_capture) {
   Model *model = loader->model;
+  if (progress_is_cut(model->progress))
+    return;
   Arena listing = {0};
   StrVec names = {0}, subfolders = {0};
   if (depth > MAX_FOLDER_DEPTH)

@@ -1,0 +1,54 @@
+#include "model/capture_log.h"
+
+#include "io/file.h"
+#include "io/lines.h"
+#include "model/dump_header.h"
+
+#include <sys/stat.h>
+
+// Room for a stack trace. Debug records can make the rest any size.
+enum { MAX_LAST_WORDS = 32 << 10 };
+
+static void keep_end(Buf *words, Str line) {
+  if (words->len > MAX_LAST_WORDS) {
+    Str kept = str_after(str_drop(buf_str(words), words->len - MAX_LAST_WORDS / 2), S("\n"));
+    if (kept.len)
+      memmove(words->ptr, kept.ptr, kept.len);
+    words->len = kept.len;
+  }
+  buf_add(words, str_head(line, MAX_LAST_WORDS));
+  buf_add_char(words, '\n');
+}
+
+LogEnd capture_log_end(Arena *arena, Str folder, Warnings *warnings) {
+  Str path = path_join(arena, folder, S("passes.log"));
+  struct stat status;
+  bool exists = lstat(path.ptr, &status) == 0 && S_ISREG(status.st_mode);
+  LineReader reader = {.stream = exists ? stream_open(path.ptr, warnings) : NULL,
+                       .warnings = warnings};
+  LogEnd end = {0};
+  if (!reader.stream)
+    return end;
+  Buf words = {0};
+  bool in_dump = false;
+  for (Line line; lines_next(&reader, &line);) {
+    DumpHeader header;
+    if (dump_header_is_possible(line.text) && dump_header_parse(line.text, &header)) {
+      in_dump = true;
+      words.len = 0;
+      // The passes around one that fails then fail too.
+      if (header.kind != DUMP_STEP && !end.failed) {
+        end.pass = arena_str(arena, header.argument.len ? header.argument : header.name);
+        end.failed = header.kind == DUMP_FAILED;
+      }
+    } else if (in_dump) {
+      in_dump = line.text.len > 0;
+    } else {
+      keep_end(&words, line.text);
+    }
+  }
+  end.last_words = str_trim(buf_finish(&words, arena));
+  lines_free(&reader);
+  stream_close(reader.stream);
+  return end;
+}

@@ -1,0 +1,13 @@
+// How the log of a compile that did not finish ends.
+#pragma once
+
+#include "base/warnings.h"
+
+typedef struct {
+  Str pass;       // the last to start; empty if none did
+  bool failed;    // the compiler said that it failed
+  Str last_words; // the end of what follows the last dump, such as a failed assertion
+} LogEnd;
+
+// `folder` is one compile's, in a capture. The zero LogEnd if it has no log.
+LogEnd capture_log_end(Arena *arena, Str folder, Warnings *warnings);

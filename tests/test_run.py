@@ -1,0 +1,147 @@
+"""`irlens run` as a wrapper of any program, and the reading of captures. No Triton is needed."""
+
+import json
+import os
+import pty
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+WAIT_FOR_SIGNALS = """
+import signal, sys
+signals = {signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP}
+signal.pthread_sigmask(signal.SIG_BLOCK, signals)
+print("ready", flush=True)
+first = signal.sigwait(signals)
+sys.exit(99 if signal.sigtimedwait(signals, 0.2) else first)
+"""
+
+
+@pytest.fixture
+def run(irlens, tmp_path):
+    return lambda *args, **options: irlens("run", *args, cwd=tmp_path, **options)
+
+
+@pytest.fixture
+def stored(fixtures, tmp_path):
+    return shutil.copytree(fixtures / "capture" / "version-1", tmp_path / "moved")
+
+
+def test_streams_arguments_and_status_pass_through(run):
+    script = 'cat; printf "%s|" "$@"; echo oops >&2; exit 7'
+    done = run("sh", "-c", script, "sh", "--help", "a b", "", stdin="in\n", status=7)
+    assert done.stdout == "in\n--help|a b||"
+    assert done.stderr.startswith("oops\nirlens: the program compiled no Triton kernel")
+
+
+def test_it_ends_by_the_signal_that_ended_the_program(run):
+    run("--", "sh", "-c", "kill -TERM $$", status=-signal.SIGTERM)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP])
+def test_a_signal_reaches_the_program(irlens, tmp_path, number):
+    command = [irlens.path, "run", "--", sys.executable, "-c", WAIT_FOR_SIGNALS]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"ready\n"
+        process.send_signal(number)
+        assert process.wait(60) == number
+
+
+def test_ctrl_c_reaches_the_program_once(irlens, tmp_path):
+    ours, theirs = pty.openpty()
+    command = ["setsid", "--ctty", irlens.path, "run", sys.executable, "-c", WAIT_FOR_SIGNALS]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=theirs, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"ready\n"
+        os.write(ours, b"\x03")
+        assert process.wait(60) == signal.SIGINT
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_the_users_sitecustomize_and_path_survive(irlens, run, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('customised')\nowner = 'user'\n")
+    program = [sys.executable, "-c", "import sitecustomize; print(sitecustomize.owner)"]
+    env = {"PYTHONPATH": str(tmp_path)}
+    assert run(*program, env=env).stdout == "customised\nuser\n"
+    nested = run(irlens.path, "run", "-o", "inner", *program, env=env)
+    assert nested.stdout == "customised\nuser\n"
+
+
+def test_the_hook_imports_no_triton_itself(run, tmp_path):
+    (tmp_path / "triton.py").write_text("print('imported')\n")
+    assert run(sys.executable, "-c", "pass", env={"PYTHONPATH": str(tmp_path)}).stdout == ""
+
+
+def test_an_unknown_triton_does_not_stop_the_program(run, tmp_path):
+    (tmp_path / "triton.py").write_text("")
+    done = run(sys.executable, "-c", "import triton; print('went on')")
+    assert done.stdout == "went on\n"
+    assert "could not record compiles" in done.stderr
+
+
+def test_it_replaces_a_capture_and_nothing_else(run, stored):
+    (stored / "notes.txt").write_text("mine")
+    run("-o", stored, "no-such-program", status=127)
+    assert (stored / "processes").is_dir()
+    run("-o", stored, "true")
+    assert sorted(os.listdir(stored)) == ["capture.json", "notes.txt"]
+    (stored / "capture.json").write_text("{}")
+    assert "is not empty, and is not a capture" in run("-o", stored, "true", status=2).stderr
+
+
+def test_two_runs_cannot_share_a_folder(irlens, run):
+    assert "by another `irlens run`" in run(irlens.path, "run", "true", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "status", "message"),
+    [
+        ([], 2, "name a command"),
+        (["--target", "h100", "true"], 2, "such as sm90 or gfx942"),
+        (["--target", "gfx", "true"], 2, "such as sm90 or gfx942"),
+        (["--debug", ",", "true"], 2, "needs a channel"),
+        (["-o", "a:b", "true"], 2, "has a colon"),
+        (["-o", "/dev/null/x", "true"], 2, "cannot be written"),
+        (["no-such-program"], 127, "cannot run no-such-program"),
+        (["/dev/null"], 126, "Permission denied"),
+    ],
+)
+def test_wrong_usage(run, args, status, message):
+    assert message in run(*args, status=status).stderr
+
+
+def test_version_1_opens_anywhere(irlens, stored):
+    document = irlens.json("info", stored)
+    kernel, failed = document["kernels"]
+    assert (kernel["name"], kernel["target"], kernel["launches"]) == ("scale", "gfx942", 1)
+    assert kernel["stages"][:5] == ["source", "ttir", "ttgir", "llir", "amdgcn"]
+    assert (failed["name"], failed["hash"]) == ("unsupported", None)
+    (warning,) = document["warnings"]
+    assert warning.endswith("the pass convert-triton-amdgpu-to-llvm failed")
+
+
+@pytest.mark.parametrize("part", ["", "processes/*/0001-scale", "processes/*/*/scale.ttgir"])
+def test_a_capture_brings_its_python(irlens, stored, part):
+    path = next(stored.glob(part)) if part else stored
+    shown = irlens("show", path, "-k", "scale", "--stage", "ttgir", "--line", "helpers.py:7")
+    assert "return tl.load(source + index, mask=index < count)" in shown.stdout
+
+
+def test_links_in_a_capture_are_not_followed(irlens, stored, tmp_path):
+    (tmp_path / "private.py").write_text("private\n" * 10)
+    for file in [*stored.rglob("helpers.py"), *stored.rglob("failure.txt")]:
+        file.unlink()
+        file.symlink_to(tmp_path / "private.py")
+    shown = irlens("show", stored, "-k", "scale", "--stage", "ttgir", "--line", "helpers.py:7")
+    assert "buffer_load" in shown.stdout
+    assert "private" not in shown.stdout + shown.stderr
+
+
+def test_a_later_version_is_read_with_a_warning(irlens, stored):
+    (stored / "capture.json").write_text(json.dumps({"irlens_capture": 2}))
+    document = irlens.json("info", stored)
+    assert len(document["kernels"]) == 2
+    assert "is a capture of version 2" in document["warnings"][0]
