@@ -8,6 +8,10 @@ TritonVersion version_parse(Str text) {
   return (TritonVersion)(major * 100 + minor);
 }
 
+Str version_text(Arena *arena, TritonVersion version) {
+  return arena_printf(arena, "%d.%d", (int)version / 100, (int)version % 100);
+}
+
 static TritonVersion guess_from_ops(const MlirModule *module) {
   VEC_EACH (const MlirOp, op, &module->ops) {
     if (op->kind == OP_MODULE && str_contains(op->attributes, S("triton_gpu.")))

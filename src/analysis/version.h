@@ -19,5 +19,7 @@ typedef enum {
 
 // Reads "3.6", "3.6.0" and "3.6.0+git1234". Any other text gives TRITON_UNKNOWN.
 TritonVersion version_parse(Str text);
+// "3.6"
+Str version_text(Arena *arena, TritonVersion version);
 // The likeliest release, from spellings in the IR that only some releases print.
 TritonVersion version_guess(KernelView *view);

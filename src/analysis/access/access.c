@@ -39,6 +39,11 @@ static const RoleAccess role_accesses[ROLE_COUNT] = {
     [ROLE_DESCRIPTOR_STORE] = {true, ACCESS_STORE, ADDRESS_DESCRIPTOR},
 };
 
+bool access_kind_of(OpKind op, AccessKind *kind) {
+  *kind = role_accesses[op_info(op)->role].kind;
+  return role_accesses[op_info(op)->role].is_access;
+}
+
 static bool is_address(MlirType type) {
   return type.kind == TYPE_BLOCK_POINTER || type.kind == TYPE_DESCRIPTOR ||
          mlir_pointee(type.element).len;

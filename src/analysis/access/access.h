@@ -33,6 +33,8 @@ typedef VEC(Access) AccessVec;
 
 // In text order.
 AccessVec access_list(Arena *arena, const MlirModule *module);
+// False for an op that is no access.
+bool access_kind_of(OpKind op, AccessKind *kind);
 
 // Their names in JSON.
 const char *access_kind_name(AccessKind kind);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "base/figure.h"
-#include "io/json_writer.h"
 #include "ir/source.h"
 
 // One value on the way from an access back to its cause.
@@ -19,8 +18,9 @@ typedef struct {
   Str value;        // the argument, mask or expression at fault, without backticks; may be empty
   Source source;    // where that value is defined
   Str why;
-  Str fix;     // empty where none is known
-  Str promise; // what a hint in the fix asserts unchecked; empty if the fix holds none
+  Str fix;      // empty where none is known
+  Str promise;  // what the fix takes on trust, as a hint does; may be empty
+  Str observed; // what recorded launches passed for `value`; may be empty
 
   // Of a cause of narrowness only:
   Figure limit_bits;    // the width that this cause alone allows
@@ -29,6 +29,3 @@ typedef struct {
 } Cause;
 
 typedef VEC(Cause) CauseVec;
-
-// A list of {cause, value, source, why, fix, promise, limit_bits, fixed_bits, chain}.
-void json_causes(JsonWriter *json, const char *key, const CauseVec *causes);

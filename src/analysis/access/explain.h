@@ -36,3 +36,9 @@ typedef struct {
 
 // In the view's arena. A kernel without TTIR or TTGIR has no accesses.
 Explanation *explain_kernel(KernelView *view, const ExplainOptions *options);
+
+// The stage that `access` of each ExplainedAccess is in.
+Stage explanation_stage(const Explanation *explanation);
+const MlirOp *explanation_op(const Explanation *explanation, const ExplainedAccess *access);
+// Whether it moves several elements, in smaller pieces than it could.
+bool access_is_narrow(const ExplainedAccess *access);

@@ -52,8 +52,8 @@ static void choose_version(Subject *subject, TritonVersion given) {
     return;
   subject->version = version_guess(subject->view);
   VEC_PUSH(subject->arena, &subject->assumed,
-           arena_printf(subject->arena, "Triton %d.%d (--triton-version)", subject->version / 100,
-                        subject->version % 100));
+           arena_printf(subject->arena, "Triton %s (--triton-version)",
+                        version_text(subject->arena, subject->version).ptr));
 }
 
 static int64_t count_or(Figure count, int64_t otherwise) {

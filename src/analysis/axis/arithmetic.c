@@ -22,7 +22,7 @@ int64_t axis_power_in(int64_t number) {
   return lowest && lowest < (uint64_t)AXIS_UNBOUNDED ? (int64_t)lowest : AXIS_UNBOUNDED;
 }
 
-static int64_t times(int64_t a, int64_t b) {
+int64_t axis_times(int64_t a, int64_t b) {
   return a > AXIS_UNBOUNDED / b ? AXIS_UNBOUNDED : a * b;
 }
 
@@ -121,22 +121,22 @@ static void add(const Binary *op, AxisDim *out) {
   if (!subtracts || op->version == TRITON_3_1) // 3.1 takes a falling run for a rising one
     out->of[C] = MAX(out->of[C], axis_gcd(a.of[K], b.of[C]));
   int64_t bytes = op->node->number;
-  out->of[D] = axis_gcd(a.of[D], times(b.of[D], bytes));
+  out->of[D] = axis_gcd(a.of[D], axis_times(b.of[D], bytes));
   if (op->version < TRITON_3_8)
     return;
   if (a.of[C] > 1 && b.of[C] > 1) {
     if (!subtracts || a.of[C] != b.of[C])
       out->of[D] = axis_gcd(out->of[D], 2);
   } else if (a.of[C] > 1 || b.of[C] > 1) {
-    out->of[D] = axis_gcd(out->of[D], times(out->of[C], bytes));
+    out->of[D] = axis_gcd(out->of[D], axis_times(out->of[C], bytes));
   }
 }
 
 static void multiply(const Binary *op, AxisDim *out) {
   bool lhs_kept = is(op->rhs_constant, 1), rhs_kept = is(op->lhs_constant, 1);
   out->of[C] = MAX(lhs_kept ? op->lhs.of[C] : 1, rhs_kept ? op->rhs.of[C] : 1);
-  out->of[D] = times(lhs_kept ? op->lhs.of[D] : divisor_of_each(op->lhs),
-                     rhs_kept ? op->rhs.of[D] : divisor_of_each(op->rhs));
+  out->of[D] = axis_times(lhs_kept ? op->lhs.of[D] : divisor_of_each(op->lhs),
+                          rhs_kept ? op->rhs.of[D] : divisor_of_each(op->rhs));
 }
 
 // How many elements of the run `index` are sure to lie on one side of every multiple of `bound`.
@@ -176,7 +176,7 @@ static void shift(const Binary *op, AxisDim *out) {
   if (is(by, 0))
     *out = (AxisDim){{op->lhs.of[C], op->lhs.of[D], out->of[K]}};
   else if (op->node->rule == RULE_SHL)
-    out->of[D] = by.known ? times(divisor_of_each(op->lhs), factor) : op->lhs.of[D];
+    out->of[D] = by.known ? axis_times(divisor_of_each(op->lhs), factor) : op->lhs.of[D];
   else if (by.known)
     out->of[D] = MAX(divisor_of_each(op->lhs) / factor, 1);
 }

@@ -7,6 +7,8 @@
 int64_t axis_gcd(int64_t a, int64_t b);
 // The largest power of two that divides `number`.
 int64_t axis_power_in(int64_t number);
+// The product of two facts, which stops at AXIS_UNBOUNDED.
+int64_t axis_times(int64_t a, int64_t b);
 
 // What divides every element, and not just the first of each run.
 static inline int64_t divisor_of_each(AxisDim dim) {

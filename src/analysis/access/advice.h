@@ -1,0 +1,27 @@
+// Turns what limits an access into words, and into the change to the kernel that the words advise.
+#pragma once
+
+#include "analysis/access/cause.h"
+#include "analysis/access/culprit.h"
+#include "analysis/access/width.h"
+
+typedef struct {
+  Cause cause;
+  int64_t limit; // the elements that this cause alone allows
+  // The fix, for the analysis to try. Without `is_tried`, no width is claimed for it.
+  bool is_tried;
+  AxisChange change;
+  int64_t num_warps; // 0 to keep them
+  int64_t joins;     // the fix makes one access of this many interleaved ones; else 0
+} Advice;
+
+// `want` is how many elements the inquiry was to make room for.
+Advice advise_on_value(const Site *site, const Inquiry *inquiry, Culprit culprit, int64_t want);
+
+// advice_tile.c: causes that lie in no one value.
+Advice advise_on_small_block(const Site *site, Limits limits, int64_t want);
+Advice advise_on_layout(const Site *site);
+Advice advise_on_atomic(const Site *site, Limits limits);
+Cause scalar_cause(const SubjectStage *stage, const Access *access);
+// Rewords the cause that a hint on `hinted` was meant to remove.
+void advise_on_dropped_hint(const Site *site, ValueId hinted, Cause *cause);

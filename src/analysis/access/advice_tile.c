@@ -1,0 +1,86 @@
+#include "analysis/access/advice.h"
+
+#include <inttypes.h>
+
+static Str shape_text(Arena *arena, const MlirType *tile) {
+  Buf text = {0};
+  for (uint32_t dim = 0; dim < tile->rank; dim++)
+    buf_printf(&text, "%s%" PRId64, dim ? "x" : "", tile->shape[dim]);
+  return buf_finish(&text, arena);
+}
+
+// The tile grows along its longest side, so that a short row stays a cause of its own.
+static AxisChange enlarged(const Site *site, int64_t factor) {
+  const AxisNode *node = &site->stage->facts->graph->nodes.items[site_addresses(site)];
+  int64_t longest = 1;
+  for (uint32_t dim = 0; dim < node->rank; dim++)
+    longest = MAX(longest, node->shape[dim]);
+  return (AxisChange){.old_extent = longest, .new_extent = longest * factor};
+}
+
+Advice advise_on_small_block(const Site *site, Limits limits, int64_t want) {
+  const Subject *subject = site->subject;
+  Arena *arena = subject->arena;
+  int64_t elements = site_elements(site, site->stage->facts);
+  int64_t threads = site->num_warps * subject->warp_size * subject->num_ctas;
+  int64_t factor = (want * threads + elements - 1) / elements;
+  AxisChange larger = enlarged(site, factor);
+  Advice advice = {.limit = limits.layout, .is_tried = true};
+  advice.cause = (Cause){.name = "small_block",
+                         .value = shape_text(arena, &site->access->tile),
+                         .source = site->access->source};
+  advice.cause.why = arena_printf(
+      arena, "a block of %s elements over %" PRId64 " threads leaves each only %" PRId64,
+      advice.cause.value.ptr, threads, limits.layout);
+  Str grow = arena_printf(arena, "raise the block size from %" PRId64 " to %" PRId64,
+                          larger.old_extent, larger.new_extent);
+  advice.num_warps = site->num_warps / factor;
+  if (advice.num_warps) {
+    advice.cause.fix = arena_printf(arena, "launch with `num_warps=%" PRId64 "`, or %s",
+                                    advice.num_warps, grow.ptr);
+  } else {
+    advice.cause.fix = grow;
+    advice.change = larger;
+  }
+  return advice;
+}
+
+Advice advise_on_layout(const Site *site) {
+  Arena *arena = site->subject->arena;
+  bool is_result = str_contains(site->layout_family, S("mma")) ||
+                   str_contains(site->layout_family, S("mfma")) ||
+                   str_contains(site->layout_family, S("dpas"));
+  Str holder = is_result ? S("the result of `tl.dot` stays in the matrix unit's layout, which")
+                         : arena_printf(arena, "the tile has a %.*s layout, which",
+                                        STR_ARG(site->layout_family));
+  Str why =
+      arena_printf(arena, "%s gives a thread %" PRId64 " consecutive element%s along dimension %u",
+                   holder.ptr, site->run, site->run == 1 ? "" : "s", site->dim);
+  return (Advice){{"layout", site->layout_family, site->access->source, why}, site->run};
+}
+
+Advice advise_on_atomic(const Site *site, Limits limits) {
+  Arena *arena = site->subject->arena;
+  const Access *access = site->access;
+  Str arch = site->subject->target.arch;
+  Str operation = str_eq(access->atomic, S("fadd")) ? S("add") : access->atomic;
+  Str why = arena_printf(arena, "an atomic %.*s of %.*s takes %s at a time on %.*s",
+                         STR_ARG(operation), STR_ARG(access->tile.element),
+                         limits.instruction == 1 ? "one element" : "two elements",
+                         STR_ARG(arch.len ? arch : S("this target")));
+  return (Advice){{"atomic", operation, access->source, why}, limits.instruction};
+}
+
+Cause scalar_cause(const SubjectStage *stage, const Access *access) {
+  return (Cause){"scalar", name_value(stage->namer, access->pointer), access->source,
+                 S("it has one address, so it moves one element"),
+                 .limit_bits = figure_of(access->element_bits)};
+}
+
+void advise_on_dropped_hint(const Site *site, ValueId hinted, Cause *cause) {
+  cause->name = "hint_dropped";
+  cause->why =
+      arena_printf(site->subject->arena,
+                   "the hint on `%.*s` is lost when the access becomes a buffer op, and %.*s",
+                   STR_ARG(name_value(site->stage->namer, hinted)), STR_ARG(cause->why));
+}

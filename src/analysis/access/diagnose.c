@@ -1,0 +1,255 @@
+#include "analysis/access/diagnose.h"
+
+#include "analysis/access/advice.h"
+
+// The values that all trials of one stage may evaluate, which takes about a second. It keeps a
+// kernel whose thousands of accesses each depend on all before them from taking quadratic time.
+enum { MAX_TRIAL_VALUES = 10 * 1000 * 1000 };
+// More than anyone reads.
+enum { MAX_CAUSES = 16 };
+
+struct Diagnoser {
+  Arena *arena;
+  const SubjectStage *stage;
+  AxisTrial *trial;
+  Inquirer *inquirer;
+  uint64_t spent;
+  // The access at hand:
+  Site site;
+  uint32_t focus_size;
+  AxisChange given; // what the compiler itself changes
+  VEC(Advice) advice;
+};
+
+Diagnoser *diagnoser_new(Arena *arena, const SubjectStage *stage) {
+  Diagnoser *d = ARENA_NEW(arena, Diagnoser, 1);
+  *d = (Diagnoser){.arena = arena, .stage = stage};
+  return d;
+}
+
+static void focus(Diagnoser *d, const Site *site) {
+  if (!d->trial) {
+    d->trial = axis_trial_new(d->arena, d->stage->facts);
+    d->inquirer = inquirer_new(d->arena, d->stage->facts->graph);
+  }
+  const ValueId roots[] = {site->access->pointer, site->access->offsets, site->access->mask};
+  d->site = *site;
+  d->focus_size = axis_trial_focus(d->trial, roots, COUNT_OF(roots));
+  d->given = (AxisChange){0};
+  d->advice.count = 0;
+}
+
+typedef struct {
+  const AxisFacts *facts;
+  Limits limits;
+} Outcome;
+
+// The access with the fixes of `count` pieces of advice.
+static Outcome try_fixes(Diagnoser *d, const Advice *advice, uint32_t count) {
+  AxisChange change = {0};
+  Site site = d->site;
+  int64_t joined = 1;
+  axis_change_merge(d->arena, &change, &d->given);
+  for (uint32_t i = 0; i < count; i++) {
+    axis_change_merge(d->arena, &change, &advice[i].change);
+    site.num_warps = advice[i].num_warps ? advice[i].num_warps : site.num_warps;
+    joined = MAX(joined, advice[i].joins);
+  }
+  d->spent += d->focus_size;
+  const AxisFacts *facts = axis_trial_run(d->trial, &change);
+  Outcome outcome = {facts, site_limits(&site, facts)};
+  if (joined > 1 && !site.run)
+    outcome.limits.layout = site_share(&site, facts, joined);
+  return outcome;
+}
+
+static Outcome try_all_fixes(Diagnoser *d) {
+  return try_fixes(d, d->advice.items, d->advice.count);
+}
+
+// Up to 3.6, a buffer op's width is computed afresh from its base and offsets.
+static bool loses_hints(const Site *site, bool is_buffer) {
+  const AxisNode *node = &site->stage->facts->graph->nodes.items[site_addresses(site)];
+  return is_buffer && site->subject->version <= TRITON_3_6 && node->is_pointer &&
+         node->rule == RULE_ADD && (node->hints[CONTIGUITY] || node->hints[DIVISIBILITY]);
+}
+
+static void drop_hints(Diagnoser *d) {
+  AxisEdit edit = {d->site.access->pointer,
+                   d->stage->facts->graph->nodes.items[d->site.access->pointer]};
+  edit.node.hints[CONTIGUITY] = edit.node.hints[DIVISIBILITY] = NULL;
+  VEC_PUSH(d->arena, &d->given.edits, edit);
+}
+
+int64_t diagnose_elements(Diagnoser *d, const Site *site, bool is_buffer) {
+  int64_t elements = limits_least(site_limits(site, d->stage->facts));
+  if (!loses_hints(site, is_buffer) || d->spent > MAX_TRIAL_VALUES)
+    return elements;
+  focus(d, site);
+  drop_hints(d);
+  int64_t unhinted = limits_least(try_all_fixes(d).limits);
+  return MIN(elements, unhinted);
+}
+
+// `i % n` and `i // n` have one fix, and the first to be found speaks for both.
+static bool repeats(const Advice *earlier, const Advice *later) {
+  if (strcmp(earlier->cause.name, later->cause.name) != 0)
+    return false;
+  return str_eq(earlier->cause.value, later->cause.value) ||
+         (earlier->change.edits.count && later->change.edits.count &&
+          earlier->change.edits.items->value == later->change.edits.items->value);
+}
+
+// The 1 in `2 * i + 1` picks one of the interleaved accesses, and goes when they become one.
+static Advice *joiner_of(Diagnoser *d, const Inquiry *inquiry, Culprit culprit) {
+  const AxisInfo *info = axis_info(inquiry->facts, inquiry->demands.items[culprit.demand].value);
+  VEC_EACH (Advice, advice, &d->advice)
+    if (culprit.fault == FAULT_ODD_CONSTANT && info->constant.value > 0 &&
+        info->constant.value < advice->joins)
+      return advice;
+  return NULL;
+}
+
+static void add_advice(Diagnoser *d, const Inquiry *inquiry, Culprit culprit, int64_t want) {
+  Advice advice = advise_on_value(&d->site, inquiry, culprit, want);
+  Advice *holder = joiner_of(d, inquiry, culprit);
+  VEC_EACH (Advice, earlier, &d->advice)
+    if (!holder && repeats(earlier, &advice))
+      holder = earlier;
+  if (holder) {
+    axis_change_merge(d->arena, &holder->change, &advice.change);
+    return;
+  }
+  if (d->given.edits.count && inquiry->demands.items->purpose != FOR_MASK)
+    advise_on_dropped_hint(&d->site, d->site.access->pointer, &advice.cause);
+  VEC_PUSH(d->arena, &d->advice, advice);
+}
+
+static void examine(Diagnoser *d, const AxisFacts *facts, Demand demand, int64_t want) {
+  const Inquiry *inquiry = inquire(d->inquirer, facts, demand);
+  for (uint32_t i = 0; i < MIN(inquiry->culprits.count, 4 * MAX_CAUSES); i++)
+    if (d->advice.count < MAX_CAUSES)
+      add_advice(d, inquiry, inquiry->culprits.items[i], want);
+}
+
+static void examine_alignment(Diagnoser *d, Outcome now, int64_t want) {
+  const Access *access = d->site.access;
+  int64_t bytes = want * access->element_bits / 8;
+  bool is_buffer = access->form == ADDRESS_BUFFER;
+  if (want == 1)
+    return;
+  examine(d, now.facts,
+          (Demand){access->pointer, DIVISIBILITY, is_buffer ? 0 : now.limits.dim, bytes}, want);
+  if (is_buffer)
+    examine(d, now.facts,
+            (Demand){access->offsets, DIVISIBILITY, now.limits.dim,
+                     d->site.subject->version < TRITON_3_6 ? bytes : want},
+            want);
+}
+
+static void examine_values(Diagnoser *d, int64_t want) {
+  Outcome now = try_all_fixes(d);
+  examine(d, now.facts, (Demand){site_addresses(&d->site), CONTIGUITY, now.limits.dim, want}, want);
+  now = try_all_fixes(d);
+  want = MIN(want, now.limits.contiguity);
+  examine_alignment(d, now, want);
+  if (now.limits.mask < want)
+    examine(d, try_all_fixes(d).facts,
+            (Demand){d->site.access->mask, CONSTANCY, now.limits.dim, want, FOR_MASK}, want);
+}
+
+// A layout that merely follows from the facts would follow them when they improve. One that does
+// not is a cause. Returns the most elements that the tile and the instruction could then allow.
+static int64_t examine_tile(Diagnoser *d) {
+  const AxisFacts *facts = d->stage->facts;
+  Site coalesced = d->site;
+  coalesced.run = 0;
+  Limits actual = site_limits(&d->site, facts), free = site_limits(&coalesced, facts);
+  int64_t full = FULL_WIDTH_BITS / d->site.access->element_bits;
+  int64_t want = MIN(full, free.instruction);
+  if (want < full)
+    VEC_PUSH(d->arena, &d->advice, advise_on_atomic(&d->site, free));
+
+  int64_t allowed = MIN(MIN(free.contiguity, free.alignment), MIN(free.layout, want));
+  bool is_fixed = d->site.run && !str_eq(d->site.layout_family, S("blocked")) &&
+                  d->site.run < MIN(want, free.layout);
+  if (is_fixed || MIN(actual.layout, actual.contiguity) < allowed) {
+    Advice advice = advise_on_layout(&d->site);
+    advice.limit = MIN(actual.layout, actual.dim == free.dim ? want : actual.contiguity);
+    VEC_PUSH(d->arena, &d->advice, advice);
+    return advice.limit;
+  }
+  d->site = coalesced;
+  if (free.layout < want)
+    VEC_PUSH(d->arena, &d->advice, advise_on_small_block(&d->site, free, want));
+  return want;
+}
+
+// Among equals, what the user wrote comes before the size of the block.
+static bool comes_before(const Advice *a, const Advice *b) {
+  return a->limit < b->limit || (a->limit == b->limit && !strcmp(b->cause.name, "small_block"));
+}
+
+static void sort_advice(Diagnoser *d) {
+  Advice *items = d->advice.items;
+  for (uint32_t i = 1; i < d->advice.count; i++)
+    for (uint32_t at = i; at && comes_before(&items[at], &items[at - 1]); at--) {
+      Advice held = items[at];
+      items[at] = items[at - 1];
+      items[at - 1] = held;
+    }
+}
+
+// An unknown op counts as the worst, which only another cause that is as bad can confirm.
+static Str unknown_reason(const Diagnoser *d, int64_t elements) {
+  Str reason = {0};
+  VEC_EACH (const Advice, advice, &d->advice) {
+    bool is_unknown = !strcmp(advice->cause.name, "unknown");
+    if (!is_unknown && advice->limit <= elements)
+      return (Str){0};
+    if (is_unknown && !reason.len)
+      reason = advice->cause.why;
+  }
+  return reason;
+}
+
+static Diagnosis conclude(Diagnoser *d, int64_t elements) {
+  int64_t bits = d->site.access->element_bits;
+  Diagnosis diagnosis = {.unknown = unknown_reason(d, elements)};
+  bool is_tried = false, is_known = true;
+  VEC_EACH (const Advice, advice, &d->advice) {
+    is_tried |= advice->is_tried;
+    is_known &= strcmp(advice->cause.name, "unknown") != 0;
+  }
+  if (is_tried && is_known)
+    diagnosis.fixed_bits = figure_of(bits * limits_least(try_all_fixes(d).limits));
+  sort_advice(d);
+  VEC_EACH (Advice, advice, &d->advice) {
+    if (strcmp(advice->cause.name, "unknown") != 0)
+      advice->cause.limit_bits = figure_of(bits * MAX(advice->limit, elements));
+    if (advice->is_tried && is_known)
+      advice->cause.fixed_bits = figure_of(bits * limits_least(try_fixes(d, advice, 1).limits));
+    VEC_PUSH(d->arena, &diagnosis.causes, advice->cause);
+  }
+  return diagnosis;
+}
+
+Diagnosis diagnose(Diagnoser *d, const Site *site, bool is_buffer) {
+  int64_t elements = diagnose_elements(d, site, is_buffer);
+  Diagnosis diagnosis = {0};
+  if (elements * site->access->element_bits >= FULL_WIDTH_BITS)
+    return diagnosis;
+  if (d->spent > MAX_TRIAL_VALUES) {
+    VEC_PUSH(d->arena, &diagnosis.causes,
+             (Cause){"unknown", .why = S("unknown because the kernel is too large: the accesses "
+                                         "before this one used up the limit on analysis")});
+    return diagnosis;
+  }
+  focus(d, site);
+  if (elements < limits_least(site_limits(site, d->stage->facts)))
+    drop_hints(d);
+  int64_t want = examine_tile(d);
+  if (want > 1)
+    examine_values(d, want);
+  return conclude(d, elements);
+}

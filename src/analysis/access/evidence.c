@@ -1,0 +1,83 @@
+#include "analysis/access/evidence.h"
+
+#include "analysis/access/isa_widths.h"
+#include "analysis/log_records.h"
+
+#include <inttypes.h>
+
+// The compiler repeats itself for every caller of an analysis. The first records say it all.
+enum { MAX_RECORDS = 24, MAX_MESSAGE_BYTES = 400 };
+
+struct Evidence {
+  Arena *arena;
+  const PassLog *log;
+  Map by_site;
+  VEC(Testimonies) lists;
+};
+
+// Records count for the kernel that their pipeline produced, or for any where that is unknown.
+static Str key_of(Arena *arena, uint32_t kernel, AccessKind kind, Source source) {
+  return arena_printf(arena, "%u %.*s", kernel, STR_ARG(access_site_key(arena, kind, source)));
+}
+
+static void add(Evidence *evidence, Str key, const LogGap *gap, const LogRecord *record) {
+  Arena *arena = evidence->arena;
+  uint32_t index = map_get(&evidence->by_site, key);
+  if (index == NO_INDEX) {
+    index = *map_at(arena, &evidence->by_site, arena_str(arena, key)) = evidence->lists.count;
+    VEC_PUSH(arena, &evidence->lists, (Testimonies){0});
+  }
+  Testimonies *list = &evidence->lists.items[index];
+  Str message = str_trim(str_head(str_before(record->message, '\n'), MAX_MESSAGE_BYTES));
+  VEC_EACH (const Testimony, known, list)
+    if (str_eq(known->message, message))
+      return;
+  if (list->count < MAX_RECORDS)
+    VEC_PUSH(arena, list,
+             (Testimony){arena_str(arena, record->channel), arena_str(arena, message),
+                         arena_printf(arena, "%s:%" PRIu64, gap->text.path, record->line)});
+}
+
+// A record that only prints an op says nothing that the access's own line does not.
+static bool is_telling(const LogRecord *record) {
+  return record->source.count && !str_contains(record->message, S("tensor<")) &&
+         !str_contains(record->message, S("!tt.ptr"));
+}
+
+static void visit(void *context, const LogGap *gap, const LogRecords *records) {
+  Evidence *evidence = context;
+  Arena scratch = {0};
+  uint32_t kernel = gap->pipeline == NO_INDEX
+                        ? NO_INDEX
+                        : evidence->log->pipelines.items[gap->pipeline].joined_kernel;
+  VEC_EACH (const LogRecord, record, records) {
+    AccessKind kind;
+    if (is_telling(record) && access_kind_of(op_kind(record->op_name), &kind))
+      add(evidence, key_of(&scratch, kernel, kind, record->source), gap, record);
+    arena_reset(&scratch);
+  }
+  arena_free(&scratch);
+}
+
+const Evidence *evidence_read(Arena *arena, const Model *model, U32Vec kernels,
+                              Warnings *warnings) {
+  if (!model->logs.count)
+    return NULL;
+  Evidence *evidence = ARENA_NEW(arena, Evidence, 1);
+  *evidence = (Evidence){arena, pass_log_read(arena, model, (Str){0}, warnings)};
+  log_records_each(evidence->log, (IdRange){0, evidence->log->gaps.count}, kernels, warnings, visit,
+                   evidence);
+  return evidence;
+}
+
+Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kernel,
+                        const Access *access) {
+  const uint32_t owners[] = {kernel, NO_INDEX};
+  for (size_t i = 0; evidence && access->source.count && i < COUNT_OF(owners); i++) {
+    uint32_t index =
+        map_get(&evidence->by_site, key_of(scratch, owners[i], access->kind, access->source));
+    if (index != NO_INDEX)
+      return evidence->lists.items[index];
+  }
+  return (Testimonies){0};
+}

@@ -1,0 +1,21 @@
+// What the compiler's own debug records say of each access, where the inputs hold such a log.
+#pragma once
+
+#include "analysis/access/access.h"
+#include "model/model.h"
+
+typedef struct {
+  Str channel;
+  Str message;  // its first line
+  Str position; // in the log: "debug.log:12"
+} Testimony;
+
+typedef VEC(Testimony) Testimonies;
+
+typedef struct Evidence Evidence;
+
+// Reads the model's logs, looking for their ops in `kernels`. NULL if there is no log.
+const Evidence *evidence_read(Arena *arena, const Model *model, U32Vec kernels, Warnings *warnings);
+// The records on the access, without repeats. `evidence` may be NULL.
+Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kernel,
+                        const Access *access);

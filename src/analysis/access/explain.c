@@ -1,0 +1,268 @@
+#include "analysis/access/explain.h"
+
+#include "analysis/access/advice.h"
+#include "analysis/access/diagnose.h"
+#include "analysis/access/isa_widths.h"
+#include "analysis/amd/buffer_ops.h"
+#include "analysis/intel/block_io.h"
+#include "analysis/launches/observed.h"
+
+#include <inttypes.h>
+
+typedef struct {
+  Site site;
+  Str key;      // see access_site_key
+  Figure bits;  // by Triton's rules
+  Str obstacle; // why they are unknown
+} Measured;
+
+// The accesses of one stage.
+typedef struct {
+  const SubjectStage *stage;
+  Diagnoser *diagnoser;
+  Measured *measured;
+  Map by_key;
+  VEC(U32Vec) copies; // for each key, one access of each width
+} Survey;
+
+typedef struct {
+  Explanation *explanation;
+  const Subject *subject;
+  Arena *arena;
+  Survey ttir, ttgir;
+  Survey *written; // the stage closest to the Python
+  IsaWidths isa;
+} Explainer;
+
+static bool has_vector(const Access *access) {
+  return access->form == ADDRESS_POINTERS || access->form == ADDRESS_BUFFER;
+}
+
+static Str obstacle_of(const Access *access) {
+  if (access->form == ADDRESS_DESCRIPTOR)
+    return S("a tensor descriptor moves whole tiles, so threads have no width");
+  if (access->form == ADDRESS_BLOCK_POINTER)
+    return S("a block pointer has no width until a later pass lowers it");
+  bool has_offsets = access->form != ADDRESS_BUFFER || access->offsets != NO_INDEX;
+  bool has_shape = access->form == ADDRESS_SCALAR ||
+                   (access->tile.kind == TYPE_TENSOR && access->tile.rank && has_offsets);
+  if (!has_shape || !access->element_bits || access->element_bits > FULL_WIDTH_BITS)
+    return S("unknown because the type of its address cannot be read");
+  return (Str){0};
+}
+
+static Measured measure(const Subject *subject, const SubjectStage *stage, const Access *access) {
+  Measured m = {.site = {subject, stage, access},
+                .key = access_site_key(subject->arena, access->kind, access->source),
+                .obstacle = obstacle_of(access)};
+  if (m.obstacle.len)
+    return m;
+  if (!has_vector(access))
+    m.bits = figure_of(access->element_bits);
+  else if (site_open(&m.site, subject, stage, access))
+    m.bits = figure_of(access->element_bits * limits_least(site_limits(&m.site, stage->facts)));
+  else
+    m.obstacle = arena_printf(subject->arena, "unknown because of the layout `%.*s`",
+                              STR_ARG(str_before(access->tile.encoding, '<')));
+  return m;
+}
+
+static void file_copy(Arena *arena, Survey *survey, uint32_t index) {
+  const Measured *m = &survey->measured[index];
+  uint32_t *slot = map_at(arena, &survey->by_key, m->key);
+  if (*slot == NO_INDEX) {
+    *slot = survey->copies.count;
+    VEC_PUSH(arena, &survey->copies, (U32Vec){0});
+  }
+  VEC_EACH (const uint32_t, copy, &survey->copies.items[*slot])
+    if (survey->measured[*copy].bits.value == m->bits.value)
+      return;
+  VEC_PUSH(arena, &survey->copies.items[*slot], index);
+}
+
+static Survey survey_of(const Subject *subject, const SubjectStage *stage) {
+  Arena *arena = subject->arena;
+  Survey survey = {stage, diagnoser_new(arena, stage),
+                   ARENA_NEW(arena, Measured, stage->accesses.count)};
+  for (uint32_t i = 0; i < stage->accesses.count; i++) {
+    survey.measured[i] = measure(subject, stage, &stage->accesses.items[i]);
+    if (survey.measured[i].key.len)
+      file_copy(arena, &survey, i);
+  }
+  return survey;
+}
+
+static const U32Vec *copies_of(const Survey *survey, Str key) {
+  static const U32Vec none;
+  uint32_t slot = key.len ? map_get(&survey->by_key, key) : NO_INDEX;
+  return slot == NO_INDEX ? &none : &survey->copies.items[slot];
+}
+
+static const Measured *measured_of(const Survey *survey, const Access *access) {
+  return &survey->measured[access - survey->stage->accesses.items];
+}
+
+// The copy in the TTGIR that is as wide as foreseen, else the narrowest. Without sources, the
+// stages can only be paired in order.
+static const Access *lowered_form(const Explainer *e, uint32_t index) {
+  const Measured *written = &e->written->measured[index], *best = NULL;
+  const AccessVec *lowered = &e->subject->ttgir.accesses;
+  if (e->written == &e->ttgir)
+    return written->site.access;
+  if (!written->key.len && lowered->count == e->subject->ttir.accesses.count)
+    return lowered->items[index].kind == written->site.access->kind ? &lowered->items[index] : NULL;
+  VEC_EACH (const uint32_t, copy, copies_of(&e->ttgir, written->key)) {
+    const Measured *m = &e->ttgir.measured[*copy];
+    if (m->bits.value == written->bits.value)
+      return m->site.access;
+    best = !best || m->bits.value < best->bits.value ? m : best;
+  }
+  return best ? best->site.access : NULL;
+}
+
+// Copies count as one while the same things limit them.
+static Str group_key(const Explainer *e, const Measured *m) {
+  if (!m->bits.known || !has_vector(m->site.access) || m->bits.value >= FULL_WIDTH_BITS)
+    return arena_printf(e->arena, "%.*s %" PRId64, STR_ARG(m->key), m->bits.value);
+  Limits limits = site_limits(&m->site, m->site.stage->facts);
+  int64_t most = limits.instruction;
+  return arena_printf(e->arena, "%.*s %" PRId64 " %d%d%d", STR_ARG(m->key), m->bits.value,
+                      limits.contiguity < most, limits.alignment < most, limits.mask < most);
+}
+
+static void list_accesses(Explainer *e) {
+  Explanation *explanation = e->explanation;
+  Map groups = {0};
+  for (uint32_t i = 0; i < e->written->stage->accesses.count; i++) {
+    const Measured *m = &e->written->measured[i];
+    uint32_t *group = m->key.len ? map_at(e->arena, &groups, group_key(e, m)) : NULL;
+    if (group && *group != NO_INDEX) {
+      // The pipeliner's first copy stands before the loop.
+      ExplainedAccess *first = &explanation->accesses.items[*group];
+      if (m->site.access->loop_depth > first->access->loop_depth)
+        *first = (ExplainedAccess){m->site.access, lowered_form(e, i), first->copies};
+      first->copies++;
+      continue;
+    }
+    if (group)
+      *group = explanation->accesses.count;
+    VEC_PUSH(e->arena, &explanation->accesses,
+             (ExplainedAccess){m->site.access, lowered_form(e, i), .copies = 1});
+  }
+}
+
+// The TTIR has the user's own arithmetic, so it explains the width wherever it foresaw it.
+static void find_causes(Explainer *e, ExplainedAccess *out, const Measured *written,
+                        const Measured *lowered) {
+  bool is_buffer = out->buffer_op.value;
+  Figure foreseen = written->bits;
+  if (foreseen.known && has_vector(out->access))
+    foreseen.value = out->access->element_bits *
+                     diagnose_elements(e->written->diagnoser, &written->site, is_buffer);
+  bool was_lowered = lowered && (lowered->bits.known || !has_vector(lowered->site.access));
+  bool surprises = was_lowered && lowered->bits.value != foreseen.value;
+  const Measured *m = surprises ? lowered : written;
+  out->lowered_bits = surprises ? lowered->bits : foreseen;
+  out->origin = was_lowered ? WIDTH_FROM_TTGIR : WIDTH_FROM_TTIR;
+  out->note = m->obstacle;
+  if (!m->bits.known)
+    return;
+  if (!has_vector(m->site.access) || site_elements(&m->site, m->site.stage->facts) == 1) {
+    VEC_PUSH(e->arena, &out->causes, scalar_cause(m->site.stage, m->site.access));
+    return;
+  }
+  Diagnosis diagnosis =
+      diagnose((surprises ? &e->ttgir : e->written)->diagnoser, &m->site, is_buffer);
+  out->causes = diagnosis.causes;
+  out->fixed_bits = diagnosis.fixed_bits;
+  if (diagnosis.unknown.len) {
+    out->lowered_bits = (Figure){0};
+    out->note = diagnosis.unknown;
+  }
+}
+
+// The widest instruction, unless the copies of the access differ and one matches this copy.
+static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
+  const U32Vec *widths = isa_widths_of(e->arena, &e->isa, out->access);
+  if (!widths || (out->lowered ? out->lowered : out->access)->form == ADDRESS_DESCRIPTOR)
+    return;
+  bool copies_differ = copies_of(&e->ttir, key)->count > 1 || copies_of(&e->ttgir, key)->count > 1;
+  int64_t expected = out->lowered_bits.value, bits = 0;
+  VEC_EACH (const uint32_t, width, widths)
+    if (!copies_differ || bits != expected || !bits)
+      bits = copies_differ && *width == expected ? expected : MAX(bits, *width);
+  out->bits = figure_of(bits);
+  out->origin = WIDTH_FROM_ISA;
+  out->note = (Str){0};
+  if (expected && bits != expected)
+    out->note = arena_printf(e->arena, "Triton asked for %" PRId64 " bits, and LLVM %s", expected,
+                             bits > expected ? "merged neighbouring accesses"
+                                             : "split them or dropped unused elements");
+  if (bits >= FULL_WIDTH_BITS) {
+    out->causes.count = 0;
+    out->fixed_bits = (Figure){0};
+  }
+}
+
+static void observe(const Explainer *e, Cause *cause) {
+  bool is_base = !strcmp(cause->name, "base_alignment") || !strcmp(cause->name, "hint_dropped");
+  cause->observed = observed_argument(e->subject->view, cause->value,
+                                      is_base ? OBSERVE_ALIGNMENT : OBSERVE_VALUE);
+}
+
+static void explain_access(Explainer *e, ExplainedAccess *out) {
+  const Measured *written = measured_of(e->written, out->access);
+  DebugTrace *trace = e->subject->trace;
+  out->full_bits = FULL_WIDTH_BITS;
+  if (written->bits.known && has_vector(out->access)) {
+    out->address = site_address_info(&written->site);
+    out->dim = site_limits(&written->site, written->site.stage->facts).dim;
+    site_trace(&written->site, trace);
+  }
+  find_causes(e, out, written, out->lowered ? measured_of(&e->ttgir, out->lowered) : NULL);
+  out->bits = out->lowered_bits;
+  read_isa(e, out, written->key);
+  if (!out->bits.known)
+    out->origin = WIDTH_UNKNOWN;
+  out->full_bits = MAX(out->full_bits, out->bits.value);
+  VEC_EACH (Cause, cause, &out->causes) {
+    observe(e, cause);
+    if (out->address.rank)
+      DEBUG_LOG(trace, CHANNEL_COALESCE, "limited by %s: %.*s", cause->name, STR_ARG(cause->why));
+  }
+}
+
+Explanation *explain_kernel(KernelView *view, const ExplainOptions *options) {
+  Explanation *explanation = ARENA_NEW(view_arena(view), Explanation, 1);
+  explanation->subject = subject_open(view, options);
+  const Subject *subject = &explanation->subject;
+  Explainer e = {explanation, subject, subject->arena, survey_of(subject, &subject->ttir),
+                 survey_of(subject, &subject->ttgir)};
+  e.written = subject->ttir.module ? &e.ttir : &e.ttgir;
+  list_accesses(&e);
+  if (explanation->accesses.count && !subject->is_hypothetical)
+    e.isa = isa_widths_read(view);
+  buffer_ops_explain(explanation);
+  block_io_explain(explanation);
+  VEC_EACH (ExplainedAccess, access, &explanation->accesses)
+    explain_access(&e, access);
+  return explanation;
+}
+
+Stage explanation_stage(const Explanation *explanation) {
+  const Subject *subject = &explanation->subject;
+  if (!subject->ttir.module)
+    return STAGE_TTGIR;
+  return kernel_has(view_kernel(subject->view), STAGE_TTIR) ? STAGE_TTIR : STAGE_MLIR;
+}
+
+const MlirOp *explanation_op(const Explanation *explanation, const ExplainedAccess *access) {
+  return &view_module(explanation->subject.view, explanation_stage(explanation))
+              ->ops.items[access->access->op];
+}
+
+bool access_is_narrow(const ExplainedAccess *access) {
+  bool is_scalar = access->causes.count && !strcmp(access->causes.items->name, "scalar");
+  return access->bits.known && access->bits.value < access->full_bits && !is_scalar &&
+         access->access->form != ADDRESS_SCALAR;
+}

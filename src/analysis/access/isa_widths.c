@@ -1,0 +1,69 @@
+#include "analysis/access/isa_widths.h"
+
+#include "analysis/counts.h"
+#include "io/file.h"
+
+// Assemblers split a path into a folder and a name in their own ways, so only the name counts.
+Str access_site_key(Arena *arena, AccessKind kind, Source source) {
+  if (!source.count)
+    return (Str){0};
+  Buf key = {0};
+  buf_add_int(&key, kind);
+  for (const Frame *frame = source.frames; frame < source.frames + source.count; frame++) {
+    buf_add_char(&key, ' ');
+    buf_add(&key, path_base(frame->file));
+    buf_add_char(&key, ':');
+    buf_add_int(&key, frame->line);
+    buf_add_char(&key, ':');
+    buf_add_int(&key, MAX(frame->column, 0));
+  }
+  return buf_finish(&key, arena);
+}
+
+static void add_width(Arena *arena, IsaWidths *isa, Str key, uint32_t bits) {
+  uint32_t *index = map_at(arena, &isa->by_site, key);
+  if (*index == NO_INDEX) {
+    *index = isa->widths.count;
+    VEC_PUSH(arena, &isa->widths, (U32Vec){0});
+  }
+  VEC_EACH (const uint32_t, known, &isa->widths.items[*index])
+    if (*known == bits)
+      return;
+  VEC_PUSH(arena, &isa->widths.items[*index], bits);
+}
+
+IsaWidths isa_widths_read(KernelView *view) {
+  static const Stage preferred[] = {STAGE_AMDGCN, STAGE_PTX, STAGE_SASS};
+  static const AccessKind kinds[MEMORY_KIND_COUNT] = {[MEMORY_LOAD] = ACCESS_LOAD,
+                                                      [MEMORY_STORE] = ACCESS_STORE,
+                                                      [MEMORY_ATOMIC] = ACCESS_ATOMIC,
+                                                      [MEMORY_ASYNC_COPY] = ACCESS_LOAD};
+  Arena *arena = view_arena(view);
+  const StageCounts *counts = NULL;
+  for (size_t i = 0; !counts && i < COUNT_OF(preferred); i++)
+    counts = count_stage(view, preferred[i]);
+  if (!counts)
+    return (IsaWidths){STAGE_COUNT};
+  IsaWidths isa = {counts->stage};
+  const SourceMap *map = view_map(view, isa.stage);
+  VEC_EACH (const CountedOp, op, &counts->ops) {
+    Source source = source_map_at(map, op->line);
+    if (op->memory && op->bits && source.count)
+      add_width(arena, &isa, access_site_key(arena, kinds[op->memory], source), op->bits);
+  }
+  return isa;
+}
+
+// An ISA may record less than the IR does: no callers, or no columns.
+const U32Vec *isa_widths_of(Arena *arena, const IsaWidths *isa, const Access *access) {
+  if (!access->source.count || !isa->widths.count)
+    return NULL;
+  Frame line_only = {access->source.frames->file, access->source.frames->line, NO_COLUMN};
+  const Source forms[] = {access->source, {access->source.frames, 1}, {&line_only, 1}};
+  for (size_t i = 0; i < COUNT_OF(forms); i++) {
+    uint32_t index = map_get(&isa->by_site, access_site_key(arena, access->kind, forms[i]));
+    if (index != NO_INDEX)
+      return &isa->widths.items[index];
+  }
+  return NULL;
+}

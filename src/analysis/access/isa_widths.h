@@ -1,0 +1,18 @@
+// The widths of the instructions that each access of the Python became.
+#pragma once
+
+#include "analysis/access/access.h"
+#include "model/view.h"
+
+// Equal for the copies of one access in any stage. Empty without a source.
+Str access_site_key(Arena *arena, AccessKind kind, Source source);
+
+typedef struct {
+  Stage stage; // STAGE_COUNT without an ISA
+  Map by_site;
+  VEC(U32Vec) widths; // distinct, in bits
+} IsaWidths;
+
+IsaWidths isa_widths_read(KernelView *view);
+// NULL if no instruction has the access's source.
+const U32Vec *isa_widths_of(Arena *arena, const IsaWidths *isa, const Access *access);

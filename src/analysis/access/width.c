@@ -1,0 +1,210 @@
+#include "analysis/access/width.h"
+
+#include "analysis/axis/arithmetic.h"
+#include "ir/mlir_attr.h"
+#include "layout/attr.h"
+
+#include <inttypes.h>
+
+// Bounds the search from a stored value back to a dot. Real epilogues are a few dozen ops.
+enum { MAX_EPILOGUE_OPS = 128 };
+
+ValueId site_addresses(const Site *site) {
+  return site->access->form == ADDRESS_BUFFER ? site->access->offsets : site->access->pointer;
+}
+
+int64_t site_elements(const Site *site, const AxisFacts *facts) {
+  const AxisNode *node = &facts->graph->nodes.items[site_addresses(site)];
+  int64_t elements = 1;
+  for (uint32_t dim = 0; dim < node->rank; dim++)
+    if (__builtin_mul_overflow(elements, node->shape[dim], &elements))
+      return AXIS_UNBOUNDED;
+  return elements;
+}
+
+int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles) {
+  int64_t threads = site->num_warps * site->subject->warp_size * site->subject->num_ctas;
+  return MAX(axis_times(site_elements(site, facts), tiles) / threads, 1);
+}
+
+static bool is_elementwise(const MlirOp *op) {
+  return str_starts(op->name, S("arith.")) || str_starts(op->name, S("math.")) ||
+         str_eq(op->name, S("tt.fp_to_fp")) || op->kind == OP_EXTERN_ELEMENTWISE;
+}
+
+static bool comes_from_dot(const SubjectStage *stage, ValueId value, unsigned *budget) {
+  if (value == NO_INDEX || !*budget)
+    return false;
+  --*budget;
+  const AxisNode *node = &stage->facts->graph->nodes.items[value];
+  for (uint32_t i = node->inputs.count; node->rule == RULE_MERGE && i-- > 0;)
+    if (comes_from_dot(stage, node->inputs.items[i], budget))
+      return true;
+  OpId id = mlir_defining_op(stage->module, value);
+  if (id == NO_INDEX)
+    return false;
+  const MlirOp *op = &stage->module->ops.items[id];
+  for (uint32_t i = 0; is_elementwise(op) && i < op->operands.count; i++)
+    if (comes_from_dot(stage, mlir_operand(stage->module, id, i), budget))
+      return true;
+  return mlir_role(stage->module, id) == ROLE_DOT;
+}
+
+// CDNA stores a dot's result straight from the matrix core's registers, four columns to a thread.
+// gfx950 first swaps 16-bit values between lanes, which doubles that.
+static void foresee_layout(Site *site) {
+  const Access *access = site->access;
+  const Subject *subject = site->subject;
+  unsigned budget = MAX_EPILOGUE_OPS;
+  if (access->kind != ACCESS_STORE || !str_starts(subject->target.arch, S("gfx9")) ||
+      !comes_from_dot(site->stage, mlir_operand(site->stage->module, access->op, 1), &budget))
+    return;
+  bool swaps = str_eq(subject->target.arch, S("gfx950")) && access->element_bits == 16 &&
+               subject->version >= TRITON_3_4;
+  site->run = swaps ? 8 : 4;
+  site->dim = access->tile.rank - 1;
+  site->layout_family = S("amd_mfma");
+}
+
+static bool read_layout(Site *site) {
+  const MlirType *tile = &site->access->tile;
+  Arena scratch = {0};
+  const LayoutAttr *attr = layout_attr_parse(&scratch, site->stage->module, tile->encoding, NULL);
+  Layout layout;
+  bool is_read = attr && layout_build(&scratch, attr, tile, &layout, NULL);
+  if (is_read) {
+    site->dim = layout_order(&layout).axes[0];
+    site->run = (int64_t)layout_contiguity(&layout, site->dim);
+    site->layout_family = str_of(layout_attr_family(attr));
+  }
+  arena_free(&scratch);
+  return is_read;
+}
+
+bool site_open(Site *site, const Subject *subject, const SubjectStage *stage,
+               const Access *access) {
+  *site = (Site){subject, stage, access, subject->num_warps};
+  if (access->tile.encoding.len)
+    return read_layout(site);
+  foresee_layout(site);
+  return true;
+}
+
+// The most contiguous, and the last on a tie. Without any run, all give one element, and the one
+// to explain is the last along which the address changes.
+static uint32_t fastest_dim(const AxisFacts *facts, ValueId addresses) {
+  const AxisInfo *info = axis_info(facts, addresses);
+  const int64_t *shape = facts->graph->nodes.items[addresses].shape;
+  uint32_t best = info->rank - 1;
+  for (uint32_t dim = best; dim-- > 0;) {
+    int64_t run = info->dims[dim].of[CONTIGUITY], best_run = info->dims[best].of[CONTIGUITY];
+    bool best_is_uniform = info->dims[best].of[CONSTANCY] >= shape[best];
+    if (run > best_run || (best_run == 1 && best_is_uniform))
+      best = dim;
+  }
+  return best;
+}
+
+static int compute_capability(Target target) {
+  Str digits = str_drop(target.arch, strlen("sm"));
+  uint32_t number = 0;
+  return target.vendor == VENDOR_NVIDIA && str_take_u32(&digits, &number) ? (int)number : 0;
+}
+
+static int64_t atomic_elements(const Subject *subject, const Access *access) {
+  Str element = access->tile.element;
+  bool is_half = str_eq(element, S("f16")) || str_eq(element, S("bf16"));
+  if (!str_eq(access->atomic, S("fadd")))
+    return 1;
+  if (compute_capability(subject->target) >= 90 && subject->version >= TRITON_3_2 &&
+      (is_half || str_eq(element, S("f32"))))
+    return FULL_WIDTH_BITS / access->element_bits;
+  return is_half ? 2 : 1;
+}
+
+static int64_t instruction_elements(const Site *site) {
+  const Subject *subject = site->subject;
+  const Access *access = site->access;
+  if (access->kind == ACCESS_ATOMIC)
+    return atomic_elements(subject, access);
+  // Only a layout written by hand, or shared with a neighbour, reaches Blackwell's 256 bits.
+  bool doubles = site->run && compute_capability(subject->target) >= 100 &&
+                 subject->version >= TRITON_3_7 &&
+                 mlir_role(site->stage->module, access->op) != ROLE_ASYNC_COPY;
+  return (FULL_WIDTH_BITS << doubles) / (int64_t)access->element_bits;
+}
+
+// Before 3.6 a buffer op's offsets were taken for bytes, although they count elements.
+static int64_t aligned_elements(const Site *site, const AxisFacts *facts, uint32_t dim) {
+  const Access *access = site->access;
+  int64_t bytes = access->element_bits / 8;
+  if (access->form != ADDRESS_BUFFER)
+    return MAX(axis_fact(facts, access->pointer, DIVISIBILITY, dim) / bytes, 1);
+  int64_t offsets = axis_fact(facts, access->offsets, DIVISIBILITY, dim);
+  if (site->subject->version < TRITON_3_6)
+    offsets /= bytes;
+  return MAX(MIN(axis_fact(facts, access->pointer, DIVISIBILITY, 0) / bytes, offsets), 1);
+}
+
+Limits site_limits(const Site *site, const AxisFacts *facts) {
+  const Access *access = site->access;
+  const Subject *subject = site->subject;
+  ValueId addresses = site_addresses(site);
+  uint32_t dim = site->run ? site->dim : fastest_dim(facts, addresses);
+  bool heeds_mask = access->mask != NO_INDEX &&
+                    (access->kind != ACCESS_ATOMIC || subject->target.vendor != VENDOR_AMD);
+  return (Limits){
+      .contiguity = MIN(axis_fact(facts, addresses, CONTIGUITY, dim),
+                        facts->graph->nodes.items[addresses].shape[dim]),
+      .alignment = aligned_elements(site, facts, dim),
+      .mask = heeds_mask ? axis_fact(facts, access->mask, CONSTANCY, dim) : AXIS_UNBOUNDED,
+      .layout = site->run ? site->run : site_share(site, facts, 1),
+      .instruction = instruction_elements(site),
+      .recorded =
+          mlir_attr_int(mlir_op_attr(site->stage->module, access->op, S("contiguity"))).value,
+      .dim = dim,
+  };
+}
+
+int64_t limits_least(Limits limits) {
+  int64_t least = MIN(MIN(limits.contiguity, limits.alignment), limits.mask);
+  least = MAX(MIN(least, limits.layout), limits.recorded);
+  return MIN(least, limits.instruction);
+}
+
+AxisInfo site_address_info(const Site *site) {
+  const Access *access = site->access;
+  const AxisFacts *facts = site->stage->facts;
+  AxisInfo info = *axis_info(facts, site_addresses(site));
+  if (access->form != ADDRESS_BUFFER)
+    return info;
+  AxisInfo sum = {info.rank, ARENA_NEW(site->subject->arena, AxisDim, info.rank)};
+  int64_t base = axis_fact(facts, access->pointer, DIVISIBILITY, 0);
+  for (uint32_t dim = 0; dim < info.rank; dim++) {
+    sum.dims[dim] = info.dims[dim];
+    sum.dims[dim].of[DIVISIBILITY] =
+        axis_gcd(base, axis_times(info.dims[dim].of[DIVISIBILITY], access->element_bits / 8));
+  }
+  return sum;
+}
+
+void site_trace(const Site *site, DebugTrace *trace) {
+  if (!debug_is_on(trace, CHANNEL_COALESCE))
+    return;
+  const Access *access = site->access;
+  Arena *arena = site->subject->arena;
+  Limits limits = site_limits(site, site->stage->facts);
+  AxisInfo address = site_address_info(site);
+  debug_op(trace, CHANNEL_COALESCE, "Considering op: ", site->stage->module, access->op);
+  debug_record(trace, CHANNEL_COALESCE, "axis info of pointer: %s",
+               axis_describe(arena, &address).ptr);
+  if (access->mask != NO_INDEX)
+    debug_record(trace, CHANNEL_COALESCE, "axis info of mask: %s",
+                 axis_describe(arena, axis_info(site->stage->facts, access->mask)).ptr);
+  debug_record(trace, CHANNEL_COALESCE,
+               "order[0]: %u, contig: %" PRId64 ", alignment: %" PRId64
+               ", held by a thread: %" PRId64 ", maximum: %" PRId64,
+               limits.dim, limits.contiguity, limits.alignment, limits.layout, limits.instruction);
+  debug_record(trace, CHANNEL_COALESCE, "vec = %" PRId64 " (%" PRId64 " bits)",
+               limits_least(limits), limits_least(limits) * access->element_bits);
+}

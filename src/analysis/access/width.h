@@ -1,0 +1,46 @@
+// How many elements Triton moves with one instruction, from the facts of an access's operands.
+#pragma once
+
+#include "analysis/access/subject.h"
+#include "analysis/axis/trial.h"
+
+// Triton chooses layouts for vectors of this many bits.
+enum { FULL_WIDTH_BITS = 128 };
+
+// One access through a tensor of addresses, in one stage.
+typedef struct {
+  const Subject *subject;
+  const SubjectStage *stage;
+  const Access *access;
+  int64_t num_warps;
+  // How many consecutive elements a thread holds, and along which dimension. Where `run` is 0,
+  // the layout is the one that the coalescer would choose.
+  int64_t run;
+  uint32_t dim;
+  Str layout_family; // such as "amd_mfma"
+} Site;
+
+// In elements. The width is the least of them.
+typedef struct {
+  int64_t contiguity, alignment, mask;
+  int64_t layout;      // the elements that one thread holds
+  int64_t instruction; // the most that the target's instruction takes
+  int64_t recorded;    // a width that a pass wrote on the op, which raises the first two
+  uint32_t dim;        // the fastest dimension
+} Limits;
+
+// Reads the layout from TTGIR, and foresees it for TTIR. False if it cannot be read.
+bool site_open(Site *site, const Subject *subject, const SubjectStage *stage, const Access *access);
+// The tensor whose runs count: a buffer op's offsets, else the pointers.
+ValueId site_addresses(const Site *site);
+// The elements of the whole tile.
+int64_t site_elements(const Site *site, const AxisFacts *facts);
+// What each thread holds of `tiles` such tiles, spread evenly; at least 1.
+int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles);
+
+Limits site_limits(const Site *site, const AxisFacts *facts);
+int64_t limits_least(Limits limits);
+// The facts of the addresses, as if a buffer op's base and offsets were added.
+AxisInfo site_address_info(const Site *site);
+// Records how the limits come about, as the coalescer does.
+void site_trace(const Site *site, DebugTrace *trace);

@@ -1,0 +1,224 @@
+#include "analysis/intel/block_io.h"
+#include "base/pool.h"
+#include "cli/cli.h"
+#include "cli/explain_print.h"
+#include "query/explain_json.h"
+
+#include <unistd.h>
+
+// Kernels are explained this many at a time, so that memory does not follow their number.
+enum { BATCH_SIZE = 64 };
+enum { MAX_WARPS = 1024 };
+
+typedef struct {
+  Str text, trace;
+  bool is_explained, has_access;
+} Part;
+
+typedef struct {
+  Cli *cli;
+  const Model *model;
+  ExplainOptions options;
+  unsigned channels;
+  LineQuery line;
+  bool only_narrow;
+  const Evidence *evidence;
+  const uint32_t *batch; // of kernels
+  Part parts[BATCH_SIZE];
+  unsigned explained, shown;
+} Run;
+
+static void keep_wanted(const Run *run, Explanation *explanation) {
+  uint32_t kept = 0;
+  VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
+    if ((!run->line.line || line_query_matches(run->line, access->access->source)) &&
+        (!run->only_narrow || access_is_narrow(access)))
+      explanation->accesses.items[kept++] = *access;
+  explanation->accesses.count = kept;
+}
+
+static void warn_of_causes(const Explanation *explanation, Warnings *warnings) {
+  VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
+    VEC_EACH (const Cause, cause, &access->block_io_causes)
+      if (block_io_cause_is_warning(cause))
+        warn(warnings, "%s: %.*s", explain_place(explanation, access).ptr, STR_ARG(cause->why));
+}
+
+static Str render(const Run *run, const Explanation *explanation, uint32_t kernel, Arena *arena) {
+  Term term = term_part(&run->cli->out);
+  bool verbose = run->line.line || cli_flag(run->cli, "verbose");
+  if (run->cli->json)
+    json_explanation(&(JsonWriter){.out = &term.buf}, explanation, run->evidence, kernel);
+  else
+    explain_print(&term, explanation, (ExplainDisplay){run->evidence, kernel, verbose});
+  return buf_finish(&term.buf, arena);
+}
+
+static void explain_one(void *context, const Task *task) {
+  Run *run = context;
+  Part *part = &run->parts[task->index];
+  const Kernel *kernel = &run->model->kernels.items[run->batch[task->index]];
+  DebugTrace trace = {run->channels};
+  ExplainOptions options = run->options;
+  options.trace = run->channels ? &trace : NULL;
+  Explanation *explanation =
+      explain_kernel(view_open(task->scratch, run->model, kernel, task->warnings), &options);
+  keep_wanted(run, explanation);
+  warn_of_causes(explanation, task->warnings);
+  *part =
+      (Part){.trace = buf_finish(&trace.text, task->results),
+             .is_explained = explanation->subject.ttir.module || explanation->subject.ttgir.module,
+             .has_access = explanation->accesses.count > 0};
+  if (part->is_explained)
+    part->text = render(run, explanation, run->batch[task->index], task->results);
+  else
+    warn(task->warnings, "%.*s: %.*s has neither TTIR nor TTGIR, which the reasons are read from",
+         STR_ARG(kernel->origin), STR_ARG(kernel->name));
+}
+
+static void print_trace(Str trace) {
+  Term errors = term_open(STDERR_FILENO);
+  for (Str line; str_next_line(&trace, &line); term_newline(&errors))
+    term_text(&errors, STYLE_PLAIN, line);
+  term_close(&errors);
+}
+
+static void print_part(Run *run, const Part *part, JsonWriter *json) {
+  Cli *cli = run->cli;
+  if (part->trace.len)
+    print_trace(part->trace);
+  run->explained += part->is_explained;
+  if (!part->is_explained || (!part->has_access && (run->line.line || run->only_narrow)))
+    return;
+  if (cli->json) {
+    json_raw(json, NULL, part->text);
+  } else {
+    term_add_part(&cli->out, run->shown ? S("\n\n") : S(""));
+    term_add_part(&cli->out, part->text);
+  }
+  run->shown++;
+  if (part->trace.len)
+    term_flush(&cli->out);
+}
+
+static void explain_all(Run *run, U32Vec kernels, JsonWriter *json) {
+  Arena results = {0};
+  for (uint32_t first = 0; first < kernels.count; first += BATCH_SIZE) {
+    uint32_t count = MIN(kernels.count - first, BATCH_SIZE);
+    run->batch = kernels.items + first;
+    pool_run(run->cli->jobs, count, &results, &run->cli->warnings, explain_one, run);
+    for (uint32_t i = 0; i < count; i++)
+      print_part(run, &run->parts[i], json);
+    term_flush(&run->cli->out);
+    arena_reset(&results);
+  }
+  arena_free(&results);
+}
+
+// As in LLVM, a name that is no channel is no error: a user's list may hold the compiler's others.
+static void read_channels(Run *run) {
+  Cli *cli = run->cli;
+  StrVec lists = cli_list(cli, "debug-only");
+  if (cli_flag(cli, "debug") && !lists.count)
+    run->channels = (1U << CHANNEL_COUNT) - 1;
+  VEC_EACH (Str, list, &lists)
+    for (Str name; str_next(list, ',', &name);) {
+      Channel channel = channel_named(str_trim(name));
+      if (channel != CHANNEL_COUNT)
+        run->channels |= 1U << channel;
+      else
+        warn(&cli->warnings, "there is no channel '%.*s'; --help lists them", STR_ARG(name));
+    }
+}
+
+// False after printing an error.
+static bool read_options(Run *run) {
+  Cli *cli = run->cli;
+  Str target = cli_text(cli, "target"), version = cli_text(cli, "triton-version");
+  ExplainOptions *options = &run->options;
+  options->target = target_parse(&cli->arena, target);
+  options->version = version_parse(version);
+  run->only_narrow = cli_flag(cli, "narrow");
+  read_channels(run);
+  if (!cli_number(cli, "num-warps", 1, MAX_WARPS, &options->num_warps) ||
+      !cli_line(cli, "line", &run->line))
+    return false;
+  if (options->num_warps.value & (options->num_warps.value - 1))
+    cli_usage_error(cli, "--num-warps takes a power of two");
+  else if (target.ptr && !options->target.vendor)
+    cli_usage_error(cli, "'%s' is no target; try sm90, gfx942 or xpu", target.ptr);
+  else if (version.ptr && options->version < TRITON_3_1)
+    cli_usage_error(cli, "--triton-version takes a release from 3.1 on, such as 3.6");
+  else
+    return true;
+  return false;
+}
+
+static bool has_mlir(const Model *model, U32Vec kernels) {
+  VEC_EACH (const uint32_t, index, &kernels)
+    for (Stage stage = STAGE_TTIR; stage <= STAGE_MLIR; stage++)
+      if (kernel_has(&model->kernels.items[*index], stage))
+        return true;
+  return false;
+}
+
+static int run_explain(Cli *cli) {
+  Run run = {cli};
+  run.model = read_options(&run) ? cli_load_operands(cli) : NULL;
+  U32Vec kernels = run.model ? cli_select(cli, run.model) : (U32Vec){0};
+  if (!kernels.count)
+    return STATUS_UNUSABLE;
+  if (!has_mlir(run.model, kernels))
+    return cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
+                         "`irlens info` counts the widths in assembly");
+  run.evidence = evidence_read(&cli->arena, run.model, kernels, &cli->warnings);
+
+  JsonWriter json = {0};
+  if (cli->json) {
+    json = cli_json_begin(cli);
+    json_begin_array(&json, "kernels");
+  }
+  explain_all(&run, kernels, &json);
+  if (run.explained && !run.shown)
+    warn(&cli->warnings, "no %saccess%s%s", run.only_narrow ? "narrow " : "",
+         run.line.line ? " comes from line " : " is here",
+         run.line.line ? cli_text(cli, "line").ptr : "");
+  if (cli->json) {
+    json_end_array(&json);
+    cli_json_end(cli, &json);
+  }
+  return run.explained ? STATUS_OK : STATUS_UNUSABLE;
+}
+
+const Command command_explain = {
+    .name = "explain",
+    .rank = 15,
+    .usage = "PATH... [--target T] [--num-warps N] [-debug] [-debug-only=a,b]",
+    .summary = "say why each load and store is narrow, no buffer op or no block IO, and the fix",
+    .description =
+        "For each load, store and atomic: how many bits one instruction moves, what holds that\n"
+        "back, and the change that widens it. The width is read from the assembly if that is\n"
+        "there, and otherwise estimated by the compiler's own rules. Give the compiler's debug\n"
+        "log as one more PATH to see its records beside each access.\n"
+        "\n"
+        "The debug channels are axis-info, tritongpu-coalesce, tritonamdgpu-convert-buffer-ops\n"
+        "and tritonintelgpu-materialize-block-pointer.\n",
+    .examples = "irlens explain ~/.triton/cache --kernel vector_add\n"
+                "irlens explain ~/.triton/cache --kernel matmul --line matmul.py:31\n"
+                "irlens explain kernel.ttir --target gfx942 --num-warps 8\n"
+                "irlens explain kernel.ttgir -debug-only=axis-info,tritongpu-coalesce\n",
+    .shared = TAKES_ALL,
+    .options =
+        (const Option[]){
+            {"target", NULL, "T", "the GPU, such as sm90, gfx942 or xpu (default: the kernel's)"},
+            {"num-warps", NULL, "N", "warps in a program (default: the kernel's, else 4)"},
+            {"triton-version", NULL, "V", "whose rules apply, such as 3.4 (default: the kernel's)"},
+            {"line", NULL, "FILE:N", "only the accesses of this Python line, in full"},
+            {"narrow", NULL, NULL, "only the narrow accesses"},
+            {"verbose", "v", NULL, "also the axis facts, and the values that lead to each cause"},
+            {"debug", NULL, NULL, "print each step of the analyses to stderr"},
+            {"debug-only", NULL, "A,B", "the same for these channels only"},
+            {0},
+        },
+    .run = run_explain,
+};

@@ -1,0 +1,16 @@
+// A kernel's explained accesses for the terminal.
+#pragma once
+
+#include "analysis/access/evidence.h"
+#include "analysis/access/explain.h"
+#include "cli/term.h"
+
+typedef struct {
+  const Evidence *evidence; // may be NULL
+  uint32_t kernel;          // its index in the model
+  bool verbose;             // also the facts, and each cause's chain
+} ExplainDisplay;
+
+void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display);
+// "kernels.py:12", or without a source the line in the IR.
+Str explain_place(const Explanation *explanation, const ExplainedAccess *access);

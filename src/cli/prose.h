@@ -1,0 +1,11 @@
+// Labelled sentences for the terminal:
+//
+//   why  the mask compares against `count`, which is not known to be a
+//        multiple of 4
+#pragma once
+
+#include "cli/term.h"
+
+// Wraps to the terminal's width, never inside `code`. `tail`, which may be empty, follows the text
+// in its own style. Ends the line.
+void prose_print(Term *term, const char *label, Style style, Str text, Style tail_style, Str tail);

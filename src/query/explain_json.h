@@ -1,0 +1,12 @@
+// A kernel's explained accesses as JSON, for `irlens explain` and for the page.
+#pragma once
+
+#include "analysis/access/evidence.h"
+#include "analysis/access/explain.h"
+#include "io/json_writer.h"
+
+// One object. `kernel` is its index in the model, and `evidence` may be NULL.
+void json_explanation(JsonWriter *json, const Explanation *explanation, const Evidence *evidence,
+                      uint32_t kernel);
+// A list of {cause, value, source, why, fix, promise, observed, limit_bits, fixed_bits, chain}.
+void json_causes(JsonWriter *json, const char *key, const CauseVec *causes);
