@@ -80,7 +80,8 @@ void diff_print(Term *term, const Diff *diff, DiffPrintOptions options) {
   }
   uint32_t left = diff_changes_from(diff, printed_to);
   if (left)
-    term_printf(term, STYLE_DIM, "  ... and %u more changed line%s\n", left, left == 1 ? "" : "s");
+    term_printf(term, STYLE_DIM, "  ... and %u more changed line%s%s%s\n", left,
+                left == 1 ? "" : "s", options.hint ? "; " : "", options.hint ? options.hint : "");
   arena_free(&p.row_arena);
   arena_free(&arena);
 }

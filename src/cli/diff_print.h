@@ -9,6 +9,7 @@ enum { DIFF_DEFAULT_CONTEXT = 3 };
 typedef struct {
   uint32_t context;  // unchanged lines around each change
   uint32_t max_rows; // then it says how many changes are left; 0 for no limit
+  const char *hint;  // on how to see those; may be NULL
 } DiffPrintOptions;
 
 // Unified hunks, each line beside its Python line. Prints nothing if the texts are the same.

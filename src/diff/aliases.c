@@ -8,6 +8,10 @@ static bool is_name_char(char c) {
   return char_is_word(c) || c == '.' || c == '$' || c == '-';
 }
 
+static bool is_position_char(char c) {
+  return char_is_digit(c) || c == ':';
+}
+
 Str sigil_name(Str text) {
   Str rest = str_drop(text, 1);
   Str name = str_head(text, 1 + str_take_while(&rest, is_name_char).len);
@@ -60,6 +64,20 @@ static void substitute(const Aliases *aliases, const Alias *outer, Buf *out) {
   buf_add(out, str_between(copied, str_end(outer->value)));
 }
 
+// `"file":12:3` in MLIR, or `line: 12, column: 3` in LLVM.
+static uint64_t hash_origin(Str location) {
+  Str rest = location;
+  if (str_eat(&rest, S("!DILocation(")))
+    return str_hash(str_head(rest, str_find(rest, S("scope"))));
+  for (size_t quote; (quote = str_find_char(rest, '"')) != STR_NONE;) {
+    Str file = quoted_string(str_drop(rest, quote));
+    rest = str_drop(rest, quote + file.len);
+    if (str_starts(rest, S(":")))
+      return str_hash(str_between(file.ptr, str_end(str_take_while(&rest, is_position_char))));
+  }
+  return 0;
+}
+
 static void finish(Aliases *aliases, Alias *alias) {
   Buf text = {0};
   substitute(aliases, alias, &text);
@@ -68,6 +86,7 @@ static void finish(Aliases *aliases, Alias *alias) {
     buf_printf(&text, " %u", ++*map_at(aliases->arena, &aliases->twins, key));
   }
   alias->hash = str_hash(buf_str(&text));
+  alias->origin = alias->is_location ? hash_origin(buf_str(&text)) : 0;
   bool is_long = text.len > MAX_EXPANSION;
   alias->expansion = is_long ? (Str){(const char *)&alias->hash, sizeof alias->hash}
                              : arena_str(aliases->arena, buf_str(&text));
@@ -104,15 +123,19 @@ Alias *aliases_expand(Aliases *aliases, Str name) {
   return alias;
 }
 
-uint64_t aliases_hash_location(Aliases *aliases, Str text) {
+static Place place_of(uint64_t whole, uint64_t origin) {
+  return (Place){origin ? whole : 0, origin};
+}
+
+Place aliases_place(Aliases *aliases, Str text) {
   const Alias *whole = aliases_expand(aliases, text);
   if (whole)
-    return whole->hash;
+    return place_of(whole->hash, whole->origin);
   for (Str rest = text, name; alias_next_mention(&rest, &name);)
     aliases_expand(aliases, name);
   Buf expanded = {0};
   substitute(aliases, &(Alias){.value = text, .is_location = true}, &expanded);
-  uint64_t hash = str_hash(buf_str(&expanded));
+  Place place = place_of(str_hash(buf_str(&expanded)), hash_origin(buf_str(&expanded)));
   buf_free(&expanded);
-  return hash;
+  return place;
 }

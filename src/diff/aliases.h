@@ -18,7 +18,8 @@ typedef struct {
   uint32_t depth; // while it is open
   Str expansion;  // its value with every alias replaced; a hash of that if it is long
   uint64_t hash;
-  uint32_t shown; // for the builder: its place among the definitions shown, plus one
+  uint64_t origin; // of a location: see Place
+  uint32_t shown;  // for the builder: its place among the definitions shown, plus one
 } Alias;
 
 // Set `arena`, and leave the rest zero.
@@ -33,8 +34,14 @@ typedef struct {
 void aliases_add(Aliases *aliases, Alias alias);
 // The alias with this name, expanded; NULL if there is none.
 Alias *aliases_expand(Aliases *aliases, Str name);
-// The hash of a location's text with its aliases expanded, however it is split into aliases.
-uint64_t aliases_hash_location(Aliases *aliases, Str text);
+
+// Hashes of a location, however it is split into aliases. Both are 0 if it names no file.
+typedef struct {
+  uint64_t whole;
+  uint64_t origin; // its first line and column, which inlining keeps
+} Place;
+
+Place aliases_place(Aliases *aliases, Str text);
 
 // Takes the text up to the end of the next `#name` or `!name` outside strings.
 bool alias_next_mention(Str *rest, Str *name);

@@ -11,7 +11,7 @@ typedef struct {
   DiffText *text;
   Aliases aliases;
   U32Vec shown_aliases;
-  DiffLine line; // the open one; a reader sets its `op_name`, `op`, `owner`, `family` and `place`
+  DiffLine line;        // the open one; a reader sets its `op_name`, `op`, `owner` and `family`
   uint32_t definitions; // in it so far
   const char *copied;   // its text up to here is in `shape`
   Buf shape;
@@ -32,6 +32,11 @@ void builder_name(Builder *builder, Str token, uint32_t *id, DiffSpanKind kind);
 bool builder_alias(Builder *builder, Str token);
 // Also hides the spaces before it.
 void builder_hide(Builder *builder, Str part);
+
+static inline void builder_place(Builder *builder, Place place) {
+  builder->line.place = place.whole;
+  builder->line.origin = place.origin;
+}
 
 // The readers.
 void read_mlir(Builder *builder, const MlirModule *module);

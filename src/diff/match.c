@@ -12,7 +12,8 @@ typedef enum {
   BY_SHAPE = 1 << 1,
   BY_FAMILY = 1 << 2,
   BY_PLACE = 1 << 3,
-  BY_RESULT = 1 << 4, // each is an op with one result
+  BY_ORIGIN = 1 << 4,
+  BY_RESULT = 1 << 5, // each is an op with one result
 } Evidence;
 
 typedef struct {
@@ -33,13 +34,16 @@ static bool has_one_result(const DiffText *text, uint32_t line) {
 static uint64_t key_of(const Matcher *m, Side side, uint32_t index, Evidence by) {
   const DiffText *text = m->diff->text[side];
   const DiffLine *line = &text->lines.items[index];
-  if ((by & BY_PLACE && !line->place) || (by & BY_RESULT && !has_one_result(text, index)))
+  if ((by & (BY_PLACE | BY_ORIGIN) && !line->place) ||
+      (by & BY_RESULT && !has_one_result(text, index)))
     return 0;
   uint64_t key = by & BY_FLOW     ? line->flow
                  : by & BY_SHAPE  ? line->shape
                  : by & BY_FAMILY ? line->family
                                   : 1;
-  return by & BY_PLACE ? key_mix(key, line->place) : key;
+  return by & BY_PLACE    ? key_mix(key, line->place)
+         : by & BY_ORIGIN ? key_mix(key, line->origin)
+                          : key;
 }
 
 static bool is_free(const Matcher *m, Side side, uint32_t line) {
@@ -212,6 +216,9 @@ static const struct {
     {pair_operands, BY_FAMILY | BY_PLACE},
     {pair_users, BY_SHAPE},
     {pair_in_order, BY_FAMILY | BY_PLACE},
+    // Ops that were inlined.
+    {pair_unique, BY_SHAPE | BY_ORIGIN},
+    {pair_operands, BY_SHAPE | BY_ORIGIN},
     // Where locations are missing or have moved.
     {pair_in_order, BY_SHAPE},
     {pair_operands, BY_FAMILY},

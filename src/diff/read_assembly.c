@@ -103,7 +103,7 @@ void read_assembly(Builder *builder) {
       skipped = is_debug(&r, &statement);
       if (statement.kind == ASM_INSTRUCTION && !open->op_name.len) {
         open->op_name = statement.name;
-        open->place = r.place;
+        builder_place(builder, (Place){r.place, r.place});
       } else if (statement.kind == ASM_DIRECTIVE) {
         open->family = str_hash(statement.name);
       } else if (statement.kind == ASM_METADATA) {

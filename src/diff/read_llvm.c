@@ -56,8 +56,7 @@ static bool hide_location(Reader *r, Str name) {
   before.len -= keyword.len;
   before.len -= str_ends(before, S(","));
   builder_hide(r->builder, str_between(str_end(before), str_end(name)));
-  const Alias *location = aliases_expand(&r->builder->aliases, name);
-  r->builder->line.place = location ? location->hash : 0;
+  builder_place(r->builder, aliases_place(&r->builder->aliases, name));
   return true;
 }
 
@@ -83,7 +82,8 @@ static void read_tokens(Reader *r, Str rest, const char *defined_until) {
     } else if (c == ';') {
       builder_hide(r->builder, rest);
       if (r->is_machine)
-        r->builder->line.place = str_hash(rest);
+        builder_place(r->builder,
+                      (Place){str_hash(rest), str_hash(str_trim(str_before(rest, '@')))});
       length = rest.len;
     }
     rest = str_drop(rest, length);

@@ -168,10 +168,8 @@ static void find_op(Reader *r, Str text) {
     const MlirOp *op = &m->ops.items[line->op];
     line->op_name = op->name;
     line->family = op->symbol.len ? str_hash(op->symbol) : 0;
-    if (op->loc.len && !str_eq(op->loc, S("unknown")))
-      line->place = aliases_hash_location(&r->builder->aliases, op->loc);
-    if (line->place == str_hash(S("unknown")))
-      line->place = 0;
+    if (op->loc.len)
+      builder_place(r->builder, aliases_place(&r->builder->aliases, op->loc));
   } else if (r->op != NO_INDEX) {
     line->owner = MIN(line->owner, r->op_lines[r->op]);
     line->family = key_mix(str_hash(str_head(text, 1)), str_hash(m->ops.items[r->op].name));

@@ -97,8 +97,10 @@ static Visible read_visible(Arena *arena, const Diff *diff, Side side, uint32_t 
       continue;
     add_literal(arena, &visible, (Str){line->text.ptr + at, span->offset - at}, tokenize);
     Str token = {line->text.ptr + span->offset, span->length};
-    if (span->kind != SPAN_HIDDEN)
+    if (span->kind != SPAN_HIDDEN && tokenize)
       add_token(arena, &visible, token, span_key(diff, side, span, token));
+    else if (span->kind != SPAN_HIDDEN)
+      buf_add(&visible.text, token);
     at = span->offset + span->length;
   }
   add_literal(arena, &visible, str_drop(line->text, at), tokenize);
@@ -245,4 +247,11 @@ ShownRow diff_show_row(Arena *arena, const Diff *diff, const DiffRow *row) {
     buf_free(&visible[side].text);
   }
   return shown;
+}
+
+Str diff_show_line(Arena *arena, const DiffText *text, uint32_t line) {
+  const Diff alone = {.text = {text}};
+  return diff_show_row(arena, &alone, &(DiffRow){ROW_REMOVED, false, {line, NO_INDEX}})
+      .pieces[BEFORE]
+      .items[0];
 }

@@ -11,3 +11,5 @@ typedef struct {
 } ShownRow;
 
 ShownRow diff_show_row(Arena *arena, const Diff *diff, const DiffRow *row);
+// One line, with nothing to mark it against.
+Str diff_show_line(Arena *arena, const DiffText *text, uint32_t line);

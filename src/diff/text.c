@@ -1,8 +1,10 @@
 #include "diff/text.h"
 
 #include "diff/builder.h"
+#include "diff/keys.h"
 #include "ir/asm_map.h"
 #include "ir/llvm_map.h"
+#include "ir/mlir_attr.h"
 #include "ir/mlir_loc.h"
 #include "ir/sass_map.h"
 
@@ -37,6 +39,39 @@ DiffText *diff_prepare(Arena *arena, DiffSyntax syntax, Str text) {
   builder_init(&builder, arena, syntax, text);
   syntaxes[syntax].read(&builder);
   return builder_finish(&builder);
+}
+
+static uint64_t meaning_of_lines(const DiffText *text, uint32_t first, uint32_t last_number) {
+  Arena scratch = {0};
+  uint32_t *ids = no_indices(&scratch, text->names.count), count = 0;
+  uint64_t meaning = 0;
+  for (uint32_t i = first; i < text->code_count && text->lines.items[i].number <= last_number;
+       i++) {
+    meaning = key_mix(meaning, text->lines.items[i].shape);
+    NameCursor names = diff_names(text, i);
+    for (const DiffSpan *name; (name = diff_next_name(&names, SPAN_DEFINITION | SPAN_USE));) {
+      if (ids[name->id] == NO_INDEX)
+        ids[name->id] = count++;
+      meaning = key_mix(meaning, ids[name->id]);
+    }
+  }
+  arena_free(&scratch);
+  return meaning;
+}
+
+uint64_t diff_symbol_meaning(const DiffText *text, Str symbol) {
+  if (!text->module)
+    return text->meaning;
+  Arena scratch = {0};
+  uint64_t meaning = 0;
+  for (uint32_t i = 0; i < text->code_count && !meaning; i++) {
+    OpId id = text->lines.items[i].op;
+    if (id != NO_INDEX && text->module->ops.items[id].first_region != NO_INDEX &&
+        str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
+      meaning = meaning_of_lines(text, i, text->module->ops.items[id].end_line);
+  }
+  arena_free(&scratch);
+  return meaning;
 }
 
 const SourceMap *diff_source_map(Arena *arena, const DiffText *text) {

@@ -37,6 +37,7 @@ typedef struct {
   uint64_t family; // what survives a change of types and attributes: the op's name and symbol
   uint64_t flow;   // its shape, and the flow of all that it uses
   uint64_t place;  // its location; 0 if it has none
+  uint64_t origin; // the innermost frame of that, which inlining keeps; likewise
   IdRange spans;
   uint32_t number; // from 1
   uint32_t owner;  // the line where its op begins, which for most lines is this one
@@ -67,6 +68,9 @@ typedef struct {
 DiffText *diff_prepare(Arena *arena, DiffSyntax syntax, Str text);
 // For MLIR that is parsed already.
 DiffText *diff_prepare_module(Arena *arena, const MlirModule *module);
+
+// The meaning of one function, or of the whole text if that is not MLIR. 0 if it is not there.
+uint64_t diff_symbol_meaning(const DiffText *text, Str symbol);
 
 // "mlir", "llvm", "machine", "ptx", "amdgcn" or "sass".
 const char *diff_syntax_name(DiffSyntax syntax);

@@ -53,9 +53,10 @@ static void write_row(Writer *w, const DiffRow *row) {
 static uint32_t write_hunks(JsonWriter *json, const Diff *diff, DiffJsonOptions options) {
   Arena arena = {0};
   Writer w = {.json = json, .diff = diff};
-  for (Side side = BEFORE; side < SIDE_COUNT && !diff->same; side++)
+  for (Side side = BEFORE; side < SIDE_COUNT && !diff->same && !options.no_rows; side++)
     w.maps[side] = diff_source_map(&arena, diff->text[side]);
-  uint32_t room = options.max_rows ? options.max_rows : UINT32_MAX, next = 0, written_to = 0;
+  uint32_t room = options.no_rows ? 0 : options.max_rows ? options.max_rows : UINT32_MAX;
+  uint32_t next = 0, written_to = 0;
   json_begin_array(json, "hunks");
   for (IdRange hunk; room && diff_next_hunk(diff, options.context, &next, &hunk);) {
     json_begin_object(json, NULL);
@@ -72,8 +73,7 @@ static uint32_t write_hunks(JsonWriter *json, const Diff *diff, DiffJsonOptions 
   return written_to;
 }
 
-void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options) {
-  json_begin_object(json, key);
+void json_diff_fields(JsonWriter *json, const Diff *diff, DiffJsonOptions options) {
   json_cstring(json, "syntax", diff_syntax_name(diff->text[AFTER]->syntax));
   json_bool(json, "same", diff->same);
   json_bool(json, "locations_differ", diff->locations_differ);
@@ -83,6 +83,11 @@ void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOpti
   json_int(json, "moved", diff->ops.moved);
   uint32_t written_to = write_hunks(json, diff, options);
   json_int(json, "omitted", diff_changes_from(diff, written_to));
+}
+
+void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options) {
+  json_begin_object(json, key);
+  json_diff_fields(json, diff, options);
   json_end_object(json);
 }
 
