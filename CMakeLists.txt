@@ -33,6 +33,7 @@ find_package(simdjson REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libxxhash
                   libevent_extra libevent_pthreads)
 
+include(cmake/hook.cmake)
 include(cmake/registry.cmake)
 include(cmake/web.cmake)
 
@@ -48,6 +49,7 @@ target_include_directories(irlens_core PUBLIC src ${PROJECT_BINARY_DIR}/generate
 target_compile_definitions(irlens_core PUBLIC IRLENS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(irlens_core PUBLIC PkgConfig::LIBRARIES simdjson::simdjson Threads::Threads m)
 embed_web_page(src/report/template.c)
+embed_python_hook(src/capture/hook.c)
 
 add_executable(irlens ${cli_sources})
 target_link_libraries(irlens PRIVATE irlens_core)

@@ -36,6 +36,3 @@ install_printed(man/man1 triton-tensor-layout.1 man)
 install_printed(zsh/site-functions _irlens completion zsh)
 install_printed(bash-completion/completions irlens.bash completion bash)
 install_printed(bash-completion/completions triton-tensor-layout.bash completion bash)
-
-include(cmake/hook.cmake)
-embed_python_hook(src/capture/hook.c)

@@ -64,7 +64,9 @@ int cli_finish(Cli *cli, int status);
 // says what irlens reads. The Cli owns the model.
 Model *cli_load(Cli *cli, const char *const *paths, size_t count);
 Model *cli_load_operands(Cli *cli);
-// Their two errors.
+// The same, but an empty model is no error.
+Model *cli_read(Cli *cli, const char *const *paths, size_t count);
+// The two errors of cli_load_operands.
 bool cli_has_operands(Cli *cli);
 int cli_found_nothing(Cli *cli, const char *const *paths, size_t count);
 // The kernels that --kernel names, or all. None after printing an error.

@@ -7,15 +7,17 @@ enum { MAX_CHOICES_SHOWN = 20 };
 
 static const char what_irlens_reads[] =
     "irlens reads these, plain or compressed with gzip or zstd:\n"
+    "  a capture            irlens run -- python train.py\n"
     "  Triton's cache       ~/.triton/cache, or run with TRITON_CACHE_DIR=DIR\n"
     "  dump folders         run with TRITON_KERNEL_DUMP=1 TRITON_ALWAYS_COMPILE=1 "
     "TRITON_DUMP_DIR=DIR\n"
     "  TorchInductor's      /tmp/torchinductor_$USER, or run with TORCHINDUCTOR_CACHE_DIR=DIR\n"
     "  single stages        .ttir .ttgir .mlir .llir .ptx .amdgcn .sass, or - for standard input\n"
     "  TritonParse traces   raw or parsed .ndjson\n"
-    "  pass logs            run with MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1, adding 2> LOG";
+    "  pass logs            run with MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1, adding 2> LOG\n"
+    "                       (an empty log means that the kernel came from the cache)";
 
-Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
+Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
   Model *model = model_new();
   VEC_PUSH(&cli->arena, &cli->models, model);
   model->python.disabled = cli_flag(cli, "no-source");
@@ -31,7 +33,12 @@ Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
   ticker_start(&cli->ticker);
   model_load(model, paths, count);
   warnings_merge(&cli->warnings, &model->warnings);
-  if (model->kernels.count || model->logs.count)
+  return model;
+}
+
+Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
+  Model *model = cli_read(cli, paths, count);
+  if (!model || model->kernels.count || model->logs.count)
     return model;
   cli_found_nothing(cli, paths, count);
   return NULL;

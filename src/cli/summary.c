@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/kernel_print.h"
+#include "cli/pass_log.h"
 #include "cli/table.h"
 #include "query/kernel_json.h"
 
@@ -50,6 +51,11 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
         view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
   else if (kernels.count)
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
-  print_next_steps(cli, model, kernels, paths);
+  if (kernels.count)
+    print_next_steps(cli, model, kernels, paths);
+  if (model->logs.count) {
+    term_printf(&cli->out, STYLE_PLAIN, "%s", kernels.count ? "\n" : "");
+    print_log_summary(cli, model, paths);
+  }
   return STATUS_OK;
 }

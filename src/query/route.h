@@ -14,6 +14,8 @@ typedef struct {
   Str wanted;     // --kernel
   Str start_ir;   // the path given as --input, for pass logs
   unsigned jobs;
+  U32Vec compared;          // from `irlens diff`: kernels in pairs, first and second in turn
+  bool served;              // any route may be asked for, not only those that `parts` lists
   const Warnings *warnings; // all so far
   void **states;            // see Route.prepare
 } Page;

@@ -17,6 +17,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   json_cstring(json, "version", IRLENS_VERSION);
   write_texts(json, "inputs", &page->inputs);
   json_int(json, "logs", page->model->logs.count);
+  json_int(json, "compared", page->compared.count / 2);
   json_kernels(
       json, (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings},
       KERNEL_SUMMARY);

@@ -41,6 +41,7 @@ Edition *edition_make(const EditionInputs *inputs, Progress *progress) {
   Page *page = &edition->page;
   *page = inputs->page;
   page->model = model;
+  page->served = true;
   page->kernels = model_select(&edition->arena, model, page->wanted);
   page->warnings = &edition->warnings;
   routes_prepare(page, &edition->arena, &edition->warnings);

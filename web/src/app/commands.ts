@@ -9,7 +9,7 @@ export interface Command {
 }
 
 export const COMMANDS = {
-  view: { group: "Everywhere", keys: ["1", "2", "3"], label: "Go to that tab" },
+  view: { group: "Everywhere", keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9"], label: "Go to that tab" },
   kernel: { group: "Everywhere", keys: [",", "."], label: "Previous, next kernel" },
   theme: { group: "Everywhere", keys: ["t"], label: "Light or dark" },
   help: { group: "Everywhere", keys: ["?"], label: "This help" },
@@ -28,6 +28,8 @@ export const COMMANDS = {
   partnerBlock: { group: "Code", keys: ["P", "N"], label: "Previous, next block of partners" },
   locations: { group: "Code", keys: ["d"], label: "Show or hide locations" },
   wrap: { group: "Code", keys: ["w"], label: "Wrap long lines" },
+
+  change: { group: "Diffs", keys: ["p", "n"], label: "Previous, next change" },
 } satisfies Record<string, Command>;
 
 type CommandName = keyof typeof COMMANDS;

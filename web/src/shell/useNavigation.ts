@@ -29,7 +29,10 @@ function complete(address: Address, index: IndexDocument): Address {
   if (REPORT_VIEWS.some(({ id }) => id === address.view)) return address;
   const { kernels, logs } = index;
   const kernel = address.kernel ?? (kernels.length === 1 && logs === 0 ? String(kernels[0]?.id) : undefined);
-  if (kernel === undefined) return { ...address, view: (shownViews(REPORT_VIEWS, index)[0] ?? REPORT_VIEWS[0]).id };
+  if (kernel === undefined) {
+    const tabs = shownViews(REPORT_VIEWS, index);
+    return { ...address, view: (tabs.find(({ opens }) => opens?.(index)) ?? tabs[0] ?? REPORT_VIEWS[0]).id };
+  }
   const views = shownViews(
     KERNEL_VIEWS,
     index,

@@ -23,4 +23,6 @@ export interface View<Props> {
   Component: ComponentType<Props>;
   /** Whether the tab has anything to show; always, if absent. `kernel` is given for a view of one. */
   shown?: (index: IndexDocument, kernel?: KernelSummary) => boolean;
+  /** Whether the page opens on it, and not on the first tab. */
+  opens?: (index: IndexDocument) => boolean;
 }
