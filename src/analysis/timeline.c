@@ -98,7 +98,7 @@ Change timeline_change(const Timeline *timeline, const TimelineEntry *entry) {
   if (entry->pass->stated_change) {
     change.changed = entry->pass->stated_change;
     change.counted = change.changed == ANSWER_NO;
-  } else if (entry->inexact && change.changed == ANSWER_NO) {
+  } else if (entry->pass->is_partial && change.changed == ANSWER_NO) {
     change.changed = ANSWER_UNKNOWN;
     change.counted = false;
   }

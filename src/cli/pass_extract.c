@@ -46,7 +46,7 @@ static int extract_one(Cli *cli, const PassLog *log, const TimelineEntry *entry,
                     cli_flag(cli, "before") ? "before" : "after", STR_ARG(label),
                     cli_flag(cli, "before") ? "give the compiler's input with --input"
                                             : "--before gives the IR that it started from");
-  if (entry->inexact)
+  if (entry->pass->is_partial)
     warn(&cli->warnings,
          "the log does not show all of the IR at %.*s, so parts are from other passes",
          STR_ARG(label));

@@ -43,7 +43,7 @@ static Str notes_on(Arena *arena, const Change *change, const TimelineEntry *ent
     }
   if (change->locations_differ && change->changed == ANSWER_NO)
     add_note(&notes, "locations only");
-  if (entry && entry->inexact && change->counted)
+  if (entry && entry->inexact && change->changed == ANSWER_YES)
     add_note(&notes, "estimated");
   return buf_finish(&notes, arena);
 }

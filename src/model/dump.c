@@ -4,6 +4,7 @@ void unit_name(DumpIndex *index, Unit *unit, Str op, Str symbol) {
   str_eat(&op, S("builtin."));
   unit->is_module = str_eq(op, S("module"));
   unit->is_function = str_ends(op, S("func")) || str_ends(op, S("initializer"));
+  unit->is_nameless = !symbol.len;
   Buf key = {0};
   buf_printf(&key, "%.*s @%.*s", STR_ARG(op), STR_ARG(symbol));
   unit->key = intern(index->arena, &index->keys, buf_str(&key));

@@ -12,7 +12,8 @@ typedef struct {
   uint32_t dump, after;
   uint32_t key; // in DumpIndex.keys: the op's name and symbol
   uint32_t indent;
-  bool is_function, is_module;
+  uint32_t hint; // of a function with no name: a hash of the last symbol that it mentions
+  bool is_function, is_module, is_nameless;
 } Unit;
 
 // How far a Triton kernel has been lowered. It never goes back within one compile.

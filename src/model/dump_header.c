@@ -62,6 +62,11 @@ static bool parse_mlir(Str s, DumpHeader *header) {
 
 // llvm ::= kind name (` on ` unit | ` (` argument `)`) ` ***` `:`? | `At Start ***`
 static bool parse_llvm(Str s, DumpHeader *header) {
+  Str glued = str_after(s, S(" ***"));
+  if (str_starts(glued, S("; ")) || str_starts(glued, S("define "))) {
+    header->glued = glued.len;
+    s.len -= glued.len;
+  }
   header->language = eat_end(&s, S(":")) ? LANGUAGE_MACHINE : LANGUAGE_LLVM;
   if (!eat_end(&s, S(" ***")))
     return false;

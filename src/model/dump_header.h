@@ -22,6 +22,7 @@ typedef struct {
   Str symbol;     // of that op; in LLVM, the function or loop
   bool unchanged; // LLVM says so in place of the dump
   size_t column;  // where it begins, which is after any output that lacked its newline
+  size_t glued;   // how much of the line is the dump's first, for some of LLVM's end in no newline
 } DumpHeader;
 
 // The result points into `line`.

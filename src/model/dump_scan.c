@@ -110,6 +110,12 @@ static bool is_blank(char c) {
   return c == ' ';
 }
 
+static void note_hint(Unit *unit, Str line) {
+  Str rest = str_after(line, S("@"));
+  if (rest.len)
+    unit->hint = (uint32_t)str_hash(str_take_while(&rest, char_is_word));
+}
+
 // Reads the rest of the dumped op. False if it does not end.
 static bool read_mlir_body(Scanner *s) {
   for (const LogLine *line; s->depth && (line = next_body_line(s));) {
@@ -125,6 +131,8 @@ static bool read_mlir_body(Scanner *s) {
       s->dump.has_intruders = true;
     } else if (!innermost(s)->is_function && indent > innermost(s)->indent) {
       read_op_line(s, line, indent);
+    } else if (innermost(s)->is_nameless) {
+      note_hint(innermost(s), text);
     }
   }
   return !s->depth;
@@ -228,7 +236,12 @@ static bool read_llvm_function(Scanner *s, const LogLine *line, uint64_t begin) 
   return false;
 }
 
-// A loop prints as its blocks, with no function around them.
+// A loop or a region prints as its blocks, with no function around them.
+static bool begins_blocks(Str line) {
+  return str_starts(line, S("; Preheader:")) || str_starts(line, S("; Loop:")) ||
+         str_starts(line, S("  ")) || str_ends(str_before(line, ' '), S(":"));
+}
+
 static void read_llvm_loop(Scanner *s, const LogLine *line) {
   open_unit(s, line->begin, 0, S("loop"), s->dump.header.symbol);
   for (; line; line = next_body_line(s)) {
@@ -247,7 +260,7 @@ static void read_llvm(Scanner *s) {
   const LogLine *line;
   while ((line = next_body_line(s))) {
     Str text = line->text;
-    if (!s->depth && (str_starts(text, S("; Preheader:")) || str_starts(text, S("; Loop:")))) {
+    if (!s->depth && begins_blocks(text)) {
       read_llvm_loop(s, line);
       return;
     }
@@ -310,7 +323,9 @@ static void read_dump(Scanner *s, const LogLine *line, DumpHeader header) {
   Dump *dump = &s->dump;
   *dump = (Dump){.header = copy_header(index, header), .line = line->number, .gap = NO_INDEX};
   dump->units.first = index->units.count;
-  s->begin = s->end = line->end;
+  if (header.glued)
+    log_lines_repeat_end(&s->lines, header.glued);
+  s->begin = s->end = header.glued ? line->begin : line->end;
   s->was_cleaned = false;
   s->depth = 0;
   if (!header.unchanged)

@@ -72,6 +72,15 @@ const LogLine *log_lines_next(LogLines *lines) {
   return &lines->line;
 }
 
+void log_lines_repeat_end(LogLines *lines, size_t length) {
+  LogLine *line = &lines->line;
+  Str raw = {lines->chunk.ptr + (line->begin - lines->offset), line->end - line->begin};
+  line->text = str_drop(line->text, line->text.len - length);
+  size_t at = str_find(raw, line->text);
+  line->begin = at == STR_NONE ? line->end : line->begin + at;
+  lines->repeat = true;
+}
+
 void log_lines_free(LogLines *lines) {
   buf_free(&lines->chunk);
   buf_free(&lines->cleaned);

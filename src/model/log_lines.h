@@ -26,6 +26,8 @@ typedef struct {
 
 // NULL at the end.
 const LogLine *log_lines_next(LogLines *lines);
+// Makes the last `length` bytes of the current line the next line.
+void log_lines_repeat_end(LogLines *lines, size_t length);
 void log_lines_free(LogLines *lines);
 
 // The bytes from `begin` up to `end`.

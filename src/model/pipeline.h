@@ -41,8 +41,8 @@ typedef struct {
   // The smallest pair of texts that holds the change: compare and show these. Where both are
   // known they have the same syntax.
   Transition focus;
-  // The texts may hold another pass's work too, or miss some of this one's.
-  bool inexact;
+  bool inexact;    // the texts may hold another pass's work too, or miss some of this one's
+  bool is_partial; // they may miss some, so equal texts prove nothing
   // Set where the log tells whether it changed the IR, without showing how.
   Answer stated_change;
 

@@ -150,7 +150,7 @@ static void see_loops(Builder *b, const U32Vec *order, Sighting *sightings) {
       previous = dump;
       last = snapshot;
     } else if (dump->units.count) {
-      sightings[*at].inexact |= previous != NULL;
+      sightings[*at].is_shared |= previous != NULL;
       previous = NULL;
     }
   }
@@ -176,7 +176,7 @@ static Sighting *follow(Builder *b, const U32Vec *order) {
   see_loops(b, order, sightings);
   // What a lost dump would have shown turns up in the next.
   for (uint32_t i = 1; i < order->count; i++)
-    sightings[order->items[i]].inexact |= dump_at(b, order->items[i - 1])->is_cut;
+    sightings[order->items[i]].is_shared |= dump_at(b, order->items[i - 1])->is_cut;
   return sightings;
 }
 
@@ -200,19 +200,21 @@ static void set_ir(const Builder *b, Pass *pass, Run run) {
     Sighting seen = b->backward[run.before];
     pass->whole = reversed(seen.whole);
     pass->focus = reversed(seen.focus);
-    pass->inexact = seen.inexact;
+    pass->inexact = seen.is_partial || seen.is_shared;
+    pass->is_partial = seen.is_partial;
     return;
   }
   Sighting seen = b->forward[run.after];
   pass->whole = seen.whole;
   pass->focus = seen.focus;
-  pass->inexact = seen.inexact;
+  pass->inexact = seen.is_partial || seen.is_shared;
+  pass->is_partial = seen.is_partial;
   if (run.before != NO_INDEX) {
     pass->whole.before = b->forward[run.before].whole.after;
     pass->focus.before = b->forward[run.before].focus.after;
     if (dump_at(b, run.after)->is_whole)
       pass->focus.after = pass->whole.after;
-    pass->inexact = false;
+    pass->inexact = pass->is_partial = false;
   }
   if (dump_at(b, run.after)->header.unchanged)
     pass->stated_change = ANSWER_NO;

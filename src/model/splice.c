@@ -50,6 +50,8 @@ static Str key_of(const Splicer *s, uint32_t unit) {
 // Nested modules often share a name, or have none. Their first function tells them apart.
 static Str identity_of(const Splicer *s, uint32_t unit) {
   uint32_t function = unit_first_function(s->index, unit);
+  if (function == unit && s->index->units.items[unit].is_nameless)
+    return arena_printf(s->scratch, "%s %u", key_of(s, unit).ptr, s->index->units.items[unit].hint);
   if (function == NO_INDEX || function == unit)
     return key_of(s, unit);
   return arena_printf(s->scratch, "%s %s", key_of(s, unit).ptr, key_of(s, function).ptr);
@@ -133,7 +135,7 @@ static SnapshotId without_metadata(DumpIndex *index, SnapshotId id) {
 static Sighting see_whole(Splicer *s, uint32_t dump) {
   DumpIndex *index = s->index;
   Transition whole = {current_state(s), snapshot_of_dump(index, dump)};
-  Sighting seen = {whole, whole, s->lost_track || s->guessed_functions};
+  Sighting seen = {whole, whole, .is_partial = s->lost_track || s->guessed_functions};
   if (s->whole_is_guess && s->root == NO_INDEX)
     seen.whole.before = seen.focus.before = NO_INDEX;
   // A function's dump numbers its metadata afresh, and leaves out the definitions.

@@ -11,7 +11,8 @@
 // this one.
 typedef struct {
   Transition whole, focus;
-  bool inexact; // `focus.before` holds functions that no earlier dump shows
+  bool is_partial; // `focus.before` holds functions that no earlier dump shows
+  bool is_shared;  // the change may include that of a dump which could not be spliced
 } Sighting;
 
 // One Sighting for each of `dumps`, which are in one language and have units.

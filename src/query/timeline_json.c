@@ -56,7 +56,7 @@ void json_entry_fields(JsonWriter *json, const Timeline *timeline, const Timelin
   json_int(json, "log_line", (int64_t)pass->line);
   Change change = timeline_change(timeline, entry);
   write_change(json, &change, diffs ? &diffs[entry->change] : NULL);
-  json_bool(json, "estimated", entry->inexact && change.counted);
+  json_bool(json, "estimated", entry->inexact && change.changed == ANSWER_YES);
   json_bool(json, "failed", pass->failed);
   json_string_or_null(json, "diagnostic", pass->diagnostic);
 

@@ -1,0 +1,212 @@
+// The documents of the Passes tab, where P is a pipeline, N a pass and S a step, each from 0:
+//
+//   passes/index          every timeline
+//   passes/diff/P/N       one pass's diff, and passes/diff/P/N/S one step's
+//   passes/records/P/N    the debug records of one pass, and passes/records those of no known pass
+#include "query/diff_json.h"
+#include "query/page_log.h"
+#include "query/record_json.h"
+#include "query/timeline_json.h"
+
+// A page stays a few megabytes: the longest diffs and records are shortened to fit.
+enum { ROW_BUDGET = 150000, MIN_ROWS = 1000, MAX_RECORDS = 5000, MAX_MESSAGE_BYTES = 8000 };
+
+typedef struct {
+  uint32_t count;
+  IdRange gaps; // that hold them all
+} RecordSpan;
+
+typedef struct {
+  const PassLog *log;
+  U32Vec shown;         // pipelines
+  Timeline *timelines;  // for each pipeline; empty unless it is shown
+  RecordSpan **records; // for each pass of each pipeline
+  RecordSpan loose_records;
+  uint32_t max_rows;
+} State;
+
+extern const Route route_passes;
+
+const PassLog *page_pass_log(const Page *page) {
+  const State *state = route_state(page, &route_passes);
+  return state ? state->log : NULL;
+}
+
+static uint64_t rows_within(const State *state, uint32_t max_rows) {
+  uint64_t rows = 0;
+  VEC_EACH (const uint32_t, pipeline, &state->shown)
+    VEC_EACH (const Change, change, &state->timelines[*pipeline].changes)
+      rows += MIN(change->ops.added + change->ops.removed + change->ops.modified, max_rows);
+  return rows;
+}
+
+static void count_records(State *state, Warnings *warnings) {
+  Arena scratch = {0};
+  for (uint32_t i = 0; i < state->log->gaps.count; i++) {
+    const LogGap *gap = &state->log->gaps.items[i];
+    RecordSpan *span =
+        gap->pass == NO_INDEX ? &state->loose_records : &state->records[gap->pipeline][gap->pass];
+    uint32_t count = log_records_parse(&scratch, gap, warnings).count;
+    if (count) {
+      span->gaps.first = span->count ? span->gaps.first : i;
+      span->gaps.count = i + 1 - span->gaps.first;
+      span->count += count;
+    }
+    arena_reset(&scratch);
+  }
+  arena_free(&scratch);
+}
+
+static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
+  if (!page->model->logs.count)
+    return NULL;
+  State *state = ARENA_NEW(arena, State, 1);
+  const PassLog *log = state->log = pass_log_read(arena, page->model, page->start_ir, warnings);
+  state->shown = pass_log_select(arena, log, page->wanted);
+  state->timelines = ARENA_NEW(arena, Timeline, log->pipelines.count);
+  state->records = ARENA_NEW(arena, RecordSpan *, log->pipelines.count);
+  for (uint32_t i = 0; i < log->pipelines.count; i++)
+    state->records[i] = ARENA_NEW(arena, RecordSpan, log->pipelines.items[i].passes.count);
+  VEC_EACH (const uint32_t, pipeline, &state->shown) {
+    Timeline *timeline = &state->timelines[*pipeline];
+    *timeline = timeline_of(arena, log, *pipeline, (TimelineOptions){0});
+    changes_measure(&(Comparer){log, page->jobs, warnings}, timeline->changes.items,
+                    timeline->changes.count);
+  }
+  count_records(state, warnings);
+  state->max_rows = ROW_BUDGET;
+  while (state->max_rows > MIN_ROWS && rows_within(state, state->max_rows) > ROW_BUDGET)
+    state->max_rows -= state->max_rows / 8;
+  return state;
+}
+
+static bool has_diff(const Change *change) {
+  return change->counted && change->changed == ANSWER_YES;
+}
+
+static void list_pass(const Request *request, const State *state, uint32_t pipeline,
+                      const TimelineEntry *entry, StrVec *parts) {
+  Arena *arena = request->arena;
+  const Change *changes = &state->timelines[pipeline].changes.items[entry->change];
+  if (has_diff(&changes[0]))
+    VEC_PUSH(arena, parts, arena_printf(arena, "diff/%u/%u", pipeline, entry->index));
+  for (uint32_t step = 0; step < entry->pass->steps.count; step++)
+    if (has_diff(&changes[step + 1]))
+      VEC_PUSH(arena, parts, arena_printf(arena, "diff/%u/%u/%u", pipeline, entry->index, step));
+  if (state->records[pipeline][entry->index].count)
+    VEC_PUSH(arena, parts, arena_printf(arena, "records/%u/%u", pipeline, entry->index));
+}
+
+static StrVec parts(const Request *request) {
+  const State *state = route_state(request->page, &route_passes);
+  StrVec all = {0};
+  if (!state)
+    return all;
+  VEC_PUSH(request->arena, &all, S("index"));
+  VEC_PUSH(request->arena, &all, S("records"));
+  VEC_EACH (const uint32_t, pipeline, &state->shown)
+    VEC_EACH (const TimelineEntry, entry, &state->timelines[*pipeline].entries)
+      list_pass(request, state, *pipeline, entry, &all);
+  return all;
+}
+
+static void write_index(const State *state, JsonWriter *json) {
+  json_begin_object(json, NULL);
+  json_int(json, "records", state->loose_records.count);
+  json_begin_array(json, "pipelines");
+  VEC_EACH (const uint32_t, pipeline, &state->shown) {
+    const Timeline *timeline = &state->timelines[*pipeline];
+    json_begin_object(json, NULL);
+    json_int(json, "id", *pipeline);
+    json_pipeline_fields(json, state->log, timeline->pipeline);
+    json_bool(json, "several_functions", timeline->has_several_functions);
+    json_begin_array(json, "passes");
+    VEC_EACH (const TimelineEntry, entry, &timeline->entries) {
+      json_begin_object(json, NULL);
+      json_entry_fields(json, timeline, entry, NULL);
+      json_int(json, "records", state->records[*pipeline][entry->index].count);
+      json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  json_end_object(json);
+}
+
+static bool write_diff(const Request *request, const State *state, const Change *change,
+                       JsonWriter *json) {
+  if (!has_diff(change))
+    return false;
+  const DiffText *before =
+      snapshot_prepare(request->arena, state->log, change->ir.before, request->warnings);
+  const DiffText *after =
+      snapshot_prepare(request->arena, state->log, change->ir.after, request->warnings);
+  if (!before || !after)
+    return false;
+  const Diff *diff = diff_compare(request->arena, before, after);
+  DiffJsonOptions options = diff_page_options(diff);
+  options.max_rows = MIN(options.max_rows, state->max_rows);
+  json_diff(json, NULL, diff, options);
+  return true;
+}
+
+typedef struct {
+  const PassLog *log;
+  const Pass *pass;
+  JsonWriter *json;
+  uint32_t count;
+} RecordWriter;
+
+static void write_gap(void *context, const LogGap *gap, const LogRecords *records) {
+  RecordWriter *writer = context;
+  for (uint32_t i = 0; i < records->count && gap_pass(writer->log, gap) == writer->pass; i++)
+    if (writer->count++ < MAX_RECORDS)
+      json_record(writer->json, writer->log, gap, records, i, MAX_MESSAGE_BYTES);
+}
+
+static bool write_records(const Request *request, const State *state, const Pass *pass,
+                          RecordSpan span, JsonWriter *json) {
+  RecordWriter writer = {state->log, pass, json};
+  json_begin_object(json, NULL);
+  json_begin_array(json, "records");
+  log_records_each(state->log, span.gaps, request->page->kernels, request->warnings, write_gap,
+                   &writer);
+  json_end_array(json);
+  json_int(json, "omitted", writer.count - MIN(writer.count, MAX_RECORDS));
+  json_end_object(json);
+  return true;
+}
+
+static bool take_index(Str *part, uint32_t count, uint32_t *index) {
+  return str_eat(part, S("/")) && str_take_u32(part, index) && *index < count;
+}
+
+static bool write(const Request *request, Str part, JsonWriter *json) {
+  const State *state = route_state(request->page, &route_passes);
+  if (!state)
+    return false;
+  if (str_eq(part, S("index"))) {
+    write_index(state, json);
+    return true;
+  }
+  if (str_eq(part, S("records")))
+    return write_records(request, state, NULL, state->loose_records, json);
+
+  bool is_diff = str_eat(&part, S("diff"));
+  uint32_t pipeline, pass, step;
+  if (!(is_diff || str_eat(&part, S("records"))) ||
+      !take_index(&part, state->log->pipelines.count, &pipeline) ||
+      !take_index(&part, state->timelines[pipeline].entries.count, &pass))
+    return false;
+  const TimelineEntry *entry = &state->timelines[pipeline].entries.items[pass];
+  const Change *changes = &state->timelines[pipeline].changes.items[entry->change];
+  if (!part.len)
+    return is_diff
+               ? write_diff(request, state, changes, json)
+               : write_records(request, state, entry->pass, state->records[pipeline][pass], json);
+  return is_diff && take_index(&part, entry->pass->steps.count, &step) && !part.len &&
+         write_diff(request, state, &changes[step + 1], json);
+}
+
+const Route route_passes = {.name = "passes", .prepare = prepare, .parts = parts, .write = write};
