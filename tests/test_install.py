@@ -1,4 +1,4 @@
-"""The manual page, the completion scripts, and `make install`. scripts/test-wheel tries the wheel."""
+"""The manual page, completion and `make install`. scripts/test-wheel tries the wheel."""
 
 import re
 import shutil
@@ -28,6 +28,7 @@ def options(irlens):
 
 def test_the_manual_has_every_option(irlens, options):
     page = output("groff", "-man", "-ww", "-Tascii", "-P-cbou", stdin=irlens("man").stdout)
+    assert ".SH" not in page
     sections = dict(re.findall(r"^   irlens (\w+)\n(.*?)(?=^ {0,3}\S)", page, re.M | re.S))
     for command, names in options.items():
         for name in set(names) - {"--help", "--color"}:

@@ -83,7 +83,7 @@ def outside_dumps(lines: Iterable[bytes]) -> Iterator[bytes]:
 def compiler_log(path: Path, dumps_passes: bool, channels: list[str]) -> Iterator[None]:
     """Afterwards, passes on to standard error what would have gone there anyway."""
     user_dumps = os.environ.get("MLIR_ENABLE_DUMP", "").lower() not in ("", "0", "false", "off")
-    changes = {}
+    changes: dict[str, str] = {}
     if dumps_passes and not user_dumps:
         changes |= {"MLIR_ENABLE_DUMP": "1", "MLIR_DUMP_PATH": ""}
     if channels:

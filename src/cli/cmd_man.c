@@ -32,7 +32,8 @@ static void put_usage(Term *out, const char *program, const char *name, const ch
   put_roff(out, "\\fB");
   put(out, str_of(program));
   term_printf(out, STYLE_PLAIN, "%s%s\\fR ", *name ? " " : "", name);
-  put_lines(out, usage, "\n");
+  put(out, str_of(usage));
+  put_roff(out, "\n");
 }
 
 static void put_option(Term *out, const Option *option) {
