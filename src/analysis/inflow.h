@@ -2,11 +2,11 @@
 // a branch.
 #pragma once
 
-#include "ir/mlir.h"
+#include "analysis/axis/axis.h"
 
 // One list for each value of the module, empty for an ordinary result or a parameter. What a loop
-// starts with comes first. A value defined outside the text is NO_INDEX.
-const U32Vec *inflow_lists(Arena *arena, const MlirModule *module);
+// starts with comes first.
+const U32Vec *inflow_lists(Arena *arena, const AxisFacts *facts);
 
 // Whether the value counts the trips of an scf.for.
 bool value_is_induction(const MlirModule *module, ValueId value);

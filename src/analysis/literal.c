@@ -1,26 +1,15 @@
 #include "analysis/literal.h"
 
+#include "analysis/axis/graph.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 
 // RUN lines are at the top of a test.
 enum { RUN_LINES_WITHIN = 4096 };
 
-static Str after_name(const MlirOp *op) {
-  return str_between(str_end(op->name), str_end(op->text));
-}
-
 Figure literal_integer(const MlirModule *module, ValueId value) {
-  OpId id = mlir_defining_op(module, value);
-  if (id == NO_INDEX || module->ops.items[id].kind != OP_CONSTANT)
-    return (Figure){0};
-  const MlirOp *op = &module->ops.items[id];
-  if (op->generic)
-    return mlir_attr_int(mlir_op_attr(module, id, S("value")));
-  Str text = after_name(op);
-  if (op->attributes.len)
-    text = str_between(str_end(op->attributes) + 1, str_end(op->text));
-  return mlir_attr_int(str_before(str_trim_left(text), ' '));
+  OpId op = mlir_defining_op(module, value);
+  return op == NO_INDEX ? (Figure){0} : op_constant(module, op);
 }
 
 Str literal_keyword(const MlirModule *module, OpId id, unsigned position, Str attribute,
@@ -33,7 +22,7 @@ Str literal_keyword(const MlirModule *module, OpId id, unsigned position, Str at
         return str_of(words[i]);
     return (Str){0};
   }
-  Str rest = after_name(op), word = {0};
+  Str rest = str_between(str_end(op->name), str_end(op->text)), word = {0};
   for (unsigned i = 0; i <= position; i++)
     if (!mlir_next_item(&rest, &word))
       return (Str){0};

@@ -1,4 +1,4 @@
-// What an op spells out in its own syntax: a constant's value, or a keyword such as `slt`.
+// What an op spells out in its own syntax: a constant's value, or a keyword such as `sys`.
 #pragma once
 
 #include "base/figure.h"

@@ -1,6 +1,7 @@
 #include "analysis/amd/buffer_causes.h"
 
 #include "analysis/inflow.h"
+#include "analysis/launches/observed.h"
 
 // The search for unbounded inputs looks at this many values, and advice names this many.
 enum { MAX_SEARCHED = 256, MAX_INPUTS = 6 };
@@ -64,6 +65,8 @@ static void explain_form(Adviser *a) {
   } else if (is_carried) {
     shape = "the loop advances a whole tensor of pointers";
     fix = "advance the scalar `%1$s` in the loop, and access `%1$s + offsets`";
+  } else if (kind == OP_CONVERT_LAYOUT) {
+    shape = "the pointers change layout after the offsets are added";
   } else if (kind == OP_BITCAST) {
     shape = "the pointers are cast to another type after the offsets are added";
     fix = "cast `%1$s` first, and add offsets with known bounds to that";
@@ -135,6 +138,17 @@ static bool lacks_bound(const Adviser *a, Interval interval) {
   return !interval_has_floor(interval) || (a->checks_size && !interval_has_ceiling(interval));
 }
 
+// Whether a loop carries the value, or it is a tensor that is not computed from integers.
+static bool is_opaque(const Adviser *a, const Interval *intervals, ValueId value) {
+  OpId op = mlir_defining_op(a->module, value);
+  if (value_is_loop_carried(a->module, value))
+    return true;
+  if (op == NO_INDEX || ranges_is_input(a->checker->problem, value))
+    return false;
+  ValueId first = mlir_operand(a->module, op, 0);
+  return first != NO_INDEX && !intervals[first].bits;
+}
+
 static Culprits find_culprits(const Adviser *a, const Interval *intervals) {
   Culprits found = {.opaque = NO_INDEX, .is_complete = true};
   ValueId queue[MAX_SEARCHED];
@@ -158,9 +172,8 @@ static Culprits find_culprits(const Adviser *a, const Interval *intervals) {
       VEC_EACH (const uint32_t, from, &a->checker->inflows[value])
         enqueue(queue, &count, *from);
     }
-    if (found.opaque == NO_INDEX && !ranges_is_input(a->checker->problem, value) &&
-        (value_is_loop_carried(a->module, value) || role == ROLE_LOAD || role == ROLE_BUFFER_LOAD))
-      found.opaque = lacks_bound(a, interval) ? value : NO_INDEX;
+    if (found.opaque == NO_INDEX && lacks_bound(a, interval) && is_opaque(a, intervals, value))
+      found.opaque = value;
   }
   found.is_complete &= count < MAX_SEARCHED;
   return found;
@@ -226,12 +239,12 @@ static Str list_inputs(const Adviser *a, const Culprits *culprits) {
   return buf_finish(&text, a->arena);
 }
 
-static Str unbounded_reason(const Adviser *a, const Culprits *culprits, bool is_opaque) {
-  if (is_opaque && value_is_loop_carried(a->module, culprits->opaque))
+static Str unbounded_reason(const Adviser *a, const Culprits *culprits, bool is_beyond_help) {
+  if (is_beyond_help && value_is_loop_carried(a->module, culprits->opaque))
     return arena_printf(a->arena, "`%s` changes in a loop that may run more than 1024 times",
                         name_of(a, culprits->opaque));
-  if (is_opaque)
-    return arena_printf(a->arena, "`%s` is loaded from memory and may be anything",
+  if (is_beyond_help)
+    return arena_printf(a->arena, "`%s` comes from data and may be anything",
                         name_of(a, culprits->opaque));
   if (culprits->count && !ranges_lack_assumptions(a->checker->problem))
     return arena_printf(a->arena, "nothing bounds %.*s", STR_ARG(list_inputs(a, culprits)));
@@ -244,16 +257,16 @@ static void explain_unbounded(Adviser *a, const Interval *intervals) {
   Cause fixes = {0};
   offer_scalar_base(a, &fixes, "");
   offer_assumptions(a, &fixes, &culprits, intervals);
-  bool is_opaque = culprits.opaque != NO_INDEX && !fixes.promise.len;
-  if (is_opaque && value_is_loop_carried(a->module, culprits.opaque))
+  bool is_beyond_help = culprits.opaque != NO_INDEX && !fixes.promise.len;
+  if (is_beyond_help && value_is_loop_carried(a->module, culprits.opaque))
     offer(a, &fixes, arena_printf(a->arena, "advance the scalar `%s` instead", base_name(a)));
-  else if (is_opaque)
+  else if (is_beyond_help)
     offer(a, &fixes,
           arena_printf(a->arena, "clamp it: `tl.minimum(tl.maximum(%s, 0), LIMIT)`",
                        name_of(a, culprits.opaque)));
   offer_small_tensor(a, &fixes);
 
-  Str reason = unbounded_reason(a, &culprits, is_opaque);
+  Str reason = unbounded_reason(a, &culprits, is_beyond_help);
   const char *context = a->origin.is_small && a->checker->rules.trusts_pointer_range
                             ? "after a cast or a choice of base, `%s` no longer counts as under "
                               "2 GiB, and %.*s"
@@ -265,6 +278,7 @@ static void explain_unbounded(Adviser *a, const Interval *intervals) {
           : add_cause(a, "negative_offset", a->check.offsets,
                       arena_printf(a->arena, "offsets must be known not to be negative, but %.*s",
                                    STR_ARG(reason)));
+  cause->observed = observed_argument(a->checker->subject->view, cause->value, OBSERVE_SIZE);
   cause->fix = fixes.fix;
   cause->promise = fixes.promise;
 }

@@ -58,7 +58,7 @@ BufferChecker *buffer_checker_new(const Subject *subject, const SubjectStage *st
   const MlirModule *module = stage->module;
   BufferChecker *c = ARENA_NEW(subject->arena, BufferChecker, 1);
   *c = (BufferChecker){subject, stage, buffer_rules(subject, stage),
-                       inflow_lists(subject->arena, module)};
+                       inflow_lists(subject->arena, stage->facts)};
   c->origins = pointers_trace(subject->arena, module, c->inflows, NULL, c->rules.version);
   c->function_marks = ARENA_NEW(subject->arena, uint8_t, module->ops.count);
   for (OpId op = 0; op < module->ops.count; op++) {

@@ -72,8 +72,7 @@ static PointerOrigin merged(PointerOrigin a, PointerOrigin b) {
   a.is_small &= b.is_small;
   a.has_offset |= b.has_offset;
   a.has_varying |= b.has_varying;
-  a.is_plain = false;
-  a.has_wide |= b.has_wide;
+  a.is_plain &= b.is_plain;
   a.negative = a.negative == NO_INDEX ? b.negative : a.negative;
   a.sum = interval_union(a.sum, b.sum);
   return a;
@@ -87,7 +86,7 @@ static PointerOrigin origin_of(const Tracer *t, ValueId value) {
 static bool trace_inflows(const Tracer *t, ValueId value, PointerOrigin *origin) {
   bool any = false;
   VEC_EACH (const uint32_t, from, &t->inflows[value])
-    if (*from == NO_INDEX || t->reached[*from]) {
+    if (t->reached[*from]) {
       *origin = any ? merged(*origin, origin_of(t, *from)) : origin_of(t, *from);
       any = true;
     }

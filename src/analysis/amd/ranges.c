@@ -1,5 +1,6 @@
 #include "analysis/amd/ranges.h"
 
+#include "analysis/axis/graph.h"
 #include "analysis/inflow.h"
 #include "analysis/literal.h"
 #include "ir/mlir_attr.h"
@@ -48,9 +49,11 @@ static Interval fixed_interval(const RangeProblem *p, ValueId value, unsigned bi
   Figure constant = literal_integer(p->module, value);
   if (constant.known)
     return interval_resize(interval_signed(64, constant.value, constant.value), bits, true);
+  // Up to 3.5, a range is taken to include its end.
   if (kind == OP_MAKE_RANGE)
     return interval_signed(bits, mlir_attr_int(mlir_op_attr(p->module, op, S("start"))).value,
-                           (WideInt)mlir_attr_int(mlir_op_attr(p->module, op, S("end"))).value - 1);
+                           (WideInt)mlir_attr_int(mlir_op_attr(p->module, op, S("end"))).value -
+                               (p->version >= TRITON_3_6));
   WideInt programs = (WideInt)1 << (p->version < TRITON_3_6 ? 16 : 31);
   if (is_program_query(kind))
     return interval_unsigned(bits, 0, programs - (kind == OP_GET_PROGRAM_ID));
@@ -72,16 +75,19 @@ static ValueFacts read_value(const RangeProblem *p, ValueId id) {
 }
 
 // What `value PREDICATE constant` says of the value, or with `mirrored` the reverse comparison.
-static Interval compared_interval(Str predicate, bool mirrored, Interval constant, bool from_zero) {
-  if (str_eq(predicate, S("eq")))
-    return constant;
-  if (predicate.len != 3)
+static Interval compared_interval(Figure predicate, bool mirrored, Interval constant,
+                                  bool from_zero) {
+  if (!predicate.known || predicate.value == COMPARE_NE)
     return (Interval){0};
-  bool is_signed = predicate.ptr[0] == 's', is_strict = predicate.ptr[2] == 't';
+  if (predicate.value == COMPARE_EQ)
+    return constant;
+  Comparison comparison = comparison_of(&(AxisNode){.number = predicate.value});
+  bool is_signed = predicate.value <= COMPARE_GE,
+       is_strict = comparison == COMPARE_LT || comparison == COMPARE_GT;
   Interval any = interval_any(constant.bits);
   Bounds bounds = is_signed ? any.as_signed : any.as_unsigned;
   WideInt limit = is_signed ? constant.as_signed.low : constant.as_unsigned.low;
-  if ((predicate.ptr[1] == 'l') != mirrored)
+  if ((comparison <= COMPARE_LE) != mirrored)
     bounds = (Bounds){from_zero ? 0 : bounds.low, limit - is_strict};
   else
     bounds.low = limit + is_strict;
@@ -90,8 +96,7 @@ static Interval compared_interval(Str predicate, bool mirrored, Interval constan
 }
 
 static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
-  static const char *const predicates[] = {"eq",  "ne",  "slt", "sle", "sgt", "sge",
-                                           "ult", "ule", "ugt", "uge", NULL};
+
   const MlirModule *module = p->module;
   OpId compare = mlir_defining_op(module, mlir_operand(module, assume, 0));
   OpKind kind = compare == NO_INDEX ? OP_UNKNOWN : module->ops.items[compare].kind;
@@ -105,8 +110,7 @@ static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
     bool from_zero = p->version >= TRITON_3_5 &&
                      is_program_query(module->ops.items[module->values.items[value].op].kind);
     Interval interval =
-        compared_interval(literal_keyword(module, compare, 0, S("predicate"), predicates), side,
-                          p->values[other].fixed, from_zero);
+        compared_interval(op_comparison(module, compare), side, p->values[other].fixed, from_zero);
     if (interval.bits && interval.bits == facts->bits &&
         facts->assumptions.count < MAX_ASSUMPTIONS_PER_VALUE)
       VEC_PUSH(arena, &facts->assumptions,
@@ -188,7 +192,7 @@ static Interval operand_interval(const Solver *s, OpId op, uint32_t index) {
 static Interval inflow_union(const Solver *s, ValueId value) {
   Interval all = {0};
   VEC_EACH (const uint32_t, from, &s->problem->inflows[value]) {
-    if (*from == NO_INDEX || !s->intervals[*from].bits)
+    if (!s->intervals[*from].bits)
       return (Interval){0};
     all = interval_union(all, s->intervals[*from]);
   }
@@ -261,7 +265,7 @@ static bool carry(Solver *s, IdRange arguments, int64_t trips) {
       continue;
     Interval next = s->intervals[id];
     VEC_EACH (const uint32_t, from, inflows)
-      next = interval_union(next, *from == NO_INDEX ? interval_any(bits) : s->intervals[*from]);
+      next = interval_union(next, s->intervals[*from]);
     if (trips > MAX_TRIPS || s->visits > MAX_VISITS || next.bits != bits)
       next = interval_any(bits);
     if (!interval_eq(next, s->intervals[id])) {

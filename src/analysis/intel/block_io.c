@@ -11,7 +11,7 @@ bool block_io_cause_is_warning(const Cause *cause) {
 static BlockChecker *checker_new(const Subject *subject, const SubjectStage *stage) {
   const MlirModule *module = stage->module;
   BlockChecker *checker = ARENA_NEW(subject->arena, BlockChecker, 1);
-  *checker = (BlockChecker){subject, stage, inflow_lists(subject->arena, module),
+  *checker = (BlockChecker){subject, stage, inflow_lists(subject->arena, stage->facts),
                             ARENA_NEW(subject->arena, U32Vec, module->values.count)};
   for (OpId op = 0; op < module->ops.count; op++) {
     checker->has_block_pointers |= module->ops.items[op].kind == OP_MAKE_TENSOR_PTR;

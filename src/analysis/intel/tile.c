@@ -34,7 +34,8 @@ static void check_pitch(BlockCheck *c, uint32_t dim) {
     block_refuse(c, "pitch", pointer,
                  "the distance between the rows of `%s` is not known to be a multiple of 16 bytes",
                  block_name(c, pointer))
-        ->fix = S("make the row stride a `tl.constexpr`, or use a tensor descriptor");
+        ->fix = S("make the row stride a `tl.constexpr`, or use a tensor descriptor; a stride that "
+                  "is passed as a multiple of 16 is not enough");
 }
 
 // Gives the causes against taking `dim`, whose elements are consecutive, as the fast dimension.

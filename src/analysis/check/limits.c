@@ -1,0 +1,254 @@
+#include "analysis/check/limits.h"
+
+#include "analysis/intel/block_io.h"
+
+typedef struct {
+  const Limits *limits;
+  const Dossier *dossier;
+  Arena *arena;
+  Violations violations;
+} Gate;
+
+static PRINTF_LIKE(3, 4) Violation *violate(Gate *g, const char *rule, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  Violation violation = {.rule = rule,
+                         .message = arena_vprintf(g->arena, format, args),
+                         .source = dossier_kernel_source(g->dossier),
+                         .stage = STAGE_COUNT};
+  va_end(args);
+  VEC_PUSH(g->arena, &g->violations, violation);
+  return VEC_LAST(&g->violations);
+}
+
+static void cannot_evaluate(Gate *g, const char *rule, const char *because) {
+  violate(g, rule, "cannot be evaluated, because %s", because)->unevaluated = true;
+}
+
+static Violation *at_op(const Gate *g, Violation *violation, Stage stage, OpId op, Source source) {
+  violation->source = source;
+  violation->stage = stage;
+  violation->stage_line = view_module(g->dossier->view, stage)->ops.items[op].line;
+  return violation;
+}
+
+static Violation *at_access(const Gate *g, Violation *violation, const ExplainedAccess *explained) {
+  return at_op(g, violation, explanation_stage(g->dossier->explanation), explained->access->op,
+               explained->access->source);
+}
+
+bool limits_ignore_source(const Limits *limits, Source source) {
+  VEC_EACH (const LineQuery, query, &limits->ignored_lines)
+    if (line_query_matches(*query, source))
+      return true;
+  return false;
+}
+
+// The first cause that counts, or NULL.
+static const Cause *first_cause(const Gate *g, const CauseVec *causes) {
+  VEC_EACH (const Cause, cause, causes) {
+    bool is_ignored = block_io_cause_is_warning(cause);
+    VEC_EACH (const Str, name, &g->limits->ignored_causes)
+      is_ignored |= str_eq(*name, str_of(cause->name));
+    if (!is_ignored)
+      return cause;
+  }
+  return NULL;
+}
+
+// NULL if the access is let off. Otherwise what follows the message, which may be empty.
+static const char *reason_for(const Gate *g, const ExplainedAccess *explained,
+                              const CauseVec *causes) {
+  const Cause *cause = first_cause(g, causes);
+  if (limits_ignore_source(g->limits, explained->access->source) || (causes->count && !cause))
+    return NULL;
+  return cause ? arena_printf(g->arena, ": %.*s (%s)", STR_ARG(cause->why), cause->name).ptr : "";
+}
+
+static bool has_ir(const Gate *g) {
+  const Subject *subject = &g->dossier->explanation->subject;
+  return subject->ttir.module || subject->ttgir.module;
+}
+
+// Assembly does not tell a scalar access from a narrow one, so here every instruction counts.
+static void check_instruction_widths(Gate *g) {
+  const StageCounts *isa = g->dossier->profile->isa;
+  if (!isa) {
+    cannot_evaluate(g, "min-width", "there is no TTIR, TTGIR or assembly");
+    return;
+  }
+  const SourceMap *map = view_map(g->dossier->view, isa->stage);
+  Source previous = {0};
+  VEC_EACH (const CountedOp, op, &isa->ops) {
+    Source source = source_map_at(map, op->line);
+    if (op->memory == MEMORY_NONE || op->memory == MEMORY_ATOMIC ||
+        op->bits >= g->limits->min_width.value || limits_ignore_source(g->limits, source) ||
+        (source.count && source_eq(source, previous)))
+      continue;
+    Violation *violation =
+        op->bits ? violate(g, "min-width", "`%.*s` moves %u bits, under the limit of %lld",
+                           STR_ARG(op->name), op->bits, (long long)g->limits->min_width.value)
+                 : violate(g, "min-width", "the width of `%.*s` is unknown", STR_ARG(op->name));
+    *violation =
+        (Violation){violation->rule, !op->bits, violation->message,        source,
+                    isa->stage,      op->line,  {op->bits, op->bits != 0}, g->limits->min_width};
+    previous = source;
+  }
+}
+
+static void check_widths(Gate *g) {
+  Figure limit = g->limits->min_width;
+  VEC_EACH (const ExplainedAccess, explained, &g->dossier->explanation->accesses) {
+    const char *kind = access_kind_name(explained->access->kind);
+    if (!access_is_per_thread(explained) || explained->block_io ||
+        explained->access->kind == ACCESS_ATOMIC || explained->bits.value >= limit.value)
+      continue;
+    const char *reason = reason_for(g, explained, &explained->causes);
+    if (!reason)
+      continue;
+    Violation *violation =
+        explained->bits.known
+            ? violate(g, "min-width", "%s of %s%lld bits, under the limit of %lld%s", kind,
+                      explained->origin == WIDTH_FROM_ISA ? "" : "an estimated ",
+                      (long long)explained->bits.value, (long long)limit.value, reason)
+            : violate(g, "min-width", "the width of this %s is unknown: %.*s", kind,
+                      STR_ARG(explained->note));
+    at_access(g, violation, explained)->unevaluated = !explained->bits.known;
+    violation->value = explained->bits;
+    violation->limit = limit;
+  }
+}
+
+static const char *why_no_registers(const Gate *g) {
+  switch (g->dossier->kernel->target.vendor) {
+  case VENDOR_NVIDIA:
+    return "there is no cubin to read registers from";
+  case VENDOR_AMD:
+    return "there is no whole AMDGCN or hsaco to read registers from";
+  default:
+    return "no input records the kernel's registers";
+  }
+}
+
+static void check_most(Gate *g, const char *rule, Figure value, Figure limit, const char *unit,
+                       const char *why_unknown) {
+  if (!limit.known || (value.known && value.value <= limit.value))
+    return;
+  if (!value.known)
+    cannot_evaluate(g, rule, why_unknown);
+  else
+    violate(g, rule, "%lld %s, over the limit of %lld", (long long)value.value, unit,
+            (long long)limit.value);
+  VEC_LAST(&g->violations)->value = value;
+  VEC_LAST(&g->violations)->limit = limit;
+}
+
+static void check_spills(Gate *g) {
+  Figure spills = g->dossier->spills;
+  Figure scalars = g->dossier->profile->resources[RESOURCE_SGPR_SPILLS];
+  if (!spills.known)
+    cannot_evaluate(g, "no-spills", why_no_registers(g));
+  else if (spills.value)
+    violate(g, "no-spills", "%s spilled", dossier_spill_text(g->dossier).ptr)->value = spills;
+  if (scalars.value)
+    violate(g, "no-spills", "%lld scalar registers spilled", (long long)scalars.value)->value =
+        scalars;
+}
+
+// False if the rule does not apply to the kernel, or cannot be evaluated.
+static bool applies_to(Gate *g, const char *rule, Vendor vendor) {
+  const Dossier *dossier = g->dossier;
+  Vendor actual = dossier->kernel->target.vendor;
+  if (dossier->explanation->subject.target.vendor == vendor)
+    actual = vendor;
+  if (actual == VENDOR_UNKNOWN)
+    cannot_evaluate(g, rule, "the target is unknown; give --target");
+  else if (actual == vendor && !has_ir(g))
+    cannot_evaluate(g, rule, "there is no TTIR or TTGIR");
+  return actual == vendor && has_ir(g);
+}
+
+static void check_buffer_ops(Gate *g) {
+  VEC_EACH (const ExplainedAccess, explained, &g->dossier->explanation->accesses) {
+    const char *reason = access_is_per_thread(explained) && !explained->buffer_op.value
+                             ? reason_for(g, explained, &explained->buffer_causes)
+                             : NULL;
+    if (reason)
+      at_access(g,
+                violate(g, "require-buffer-ops", "%s is no buffer op%s",
+                        access_kind_name(explained->access->kind), reason),
+                explained);
+  }
+}
+
+static void check_block_io(Gate *g) {
+  VEC_EACH (const ExplainedAccess, explained, &g->dossier->explanation->accesses) {
+    const Access *access = explained->access;
+    const char *reason =
+        access->tile.rank >= 2 && access->kind != ACCESS_ATOMIC && !explained->block_io
+            ? reason_for(g, explained, &explained->block_io_causes)
+            : NULL;
+    if (reason)
+      at_access(g,
+                violate(g, "require-block-io", "%s is no 2D block IO%s",
+                        access_kind_name(access->kind), reason),
+                explained);
+  }
+}
+
+static void check_bank_conflicts(Gate *g) {
+  static const char rule[] = "no-bank-conflicts";
+  if (!g->dossier->layouts->module)
+    cannot_evaluate(g, rule, "there is no TTGIR");
+  VEC_EACH (const SharedAccess, access, &g->dossier->moves.accesses) {
+    const char *kind = access->is_store ? "store" : "load";
+    if ((access->simulation && access->simulation->ways <= 1) ||
+        limits_ignore_source(g->limits, access->source))
+      continue;
+    bool is_known = access_has_conflicts(access);
+    Violation *violation =
+        is_known
+            ? violate(g, rule, "shared %s with %u-way bank conflicts", kind,
+                      access->simulation->ways)
+            : violate(g, rule, "the bank conflicts of this shared %s are unknown, because %s", kind,
+                      access->simulation ? "it may be a transposing load"
+                                         : "its layouts cannot be read");
+    at_op(g, violation, STAGE_TTGIR, access->op, access->source)->unevaluated = !is_known;
+    violation->value = is_known ? figure_of(access->simulation->ways) : (Figure){0};
+  }
+}
+
+// Unrolling and pipelining repeat an op, and with it the message.
+static Violations distinct(Arena *arena, const Violations *all) {
+  Violations kept = {0};
+  Interner seen = {0};
+  VEC_EACH (const Violation, violation, all) {
+    const Frame *frame = source_user_frame(violation->source);
+    Frame place = frame ? *frame : (Frame){.line = violation->stage_line};
+    Str key = arena_printf(arena, "%.*s:%u %s %.*s", STR_ARG(place.file), place.line,
+                           violation->rule, STR_ARG(violation->message));
+    if (intern(arena, &seen, key) == kept.count)
+      VEC_PUSH(arena, &kept, *violation);
+  }
+  return kept;
+}
+
+Violations limits_check(const Limits *limits, const Dossier *dossier) {
+  Gate g = {limits, dossier, dossier->arena};
+  const Profile *profile = dossier->profile;
+  if (limits->min_width.known)
+    (has_ir(&g) ? check_widths : check_instruction_widths)(&g);
+  if (limits->no_spills)
+    check_spills(&g);
+  check_most(&g, "max-registers", profile->registers, limits->max_registers, "registers",
+             why_no_registers(&g));
+  check_most(&g, "max-shared", profile->resources[RESOURCE_SHARED_BYTES], limits->max_shared,
+             "bytes of shared memory", "there is no metadata to read it from");
+  if (limits->require_buffer_ops && applies_to(&g, "require-buffer-ops", VENDOR_AMD))
+    check_buffer_ops(&g);
+  if (limits->require_block_io && applies_to(&g, "require-block-io", VENDOR_INTEL))
+    check_block_io(&g);
+  if (limits->no_bank_conflicts)
+    check_bank_conflicts(&g);
+  return distinct(g.arena, &g.violations);
+}

@@ -1,0 +1,140 @@
+#include "analysis/findings/collector.h"
+#include "analysis/intel/block_io.h"
+
+// Against the instructions of the access at full width: a buffer op saves 64-bit address
+// arithmetic and the branches of a mask, and block IO replaces a gather.
+static const double BUFFER_OP_COST = 0.25, BLOCK_IO_COST = 1;
+// A tile that is small because the kernel needs little of that tensor, such as a bias, is no
+// finding: the access must make up this much of the kernel's traffic.
+static const double SMALL_TILE_SHARE = 0.2;
+
+// Causes that follow from the algorithm or the hardware, and not from how the kernel is written.
+static const char *const inherent_causes[] = {"scalar",   "atomic",    "layout", "target",
+                                              "disabled", "operation", "rank",   "unknown"};
+
+static bool is_inherent(const Cause *cause) {
+  for (size_t i = 0; i < COUNT_OF(inherent_causes); i++)
+    if (strcmp(cause->name, inherent_causes[i]) == 0)
+      return true;
+  return false;
+}
+
+static bool is_about_size(const Cause *cause) {
+  return strcmp(cause->name, "small_block") == 0 || strcmp(cause->name, "short_row") == 0;
+}
+
+// The instructions that each thread needs for all copies of the access, at full width.
+static double ideal_instructions(const Subject *subject, const ExplainedAccess *explained) {
+  const Access *access = explained->access;
+  double bits = access->element_bits * (double)MAX(explained->copies, 1);
+  for (uint32_t dim = 0; dim < access->tile.rank; dim++)
+    bits *= (double)MAX(access->tile.shape[dim], 1);
+  double threads =
+      (double)subject->num_warps * (double)subject->warp_size * (double)subject->num_ctas;
+  return bits / MAX(threads, 1) / (double)MAX(explained->full_bits, 128);
+}
+
+double access_weight(const Collector *c, const ExplainedAccess *explained) {
+  return ideal_instructions(&c->dossier->explanation->subject, explained) *
+         times_run(c, explanation_stage(c->dossier->explanation), explained->access->op);
+}
+
+// It points into the TTGIR, where the layout is, if the access is found there.
+static Trouble trouble_at(const Collector *c, const ExplainedAccess *explained, FindingKind kind) {
+  const Access *access = explained->lowered ? explained->lowered : explained->access;
+  Stage stage = explained->lowered ? STAGE_TTGIR : explanation_stage(c->dossier->explanation);
+  const LaidType *laid =
+      stage == STAGE_TTGIR ? laid_type(c->dossier->layouts, &access->tile) : NULL;
+  return (Trouble){
+      .kind = kind,
+      .noun = access_kind_name(access->kind),
+      .estimated = stage == STAGE_TTIR,
+      .cost = access_weight(c, explained) / times_run(c, stage, access->op),
+      .stage = stage,
+      .op = access->op,
+      .source = explained->access->source,
+      .layout = laid ? laid_attr_text(c->dossier->layouts, laid) : (Str){0},
+  };
+}
+
+static void collect_narrow(Collector *c, const ExplainedAccess *explained) {
+  bool is_minor = access_weight(c, explained) < SMALL_TILE_SHARE * c->ideal_cost;
+  int64_t bits = explained->bits.value, reachable = explained->full_bits;
+  CauseVec causes = {0};
+  VEC_EACH (const Cause, cause, &explained->causes)
+    if (is_inherent(cause) || (is_minor && is_about_size(cause)))
+      reachable = MIN(reachable, cause->limit_bits.known ? cause->limit_bits.value : bits);
+    else
+      VEC_PUSH(c->arena, &causes, *cause);
+  if (!causes.count || bits <= 0 || reachable <= bits)
+    return;
+  Trouble trouble = trouble_at(c, explained, FINDING_NARROW_ACCESS);
+  trouble.predicate = arena_printf(c->arena, "at %lld of %lld bits", (long long)bits,
+                                   (long long)explained->full_bits);
+  trouble.estimated = explained->origin != WIDTH_FROM_ISA;
+  trouble.cost *= (double)explained->full_bits * (1 / (double)bits - 1 / (double)reachable);
+  // Coalescing chooses the layout from the address alone; a mask counts only when it is lowered.
+  bool by_mask = strncmp(causes.items[0].name, "mask_", strlen("mask_")) == 0;
+  Vendor vendor = c->dossier->explanation->subject.target.vendor;
+  trouble.pass = !by_mask                 ? "tritongpu-coalesce"
+                 : vendor == VENDOR_AMD   ? "convert-triton-amdgpu-to-llvm"
+                 : vendor == VENDOR_INTEL ? "convert-triton-intel-gpu-to-llvm"
+                                          : "convert-triton-gpu-to-llvm";
+  trouble.causes = causes;
+  collect(c, &trouble);
+}
+
+// None unless the user can remove them all.
+static CauseVec removable(Arena *arena, const CauseVec *all) {
+  CauseVec causes = {0};
+  VEC_EACH (const Cause, cause, all) {
+    if (is_inherent(cause) || !cause->fix.len)
+      return (CauseVec){0};
+    if (!block_io_cause_is_warning(cause))
+      VEC_PUSH(arena, &causes, *cause);
+  }
+  return causes;
+}
+
+static void collect_missed(Collector *c, const ExplainedAccess *explained, FindingKind kind) {
+  bool is_amd = kind == FINDING_NO_BUFFER_OP;
+  CauseVec causes =
+      removable(c->arena, is_amd ? &explained->buffer_causes : &explained->block_io_causes);
+  if (!causes.count)
+    return;
+  Trouble trouble = trouble_at(c, explained, kind);
+  trouble.predicate = is_amd ? S("without buffer ops") : S("without 2D block IO");
+  trouble.cost *= is_amd ? BUFFER_OP_COST : BLOCK_IO_COST;
+  trouble.pass = channel_name(is_amd ? CHANNEL_BUFFER_OPS : CHANNEL_BLOCK_POINTER);
+  trouble.causes = causes;
+  collect(c, &trouble);
+}
+
+static void collect_order(Collector *c, const ExplainedAccess *explained) {
+  VEC_EACH (const Cause, cause, &explained->block_io_causes) {
+    if (!block_io_cause_is_warning(cause))
+      continue;
+    Trouble trouble = trouble_at(c, explained, FINDING_ORDER_MISMATCH);
+    trouble.predicate = S("whose `order` contradicts the strides");
+    trouble.estimated = false;
+    trouble.cost = 0;
+    trouble.pass = channel_name(CHANNEL_BLOCK_POINTER);
+    VEC_PUSH(c->arena, &trouble.causes, *cause);
+    collect(c, &trouble);
+  }
+}
+
+void collect_accesses(Collector *c) {
+  const Explanation *explanation = c->dossier->explanation;
+  VEC_EACH (const ExplainedAccess, explained, &explanation->accesses)
+    c->ideal_cost += access_weight(c, explained);
+  if (!(c->ideal_cost > 0))
+    c->ideal_cost = 1;
+  VEC_EACH (const ExplainedAccess, explained, &explanation->accesses) {
+    if (access_is_per_thread(explained) && !explained->block_io)
+      collect_narrow(c, explained);
+    collect_missed(c, explained, FINDING_NO_BUFFER_OP);
+    collect_missed(c, explained, FINDING_NO_BLOCK_IO);
+    collect_order(c, explained);
+  }
+}

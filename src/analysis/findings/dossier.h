@@ -1,0 +1,29 @@
+// All that the analyses say about one kernel, gathered once for findings and for `irlens check`.
+#pragma once
+
+#include "analysis/access/explain.h"
+#include "analysis/layouts/moves.h"
+#include "analysis/loops.h"
+#include "analysis/profile.h"
+
+typedef struct {
+  KernelView *view;
+  Arena *arena; // the view's
+  const Kernel *kernel;
+  const Explanation *explanation;
+  const Profile *profile;
+  Loops loops;
+  KernelLayouts *layouts;
+  Moves moves;
+  // Vector registers on AMD. On NVIDIA, bytes of stack beyond the arrays that the PTX declares.
+  Figure spills;
+} Dossier;
+
+Dossier dossier_gather(KernelView *view, const ExplainOptions *options);
+
+// Whether each thread has addresses of its own, so that the access has a width worth judging.
+bool access_is_per_thread(const ExplainedAccess *explained);
+// "12 vector registers" or "96 bytes".
+Str dossier_spill_text(const Dossier *dossier);
+// The kernel's `def`, for what has no line of its own. Empty if that is unknown.
+Source dossier_kernel_source(const Dossier *dossier);

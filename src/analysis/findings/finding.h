@@ -1,0 +1,55 @@
+// What is worth changing in a kernel, the most costly first.
+//
+// Nothing here is measured. A finding's cost is the memory instructions that each thread runs in
+// vain, counting those in a loop once for each trip. Its impact is that cost over the instructions
+// that the kernel's global accesses would take at full width. That ranks findings, within a kernel
+// and between kernels, and drops those too small to matter.
+#pragma once
+
+#include "analysis/findings/dossier.h"
+
+typedef enum {
+  FINDING_NARROW_ACCESS,
+  FINDING_NO_BUFFER_OP,
+  FINDING_NO_BLOCK_IO,
+  FINDING_ORDER_MISMATCH,
+  FINDING_SPILLS,
+  FINDING_BANK_CONFLICTS,
+  FINDING_SHARED_CONVERSION,
+  FINDING_NOT_PIPELINED,
+  FINDING_KIND_COUNT,
+} FindingKind;
+
+typedef enum { SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH } Severity;
+
+// One op that a finding is about.
+typedef struct {
+  Source source;
+  Str text;            // of the Python line; the zero Str if that was not found
+  Stage stage;         // STAGE_COUNT if it has no line in any
+  uint32_t stage_line; // from 1
+  const char *noun;    // "load", "conversion"
+} FindingPlace;
+
+// Ops that have the same trouble for the same reasons share one finding.
+typedef struct {
+  FindingKind kind;
+  Str title; // "2 loads and 1 store move 32 of 128 bits"
+  bool estimated;
+  double impact;
+  unsigned loop_depth;      // the deepest of its places
+  Str layout;               // the attribute in full; may be empty
+  Str pass;                 // the flag of the pass that decided it, or the assembler's name
+  VEC(FindingPlace) places; // in the order of the IR; never empty
+  CauseVec causes;
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+// In the view's arena.
+Findings findings_of(const Dossier *dossier);
+
+// Their names in JSON.
+const char *finding_kind_name(FindingKind kind);
+const char *severity_name(Severity severity);
+Severity finding_severity(const Finding *finding);

@@ -1,0 +1,162 @@
+#include "analysis/findings/collector.h"
+
+#include "analysis/literal.h"
+
+// A loop whose bounds are not constants is taken to run this often, and none to run more often:
+// what is in a loop should outrank what is not, without hiding it.
+enum { ASSUMED_TRIPS = 16, MAX_WEIGHTED_DEPTH = 3 };
+
+// Impacts. Below the first, a finding is noise.
+static const double NOTICEABLE = 0.03, MEDIUM = 0.15, HIGH = 0.75;
+
+const char *finding_kind_name(FindingKind kind) {
+  static const char *const names[FINDING_KIND_COUNT] = {
+      [FINDING_NARROW_ACCESS] = "narrow_access",
+      [FINDING_NO_BUFFER_OP] = "no_buffer_op",
+      [FINDING_NO_BLOCK_IO] = "no_block_io",
+      [FINDING_ORDER_MISMATCH] = "order_mismatch",
+      [FINDING_SPILLS] = "spills",
+      [FINDING_BANK_CONFLICTS] = "bank_conflicts",
+      [FINDING_SHARED_CONVERSION] = "shared_conversion",
+      [FINDING_NOT_PIPELINED] = "not_pipelined",
+  };
+  return names[kind];
+}
+
+const char *severity_name(Severity severity) {
+  static const char *const names[] = {"low", "medium", "high"};
+  return names[severity];
+}
+
+Severity finding_severity(const Finding *finding) {
+  return finding->impact >= HIGH     ? SEVERITY_HIGH
+         : finding->impact >= MEDIUM ? SEVERITY_MEDIUM
+                                     : SEVERITY_LOW;
+}
+
+bool finding_is_noticeable(const Finding *finding) {
+  return finding->impact >= NOTICEABLE || finding->kind == FINDING_ORDER_MISMATCH;
+}
+
+static double trips_of(const MlirModule *module, OpId loop) {
+  Figure bounds[3];
+  for (uint32_t i = 0; i < COUNT_OF(bounds); i++) {
+    bounds[i] = literal_integer(module, mlir_operand(module, loop, i));
+    if (!bounds[i].known || module->ops.items[loop].kind != OP_FOR)
+      return ASSUMED_TRIPS;
+  }
+  double trips =
+      ((double)bounds[1].value - (double)bounds[0].value) / (double)MAX(bounds[2].value, 1);
+  return MAX(1, MIN(trips, ASSUMED_TRIPS));
+}
+
+double times_run(const Collector *c, Stage stage, OpId op) {
+  const MlirModule *module = op == NO_INDEX ? NULL : view_module(c->dossier->view, stage);
+  double times = 1;
+  for (unsigned depth = 0; module && depth < MAX_WEIGHTED_DEPTH; depth++) {
+    if ((op = mlir_enclosing(module, op, ROLE_LOOP)) == NO_INDEX)
+      break;
+    times *= trips_of(module, op);
+  }
+  return times;
+}
+
+CauseVec sole_cause(Arena *arena, const char *name, Str why, Str fix) {
+  CauseVec causes = {0};
+  VEC_PUSH(arena, &causes, (Cause){.name = name, .why = why, .fix = fix});
+  return causes;
+}
+
+static Str merge_key(Arena *arena, const Trouble *trouble) {
+  Buf key = {0};
+  buf_printf(&key, "%d %.*s", trouble->kind, STR_ARG(trouble->predicate));
+  VEC_EACH (const Cause, cause, &trouble->causes)
+    buf_printf(&key, "\n%.*s\n%.*s", STR_ARG(cause->why), STR_ARG(cause->fix));
+  return buf_finish(&key, arena);
+}
+
+// Until the end, a finding's title is only its predicate.
+static Finding *finding_for(Collector *c, const Trouble *trouble) {
+  uint32_t *index = map_at(c->arena, &c->by_key, merge_key(c->arena, trouble));
+  if (*index == NO_INDEX) {
+    *index = c->findings.count;
+    Finding finding = {trouble->kind, trouble->predicate, .layout = trouble->layout,
+                       .pass = str_of(trouble->pass), .causes = trouble->causes};
+
+    VEC_PUSH(c->arena, &c->findings, finding);
+  }
+  return &c->findings.items[*index];
+}
+
+Finding *collect(Collector *c, const Trouble *trouble) {
+  KernelView *view = c->dossier->view;
+  FindingPlace place = {trouble->source, view_python_line(view, source_user_frame(trouble->source)),
+                        trouble->stage, trouble->stage_line, trouble->noun};
+  Finding *finding = finding_for(c, trouble);
+  if (trouble->op != NO_INDEX) {
+    const MlirModule *module = view_module(view, trouble->stage);
+    place.stage_line = module->ops.items[trouble->op].line;
+    unsigned depth = 0;
+    for (OpId op = trouble->op; (op = mlir_enclosing(module, op, ROLE_LOOP)) != NO_INDEX;)
+      depth++;
+    finding->loop_depth = MAX(finding->loop_depth, depth);
+  }
+  finding->estimated |= trouble->estimated;
+  finding->impact += trouble->cost * times_run(c, trouble->stage, trouble->op) / c->ideal_cost;
+  // Unrolling and pipelining copy an op. Its user wrote it once.
+  enum { RECENT_PLACES = 32 };
+  for (uint32_t i = finding->places.count - MIN(finding->places.count, RECENT_PLACES);
+       place.source.count && i < finding->places.count; i++)
+    if (source_eq(finding->places.items[i].source, place.source) &&
+        strcmp(finding->places.items[i].noun, place.noun) == 0)
+      return finding;
+  VEC_PUSH(c->arena, &finding->places, place);
+  return finding;
+}
+
+static Str title_of(Arena *arena, const Finding *finding) {
+  if (finding->kind == FINDING_SPILLS)
+    return finding->title;
+  Interner nouns = {0};
+  U32Vec counts = {0};
+  VEC_EACH (const FindingPlace, place, &finding->places) {
+    uint32_t id = intern(arena, &nouns, str_of(place->noun));
+    if (id >= counts.count)
+      VEC_PUSH(arena, &counts, 0);
+    counts.items[id]++;
+  }
+  Buf title = {0};
+  for (uint32_t i = 0; i < counts.count; i++) {
+    buf_add(&title, !i ? S("") : i + 1 < counts.count ? S(", ") : S(" and "));
+    if (finding->places.count > 1)
+      buf_printf(&title, "%u ", counts.items[i]);
+    buf_printf(&title, "%s%s", nouns.texts.items[i].ptr, counts.items[i] > 1 ? "s" : "");
+  }
+  buf_printf(&title, " %.*s", STR_ARG(finding->title));
+  return buf_finish(&title, arena);
+}
+
+static int by_impact(const void *a, const void *b) {
+  const Finding *left = a, *right = b;
+  if (left->impact != right->impact)
+    return left->impact < right->impact ? 1 : -1;
+  uint32_t first = left->places.items[0].stage_line, second = right->places.items[0].stage_line;
+  return first != second ? (first > second) - (first < second) : (int)left->kind - (int)right->kind;
+}
+
+Findings findings_of(const Dossier *dossier) {
+  Collector c = {dossier, dossier->arena};
+  collect_accesses(&c);
+  collect_shared_memory(&c);
+  collect_spills(&c);
+  collect_loops(&c);
+  Findings kept = {0};
+  VEC_EACH (Finding, finding, &c.findings) {
+    if (!finding_is_noticeable(finding))
+      continue;
+    finding->title = title_of(c.arena, finding);
+    VEC_PUSH(c.arena, &kept, *finding);
+  }
+  VEC_SORT(&kept, by_impact);
+  return kept;
+}

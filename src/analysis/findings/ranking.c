@@ -1,0 +1,119 @@
+#include "analysis/findings/ranking.h"
+
+static Str copy_text(Arena *arena, Str text) {
+  return text.ptr ? arena_str(arena, text) : text;
+}
+
+// Without its chain, which only `irlens explain` shows.
+static Cause copy_cause(Arena *arena, const Cause *from) {
+  Cause to = *from;
+  Str *texts[] = {&to.value, &to.why, &to.fix, &to.promise, &to.observed};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    *texts[i] = copy_text(arena, *texts[i]);
+  to.source = source_copy(arena, from->source);
+  memset(&to.chain, 0, sizeof to.chain);
+  return to;
+}
+
+static Finding copy_finding(Arena *arena, const Finding *from) {
+  Finding to = {from->kind,
+                copy_text(arena, from->title),
+                from->estimated,
+                from->impact,
+                from->loop_depth,
+                copy_text(arena, from->layout),
+                copy_text(arena, from->pass)};
+  VEC_RESERVE(arena, &to.places, from->places.count);
+  VEC_EACH (const FindingPlace, place, &from->places)
+    VEC_PUSH(arena, &to.places,
+             (FindingPlace){source_copy(arena, place->source), copy_text(arena, place->text),
+                            place->stage, place->stage_line, place->noun});
+  VEC_RESERVE(arena, &to.causes, from->causes.count);
+  VEC_EACH (const Cause, cause, &from->causes)
+    VEC_PUSH(arena, &to.causes, copy_cause(arena, cause));
+  return to;
+}
+
+static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel) {
+  Dossier dossier = dossier_gather(view, &(ExplainOptions){0});
+  const Subject *subject = &dossier.explanation->subject;
+  Ranking ranking = {.judged =
+                         subject->ttir.module || subject->ttgir.module || dossier.spills.known};
+  Findings findings = findings_of(&dossier);
+  Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
+  VEC_EACH (const Finding, finding, &findings)
+    VEC_PUSH(arena, &ranking.findings,
+             (RankedFinding){copy_finding(arena, finding), kernel, 1, own_file});
+  return ranking;
+}
+
+Ranking findings_rank_one(KernelView *view, uint32_t kernel) {
+  return rank_kernel(view_arena(view), view, kernel);
+}
+
+typedef struct {
+  U32Vec kernels;
+  Ranking *each;
+} Job;
+
+static void visit(void *context, KernelView *view, const Task *task) {
+  Job *job = context;
+  job->each[task->index] = rank_kernel(task->results, view, job->kernels.items[task->index]);
+}
+
+// Figures differ between variants, so they are no part of it. Nor is the place of a spill.
+static Str variant_key(Arena *arena, const Kernel *kernel, const Finding *finding) {
+  Buf key = {0};
+  buf_printf(&key, "%.*s %.*s %d", STR_ARG(kernel->name), STR_ARG(kernel->target.arch),
+             finding->kind);
+  const FindingPlace *place = &finding->places.items[0];
+  const Frame *frame = source_user_frame(place->source);
+  if (frame && finding->kind != FINDING_SPILLS)
+    buf_printf(&key, " %.*s:%u:%d", STR_ARG(frame->file), frame->line, frame->column);
+  else if (finding->kind != FINDING_SPILLS)
+    buf_printf(&key, " %u", place->stage_line);
+  VEC_EACH (const Cause, cause, &finding->causes)
+    buf_printf(&key, " %s", cause->name);
+  return buf_finish(&key, arena);
+}
+
+static int by_impact(const void *a, const void *b) {
+  const RankedFinding *left = a, *right = b;
+  if (left->finding.impact != right->finding.impact)
+    return left->finding.impact < right->finding.impact ? 1 : -1;
+  if (left->kernel != right->kernel)
+    return left->kernel < right->kernel ? -1 : 1;
+  uint32_t first = left->finding.places.items[0].stage_line;
+  uint32_t second = right->finding.places.items[0].stage_line;
+  return first != second ? (first > second) - (first < second)
+                         : str_compare(left->finding.title, right->finding.title);
+}
+
+Ranking findings_rank(KernelSet set) {
+  Job job = {set.kernels, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
+  kernels_each(set, visit, &job);
+  Ranking all = {0};
+  Map by_key = {0};
+  U32Vec last_kernel = {0}; // for each of `all`, so that a kernel does not merge with itself
+  for (uint32_t i = 0; i < set.kernels.count; i++) {
+    all.judged += job.each[i].judged;
+    VEC_EACH (RankedFinding, ranked, &job.each[i].findings) {
+      const Kernel *kernel = &set.model->kernels.items[ranked->kernel];
+      uint32_t *index =
+          map_at(set.arena, &by_key, variant_key(set.arena, kernel, &ranked->finding));
+      if (*index >= last_kernel.count || last_kernel.items[*index] == i) {
+        *index = all.findings.count;
+        VEC_PUSH(set.arena, &all.findings, *ranked);
+        VEC_PUSH(set.arena, &last_kernel, i);
+        continue;
+      }
+      RankedFinding *listed = &all.findings.items[*index];
+      last_kernel.items[*index] = i;
+      ranked->variants = ++listed->variants;
+      if (ranked->finding.impact > listed->finding.impact)
+        *listed = *ranked;
+    }
+  }
+  VEC_SORT(&all.findings, by_impact);
+  return all;
+}

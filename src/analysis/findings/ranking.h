@@ -1,0 +1,23 @@
+// The findings of many kernels in one list. Autotuning compiles a kernel many times, so a finding
+// that several variants share is listed once, as it is in the variant where it weighs most.
+#pragma once
+
+#include "analysis/findings/finding.h"
+#include "model/each.h"
+
+typedef struct {
+  Finding finding;
+  uint32_t kernel;   // index into the model
+  uint32_t variants; // that have it, this one included
+  Str own_file;      // where that kernel is defined; may be empty
+} RankedFinding;
+
+typedef struct {
+  VEC(RankedFinding) findings; // the most costly first
+  uint32_t judged;             // kernels that have IR, or a register count, to judge by
+} Ranking;
+
+// In the set's arena.
+Ranking findings_rank(KernelSet set);
+// The same for one kernel, in the view's arena.
+Ranking findings_rank_one(KernelView *view, uint32_t kernel);

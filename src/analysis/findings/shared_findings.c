@@ -1,0 +1,146 @@
+#include "analysis/findings/collector.h"
+
+// Against a global instruction that moves as much: shared memory is several times as fast. A
+// conversion also stops all warps at a barrier, in each of its rounds.
+static const double SHARED_COST = 0.25, BARRIER_COST = 0.5;
+enum { FULL_WIDTH_BYTES = 16, MAX_ADVICE_SEARCHES = 4 };
+
+static double per_thread(const Collector *c, double bytes) {
+  const Subject *subject = &c->dossier->explanation->subject;
+  return bytes / FULL_WIDTH_BYTES / (double)(subject->num_warps * subject->warp_size);
+}
+
+static Str conflict_fix(const Collector *c, const SharedAccess *access, bool may_search) {
+  const Dossier *dossier = c->dossier;
+  Advice advice =
+      may_search ? access_advice(dossier->layouts, &dossier->moves, access) : (Advice){0};
+  const Proposal *best = advice_best(&advice);
+  const char *knobs = dossier->explanation->subject.target.vendor == VENDOR_AMD
+                          ? "try another block shape, `kpack` or `matrix_instr_nonkdim`"
+                          : "try another block shape or number of warps";
+  if (!best)
+    return str_of(knobs);
+  return arena_printf(c->arena, "%s; or in Gluon, give the buffer `%.*s`, which has %s", knobs,
+                      STR_ARG(best->attr), best->ways > 1 ? "fewer conflicts" : "none");
+}
+
+static void collect_conflict(Collector *c, const SharedAccess *access, unsigned *searches) {
+  const KernelLayouts *layouts = c->dossier->layouts;
+  const BankSimulation *simulation = access->simulation;
+  double wasted = (double)(simulation->passes - simulation->waves) * simulation->banks * BANK_BYTES;
+  Str why = arena_printf(c->arena,
+                         "up to %u lanes want different words of one bank at once, in the "
+                         "%.*s buffer with the layout `%.*s`",
+                         simulation->ways, STR_ARG(laid_shape_text(c->arena, access->shared, true)),
+                         STR_ARG(laid_name(layouts, access->shared)));
+  Trouble trouble = {
+      .kind = FINDING_BANK_CONFLICTS,
+      .noun = access->is_store ? "shared store" : "shared load",
+      .predicate = arena_printf(c->arena, "with %u-way bank conflicts", simulation->ways),
+      .estimated = true,
+      .cost = SHARED_COST * per_thread(c, wasted),
+      .stage = STAGE_TTGIR,
+      .op = access->op,
+      .source = access->source,
+      .layout = laid_attr_text(layouts, access->shared),
+      .pass = access->in_loop && c->dossier->kernel->num_stages.value > 1 &&
+                      c->dossier->explanation->subject.target.vendor == VENDOR_AMD
+                  ? pipeline_pass(&c->dossier->explanation->subject)
+                  : "tritongpu-reduce-data-duplication",
+      .causes = sole_cause(c->arena, "shared_layout", why, (Str){0}),
+  };
+  // The search for a better layout is slow, so it waits until a finding is known to be listed.
+  Finding *finding = collect(c, &trouble);
+  if (!finding->causes.items[0].fix.len && finding_is_noticeable(finding))
+    finding->causes.items[0].fix = conflict_fix(c, access, (*searches)++ < MAX_ADVICE_SEARCHES);
+}
+
+static bool is_global_write(OpRole role) {
+  return role == ROLE_STORE || role == ROLE_BUFFER_STORE || role == ROLE_ATOMIC ||
+         role == ROLE_BUFFER_ATOMIC || role == ROLE_DESCRIPTOR_STORE;
+}
+
+// For each value, whether a store takes it as its data, directly or after elementwise ops.
+static bool *values_stored(Arena *arena, const MlirModule *module) {
+  bool *stored = ARENA_NEW(arena, bool, module->values.count);
+  for (OpId id = module->ops.count; id-- > 0;) {
+    const MlirOp *op = &module->ops.items[id];
+    bool passes_on = op->results.count == 1 && stored[op->results.first] &&
+                     mlir_role(module, id) == ROLE_NONE && op->first_region == NO_INDEX &&
+                     op->kind != OP_ADDPTR;
+    for (uint32_t i = 0; i < op->operands.count; i++)
+      if ((passes_on || is_global_write(mlir_role(module, id))) &&
+          mlir_operand(module, id, i) != NO_INDEX)
+        stored[mlir_operand(module, id, i)] = true;
+  }
+  return stored;
+}
+
+static bool is_matrix_layout(const LaidType *laid) {
+  Str family = str_of(layout_attr_family(laid->attr));
+  return str_ends(family, S("mma")) || str_ends(family, S("mfma")) || str_eq(family, S("dpas")) ||
+         str_eq(family, S("linear"));
+}
+
+// A result must change layout once to be stored coalesced, after a dot or in a transpose. That is
+// the fast way to do it.
+static bool is_for_coalescing(const MlirModule *module, const LayoutChange *change,
+                              const bool *stored) {
+  IdRange results = module->ops.items[change->op].results;
+  if (!stored[results.first])
+    return false;
+  OpId origin = mlir_defining_op(module, mlir_operand(module, change->op, 0));
+  return !change->in_loop || is_matrix_layout(change->from) ||
+         (origin != NO_INDEX && module->ops.items[origin].kind == OP_TRANS);
+}
+
+static Str conversion_fix(const LayoutChange *change) {
+  Str from = str_of(layout_attr_family(change->from->attr)),
+      to = str_of(layout_attr_family(change->to->attr));
+  if (str_eq(to, S("dot_op")))
+    return S("try fewer warps or another block shape, so that both dots split their rows alike");
+  if (str_eq(from, S("blocked")) && str_eq(to, S("blocked")))
+    return S("give the accesses that meet here the same fast dimension and width, or move the "
+             "transpose or reshape out of the loop");
+  return change->in_loop ? S("move what needs the other layout out of the loop") : (Str){0};
+}
+
+static void collect_conversion(Collector *c, const LayoutChange *change) {
+  const KernelLayouts *layouts = c->dossier->layouts;
+  const Conversion *conversion = &change->conversion;
+  double rounds = (double)MAX(conversion->rounds, 1);
+  Str why = arena_printf(
+      c->arena, "from `%.*s` to `%.*s`, %s: %.*s goes through %llu bytes of shared memory",
+      STR_ARG(laid_name(layouts, change->from)), STR_ARG(laid_name(layouts, change->to)),
+      conversion_reason(conversion), STR_ARG(laid_shape_text(c->arena, change->from, false)),
+      (unsigned long long)conversion->scratch_bytes);
+  Trouble trouble = {
+      .kind = FINDING_SHARED_CONVERSION,
+      .noun = "layout conversion",
+      .predicate = S("through shared memory"),
+      .estimated = conversion->estimated,
+      .cost = rounds *
+              (BARRIER_COST + SHARED_COST * per_thread(c, 2 * (double)conversion->scratch_bytes)),
+      .stage = STAGE_TTGIR,
+      .op = change->op,
+      .source = change->source,
+      .layout = laid_attr_text(layouts, change->to),
+      .pass = "tritongpu-remove-layout-conversions",
+      .causes = sole_cause(c->arena, "layout_mismatch", why, conversion_fix(change)),
+  };
+  collect(c, &trouble);
+}
+
+void collect_shared_memory(Collector *c) {
+  const Dossier *dossier = c->dossier;
+  const MlirModule *module = dossier->layouts->module;
+  unsigned searches = 0;
+  VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
+    if (access_has_conflicts(access))
+      collect_conflict(c, access, &searches);
+  const bool *stored = dossier->moves.conversions.count ? values_stored(c->arena, module) : NULL;
+  VEC_EACH (const LayoutChange, change, &dossier->moves.conversions)
+    if (stored && change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&
+        !is_for_coalescing(module, change, stored))
+      collect_conversion(c, change);
+}

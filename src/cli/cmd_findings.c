@@ -1,0 +1,38 @@
+#include "cli/findings_print.h"
+#include "cli/kernel_print.h"
+#include "query/findings_json.h"
+
+static int run(Cli *cli) {
+  const Model *model = cli_load_operands(cli);
+  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
+  if (!kernels.count)
+    return STATUS_UNUSABLE;
+  Ranking ranking = findings_rank(cli_kernel_set(cli, model, kernels));
+  if (!ranking.judged)
+    return cli_fail(
+        cli, "findings need a kernel's TTIR, TTGIR or register count, and these files hold none");
+  if (cli->json) {
+    JsonWriter json = cli_json_begin(cli);
+    json_findings(&json, model, &ranking);
+    cli_json_end(cli, &json);
+  } else {
+    print_findings(cli, model, &ranking, UINT32_MAX);
+  }
+  return STATUS_OK;
+}
+
+const Command command_findings = {
+    .name = "findings",
+    .rank = 12,
+    .usage = "PATH...",
+    .summary = "list all that is worth changing, the most costly first",
+    .description = "Ranks narrow accesses, missed buffer ops and block IO, spills, bank conflicts, "
+                   "conversions\n"
+                   "through shared memory, and loops that were not pipelined. `irlens PATH` shows "
+                   "the first few.\n"
+                   "The order comes from counting instructions, not from running the kernel.\n",
+    .examples = "irlens findings ~/.triton/cache\n"
+                "irlens findings ~/.triton/cache --kernel matmul --json\n",
+    .shared = TAKES_ALL,
+    .run = run,
+};

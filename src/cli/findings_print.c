@@ -1,0 +1,104 @@
+#include "cli/findings_print.h"
+
+#include "cli/kernel_print.h"
+#include "cli/prose.h"
+
+enum { INDENT = 2, MAX_PLACES_SHOWN = 4 };
+
+static Str place_name(Arena *arena, const FindingPlace *place) {
+  if (place->source.count || place->stage == STAGE_COUNT)
+    return place_text(arena, place->source);
+  return arena_printf(arena, "%s:%u", stage_info(place->stage)->name, place->stage_line);
+}
+
+static void print_places(Cli *cli, const Finding *finding) {
+  Term *out = &cli->out;
+  const Frame *previous = NULL;
+  uint32_t shown = 0, left = finding->places.count;
+  for (const FindingPlace *place = finding->places.items; left && shown < MAX_PLACES_SHOWN;
+       place++, left--) {
+    const Frame *frame = source_user_frame(place->source);
+    if ((!frame && place->stage == STAGE_COUNT) ||
+        (frame && previous && frame->line == previous->line && str_eq(frame->file, previous->file)))
+      continue;
+    previous = frame;
+    shown++;
+    term_spaces(out, INDENT);
+    term_text(out, STYLE_PLACE, place_name(&cli->arena, place));
+    term_spaces(out, place->text.len ? 2 : 0);
+    term_text(out, STYLE_PLAIN, place->text);
+    term_newline(out);
+  }
+  if (left)
+    term_printf(out, STYLE_DIM, "%*sand %u more\n", INDENT, "", left);
+}
+
+static void print_cause(Cli *cli, const Cause *cause) {
+  Term *out = &cli->out;
+  Str gain = cause->fixed_bits.value > cause->limit_bits.value
+                 ? arena_printf(&cli->arena, "->  %lld bits", (long long)cause->fixed_bits.value)
+                 : (Str){0};
+  prose_print(out, "why", STYLE_PLAIN, cause->why, STYLE_PLAIN, (Str){0});
+  if (cause->observed.len)
+    prose_print(out, "", STYLE_DIM, cause->observed, STYLE_PLAIN, (Str){0});
+  if (cause->fix.len)
+    prose_print(out, "fix", STYLE_PLAIN, cause->fix, STYLE_GOOD, gain);
+  if (cause->promise.len)
+    prose_print(out, "", STYLE_WARNING,
+                arena_printf(&cli->arena, "only if %.*s", STR_ARG(cause->promise)), STYLE_PLAIN,
+                (Str){0});
+}
+
+static void print_heading(Cli *cli, const Kernel *kernel, const RankedFinding *ranked,
+                          bool names_kernel) {
+  static const Style styles[] = {STYLE_DIM, STYLE_WARNING, STYLE_ERROR};
+  Term *out = &cli->out;
+  Severity severity = finding_severity(&ranked->finding);
+  term_printf(out, styles[severity], "%s", severity_name(severity));
+  term_spaces(out, 2);
+  term_text(out, STYLE_BOLD, ranked->finding.title);
+  term_printf(out, STYLE_PLAIN, "%s%s", ranked->finding.loop_depth ? ", in a loop" : "",
+              ranked->finding.estimated ? " (estimated)" : "");
+  if (names_kernel) {
+    term_spaces(out, 2);
+    term_text(out, STYLE_PLAIN, kernel->name);
+    Str details[] = {kernel->target.arch, str_head(kernel->hash, KERNEL_SHORT_HASH)};
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+      term_spaces(out, details[i].len != 0);
+      term_text(out, STYLE_DIM, details[i]);
+    }
+  }
+  if (ranked->variants > 1)
+    term_printf(out, STYLE_DIM, " and %u more variant%s", ranked->variants - 1,
+                ranked->variants > 2 ? "s" : "");
+  term_newline(out);
+}
+
+static void print_origin(Cli *cli, const Finding *finding) {
+  const FindingPlace *place = &finding->places.items[0];
+  Buf text = {0};
+  buf_add(&text, finding->pass);
+  if (place->stage != STAGE_COUNT)
+    buf_printf(&text, "; %s line %u", stage_info(place->stage)->title, place->stage_line);
+  prose_print(&cli->out, "pass", STYLE_DIM, buf_finish(&text, &cli->arena), STYLE_PLAIN, (Str){0});
+}
+
+void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
+  if (!ranking->judged)
+    return;
+  uint32_t count = ranking->findings.count;
+  term_printf(&cli->out, STYLE_BOLD, count ? "\nFindings\n" : "\nNo findings\n");
+  for (uint32_t i = 0; i < MIN(count, limit); i++) {
+    const RankedFinding *ranked = &ranking->findings.items[i];
+    if (i)
+      term_newline(&cli->out);
+    print_heading(cli, &model->kernels.items[ranked->kernel], ranked, ranking->judged > 1);
+    print_places(cli, &ranked->finding);
+    VEC_EACH (const Cause, cause, &ranked->finding.causes)
+      print_cause(cli, cause);
+    print_origin(cli, &ranked->finding);
+  }
+  if (count > limit)
+    term_printf(&cli->out, STYLE_DIM, "\nand %u more, which `irlens findings` lists\n",
+                count - limit);
+}

@@ -1,0 +1,8 @@
+// Findings on the terminal.
+#pragma once
+
+#include "analysis/findings/ranking.h"
+#include "cli/cli.h"
+
+// A heading and the first `limit` findings. Prints nothing if no kernel could be judged.
+void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit);

@@ -1,0 +1,8 @@
+// Findings as JSON: FindingsDocument in web/src/data/findings.ts.
+#pragma once
+
+#include "analysis/findings/ranking.h"
+#include "io/json_writer.h"
+
+// The fields "findings" and "judged_kernels" of the object being written.
+void json_findings(JsonWriter *json, const Model *model, const Ranking *ranking);

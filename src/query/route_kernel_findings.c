@@ -1,0 +1,14 @@
+// "kernel/N/findings".
+#include "query/findings_json.h"
+#include "query/route.h"
+
+static bool write(const Request *request, Str part, JsonWriter *json) {
+  (void)part;
+  Ranking ranking = findings_rank_one(request->view, request->kernel);
+  json_begin_object(json, NULL);
+  json_findings(json, request->page->model, &ranking);
+  json_end_object(json);
+  return true;
+}
+
+const Route route_kernel_findings = {.name = "findings", .per_kernel = true, .write = write};

@@ -1,0 +1,194 @@
+"""Intel 2D block IO in `irlens explain`."""
+
+import re
+
+import pytest
+
+CHANNEL = "tritonintelgpu-materialize-block-pointer"
+FLAG_3_6, FLAG_NEWEST = "ttig.support_sg_2d_block", "ttig.support_2d_block_io"
+BLOCKED = (
+    "#ttg.blocked<{sizePerThread = [1, 8], threadsPerWarp = [4, 4], warpsPerCTA = [4, 1], "
+    "order = [1, 0]}>"
+)
+
+
+def module(flag, body, element="f16"):
+    return f"""#blocked = {BLOCKED}
+module attributes {{"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 16 : i32, {flag}}} {{
+  tt.func public @tile(%base: !tt.ptr<{element}> {{tt.divisibility = 16 : i32}},
+      %loose: !tt.ptr<{element}>, %even: i64 {{tt.divisibility = 16 : i32}}, %any: i64,
+      %n: i32 {{tt.divisibility = 16 : i32}}, %k: i32) {{
+    %zero = arith.constant 0 : i32
+    %three = arith.constant 3 : i32
+    %one = arith.constant 1 : i64
+    %c68 = arith.constant 68 : i64
+{body}
+    tt.return
+  }}
+}}
+"""
+
+
+def block_pointer(base="%base", width="%even", strides="%even, %one", offset="%zero", order="1, 0",
+                  element="f16"):
+    tile = f"tensor<32x32x{element}, #blocked>"
+    body = f"""    %p = tt.make_tensor_ptr {base}, [%even, {width}], [{strides}], [%zero, {offset}] \
+{{order = array<i32: {order}>}} : <{tile}>
+    %v = tt.load %p : !tt.ptr<{tile}>"""
+    return module(FLAG_3_6, body, element)
+
+
+def descriptor(base="%base", width="%n", pitch="%even", index="%zero"):
+    body = f"""    %d = tt.make_tensor_descriptor {base}, [%n, {width}], [{pitch}, %one] : <f16>, <32x32xf16>
+    %v = tt.descriptor_load %d[%zero, {index}] : !tt.tensordesc<32x32xf16> -> tensor<32x32xf16, #blocked>"""
+    return module(FLAG_NEWEST, body)
+
+
+def pointers(flag, stride, masked=False):
+    rows, columns = (f"tensor<32xi32, #ttg.slice<{{dim = {d}, parent = #blocked}}>>" for d in (1, 0))
+    column, row, tile = (f"tensor<{shape}xi32, #blocked>" for shape in ("32x1", "1x32", "32x32"))
+    addresses = "tensor<32x32x!tt.ptr<f16>, #blocked>"
+    step = f"arith.constant dense<{stride}> :" if isinstance(stride, int) else f"tt.splat {stride} : i32 ->"
+    body = f"""    %r = tt.make_range {{end = 32 : i32, start = 0 : i32}} : {rows}
+    %c = tt.make_range {{end = 32 : i32, start = 0 : i32}} : {columns}
+    %r2 = tt.expand_dims %r {{axis = 1 : i32}} : {rows} -> {column}
+    %c2 = tt.expand_dims %c {{axis = 0 : i32}} : {columns} -> {row}
+    %step = {step} {column}
+    %starts = arith.muli %r2, %step : {column}
+    %a = tt.broadcast %starts : {column} -> {tile}
+    %b = tt.broadcast %c2 : {row} -> {tile}
+    %offsets = arith.addi %a, %b : {tile}
+    %mask = arith.cmpi slt, %a, %b : {tile}
+    %s = tt.splat %base : !tt.ptr<f16> -> {addresses}
+    %p = tt.addptr %s, %offsets : {addresses}, {tile}
+    %v = tt.load %p{", %mask" if masked else ""} : {addresses}"""
+    return module(flag, body)
+
+
+def hinted(text):
+    return text.replace("%s, %offsets", "%s, %offsets {tt.divisibility = dense<16> : tensor<2xi32>}")
+
+
+def flattened(stride):
+    layout = "#ttg.blocked<{sizePerThread = [8], threadsPerWarp = [16], warpsPerCTA = [4], order = [0]}>"
+    index, addresses = f"tensor<1024xi32, {layout}>", f"tensor<1024x!tt.ptr<f16>, {layout}>"
+    body = f"""    %i = tt.make_range {{end = 1024 : i32, start = 0 : i32}} : {index}
+    %width = arith.constant dense<32> : {index}
+    %stride = arith.constant dense<{stride}> : {index}
+    %column = arith.remui %i, %width : {index}
+    %row = arith.divui %i, %width : {index}
+    %start = arith.muli %row, %stride : {index}
+    %offsets = arith.addi %column, %start : {index}
+    %s = tt.splat %base : !tt.ptr<f16> -> {addresses}
+    %p = tt.addptr %s, %offsets : {addresses}, {index}
+    %v = tt.load %p : {addresses}"""
+    return module(FLAG_NEWEST, body)
+
+
+def verdicts(irlens, path):
+    kernels = irlens.json("explain", path)["kernels"]
+    return [
+        (access["block_io"], [cause["cause"] for cause in access["block_io_causes"]])
+        for kernel in kernels
+        for access in kernel["accesses"]
+    ]
+
+
+CASES = {
+    "rows": (block_pointer(), "row_major", []),
+    "columns": (block_pointer(strides="%one, %even", order="0, 1"), "column_major", []),
+    "stale order": (block_pointer(strides="%one, %even"), "column_major", ["order_mismatch"]),
+    "no unit stride": (block_pointer(strides="%even, %any"), None, ["inner_stride"]),
+    "odd pitch": (block_pointer(strides="%c68, %one"), None, ["pitch"]),
+    "unknown pitch": (block_pointer(strides="%any, %one"), None, ["pitch"]),
+    "base": (block_pointer(base="%loose"), None, ["base_alignment"]),
+    "two at once": (block_pointer(width="%any", offset="%three"), None, ["row_length", "offset_alignment"]),
+    "8-bit columns": (block_pointer(strides="%one, %even", order="0, 1", element="i8"), None, ["column_major_8bit"]),
+    "no device support": (block_pointer().replace(FLAG_3_6, "ttig.support_dpas"), None, ["target"]),
+    "descriptor": (descriptor(), "row_major", []),
+    "descriptor is trusted": (descriptor(base="%loose", pitch="%any"), "row_major", []),
+    "descriptor pitch": (descriptor(pitch="%c68"), None, ["pitch"]),
+    "descriptor width": (descriptor(width="%k"), None, ["row_length"]),
+    "descriptor index": (descriptor(index="%three"), None, ["offset_alignment"]),
+    "pointers": (pointers(FLAG_3_6, 64), "row_major", []),
+    "pointers pitch": (pointers(FLAG_3_6, 68), None, ["pitch"]),
+    "runtime pitch in 3.6": (pointers(FLAG_3_6, "%n"), None, ["pitch"]),
+    "hinted pitch in 3.6": (hinted(pointers(FLAG_3_6, "%n")), None, ["pitch"]),
+    "hinted pitch later": (hinted(pointers(FLAG_NEWEST, "%n")), "row_major", []),
+    "unknown runtime pitch": (pointers(FLAG_NEWEST, "%k"), None, ["pitch"]),
+    "mask in 3.6": (pointers(FLAG_3_6, 64, masked=True), None, ["mask"]),
+    "mask later": (pointers(FLAG_NEWEST, 64, masked=True), "row_major", []),
+    "flattened": (flattened(96), "row_major", []),
+    "flattened with an odd pitch": (flattened(100), None, ["rank"]),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_rules(irlens, tmp_path, name):
+    text, verdict, causes = CASES[name]
+    (tmp_path / "tile.ttgir").write_text(text)
+    assert verdicts(irlens, tmp_path / "tile.ttgir") == [(verdict, causes)]
+
+
+def test_a_mark_in_the_ir_is_believed(irlens, tmp_path):
+    text = block_pointer(base="%loose").replace("load %p", 'load %p {ttig.block_io = "column_major"}')
+    (tmp_path / "tile.ttgir").write_text(text)
+    assert verdicts(irlens, tmp_path / "tile.ttgir") == [("column_major", [])]
+
+
+def test_trace_goes_on_to_the_verdict(irlens, tmp_path):
+    (tmp_path / "tile.ttgir").write_text(block_pointer(strides="%one, %c68"))
+    stderr = irlens("explain", tmp_path / "tile.ttgir", f"-debug-only={CHANNEL}").stderr
+    records = re.findall(rf"^\[{CHANNEL}\]: (.*)", stderr, re.M)
+    expected = [
+        "Considering op: %v = tt.load %p",
+        "Found make tensor ptr op: %p = tt.make_tensor_ptr",
+        "Rank: 2",
+        "Fast change dim: 0",
+        "fastChangeStride: %one = arith.constant 1",
+        "elementWidth: 16",
+        "Pitch: %c68 = arith.constant 68",
+        "baseWidth: <block argument> %even",
+        "offset: %zero",
+        "Verdict: no block IO (pitch)",
+        "Warning (order_mismatch)",
+    ]
+    assert [record[: len(start)] for record, start in zip(records, expected, strict=True)] == expected
+
+
+def test_order_against_stride(irlens, shared):
+    assert verdicts(irlens, shared / "access" / "order-vs-stride.mlir") == [
+        ("row_major", []),
+        ("column_major", ["order_mismatch"]),
+        ("row_major", ["order_mismatch"]),
+        (None, ["pitch"]),
+    ]
+
+
+def checked_verdicts(text):
+    """For each access of a lit test, what the CHECK lines before it ask for."""
+    waiting, found = [], []
+    for line in text.splitlines():
+        op = re.search(r"tt\.(descriptor_)?(load|store)\b", line)
+        if "// CHECK:" in line and op:
+            mark = re.search(r'block_io = "(\w+)"', line)
+            waiting.append(mark and mark.group(1))
+        elif op and not line.lstrip().startswith("//"):
+            found.append(waiting.pop(0) if waiting else None)
+    return found
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "intel-pr2349/materialize-block-pointer.mlir",
+        "intel-3.6.0/materialize-block-pointer.mlir",
+        "intel-head/materialize-block-pointer.mlir",
+        "intel-head/materialize-tensor-descriptor.mlir",
+    ],
+)
+def test_upstream_check_lines(irlens, shared, name):
+    path = shared / "access" / "public" / name
+    expected = checked_verdicts(path.read_text())
+    assert len(expected) >= 8
+    assert [verdict for verdict, _ in verdicts(irlens, path)] == expected

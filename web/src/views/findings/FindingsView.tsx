@@ -1,0 +1,173 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { amend, go, href, type Address } from "../../app/address";
+import { useCommand, useMovement } from "../../app/commands";
+import { findingsRoutes, type Finding, type FindingKind, type FindingsDocument } from "../../data/findings";
+import type { Route } from "../../data/store";
+import { useDocument } from "../../data/useDocument";
+import { clamp, formatCount, plural } from "../../ui/format";
+import { Notice, Pending } from "../../ui/Notice";
+import { Toggle } from "../../ui/Toggle";
+import type { KernelViewProps, ReportViewProps } from "../view";
+import { FindingCard, siteAddress } from "./FindingCard";
+import "../../ui/card.css";
+import "./findings.css";
+
+const KIND_LABELS: Record<FindingKind, string> = {
+  narrow_access: "Narrow",
+  no_buffer_op: "Buffer ops",
+  no_block_io: "Block IO",
+  order_mismatch: "Order",
+  spills: "Spills",
+  bank_conflicts: "Bank conflicts",
+  shared_conversion: "Conversions",
+  not_pipelined: "Pipelining",
+};
+
+/** Cards are drawn this many at a time. */
+const BATCH = 100;
+
+function matches(finding: Finding, filter: string): boolean {
+  const { kernel, target, hash, severity, title, places, causes } = finding;
+  const text = [kernel, target, hash, severity, title]
+    .concat(places.map(({ file, line }) => file && `${file}:${String(line)}`))
+    .concat(causes.flatMap(({ cause, why }) => [cause, why]))
+    .join(" ")
+    .toLowerCase();
+  return filter
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.includes(word));
+}
+
+function KindToggles({ findings, chosen }: { findings: Finding[]; chosen: string | undefined }) {
+  return (
+    <div class="toggles">
+      {Object.entries(KIND_LABELS).map(([kind, label]) => {
+        const count = findings.filter((finding) => finding.kind === kind).length;
+        const toggle = () => amend({ kind: chosen === kind ? undefined : kind }, "replace");
+        return (
+          (count > 0 || chosen === kind) && (
+            <Toggle key={kind} on={chosen === kind} onToggle={toggle}>
+              {`${label} ${formatCount(count)}`}
+            </Toggle>
+          )
+        );
+      })}
+    </div>
+  );
+}
+
+function FindingList({ findings, address }: { findings: Finding[]; address: Address }) {
+  const filter = address.filter ?? "";
+  const kept = useMemo(
+    () => findings.filter((finding) => (address.kind ?? finding.kind) === finding.kind && matches(finding, filter)),
+    [findings, address.kind, filter],
+  );
+  // No card is current until a key moves to one. A new filter starts again.
+  const [state, setState] = useState({ kept, cursor: -1, drawn: BATCH });
+  const { cursor, drawn } = state.kept === kept ? state : { cursor: -1, drawn: BATCH };
+  const list = useRef<HTMLDivElement>(null);
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    list.current?.children[cursor]?.scrollIntoView({ block: "nearest" });
+  }, [cursor]);
+
+  const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
+  useMovement((by) => {
+    const to = clamp(cursor + by, 0, Math.min(kept.length, drawn + BATCH) - 1);
+    setState({ kept, cursor: to, drawn: to < drawn ? drawn : drawn + BATCH });
+  });
+  useCommand("open", () => {
+    const finding = kept[Math.max(cursor, 0)];
+    if (finding?.places[0]) go(siteAddress(finding, finding.places[0]));
+  });
+  useCommand("find", () => input.current?.focus());
+  useCommand("clear", () => amend({ filter: undefined, kind: undefined }, "replace"));
+
+  const total = plural(findings.length, "finding");
+  return (
+    <>
+      <div class="toolbar">
+        <input
+          ref={input}
+          class="filter findings-filter"
+          aria-label="Filter findings"
+          placeholder="Filter, as in: matmul high mask"
+          spellcheck={false}
+          value={filter}
+          onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={({ key, currentTarget }) => {
+            if (key === "Enter" || key === "Escape" || key === "ArrowDown") currentTarget.blur();
+          }}
+        />
+        <KindToggles findings={findings} chosen={address.kind} />
+        <output aria-label="Findings shown">
+          {kept.length === findings.length ? total : `${formatCount(kept.length)} of ${total}`}
+        </output>
+      </div>
+      <div class="cards-page">
+        <div class="findings" ref={list}>
+          {kept.slice(0, drawn).map((finding, index) => (
+            <FindingCard
+              key={findings.indexOf(finding)}
+              finding={finding}
+              current={index === cursor}
+              namesKernel={address.kernel === undefined}
+            />
+          ))}
+          {kept.length > drawn && (
+            <button class="finding-more" onClick={() => setState({ kept, cursor, drawn: drawn + BATCH })}>
+              Show more of the {formatCount(kept.length - drawn)} that remain
+            </button>
+          )}
+          {kept.length === 0 && <Notice title="No finding matches the filter" />}
+        </div>
+      </div>
+      <footer class="status-bar">
+        <span class="clipped">
+          Ranked by the memory instructions that each wastes, with loops counting for more. Nothing was run or timed.
+        </span>
+      </footer>
+    </>
+  );
+}
+
+interface FindingsProps {
+  route: Route<FindingsDocument>;
+  address: Address;
+  /** Where to go when there is nothing here. */
+  children: ComponentChildren;
+}
+
+function Findings({ route, address, children }: FindingsProps) {
+  const { data, error } = useDocument(route);
+  if (!data) return <Pending error={error} />;
+  if (data.findings.length > 0) return <FindingList findings={data.findings} address={address} />;
+  return (
+    <Notice title={data.judged_kernels > 0 ? "No findings" : "Nothing to judge by"}>
+      <p>
+        {data.judged_kernels > 0
+          ? "These files show no narrow access, missed buffer op or block IO, spill, bank conflict, conversion or unpipelined loop that is worth changing."
+          : "Findings need a kernel's TTIR, TTGIR or register count, and these files hold none."}
+      </p>
+      <p>{children}</p>
+    </Notice>
+  );
+}
+
+export function ReportFindingsView({ address }: ReportViewProps) {
+  return (
+    <Findings route={findingsRoutes.all} address={address}>
+      <a href={href({ view: "kernels" })}>See the kernels</a>
+    </Findings>
+  );
+}
+
+export function KernelFindingsView({ kernel, address }: KernelViewProps) {
+  return (
+    <Findings route={findingsRoutes.kernel(kernel.id)} address={address}>
+      <a href={href({ kernel: String(kernel.id), view: "code" })}>See the code</a>
+    </Findings>
+  );
+}
