@@ -1,5 +1,5 @@
 #include "cli/findings_print.h"
-#include "cli/kernel_print.h"
+
 #include "query/findings_json.h"
 
 static int run(Cli *cli) {
@@ -7,7 +7,7 @@ static int run(Cli *cli) {
   U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
   if (!kernels.count)
     return STATUS_UNUSABLE;
-  Ranking ranking = findings_rank(cli_kernel_set(cli, model, kernels));
+  Ranking ranking = cli_rank_findings(cli, model, kernels);
   if (!ranking.judged)
     return cli_fail(
         cli, "findings need a kernel's TTIR, TTGIR or register count, and these files hold none");

@@ -5,6 +5,13 @@
 
 enum { INDENT = 2, MAX_PLACES_SHOWN = 4 };
 
+Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels) {
+  const PassLog *log = model->logs.count && kernels.count
+                           ? pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings)
+                           : NULL;
+  return findings_rank(cli_kernel_set(cli, model, kernels), log);
+}
+
 static Str place_name(Arena *arena, const FindingPlace *place) {
   if (place->source.count || place->stage == STAGE_COUNT)
     return place_text(arena, place->source);
@@ -96,6 +103,10 @@ void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32
     print_places(cli, &ranked->finding);
     VEC_EACH (const Cause, cause, &ranked->finding.causes)
       print_cause(cli, cause);
+    if (ranked->finding.causes.count > 1 && ranked->finding.fixed_bits.known)
+      prose_print(
+          &cli->out, "", STYLE_PLAIN, S("all of these together"), STYLE_GOOD,
+          arena_printf(&cli->arena, "->  %lld bits", (long long)ranked->finding.fixed_bits.value));
     print_origin(cli, &ranked->finding);
   }
   if (count > limit)

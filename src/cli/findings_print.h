@@ -4,5 +4,7 @@
 #include "analysis/findings/ranking.h"
 #include "cli/cli.h"
 
+// Reads the model's pass logs, if it has any, for the passes at fault.
+Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels);
 // A heading and the first `limit` findings. Prints nothing if no kernel could be judged.
 void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit);

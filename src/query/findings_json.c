@@ -39,6 +39,9 @@ static void write_finding(JsonWriter *json, const Model *model, const RankedFind
   json_int(json, "variants", ranked->variants);
   json_string_or_null(json, "layout", finding->layout);
   json_string(json, "pass", finding->pass);
+  json_figure(json, "pipeline", finding->pipeline);
+  json_figure(json, "pass_run", finding->pass_run);
+  json_figure(json, "fixed_bits", finding->fixed_bits);
   json_source(json, "source", finding->places.items[0].source);
   json_begin_array(json, "places");
   VEC_EACH (const FindingPlace, place, &finding->places)

@@ -25,9 +25,9 @@ static bool has_buffer_op(const SubjectStage *stage) {
 
 static void read_run_line(BufferRules *rules, Str line) {
   Str arch = str_after(line, S("=gfx"));
-  if (arch.ptr)
-    rules->arch =
-        str_between(arch.ptr - strlen("gfx"), str_end(str_take_while(&arch, char_is_word)));
+  Str number = str_take_while(&arch, char_is_word);
+  if (number.len)
+    rules->arch = str_between(number.ptr - strlen("gfx"), str_end(number));
   if (str_contains(line, S("gfx-arch=")))
     rules->version = MAX(rules->version, TRITON_3_8);
   rules->is_lit_test = rules->enabled = true;

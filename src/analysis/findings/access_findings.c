@@ -7,6 +7,8 @@ static const double BUFFER_OP_COST = 0.25, BLOCK_IO_COST = 1;
 // A tile that is small because the kernel needs little of that tensor, such as a bias, is no
 // finding: the access must make up this much of the kernel's traffic.
 static const double SMALL_TILE_SHARE = 0.2;
+// Even then it is a trade: smaller blocks give more programs, and use fewer registers.
+static const double SMALL_TILE_DISCOUNT = 0.125;
 
 // Causes that follow from the algorithm or the hardware, and not from how the kernel is written.
 static const char *const inherent_causes[] = {"scalar",   "atomic",    "layout", "target",
@@ -73,6 +75,12 @@ static void collect_narrow(Collector *c, const ExplainedAccess *explained) {
                                    (long long)explained->full_bits);
   trouble.estimated = explained->origin != WIDTH_FROM_ISA;
   trouble.cost *= (double)explained->full_bits * (1 / (double)bits - 1 / (double)reachable);
+  bool only_size = true;
+  VEC_EACH (const Cause, cause, &causes)
+    only_size &= is_about_size(cause);
+  trouble.cost *= only_size ? SMALL_TILE_DISCOUNT : 1;
+  trouble.fixed_bits =
+      causes.count == explained->causes.count ? explained->fixed_bits : (Figure){0};
   // Coalescing chooses the layout from the address alone; a mask counts only when it is lowered.
   bool by_mask = strncmp(causes.items[0].name, "mask_", strlen("mask_")) == 0;
   Vendor vendor = c->dossier->explanation->subject.target.vendor;

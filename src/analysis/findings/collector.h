@@ -9,6 +9,7 @@ typedef struct {
   double ideal_cost; // of the kernel's global accesses at full width
   Findings findings;
   Map by_key;
+  VEC(Interner *) values; // for each cause of each finding, the values that it holds of
 } Collector;
 
 // One op's trouble.
@@ -25,6 +26,7 @@ typedef struct {
   Str layout;
   const char *pass;
   CauseVec causes;
+  Figure fixed_bits;
 } Trouble;
 
 // Returns the finding that it joined, which is good until the next call.

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/findings/dossier.h"
+#include "model/pipeline.h"
 
 typedef enum {
   FINDING_NARROW_ACCESS,
@@ -28,7 +29,8 @@ typedef struct {
   Str text;            // of the Python line; the zero Str if that was not found
   Stage stage;         // STAGE_COUNT if it has no line in any
   uint32_t stage_line; // from 1
-  const char *noun;    // "load", "conversion"
+  const char *noun;    // "load", "loop"
+  OpId op;             // in that stage; NO_INDEX unless it is MLIR
 } FindingPlace;
 
 // Ops that have the same trouble for the same reasons share one finding.
@@ -42,12 +44,18 @@ typedef struct {
   Str pass;                 // the flag of the pass that decided it, or the assembler's name
   VEC(FindingPlace) places; // in the order of the IR; never empty
   CauseVec causes;
+  Figure fixed_bits;         // of a narrow access, with all the fixes
+  Figure pipeline, pass_run; // where a pass log shows `pass`, from 0
 } Finding;
 
 typedef VEC(Finding) Findings;
 
 // In the view's arena.
 Findings findings_of(const Dossier *dossier);
+// Without a log, a finding's pass is the one that usually decides such things. This looks up the
+// one that did. `log` may be NULL.
+void findings_attribute(Findings *findings, KernelView *view, const PassLog *log,
+                        Warnings *warnings);
 
 // Their names in JSON.
 const char *finding_kind_name(FindingKind kind);

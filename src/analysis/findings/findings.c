@@ -67,31 +67,72 @@ CauseVec sole_cause(Arena *arena, const char *name, Str why, Str fix) {
   return causes;
 }
 
+// Leaves out each mention of `value` as a whole word.
+static void add_without(Buf *out, Str text, Str value) {
+  for (size_t at; value.len && (at = str_find(text, value)) != STR_NONE;) {
+    size_t end = at + value.len;
+    bool is_word = (!at || !char_is_word(text.ptr[at - 1])) &&
+                   (end == text.len || !char_is_word(text.ptr[end]));
+    buf_add(out, str_head(text, is_word ? at : end));
+    text = str_drop(text, end);
+  }
+  buf_add(out, text);
+  buf_add_char(out, '\n');
+}
+
+// Causes count as the same if they differ only in the value at fault.
 static Str merge_key(Arena *arena, const Trouble *trouble) {
   Buf key = {0};
-  buf_printf(&key, "%d %.*s", trouble->kind, STR_ARG(trouble->predicate));
-  VEC_EACH (const Cause, cause, &trouble->causes)
-    buf_printf(&key, "\n%.*s\n%.*s", STR_ARG(cause->why), STR_ARG(cause->fix));
+  buf_printf(&key, "%d %.*s\n", trouble->kind, STR_ARG(trouble->predicate));
+  VEC_EACH (const Cause, cause, &trouble->causes) {
+    add_without(&key, cause->why, cause->value);
+    add_without(&key, cause->fix, cause->value);
+  }
   return buf_finish(&key, arena);
 }
 
 // Until the end, a finding's title is only its predicate.
 static Finding *finding_for(Collector *c, const Trouble *trouble) {
   uint32_t *index = map_at(c->arena, &c->by_key, merge_key(c->arena, trouble));
-  if (*index == NO_INDEX) {
+  if (*index >= c->values.count) {
     *index = c->findings.count;
-    Finding finding = {trouble->kind, trouble->predicate, .layout = trouble->layout,
-                       .pass = str_of(trouble->pass), .causes = trouble->causes};
-
-    VEC_PUSH(c->arena, &c->findings, finding);
+    VEC_PUSH(c->arena, &c->findings,
+             (Finding){trouble->kind, trouble->predicate, .layout = trouble->layout,
+                       .pass = str_of(trouble->pass), .causes = trouble->causes,
+                       .fixed_bits = trouble->fixed_bits});
+    VEC_PUSH(c->arena, &c->values, ARENA_NEW(c->arena, Interner, trouble->causes.count));
   }
-  return &c->findings.items[*index];
+  Finding *finding = &c->findings.items[*index];
+  for (uint32_t i = 0; i < MIN(trouble->causes.count, finding->causes.count); i++) {
+    const Cause *cause = &trouble->causes.items[i];
+    if (cause->value.len && str_contains(cause->why, cause->value))
+      intern(c->arena, &c->values.items[*index][i], cause->value);
+  }
+  return finding;
+}
+
+static void mention_other_values(Arena *arena, Cause *cause, const StrVec *values) {
+  enum { MAX_MENTIONED = 6 };
+  if (values->count < 2)
+    return;
+  Buf why = {0};
+  buf_printf(&why, "%.*s; likewise", STR_ARG(cause->why));
+  for (uint32_t i = 1; i < MIN(values->count, MAX_MENTIONED); i++)
+    buf_printf(&why, "%s `%.*s`",
+               i == 1                  ? ""
+               : i + 1 < values->count ? ","
+                                       : " and",
+               STR_ARG(values->items[i]));
+  if (values->count > MAX_MENTIONED)
+    buf_printf(&why, " and %u more", values->count - MAX_MENTIONED);
+  cause->why = buf_finish(&why, arena);
 }
 
 Finding *collect(Collector *c, const Trouble *trouble) {
   KernelView *view = c->dossier->view;
   FindingPlace place = {trouble->source, view_python_line(view, source_user_frame(trouble->source)),
-                        trouble->stage, trouble->stage_line, trouble->noun};
+                        trouble->stage,  trouble->stage_line,
+                        trouble->noun,   trouble->op};
   Finding *finding = finding_for(c, trouble);
   if (trouble->op != NO_INDEX) {
     const MlirModule *module = view_module(view, trouble->stage);
@@ -155,6 +196,9 @@ Findings findings_of(const Dossier *dossier) {
     if (!finding_is_noticeable(finding))
       continue;
     finding->title = title_of(c.arena, finding);
+    const Interner *values = c.values.items[finding - c.findings.items];
+    for (uint32_t i = 0; i < finding->causes.count; i++)
+      mention_other_values(c.arena, &finding->causes.items[i], &values[i].texts);
     VEC_PUSH(c.arena, &kept, *finding);
   }
   VEC_SORT(&kept, by_impact);

@@ -41,10 +41,15 @@ void collect_spills(Collector *c) {
   double registers = (double)dossier->spills.value / (is_amd ? 1 : 4);
   Str why = arena_printf(c->arena, "each thread needs more than the %lld registers that it gets",
                          (long long)dossier->profile->registers.value);
-  Str fix = is_amd ? S("use smaller blocks, fewer stages, or more warps for the same block; a "
-                       "`waves_per_eu` above 1 lowers the limit")
-                   : S("use smaller blocks, or more warps for the same block; `maxnreg`, and more "
-                       "than 8 warps, lower the limit");
+  Str fix = dossier->kernel->num_warps.value > (is_amd ? 4 : 8)
+                ? S("use smaller blocks, or fewer warps, which may each have more registers")
+                : S("use smaller blocks, fewer stages, or more warps for the same block");
+  Figure cap =
+      json_integer(json_get(view_metadata(dossier->view), is_amd ? "waves_per_eu" : "maxnreg"));
+  if (cap.value > 1)
+    fix = arena_printf(c->arena, "%s `%s=%lld`, or use smaller blocks",
+                       is_amd ? "lower" : "raise or remove", is_amd ? "waves_per_eu" : "maxnreg",
+                       (long long)cap.value);
   Trouble trouble = {
       .kind = FINDING_SPILLS,
       .noun = "spill",

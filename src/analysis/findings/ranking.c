@@ -16,30 +16,33 @@ static Cause copy_cause(Arena *arena, const Cause *from) {
 }
 
 static Finding copy_finding(Arena *arena, const Finding *from) {
-  Finding to = {from->kind,
-                copy_text(arena, from->title),
-                from->estimated,
-                from->impact,
-                from->loop_depth,
-                copy_text(arena, from->layout),
-                copy_text(arena, from->pass)};
-  VEC_RESERVE(arena, &to.places, from->places.count);
-  VEC_EACH (const FindingPlace, place, &from->places)
-    VEC_PUSH(arena, &to.places,
-             (FindingPlace){source_copy(arena, place->source), copy_text(arena, place->text),
-                            place->stage, place->stage_line, place->noun});
+  Finding to = *from;
+  to.title = copy_text(arena, from->title);
+  to.layout = copy_text(arena, from->layout);
+  to.pass = copy_text(arena, from->pass);
+  to.places.items = ARENA_NEW(arena, FindingPlace, from->places.count);
+  to.places.capacity = from->places.count;
+  for (uint32_t i = 0; i < from->places.count; i++) {
+    FindingPlace *place = &to.places.items[i];
+    *place = from->places.items[i];
+    place->source = source_copy(arena, place->source);
+    place->text = copy_text(arena, place->text);
+  }
+  to.causes = (CauseVec){0};
   VEC_RESERVE(arena, &to.causes, from->causes.count);
   VEC_EACH (const Cause, cause, &from->causes)
     VEC_PUSH(arena, &to.causes, copy_cause(arena, cause));
   return to;
 }
 
-static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel) {
+static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, const PassLog *log,
+                           Warnings *warnings) {
   Dossier dossier = dossier_gather(view, &(ExplainOptions){0});
   const Subject *subject = &dossier.explanation->subject;
   Ranking ranking = {.judged =
                          subject->ttir.module || subject->ttgir.module || dossier.spills.known};
   Findings findings = findings_of(&dossier);
+  findings_attribute(&findings, view, log, warnings);
   Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
   VEC_EACH (const Finding, finding, &findings)
     VEC_PUSH(arena, &ranking.findings,
@@ -47,18 +50,21 @@ static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel) {
   return ranking;
 }
 
-Ranking findings_rank_one(KernelView *view, uint32_t kernel) {
-  return rank_kernel(view_arena(view), view, kernel);
+Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
+                          Warnings *warnings) {
+  return rank_kernel(view_arena(view), view, kernel, log, warnings);
 }
 
 typedef struct {
   U32Vec kernels;
+  const PassLog *log;
   Ranking *each;
 } Job;
 
 static void visit(void *context, KernelView *view, const Task *task) {
   Job *job = context;
-  job->each[task->index] = rank_kernel(task->results, view, job->kernels.items[task->index]);
+  job->each[task->index] =
+      rank_kernel(task->results, view, job->kernels.items[task->index], job->log, task->warnings);
 }
 
 // Figures differ between variants, so they are no part of it. Nor is the place of a spill.
@@ -89,8 +95,8 @@ static int by_impact(const void *a, const void *b) {
                          : str_compare(left->finding.title, right->finding.title);
 }
 
-Ranking findings_rank(KernelSet set) {
-  Job job = {set.kernels, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
+Ranking findings_rank(KernelSet set, const PassLog *log) {
+  Job job = {set.kernels, log, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
   kernels_each(set, visit, &job);
   Ranking all = {0};
   Map by_key = {0};

@@ -17,7 +17,8 @@ typedef struct {
   uint32_t judged;             // kernels that have IR, or a register count, to judge by
 } Ranking;
 
-// In the set's arena.
-Ranking findings_rank(KernelSet set);
+// In the set's arena. `log` is the model's, or NULL.
+Ranking findings_rank(KernelSet set, const PassLog *log);
 // The same for one kernel, in the view's arena.
-Ranking findings_rank_one(KernelView *view, uint32_t kernel);
+Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
+                          Warnings *warnings);

@@ -24,6 +24,13 @@ static Str conflict_fix(const Collector *c, const SharedAccess *access, bool may
                       STR_ARG(best->attr), best->ways > 1 ? "fewer conflicts" : "none");
 }
 
+static bool has_pipelined_loop(const Dossier *dossier) {
+  VEC_EACH (const Loop, loop, &dossier->loops)
+    if (loop->pipelined)
+      return true;
+  return false;
+}
+
 static void collect_conflict(Collector *c, const SharedAccess *access, unsigned *searches) {
   const KernelLayouts *layouts = c->dossier->layouts;
   const BankSimulation *simulation = access->simulation;
@@ -43,8 +50,7 @@ static void collect_conflict(Collector *c, const SharedAccess *access, unsigned 
       .op = access->op,
       .source = access->source,
       .layout = laid_attr_text(layouts, access->shared),
-      .pass = access->in_loop && c->dossier->kernel->num_stages.value > 1 &&
-                      c->dossier->explanation->subject.target.vendor == VENDOR_AMD
+      .pass = access->in_loop && has_pipelined_loop(c->dossier)
                   ? pipeline_pass(&c->dossier->explanation->subject)
                   : "tritongpu-reduce-data-duplication",
       .causes = sole_cause(c->arena, "shared_layout", why, (Str){0}),

@@ -33,6 +33,7 @@ export interface FindingCause {
   fix: string | null;
   /** What the fix asserts, unchecked. */
   promise: string | null;
+  limit_bits: number | null;
   fixed_bits: number | null;
 }
 
@@ -51,6 +52,11 @@ export interface Finding {
   variants: number;
   layout: string | null;
   pass: string;
+  /** Where a pass log shows that pass, from 0. */
+  pipeline: number | null;
+  pass_run: number | null;
+  /** With every fix applied. */
+  fixed_bits: number | null;
   places: FindingPlace[];
   causes: FindingCause[];
 }

@@ -1,20 +1,14 @@
-import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { href, type Address } from "../../app/address";
 import type { Finding, FindingCause, FindingPlace, Severity } from "../../data/findings";
 import { STAGES } from "../../data/stages";
 import { Badge, type Tone } from "../../ui/Badge";
 import { baseName, capitalised, classes, plural, shortHash } from "../../ui/format";
+import { Prose } from "../../ui/Prose";
 import { formatPlace, type Place } from "../panes/place";
-import { layoutAddress, passAddress } from "./addresses";
 
 const TONES: Record<Severity, Tone> = { high: "bad", medium: "warn", low: "plain" };
 const PLACES_SHOWN = 5;
-
-/** Sets what is between backticks as code. */
-function Prose({ text }: { text: string }) {
-  return <>{text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
-}
 
 const codeAddress = (finding: Finding, place: Place): Address => ({
   kernel: String(finding.kernel_id),
@@ -31,6 +25,15 @@ export function siteAddress(finding: Finding, place: FindingPlace): Address {
   if (place.in_kernel_file && place.line !== null)
     return codeAddress(finding, { pane: "python", file: 0, line: place.line });
   return stageAddress(finding, place) ?? { kernel: String(finding.kernel_id), view: "code" };
+}
+
+function layoutAddress({ kernel_id, places: [place] }: Finding): Address | undefined {
+  return place?.stage === "ttgir" ? { kernel: String(kernel_id), view: "layouts", op: String(place.stage_line) } : undefined;
+}
+
+function passAddress({ pipeline, pass_run }: Finding): Address | undefined {
+  if (pipeline === null || pass_run === null) return undefined;
+  return { view: "passes", compile: String(pipeline + 1), pass: String(pass_run + 1) };
 }
 
 function PlaceRow({ finding, place }: { finding: Finding; place: FindingPlace }) {
@@ -70,7 +73,7 @@ function Places({ finding }: { finding: Finding }) {
   );
 }
 
-function Reason({ cause: { why, observed, fix, promise, fixed_bits } }: { cause: FindingCause }) {
+function Reason({ cause: { why, observed, fix, promise, limit_bits, fixed_bits } }: { cause: FindingCause }) {
   return (
     <>
       <dt>Why</dt>
@@ -81,7 +84,7 @@ function Reason({ cause: { why, observed, fix, promise, fixed_bits } }: { cause:
         <>
           <dt>Fix</dt>
           <dd>
-            <Prose text={capitalised(fix)} /> {fixed_bits !== null && <Badge tone="good">→ {fixed_bits} bits</Badge>}
+            <Prose text={capitalised(fix)} /> {fixed_bits !== null && fixed_bits > (limit_bits ?? 0) && <Badge tone="good">→ {fixed_bits} bits</Badge>}
           </dd>
         </>
       )}
@@ -132,10 +135,8 @@ export function FindingCard({ finding, current, namesKernel }: FindingCardProps)
       <Places finding={finding} />
       <dl>
         {finding.causes.map((cause, index) => (
-          <Fragment key={index}>
-            <Reason cause={cause} />
-          </Fragment>
-        ))}
+          <Reason key={index} cause={cause} />))}
+        {finding.causes.length > 1 && finding.fixed_bits !== null && (<><dt /><dd>All of these together <Badge tone="good">→ {finding.fixed_bits} bits</Badge></dd></>)}
         {layout !== null && (
           <>
             <dt>Layout</dt>
