@@ -27,6 +27,7 @@ def test_every_command_has_help_with_examples(irlens):
     ("args", "message"),
     [
         ([], "name a file or folder"),
+        (["inof", "."], "neither a command nor a file"),
         (["info", "--colour"], "unknown option --colour"),
         (["info", "--kernel"], "--kernel needs a value"),
         (["info", "--jobs=0"], "--jobs is a number"),

@@ -176,7 +176,7 @@ def test_constants_take_their_names_from_the_python(irlens, kernels):
 def test_the_terminal_shows_the_figures(irlens, kernels):
     table = irlens("info", kernels / "cache").stdout.splitlines()
     row = next(line for line in table if "d04ef1ac" in line)
-    assert " ".join(row.split()) == "vector_add d04ef1ac gfx942 1024 4 2 10 0 0 128 128 some"
+    assert " ".join(row.split()) == "vector_add d04ef1ac gfx942 1024 4 2 10 0 0 128 128 - some"
     full = irlens("info", kernels / "cache", "--kernel", "d04e").stdout
     assert re.search(r"TTGIR +1 buffer, 1 global +0 buffer, 1 global", full)
     assert re.search(r"pointwise.py:12 +1 load stayed global", full)
@@ -197,3 +197,12 @@ def test_inline_ptx_is_counted_in_any_layout(irlens):
     ]
     text = ".address_size 64\n.visible .entry k()\n{\n" + "\n".join(body) + "\n}\n"
     assert irlens.json("info", "-", stdin=text)["kernels"][0]["counts"]["ptx"]["ld.global"] == 3
+
+
+def test_the_tile_is_the_one_that_was_written(irlens, kernels, tmp_path):
+    entry = kernels / "cache/matmul-sm80-stages3"
+    (tmp_path / "matmul.ttir").write_text((entry / "matmul.ttir").read_text())
+    (tmp_path / "matmul.ttgir").write_text(
+        (entry / "matmul.ttgir").read_text().replace("64x32x", "64x16x")
+    )
+    assert irlens.json("info", tmp_path)["kernels"][0]["config"]["tile"] == "64x64x32"

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 import shutil
 import subprocess
 
@@ -22,6 +23,8 @@ SAVED_AS = {
     "colour": lambda data: b"".join(b"\x1b[32m%s\x1b[0m\n" % line for line in data.splitlines()),
     "timestamps": each_line(b"2026-03-01T10:11:12.1234567Z "),
     "rank": each_line(b"[rank0]:"),
+    "worker": each_line(b"\x1b[36m(Worker_TP0 pid=123)\x1b[0m "),
+    "a tagged line": lambda data: b"[torch_xla]: ready\n" + data,
     "other output": lambda data: b"Loading the model...\n" + data + b"\nDone in 3 s\n",
     "no final newline": lambda data: data.rstrip(b"\n"),
     "gzip": gzip.compress,
@@ -80,6 +83,8 @@ def test_an_inductor_tree(irlens, kernels, tmp_path):
     (tmp_path / "xy").mkdir()
     (tmp_path / "xy/cxy.py").write_text('code = """\n%0 = tt.load %p : !tt.ptr<f32>\n"""\n')
     (tmp_path / "xy/cxy.best_config").write_text('{"XBLOCK": 128, "configs_hash": "ab"}')
+    ttgir = (kernels / STAGES[0]).read_bytes()
+    (tmp_path / "xy/graph").write_bytes(pickle.dumps([b"\n" + ttgir]))
     (tmp_path / "loop").symlink_to(tmp_path)
     document = irlens.json("info", tmp_path)
     assert [kernel["name"] for kernel in document["kernels"]] == ["row_softmax"]
@@ -181,3 +186,42 @@ def test_a_file_that_unpacks_without_end_is_stopped(irlens, trace, tmp_path):
     assert figures(document) == figures(irlens.json("info", "-", stdin=trace))
     assert "over 4 GiB" in document["warnings"][0]
     assert "256 MiB" in document["warnings"][1]
+
+
+def test_kernels_printed_into_one_file_are_taken_apart(irlens, kernels):
+    entries = [kernels / "cache/row_softmax-sm90", kernels / "cache/histogram-gfx942"]
+    paths = [
+        p
+        for e in entries
+        for s in ("ttir", "ttgir", "llir", "ptx", "amdgcn")
+        for p in e.glob(f"*.{s}")
+    ]
+    text = "".join(f"== next ==\n{path.read_text()}\n" for path in paths)
+    assert figures(irlens.json("info", "-", stdin=text)) == figures(irlens.json("info", *paths))
+    for name, entry in zip(("row_softmax", "histogram"), entries, strict=True):
+        joined, alone = (
+            [line["source"] for line in shown["lines"] if line["source"]]
+            for shown in (
+                irlens.json("show", "-", "-k", name, "-s", "ttgir", stdin=text),
+                irlens.json("show", entry, "-s", "ttgir"),
+            )
+        )
+        assert joined == alone
+
+
+def test_stages_for_different_gpus_do_not_join(irlens, kernels, tmp_path):
+    shutil.copy(kernels / "cache/row_softmax-sm90/row_softmax.ptx", tmp_path / "after.ptx")
+    (tmp_path / "before.ttgir").write_text(
+        (kernels / STAGES[0]).read_text().replace("cuda:90", "cuda:80")
+    )
+    assert [kernel["target"] for kernel in irlens.json("info", tmp_path)["kernels"]] == [
+        "sm90",
+        "sm80",
+    ]
+
+
+def test_gluons_first_ir_is_a_stage_of_its_own(irlens, kernels, tmp_path):
+    entry = shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "entry")
+    shutil.copy(entry / "row_softmax.ttgir", entry / "row_softmax.glir")
+    (kernel,) = irlens.json("info", entry)["kernels"]
+    assert kernel["stages"] == ["glir", "ttir", "ttgir", "llir", "ptx"]

@@ -83,11 +83,13 @@ def test_no_source_hides_the_python_of_a_trace(irlens, kernels):
     assert "tl.load" not in irlens(*args, "--no-source").stdout
 
 
-def test_an_edited_file_is_called_out(irlens, kernels, tmp_path):
-    (tmp_path / "rowwise.py").write_text("\n\n\n" + (kernels / "python/rowwise.py").read_text())
+@pytest.mark.parametrize(("line", "text"), [(1, "import os"), (10, "    # a note")])
+def test_an_edited_file_is_called_out(irlens, kernels, tmp_path, line, text):
+    lines = (kernels / "python/rowwise.py").read_text().splitlines()
+    (tmp_path / "rowwise.py").write_text("\n".join([*lines[:line], text, *lines[line:]]))
     entry = kernels / "cache/row_softmax-sm90"
     done = irlens("show", entry, "-s", "python", "--source-root", tmp_path)
-    assert "row_softmax is no longer defined here" in done.stderr
+    assert "has changed since row_softmax was compiled" in done.stderr
 
 
 def test_what_cannot_be_shown_is_explained(irlens, kernels):
@@ -96,3 +98,9 @@ def test_what_cannot_be_shown_is_explained(irlens, kernels):
     assert "ttir, ttgir, llir, ptx" in irlens("show", entry, status=2).stderr
     assert "choose one" in irlens("show", kernels / "cache", "-s", "ttir", status=2).stderr
     assert "named other.py" in irlens("show", entry, "-s", "ptx", "--line", "other.py:3").stderr
+
+
+def test_inline_ptx_stays_on_its_own_line(irlens, kernels):
+    lines = lines_of(irlens, kernels / "3.9/add.ptx", "ptx")
+    loads = [line["source"][0]["line"] for line in lines if "ld.global" in line["text"]]
+    assert loads == [6, 6, 7, 7]

@@ -3,16 +3,29 @@
 #include "analysis/op_class.h"
 #include "ir/mlir_type.h"
 
+#include <inttypes.h>
+
 static Str dot_tile(Arena *arena, const MlirModule *module, OpId dot) {
-  MlirType a = mlir_value_type(module, mlir_operand(module, dot, 0)), b = {0};
-  // tt.dot_scaled prints each operand's scale after it.
-  Str before_second = str_before(module->ops.items[dot].text, ',');
-  b = mlir_value_type(module,
-                      mlir_operand(module, dot, str_contains(before_second, S(" scale ")) ? 2 : 1));
+  // tt.dot_scaled prints each operand's scale after it, and packs two 4-bit floats into a byte.
+  Str text = module->ops.items[dot].text;
+  uint32_t second = str_contains(str_before(text, ','), S(" scale ")) ? 2 : 1;
+  MlirType a = mlir_value_type(module, mlir_operand(module, dot, 0));
+  MlirType b = mlir_value_type(module, mlir_operand(module, dot, second));
   if (a.rank < 2 || b.rank < 2)
     return (Str){0};
-  return arena_printf(arena, "%lldx%lldx%lld", (long long)a.shape[a.rank - 2],
-                      (long long)b.shape[b.rank - 1], (long long)a.shape[a.rank - 1]);
+  uint64_t m = (uint64_t)a.shape[a.rank - 2], k = (uint64_t)a.shape[a.rank - 1],
+           n = (uint64_t)b.shape[b.rank - 1];
+  if (str_contains(text, S("lhs = e2m1")))
+    *(str_contains(text, S("lhs_k_pack = false")) ? &m : &k) *= 2;
+  n *= str_contains(text, S("rhs = e2m1")) && str_contains(text, S("rhs_k_pack = false")) ? 2 : 1;
+  return arena_printf(arena, "%" PRIu64 "x%" PRIu64 "x%" PRIu64, m, n, k);
+}
+
+static OpId first_dot(const MlirModule *module) {
+  for (OpId op = 0; module && op < module->ops.count; op++)
+    if (mlir_role(module, op) == ROLE_DOT)
+      return op;
+  return NO_INDEX;
 }
 
 static double element_count(const MlirType *type) {
@@ -44,10 +57,12 @@ static Str access_tile(Arena *arena, const MlirModule *module) {
 Str config_tile(KernelView *view) {
   Stage stage = kernel_has(view_kernel(view), STAGE_TTGIR) ? STAGE_TTGIR : STAGE_TTIR;
   const MlirModule *module = view_module(view, stage);
-  for (OpId op = 0; module && op < module->ops.count; op++)
-    if (mlir_role(module, op) == ROLE_DOT)
-      return dot_tile(view_arena(view), module, op);
-  return module ? access_tile(view_arena(view), module) : (Str){0};
+  if (first_dot(module) == NO_INDEX)
+    return module ? access_tile(view_arena(view), module) : (Str){0};
+  // Prefetching and warp specialisation split a dot, so the TTIR has the one that the user wrote.
+  if (first_dot(view_module(view, STAGE_TTIR)) != NO_INDEX)
+    module = view_module(view, STAGE_TTIR);
+  return dot_tile(view_arena(view), module, first_dot(module));
 }
 
 // A key is an argument's name, or its path of positions: "(3,)", or "(3, 1)" inside a tuple.

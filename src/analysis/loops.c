@@ -155,6 +155,7 @@ static void take_epilogue(Scheduler *s, Loop *loop, const Origins *origins) {
 
 static Loop describe(const Scheduler *s, const Kernel *kernel, OpId op) {
   Figure own_stages = mlir_attr_int(mlir_op_attr(s->module, op, S("tt.num_stages")));
+  own_stages.known &= own_stages.value > 0; // warp specialisation marks its loops with 0
   Loop loop = {.op = op,
                .source = s->map->sources.items[source_id(s, op)],
                .requested_stages = figure_or(own_stages, kernel->num_stages)};

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -28,9 +29,21 @@ static void open_chunk(Arena *arena, ArenaChunk *chunk) {
   ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
 }
 
+// Faulting in a large chunk 4 KiB at a time costs as much as filling it. The price of huge pages is
+// that the last one in use is resident as a whole.
+static void prefer_huge_pages(char *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+  enum { HUGE_PAGE = 2 << 20 };
+  size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+  if (size > MAX_CHUNK)
+    madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#endif
+}
+
 static void add_chunk(Arena *arena, size_t needed) {
   size_t size = MAX(needed, MIN(MAX(arena->reserved, MIN_CHUNK), MAX_CHUNK));
   ArenaChunk *chunk = xmalloc(sizeof *chunk + size);
+  prefer_huge_pages((char *)chunk, size);
   *chunk = (ArenaChunk){.next = arena->chunks, .size = size};
   arena->chunks = chunk;
   arena->reserved += size;

@@ -32,6 +32,9 @@ static int run(Cli *cli) {
     return STATUS_UNUSABLE;
   EditionInputs inputs = {cli->operands.items, cli->operands.count, cli_list(cli, "source-root"),
                           cli_flag(cli, "no-source"), cli_page_options(cli)};
+  VEC_EACH (Str, root, &inputs.source_roots)
+    if (access(root->ptr, R_OK) != 0)
+      return cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
   Library *library = library_open(&inputs, cli_flag(cli, "watch"));
   const Edition *first = library_first(library);
   VEC_EACH (const Str, warning, &first->warnings.messages.texts)

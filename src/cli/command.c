@@ -18,8 +18,7 @@ static const struct {
   SharedOptions group;
   Option option;
 } shared_options[] = {
-    {TAKES_KERNEL,
-     {"kernel", "k", "K", "only kernels with this name, hash prefix or part of a name"}},
+    {TAKES_KERNEL, {"kernel", "k", "K", "only kernels with this name, NAME:TARGET or hash prefix"}},
     {TAKES_SOURCE, {"source-root", NULL, "DIR", "look here for Python files that have moved"}},
     {TAKES_SOURCE, {"no-source", NULL, NULL, "read and show no Python source"}},
     {TAKES_JSON, {"json", NULL, NULL, "print JSON"}},

@@ -88,7 +88,8 @@ U32Vec cli_select(Cli *cli, const Model *model) {
 const Kernel *cli_select_one(Cli *cli, const Model *model) {
   U32Vec chosen = cli_select(cli, model);
   if (chosen.count > 1)
-    cli_fail(cli, "choose one of these %u kernels with --kernel NAME-OR-HASH, or by its path:%s",
+    cli_fail(cli,
+             "choose one of these %u kernels with --kernel HASH or NAME:TARGET, or by its path:%s",
              chosen.count, list_kernels(&cli->arena, model, chosen).ptr);
   return chosen.count == 1 ? &model->kernels.items[chosen.items[0]] : NULL;
 }

@@ -103,7 +103,11 @@ static void print_buffer_ops(Term *out, KernelView *view, const Profile *profile
   GlobalLines global = global_lines(view, profile->buffer_stage);
   VEC_EACH (GlobalLine, line, &global) {
     table_row(&lines);
-    table_text(&lines, STYLE_PLACE, place_text(lines.arena, line->source));
+    table_text(&lines, STYLE_PLACE,
+               line->source.count ? place_text(lines.arena, line->source)
+                                  : arena_printf(lines.arena, "%s line %u",
+                                                 stage_info(profile->buffer_stage->stage)->title,
+                                                 line->stage_line));
     table_printf(&lines, STYLE_PLAIN, "%u %s%s stayed global", line->count,
                  memory_kind_key(line->kind), line->count == 1 ? "" : "s");
     table_text(&lines, STYLE_PLAIN, view_python_line(view, source_user_frame(line->source)));
@@ -131,6 +135,12 @@ static void print_counts(Term *out, Arena *arena, const StageCounts *counts) {
     term_printf(out, STYLE_DIM, "  no memory access\n");
 }
 
+static Str place_of_op(KernelView *view, OpId op, Source source) {
+  return source.count ? place_text(view_arena(view), source)
+                      : arena_printf(view_arena(view), "TTGIR line %u",
+                                     view_module(view, STAGE_TTGIR)->ops.items[op].line);
+}
+
 static bool is_same_step(Arena *arena, const LoopStep *a, const LoopStep *b) {
   return a->kind == b->kind && str_eq(place_text(arena, a->source), place_text(arena, b->source));
 }
@@ -147,14 +157,14 @@ static void add_steps(Table *table, KernelView *view, const char *phase, LoopSte
       table_printf(table, STYLE_PLAIN, "%s x %u", step->kind, next - i);
     else
       table_text(table, STYLE_PLAIN, str_of(step->kind));
-    table_text(table, STYLE_PLACE, place_text(table->arena, step->source));
+    table_text(table, STYLE_PLACE, place_of_op(view, step->op, step->source));
     table_text(table, STYLE_PLAIN, view_python_line(view, source_user_frame(step->source)));
   }
 }
 
 static void print_loop(Term *out, KernelView *view, const Loop *loop) {
   term_printf(out, STYLE_BOLD, "\n%s at ", loop->depth ? "Inner loop" : "Loop");
-  term_text(out, STYLE_PLACE, place_text(view_arena(view), loop->source));
+  term_text(out, STYLE_PLACE, place_of_op(view, loop->op, loop->source));
   if (loop->pipelined)
     term_printf(out, STYLE_PLAIN, ": pipelined, loading %u iteration%s ahead", loop->prefetched,
                 loop->prefetched == 1 ? "" : "s");

@@ -6,7 +6,7 @@
 
 typedef struct {
   const Kernel *kernel;
-  Str tile, loads, stores;
+  Str tile, loads, stores, copies;
   Figure registers, spills;
   SplitVerdict buffer_ops;
 } Row;
@@ -14,11 +14,11 @@ typedef struct {
 typedef VEC(Row) Rows;
 
 // "128", or "128/32" for several.
-static Str width_list(Arena *arena, const StageCounts *isa, MemoryKind first, MemoryKind second) {
+static Str width_list(Arena *arena, const StageCounts *isa, MemoryKind kind) {
   uint64_t seen = 0; // bit N stands for N bytes
   for (uint32_t i = 0; isa && i < isa->ops.count; i++) {
     const CountedOp *op = &isa->ops.items[i];
-    if (op->memory == first || op->memory == second)
+    if (op->memory == kind)
       seen |= (uint64_t)1 << MIN(op->bits / 8, 63);
   }
   Buf text = {0};
@@ -34,8 +34,9 @@ static void fill_row(void *context, KernelView *view, const Task *task) {
   ((Rows *)context)->items[task->index] = (Row){
       .kernel = view_kernel(view),
       .tile = arena_str(task->results, config_tile(view)),
-      .loads = width_list(task->results, profile->isa, MEMORY_LOAD, MEMORY_ASYNC_COPY),
-      .stores = width_list(task->results, profile->isa, MEMORY_STORE, MEMORY_ATOMIC),
+      .loads = width_list(task->results, profile->isa, MEMORY_LOAD),
+      .stores = width_list(task->results, profile->isa, MEMORY_STORE),
+      .copies = width_list(task->results, profile->isa, MEMORY_ASYNC_COPY),
       .registers = profile->registers,
       .spills = profile->spills,
       .buffer_ops = buffer_split(profile->buffer_stage).verdict,
@@ -49,7 +50,12 @@ static int by_name_and_target(const void *a, const void *b) {
   return order ? order : (left > right) - (left < right);
 }
 
-static void add_row(Table *table, const Row *row, bool has_amd, bool has_launches) {
+// The columns that appear only where some kernel has a value.
+typedef struct {
+  bool copies, buffer_ops, launches;
+} Columns;
+
+static void add_row(Table *table, const Row *row, Columns has) {
   const Kernel *kernel = row->kernel;
   bool is_amd = kernel->target.vendor == VENDOR_AMD;
   table_row(table);
@@ -67,13 +73,15 @@ static void add_row(Table *table, const Row *row, bool has_amd, bool has_launche
   table_figure(table, STYLE_PLAIN, kernel->shared_bytes);
   table_text_or_na(table, STYLE_PLAIN, row->loads);
   table_text_or_na(table, STYLE_PLAIN, row->stores);
-  if (has_amd)
+  if (has.copies)
+    table_text_or_na(table, STYLE_PLAIN, row->copies);
+  if (has.buffer_ops)
     table_text_or_na(table,
                      row->buffer_ops == SPLIT_ALL ? STYLE_GOOD
                      : is_amd                     ? STYLE_BAD
                                                   : STYLE_DIM,
                      is_amd ? str_of(split_verdict_name(row->buffer_ops)) : S("-"));
-  if (has_launches)
+  if (has.launches)
     table_figure(table, STYLE_PLAIN, kernel_launches(kernel));
 }
 
@@ -82,21 +90,23 @@ void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit) {
   kernels_each(set, fill_row, &rows);
   VEC_SORT(&rows, by_name_and_target);
   rows.count = MIN(rows.count, limit);
-  bool has_amd = false, has_launches = false;
+  Columns has = {0};
   VEC_EACH (Row, row, &rows) {
-    has_amd |= row->kernel->target.vendor == VENDOR_AMD;
-    has_launches |= kernel_launches(row->kernel).value > 0;
+    has.copies |= row->copies.len && char_is_digit(row->copies.ptr[0]);
+    has.buffer_ops |= row->kernel->target.vendor == VENDOR_AMD;
+    has.launches |= kernel_launches(row->kernel).value > 0;
   }
 
   Table table = {.arena = &cli->arena};
-  table_heading(&table,
-                arena_printf(&cli->arena,
-                             "KERNEL\tHASH\tTARGET\tTILE\t>WARPS\t>STAGES\t>REGS\t>SPILLS\t"
-                             ">SHARED\t>LOAD BITS\t>STORE BITS%s%s",
-                             has_amd ? "\tBUFFER OPS" : "", has_launches ? "\t>LAUNCHES" : "")
-                    .ptr);
+  table_heading(&table, arena_printf(&cli->arena,
+                                     "KERNEL\tHASH\tTARGET\tTILE\t>WARPS\t>STAGES\t>REGS\t>SPILLS\t"
+                                     ">SHARED\t>LOAD BITS\t>STORE BITS%s%s%s",
+                                     has.copies ? "\t>ASYNC BITS" : "",
+                                     has.buffer_ops ? "\tBUFFER OPS" : "",
+                                     has.launches ? "\t>LAUNCHES" : "")
+                            .ptr);
   VEC_EACH (Row, row, &rows)
-    add_row(&table, row, has_amd, has_launches);
+    add_row(&table, row, has);
   table_print(&table, &cli->out);
   if (rows.count < set.kernels.count)
     term_printf(&cli->out, STYLE_DIM, "and %u more, which `irlens info` lists\n",

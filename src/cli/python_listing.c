@@ -1,4 +1,4 @@
-#include "analysis/python_files.h"
+#include "analysis/line_counts.h"
 #include "cli/kernel_print.h"
 #include "cli/table.h"
 #include "query/source_json.h"
@@ -81,7 +81,7 @@ static void print_listing(Cli *cli, const Listing *listing) {
 }
 
 int show_python(Cli *cli, KernelView *view, LineQuery query) {
-  StrVec files = python_files(view).texts;
+  StrVec files = view_files(view)->texts;
   uint32_t chosen = 0;
   while (chosen < files.count && !line_query_names_file(query, files.items[chosen]))
     chosen++;

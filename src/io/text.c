@@ -71,6 +71,17 @@ static bool eat_rank(Str *line) {
   return true;
 }
 
+// Ray and vLLM write `(Worker pid=123) ` or `(Actor pid=123, ip=...) `.
+static bool eat_worker(Str *line) {
+  enum { LONGEST_TAG = 120 };
+  Str tag = str_before(str_head(*line, LONGEST_TAG), ')'), rest = str_drop(*line, tag.len);
+  if (!str_starts(tag, S("(")) || !str_contains(tag, S("pid=")) || !str_eat(&rest, S(")")))
+    return false;
+  str_eat(&rest, S(" "));
+  *line = rest;
+  return true;
+}
+
 size_t text_clean(char *text, size_t length) {
   Str rest = {text, remove_colours(text, length)}, line;
   const char *end = str_end(rest);
@@ -80,8 +91,8 @@ size_t text_clean(char *text, size_t length) {
     while (line.len && line.ptr[line.len - 1] == '\r')
       line.len--;
     str_eat(&line, S("\xef\xbb\xbf"));
-    if (line.len && (line.ptr[0] == '[' || char_is_digit(line.ptr[0])))
-      while (eat_timestamp(&line) || eat_rank(&line))
+    if (line.len && (line.ptr[0] == '[' || line.ptr[0] == '(' || char_is_digit(line.ptr[0])))
+      while (eat_timestamp(&line) || eat_rank(&line) || eat_worker(&line))
         continue;
     if (out != line.ptr)
       memmove(out, line.ptr, line.len);

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 
-// Removes a byte order mark, the CR of CRLF, colour codes, and timestamps and `[rank0]:` tags at
+// Removes a byte order mark, the CR of CRLF, colour codes, and timestamps and process tags at
 // the start of a line. Works in place, keeps every line, and returns the new length.
 size_t text_clean(char *text, size_t length);
 Str text_clean_copy(Arena *arena, Str text);

@@ -72,6 +72,8 @@ static bool next_ptx(AsmReader *reader, AsmStatement *out) {
   }
   if (str_eat(line, S("{")) || str_eat(line, S("}")) || str_eat(line, S(";")))
     return false;
+  if (str_starts(*line, S("// begin inline asm")) || str_starts(*line, S("// end inline asm")))
+    reader->in_inline_asm = line->ptr[3] == 'b';
   if (line->ptr[0] == '@') {
     str_take_while(line, is_not_space);
     return false;

@@ -38,6 +38,7 @@ typedef struct {
   Str line; // what is left of the current one
   uint32_t line_number;
   bool in_metadata;
+  bool in_inline_asm;  // in PTX, between the comments that mark it
   bool in_instruction; // a PTX instruction goes on until its `;`
 } AsmReader;
 

@@ -151,6 +151,14 @@ static bool is_directive(const AsmStatement *statement, Str name) {
   return statement->kind == ASM_DIRECTIVE && str_eq(statement->name, name);
 }
 
+// From Triton 3.9, each line of inline assembly has a `.loc` one further than the last, as if the
+// assembly stood in the Python file. The `.loc` before the block is the true one.
+static uint16_t drift_of(Str inner_loc, Str true_loc) {
+  Position inner, outer;
+  bool known = take_position(&inner_loc, &inner) && take_position(&true_loc, &outer);
+  return known && inner.line > outer.line ? (uint16_t)(inner.line - outer.line) : 0;
+}
+
 SourceMap *asm_source_map(Arena *arena, Isa isa, Str text) {
   Mapper m = {.arena = arena, .map = source_map_new(arena, text)};
   AsmReader reader = asm_reader(isa, text);
@@ -164,10 +172,14 @@ SourceMap *asm_source_map(Arena *arena, Isa isa, Str text) {
   m.inlined = asm_inlined_calls(arena, isa, text, m.map->line_count);
 
   Str loc = {0};
+  uint16_t drift = 0;
   uint32_t source = 0, call = NO_INDEX;
   reader = asm_reader(isa, text);
   for (AsmStatement s; asm_next(&reader, &s);) {
-    if (is_directive(&s, S(".loc"))) {
+    if (is_directive(&s, S(".loc")) && reader.in_inline_asm && loc.len) {
+      drift = drift_of(s.operands, loc);
+    } else if (is_directive(&s, S(".loc"))) {
+      drift = 0;
       loc = s.operands;
       source = source_of_loc(&m, loc, s.line);
       call = m.inlined.call_at[s.line];
@@ -180,7 +192,7 @@ SourceMap *asm_source_map(Arena *arena, Isa isa, Str text) {
         source = source_of_loc(&m, loc, s.line);
         call = m.inlined.call_at[s.line];
       }
-      source_map_set(m.map, s.line, (MappedLine){source, true});
+      source_map_set(m.map, s.line, (MappedLine){source, true, drift});
     }
   }
   return m.map;

@@ -1,14 +1,23 @@
 #include "ir/mlir_scope.h"
 
+// The table keeps the names of closed regions, which saves looking each one up again to remove it.
+// Such an entry leads past the bindings, or to one of another name.
+static uint32_t live_binding(const MlirScope *scope, uint32_t binding, Str name) {
+  bool is_live =
+      binding < scope->bindings.count && str_eq(scope->bindings.items[binding].name, name);
+  return is_live ? binding : NO_INDEX;
+}
+
 void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
   uint32_t *slot = map_at(scope->arena, &scope->by_name, name);
-  VEC_PUSH(scope->arena, &scope->bindings, (MlirBinding){name, values, *slot});
+  VEC_PUSH(scope->arena, &scope->bindings,
+           (MlirBinding){name, values, live_binding(scope, *slot, name)});
   *slot = scope->bindings.count - 1;
 }
 
 ValueId mlir_scope_find(const MlirScope *scope, Str use) {
   Str name = str_before(use, '#'), suffix = str_drop(use, name.len + 1);
-  uint32_t binding = map_get(&scope->by_name, name), number = 0;
+  uint32_t binding = live_binding(scope, map_get(&scope->by_name, name), name), number = 0;
   if (binding == NO_INDEX || (suffix.len && !str_take_u32(&suffix, &number)))
     return NO_INDEX;
   IdRange values = scope->bindings.items[binding].values;
@@ -30,6 +39,7 @@ void mlir_scope_leave(MlirScope *scope, MlirScopeMark mark, MlirModule *module) 
   scope->early_uses.count = kept;
   for (; scope->bindings.count > mark.bindings; scope->bindings.count--) {
     const MlirBinding *binding = VEC_LAST(&scope->bindings);
-    *map_at(scope->arena, &scope->by_name, binding->name) = binding->hidden;
+    if (binding->hidden != NO_INDEX)
+      *map_at(scope->arena, &scope->by_name, binding->name) = binding->hidden;
   }
 }

@@ -57,8 +57,9 @@ static const LineRow *advance_to(RowCursor *cursor, uint64_t address) {
 static Source choose_source(const Origin *origin, const SourceMap *ptx) {
   Source noted = source_of(&origin->python);
   Source chain = ptx && noted.count ? source_map_at(ptx, origin->ptx_line) : (Source){0};
+  uint32_t drift = chain.count ? ptx->lines[origin->ptx_line - 1].drift : 0;
   for (uint32_t i = 0; i < chain.count; i++)
-    if (chain.frames[i].line == noted.frames[0].line &&
+    if (chain.frames[i].line + (i ? 0 : drift) == noted.frames[0].line &&
         str_eq(chain.frames[i].file, noted.frames[0].file))
       return chain;
   return noted;

@@ -54,6 +54,7 @@ bool line_query_matches(LineQuery query, Source source);
 typedef struct {
   uint32_t source; // index into SourceMap.sources
   bool is_code;    // an op or instruction begins on this line
+  uint16_t drift;  // how far past its true line the PTX, and so the cubin, places it
 } MappedLine;
 
 // The source of each line of one stage.

@@ -1,6 +1,7 @@
 #include "model/folder.h"
 
 #include "io/file.h"
+#include "model/joined.h"
 
 // One file, as a kernel of which little is known yet.
 struct FolderFile {
@@ -28,10 +29,10 @@ static bool read_metadata(Folder *folder, Model *model, Blob blob, Kernel *kerne
 }
 
 static FolderFile stage_file(Model *model, Blob blob, Content content) {
-  // Nothing in the text tells Triton's first IR from the TTIR that it becomes.
-  if (stage_info(content.stage)->syntax == SYNTAX_MLIR &&
-      stage_named(path_extension(str_of(blob.path))) == STAGE_SOURCE)
-    content.stage = STAGE_SOURCE;
+  // Nothing in the text tells a first IR from the TTIR or TTGIR that it becomes.
+  Stage named = stage_named(path_extension(str_of(blob.path)));
+  if (stage_info(content.stage)->syntax == SYNTAX_MLIR && named < STAGE_TTIR)
+    content.stage = named;
   FolderFile file = {
       .kernel = {.name = arena_str(&model->arena, content.name),
                  .target = {content.target.vendor, arena_str(&model->arena, content.target.arch)},
@@ -42,6 +43,36 @@ static FolderFile stage_file(Model *model, Blob blob, Content content) {
                                            : RANK_TARGETLESS};
   file.kernel.stages[content.stage] = blob;
   return file;
+}
+
+static void add_file(Folder *folder, FolderFile file, Str path, Str origin) {
+  file.stem = path_stem(path);
+  file.kernel.origin = origin;
+  file.next = NO_INDEX;
+  VEC_PUSH(&folder->arena, &folder->files, file);
+}
+
+// False, with nothing added, unless the file holds several stages.
+static bool add_joined_stages(Folder *folder, Model *model, Blob blob) {
+  Arena scratch = {0};
+  Blob whole = blob;
+  whole.form = BLOB_BYTES;
+  Str raw =
+      blob.length <= BLOB_MAX_BYTES ? blob_load(&scratch, &whole, &model->warnings) : (Str){0};
+  StrVec parts = joined_parts(&scratch, raw);
+  size_t line = 1;
+  for (uint32_t i = 0; parts.count > 1 && i < parts.count; i++) {
+    Str part = parts.items[i];
+    Content content = sniff(&scratch, part);
+    blob.offset = whole.offset + (uint64_t)(part.ptr - raw.ptr);
+    blob.length = part.len;
+    if (content.kind == CONTENT_STAGE)
+      add_file(folder, stage_file(model, blob, content), str_of(blob.path),
+               arena_printf(&model->arena, "%s:%zu", blob.path, line));
+    line += str_count_char(part, '\n');
+  }
+  arena_free(&scratch);
+  return parts.count > 1;
 }
 
 void folder_add(Folder *folder, Model *model, Stream *stream, Content content) {
@@ -59,15 +90,16 @@ void folder_add(Folder *folder, Model *model, Stream *stream, Content content) {
     VEC_PUSH(&folder->arena, &folder->file_lists, list);
     return;
   }
+  // Triton names a file after its one kernel, so a cache needs no such search.
+  if (content.kind == CONTENT_STAGE && !is_binary && !str_eq(content.name, path_stem(path)) &&
+      add_joined_stages(folder, model, blob))
+    return;
   FolderFile file = {.rank = RANK_METADATA};
   if (content.kind == CONTENT_STAGE)
     file = stage_file(model, blob, content);
   else if (!read_metadata(folder, model, blob, &file.kernel))
     return;
-  file.stem = path_stem(path);
-  file.kernel.origin = path;
-  file.next = NO_INDEX;
-  VEC_PUSH(&folder->arena, &folder->files, file);
+  add_file(folder, file, path, path);
 }
 
 // One bit for each stage, and one for the metadata.
@@ -82,6 +114,10 @@ static bool absorb(Folder *folder, FolderFile *group, FolderFile *file) {
   const Kernel *a = &group->kernel, *b = &file->kernel;
   if ((parts_of(a) & parts_of(b)) || (a->name.len && b->name.len && !str_eq(a->name, b->name)) ||
       (a->target.vendor && b->target.vendor && a->target.vendor != b->target.vendor))
+    return false;
+  // Triton's own files may name one GPU differently, as sm_110 and sm_101.
+  if (!a->metadata.path && a->target.arch.len && b->target.arch.len &&
+      !str_eq(a->target.arch, b->target.arch))
     return false;
   kernel_merge(&group->kernel, b);
   group->kernel.origin = folder->path;
@@ -126,19 +162,23 @@ static void group_by_name(Folder *folder) {
   }
 }
 
+static void warn_if_listed(Folder *folder, Model *model, const FolderFile *file,
+                           const char *extension) {
+  Str key = arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), extension);
+  VEC_EACH (Str, list, &folder->file_lists)
+    if (str_contains(*list, key))
+      warn(&model->warnings, "%.*s/%.*s is missing or unreadable", STR_ARG(folder->path),
+           (int)key.len - 2, key.ptr + 1);
+}
+
 // A cache entry lists its files. Binaries are often pruned, and their figures just read n/a.
 static void warn_of_missing_stages(Folder *folder, Model *model, const FolderFile *file) {
   const Kernel *kernel = &file->kernel;
-  for (Stage stage = STAGE_TTIR; kernel->metadata.path && stage_is_text(stage); stage++) {
-    if (kernel_has(kernel, stage))
-      continue;
-    Str key =
-        arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), stage_info(stage)->name);
-    VEC_EACH (Str, list, &folder->file_lists)
-      if (str_contains(*list, key))
-        warn(&model->warnings, "%.*s/%.*s is missing or unreadable", STR_ARG(folder->path),
-             (int)key.len - 2, key.ptr + 1);
-  }
+  if (!kernel->metadata.path)
+    warn_if_listed(folder, model, file, "json");
+  for (Stage stage = STAGE_TTIR; kernel->metadata.path && stage_is_text(stage); stage++)
+    if (!kernel_has(kernel, stage))
+      warn_if_listed(folder, model, file, stage_info(stage)->name);
 }
 
 void folder_flush(Folder *folder, Model *model) {

@@ -19,11 +19,10 @@ static const struct {
      S_INIT("\xfd"
             "7zXZ"),
      "is compressed with xz; pipe it in with `xz -dc FILE | irlens -`"},
-    {0, S_INIT("BZh9"), "is compressed with bzip2; pipe it in with `bzip2 -dc FILE | irlens -`"},
+    {4, S_INIT("1AY&SY"), "is compressed with bzip2; pipe it in with `bzip2 -dc FILE | irlens -`"},
     {0, S_INIT("PK\x03\x04"), "is a zip archive; unpack it and name the folder"},
     {257, S_INIT("ustar"), "is a tar archive; unpack it and name the folder"},
-    {0, S_INIT("\xfd\x2f"),
-     "is a CLP archive; trace with TRITON_TRACE_COMPRESSION=gzip or zstd"},
+    {0, S_INIT("\xfd\x2f"), "is a CLP archive; trace with TRITON_TRACE_COMPRESSION=gzip or zstd"},
     {0, S_INIT("ML\xefR"), "is MLIR bytecode; print it as text with the opt tool that wrote it"},
     {0, S_INIT("BC\xc0\xde"), "is LLVM bitcode; print it as text with llvm-dis"},
 };
@@ -196,6 +195,8 @@ static void describe_assembly(Arena *arena, Content *content, Str text) {
     content->name = symbol_after(text, S(".entry"));
   } else {
     arch = symbol_after(text, str_contains(text, S("code for")) ? S("code for") : S(".target"));
+    if (str_contains(text, S("EF_CUDA_VIRTUAL_SM(")) && !arch.len)
+      arch = arena_printf(arena, "sm%.*s", STR_ARG(symbol_after(text, S("(EF_CUDA_SM"))));
     static const Str markers[] = {S_INIT("Function:"), S_INIT("Function :"), S_INIT(".text.")};
     for (size_t i = 0; i < COUNT_OF(markers) && !content->name.len; i++)
       content->name = symbol_after(text, markers[i]);
@@ -241,19 +242,33 @@ static ContentKind json_kind(Str text) {
   return is_metadata ? CONTENT_METADATA : CONTENT_UNKNOWN;
 }
 
+static bool has_debug_record(Str text) {
+  for (Str line; str_next_line(&text, &line);)
+    if (is_debug_record(str_trim_left(line)))
+      return true;
+  return false;
+}
+
 static Content sniff_text(Arena *arena, Str text) {
+  // A program's own `[torch_xla]: ` line or two before some IR does not make it a debug log.
+  enum { SURE_RECORDS = 3, BINARY_HEAD = 256 };
   ContentKind json = str_starts(str_trim_left(text), S("{")) ? json_kind(text) : CONTENT_UNKNOWN;
   if (json)
     return (Content){.kind = json};
   bool has_dumps = str_contains(text, S("// IR Dump ")) || str_contains(text, S("*** IR Dump "));
+  if (!has_dumps && str_find_char(str_head(text, BINARY_HEAD), '\0') != STR_NONE)
+    return (Content){0}; // such as TorchInductor's pickles, which hold copies of its kernels
   bool after_other_text = false;
+  unsigned records = 0;
   for (Str rest = text, line; str_next_line(&rest, &line);) {
     line = str_trim_left(line);
     Content content = {0};
     Stage stage = stage_of_line(line);
+    records += is_debug_record(line);
     if (stage == STAGE_COUNT && names_an_event(line))
       content.kind = CONTENT_TRACE;
-    else if (is_debug_record(line) || (has_dumps && stage != STAGE_COUNT))
+    else if (records == SURE_RECORDS ||
+             (stage != STAGE_COUNT && (has_dumps || (records && has_debug_record(rest)))))
       content.kind = CONTENT_LOG;
     else if (stage != STAGE_COUNT)
       content = describe_stage(arena, stage, text);
@@ -262,7 +277,8 @@ static Content sniff_text(Arena *arena, Str text) {
       return content;
     after_other_text |= line.len && !str_starts(line, S("//")) && !str_starts(line, S(";"));
   }
-  return (Content){.kind = has_dumps ? CONTENT_LOG : CONTENT_UNKNOWN, .after_other_text = true};
+  return (Content){.kind = has_dumps || records ? CONTENT_LOG : CONTENT_UNKNOWN,
+                   .after_other_text = true};
 }
 
 Content sniff(Arena *arena, Str head) {

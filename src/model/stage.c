@@ -4,6 +4,7 @@
 
 static const StageInfo stages[STAGE_COUNT] = {
     [STAGE_SOURCE] = {"source", "Source IR", SYNTAX_MLIR},
+    [STAGE_GLIR] = {"glir", "Gluon IR", SYNTAX_MLIR},
     [STAGE_TTIR] = {"ttir", "TTIR", SYNTAX_MLIR},
     [STAGE_TTGIR] = {"ttgir", "TTGIR", SYNTAX_MLIR},
     [STAGE_MLIR] = {"mlir", "MLIR", SYNTAX_MLIR},

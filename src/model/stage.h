@@ -6,6 +6,7 @@
 // In pipeline order.
 typedef enum {
   STAGE_SOURCE, // Triton's first IR, before inlining
+  STAGE_GLIR,   // Gluon's first IR, which already has layouts
   STAGE_TTIR,
   STAGE_TTGIR,
   STAGE_MLIR, // MLIR that is not Triton's

@@ -23,6 +23,8 @@ struct KernelView {
   Warnings *warnings;
   StageCache stages[STAGE_COUNT];
   const Json *metadata;
+  const Interner *files;
+  Frame definition;
   Interner python_paths;
   VEC(PythonText *) pythons; // in step with python_paths
 };
@@ -118,7 +120,7 @@ static Frame definition_in(KernelView *view, const MlirModule *module) {
 Frame view_definition(KernelView *view) {
   static const Stage order[] = {STAGE_TTGIR, STAGE_TTIR,   STAGE_SOURCE, STAGE_MLIR,
                                 STAGE_LLIR,  STAGE_AMDGCN, STAGE_PTX,    STAGE_SASS};
-  Frame frame = {0};
+  Frame frame = view->definition;
   for (size_t i = 0; i < COUNT_OF(order) && !frame.file.len; i++) {
     if (stage_info(order[i])->syntax == SYNTAX_MLIR) {
       frame = definition_in(view, view_module(view, order[i]));
@@ -128,8 +130,24 @@ Frame view_definition(KernelView *view) {
         frame = outermost(map->sources.items[1]);
     }
   }
+  view->definition = frame;
   const RecordedPython *python = &view->kernel->python;
   return frame.file.len ? frame : (Frame){python->path, python->first_line, NO_COLUMN};
+}
+
+const Interner *view_files(KernelView *view) {
+  if (view->files)
+    return view->files;
+  Interner *files = ARENA_NEW(view->arena, Interner, 1);
+  Str own = view_definition(view).file;
+  if (own.len)
+    intern(view->arena, files, own);
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+    const SourceMap *map = view_map(view, stage);
+    for (uint32_t i = 0; map && i < map->files.texts.count; i++)
+      intern(view->arena, files, map->files.texts.items[i]);
+  }
+  return view->files = files;
 }
 
 static bool agrees_with(const PythonText *whole, const PythonText *part) {
@@ -139,16 +157,31 @@ static bool agrees_with(const PythonText *whole, const PythonText *part) {
   return whole->text.ptr != NULL;
 }
 
+// The first line that has code in `map` and none in the file, or 0.
+static uint32_t line_without_code(const SourceMap *map, Str path, const PythonText *python) {
+  VEC_EACH (const Source, source, &map->sources)
+    for (uint32_t i = 0; i < source->count; i++) {
+      Str line = str_trim(python_line(python, source->frames[i].line));
+      if (str_eq(source->frames[i].file, path) && (!line.len || line.ptr[0] == '#'))
+        return source->frames[i].line;
+    }
+  return 0;
+}
+
 // A cache outlives edits to the file that it was compiled from.
 static void warn_if_edited(KernelView *view, Str path, const PythonText *python) {
-  bool has_function = kernel_has(view->kernel, STAGE_TTGIR) || kernel_has(view->kernel, STAGE_TTIR);
-  Frame definition = has_function ? view_definition(view) : (Frame){0};
-  if (!python->text.ptr || !str_eq(definition.file, path))
+  const SourceMap *map =
+      view_map(view, kernel_has(view->kernel, STAGE_TTGIR) ? STAGE_TTGIR : STAGE_TTIR);
+  if (!map || !python->text.ptr)
     return;
-  Str line = str_trim(python_line(python, definition.line));
-  if (!str_starts(line, S("def ")) && !str_starts(line, S("@")))
-    warn(view->warnings, "%.*s:%u: %.*s is no longer defined here, so the lines shown may be wrong",
-         STR_ARG(path), definition.line, STR_ARG(view->kernel->name));
+  Frame definition = view_definition(view);
+  bool has_moved = str_eq(definition.file, path) &&
+                   !str_starts(str_trim(python_line(python, definition.line)), S("def "));
+  uint32_t line = has_moved ? definition.line : line_without_code(map, path, python);
+  if (line)
+    warn(view->warnings,
+         "%.*s:%u: this file has changed since %.*s was compiled, so the lines shown may be wrong",
+         STR_ARG(path), line, STR_ARG(view->kernel->name));
 }
 
 // A trace usually holds only the kernel's function. The file on disk adds its helpers, provided

@@ -26,6 +26,8 @@ const Json *view_metadata(KernelView *view);
 
 // Where the kernel's function is defined; `file` is empty if nothing says.
 Frame view_definition(KernelView *view);
+// Every file that a location names, the kernel's own first.
+const Interner *view_files(KernelView *view);
 // A Python file that a location names: from the trace, else from disk. Never NULL.
 const PythonText *view_python(KernelView *view, Str path);
 // The text of a frame's line without its indent, or the zero Str. `frame` may be NULL.

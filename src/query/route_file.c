@@ -1,17 +1,16 @@
 // "kernel/N/file/M": the text of one of the kernel's Python files.
-#include "analysis/python_files.h"
 #include "query/route.h"
 
 static StrVec parts(const Request *request) {
   StrVec numbers = {0};
-  uint32_t count = python_files(request->view).texts.count;
+  uint32_t count = view_files(request->view)->texts.count;
   for (uint32_t i = 0; i < count; i++)
     VEC_PUSH(request->arena, &numbers, arena_printf(request->arena, "%u", i));
   return numbers;
 }
 
 static bool write(const Request *request, Str part, JsonWriter *json) {
-  StrVec files = python_files(request->view).texts;
+  StrVec files = view_files(request->view)->texts;
   int64_t index;
   if (!str_to_i64(part, &index) || index < 0 || index >= files.count)
     return false;

@@ -1,5 +1,5 @@
 // "kernel/N": one kernel in full, and its Python files.
-#include "analysis/python_files.h"
+#include "analysis/line_counts.h"
 #include "query/kernel_json.h"
 #include "query/route.h"
 
@@ -25,7 +25,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   json_begin_object(json, NULL);
   json_kernel_fields(json, view, request->kernel, KERNEL_DETAIL);
   json_begin_array(json, "files");
-  Interner files = python_files(view);
+  Interner files = *view_files(view);
   VEC_EACH (Str, file, &files.texts) {
     json_begin_object(json, NULL);
     json_string(json, "path", *file);

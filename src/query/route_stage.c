@@ -1,5 +1,4 @@
 // "kernel/N/stage/NAME": a stage's text, and the source of each line.
-#include "analysis/python_files.h"
 #include "query/route.h"
 
 static StrVec parts(const Request *request) {
@@ -27,7 +26,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   const SourceMap *map = stage == STAGE_COUNT ? NULL : view_map(request->view, stage);
   if (!map)
     return false;
-  Interner files = python_files(request->view);
+  Interner files = *view_files(request->view);
   json_begin_object(json, NULL);
   json_string(json, "text", view_text(request->view, stage));
   json_begin_array(json, "sources");

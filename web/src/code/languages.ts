@@ -97,6 +97,7 @@ function assembly(comment: RegExp, register: RegExp, memory: RegExp): Language {
 
 export const STAGE_LANGUAGES: Record<StageName, Language> = {
   source: MLIR,
+  glir: MLIR,
   ttir: MLIR,
   ttgir: MLIR,
   mlir: MLIR,

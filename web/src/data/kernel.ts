@@ -19,7 +19,7 @@ export interface Site {
   text: string | null;
 }
 
-export type StageName = "source" | "ttir" | "ttgir" | "mlir" | "llir" | "ptx" | "amdgcn" | "sass";
+export type StageName = "source" | "glir" | "ttir" | "ttgir" | "mlir" | "llir" | "ptx" | "amdgcn" | "sass";
 export type Verdict = "all" | "some" | "none";
 
 export interface Width {

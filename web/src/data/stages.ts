@@ -8,6 +8,7 @@ interface StageFacts {
 
 export const STAGES: Record<StageName, StageFacts> = {
   source: { label: "Source IR", unit: "op" },
+  glir: { label: "Gluon IR", unit: "op" },
   ttir: { label: "TTIR", unit: "op" },
   ttgir: { label: "TTGIR", unit: "op" },
   mlir: { label: "MLIR", unit: "op" },

@@ -55,10 +55,18 @@ const COMPARISONS: Record<string, (value: number, limit: number) => boolean> = {
   ":": (value, limit) => value === limit,
 };
 
+/** Its id, or the start of it: "regs" is "registers". */
+function columnNamed<Row>(columns: Column<Row>[], name: string) {
+  return (
+    columns.find(({ id }) => id === name) ??
+    columns.find(({ id }) => name.length > 2 && id.startsWith(name.replace(/s$/, "")))
+  );
+}
+
 // term ::= column-id (`<` | `<=` | `>` | `>=` | `=` | `:`) operand | word
 function parseTerm<Row>(term: string, columns: Column<Row>[], words: (row: Row) => string): (row: Row) => boolean {
   const [, id, operator = "", operand = ""] = /^(\w+)([<>]=?|[=:])(.*)$/.exec(term) ?? [];
-  const column = columns.find((candidate) => candidate.id === id);
+  const column = id ? columnNamed(columns, id) : undefined;
   const compare = COMPARISONS[operator];
   if (!column || !compare) return (row) => words(row).toLowerCase().includes(term);
   // Half-typed, so it should not yet empty the table.
@@ -66,7 +74,8 @@ function parseTerm<Row>(term: string, columns: Column<Row>[], words: (row: Row) 
   return (row) => {
     const value = column.value(row) ?? null;
     if (value === null) return false;
-    if (typeof value === "number") return compare(value, Number(operand));
+    if (typeof value === "number")
+      return compare(value, operand.endsWith("k") ? 1024 * Number(operand.slice(0, -1)) : Number(operand));
     if (operator === ":") return value.toLowerCase().includes(operand);
     return compare(collator.compare(value.toLowerCase(), operand), 0);
   };

@@ -2,12 +2,21 @@
 import { AnalysisView } from "./analysis/AnalysisView";
 import { KernelsView } from "./kernels/KernelsView";
 import { PanesView } from "./panes/PanesView";
+import { passesView } from "./passes/PassesView";
 import type { KernelViewProps, ReportViewProps, View } from "./view";
 
 type Views<Props> = [View<Props>, ...View<Props>[]];
 
 /** Views of the whole report. */
-export const REPORT_VIEWS: Views<ReportViewProps> = [{ id: "kernels", label: "Kernels", Component: KernelsView }];
+export const REPORT_VIEWS: Views<ReportViewProps> = [
+  {
+    id: "kernels",
+    label: "Kernels",
+    Component: KernelsView,
+    shown: (index) => index.kernels.length > 0 || !index.logs,
+  },
+  passesView,
+];
 
 /** Views of one kernel. */
 export const KERNEL_VIEWS: Views<KernelViewProps> = [

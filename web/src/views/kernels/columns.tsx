@@ -44,7 +44,11 @@ function widthColumn(id: string, label: string, kind: Exclude<keyof Widths, "sta
       if (!found) return <Missing />;
       if (found.length === 0) return <span class="quiet">none</span>;
       const title = found.map(({ bits, count }) => `${formatCount(count)} × ${bits} bits`).join("\n");
-      return <span title={title}>{found.map(({ bits }) => bits).join(", ")}</span>;
+      return (
+        <span title={title}>
+          {found.length > 2 ? `${found[0]?.bits} to ${found.at(-1)?.bits}` : found.map(({ bits }) => bits).join(", ")}
+        </span>
+      );
     },
   };
 }

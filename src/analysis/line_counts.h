@@ -1,10 +1,7 @@
-// The Python files behind a kernel, and how much code each of their lines became.
+// How much code each Python line became.
 #pragma once
 
 #include "model/view.h"
-
-// Every file that a location names, the kernel's own first.
-Interner python_files(KernelView *view);
 
 typedef struct {
   uint32_t line, count;

@@ -1,17 +1,6 @@
-#include "analysis/python_files.h"
+#include "analysis/line_counts.h"
 
-Interner python_files(KernelView *view) {
-  Interner files = {0};
-  Str own = view_definition(view).file;
-  if (own.len)
-    intern(view_arena(view), &files, own);
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
-    const SourceMap *map = view_map(view, stage);
-    for (uint32_t i = 0; map && i < map->files.texts.count; i++)
-      intern(view_arena(view), &files, map->files.texts.items[i]);
-  }
-  return files;
-}
+#include <stdlib.h>
 
 static int by_line(const void *a, const void *b) {
   uint32_t left = ((const LineCount *)a)->line, right = ((const LineCount *)b)->line;
@@ -32,7 +21,7 @@ LineCounts python_line_counts(KernelView *view, Stage stage, Str file) {
   LineCounts parts = {0}, counts = {0};
   if (!map)
     return counts;
-  uint32_t *uses = ARENA_NEW(arena, uint32_t, map->sources.count);
+  uint32_t *uses = xcalloc(map->sources.count, sizeof *uses);
   for (uint32_t i = 0; i < map->line_count; i++)
     uses[map->lines[i].source] += map->lines[i].is_code;
   for (uint32_t i = 0; i < map->sources.count; i++) {
@@ -41,6 +30,7 @@ LineCounts python_line_counts(KernelView *view, Stage stage, Str file) {
       if (str_eq(source.frames[f].file, file) && !repeats_line(source, f))
         VEC_PUSH(arena, &parts, (LineCount){source.frames[f].line, uses[i]});
   }
+  free(uses);
   VEC_SORT(&parts, by_line);
   VEC_EACH (LineCount, part, &parts) {
     if (counts.count && VEC_LAST(&counts)->line == part->line)
