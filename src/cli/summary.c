@@ -1,11 +1,13 @@
 #include "cli/summary.h"
 
+#include "cli/findings_print.h"
 #include "cli/kernel_print.h"
 #include "cli/pass_log.h"
 #include "cli/table.h"
+#include "query/findings_json.h"
 #include "query/kernel_json.h"
 
-enum { MAX_KERNELS_SHOWN = 25 };
+enum { MAX_KERNELS_SHOWN = 25, MAX_FINDINGS_SHOWN = 5 };
 
 static void suggest(Table *table, const char *command, Str paths, const char *rest,
                     const char *why) {
@@ -25,6 +27,7 @@ static void print_next_steps(Cli *cli, const Model *model, U32Vec kernels, Str p
             : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
     if (kernels.count > 1)
       suggest(&table, "info", paths, choice, "one kernel in full");
+    suggest(&table, "explain", paths, choice, "why each access is as wide as it is");
     suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
             "what each line became");
   }
@@ -39,9 +42,11 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
   if (!kernels.count && !model->logs.count)
     return STATUS_UNUSABLE;
   KernelSet set = cli_kernel_set(cli, model, kernels);
+  Ranking ranking = cli_rank_findings(cli, model, kernels);
   if (cli->json) {
     JsonWriter json = cli_json_begin(cli);
     json_kernels(&json, set, kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);
+    json_findings(&json, model, &ranking);
     cli_json_end(cli, &json);
     return STATUS_OK;
   }
@@ -51,6 +56,7 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
         view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
   else if (kernels.count)
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
+  print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
   if (kernels.count)
     print_next_steps(cli, model, kernels, paths);
   if (model->logs.count) {
