@@ -5,11 +5,10 @@
 // Spans per line in printed IR: a result, two operands and a location.
 enum { TYPICAL_SPANS = 4 };
 
-void builder_init(Builder *builder, Arena *arena, DiffSyntax syntax, Str text) {
+void builder_init(Builder *builder, Arena *arena, DiffSyntax syntax, Str text, size_t lines) {
   DiffText *built = ARENA_NEW(arena, DiffText, 1);
   *built = (DiffText){.syntax = syntax, .text = text};
   *builder = (Builder){.arena = arena, .text = built, .aliases = {.arena = &builder->scratch}};
-  size_t lines = MIN(str_count_char(text, '\n'), text.len / 16) + 1;
   VEC_RESERVE(arena, &built->lines, lines);
   VEC_RESERVE(arena, &built->names, lines);
   VEC_RESERVE(arena, &built->spans, 2 * TYPICAL_SPANS * lines);

@@ -17,7 +17,8 @@ typedef struct {
   Buf shape;
 } Builder;
 
-void builder_init(Builder *builder, Arena *arena, DiffSyntax syntax, Str text);
+// Makes room for about `lines` lines.
+void builder_init(Builder *builder, Arena *arena, DiffSyntax syntax, Str text, size_t lines);
 DiffText *builder_finish(Builder *builder);
 
 // Returns the line without the white space around it.

@@ -8,6 +8,9 @@
 #include "ir/mlir_loc.h"
 #include "ir/sass_map.h"
 
+// Assembly has the shortest lines, of about this length on average.
+enum { BYTES_PER_LINE = 24 };
+
 static const struct {
   const char *name;
   void (*read)(Builder *builder);
@@ -26,7 +29,9 @@ const char *diff_syntax_name(DiffSyntax syntax) {
 
 DiffText *diff_prepare_module(Arena *arena, const MlirModule *module) {
   Builder builder;
-  builder_init(&builder, arena, DIFF_MLIR, module->text);
+  builder_init(&builder, arena, DIFF_MLIR, module->text,
+               (size_t)module->ops.count + module->blocks.count + module->regions.count +
+                   module->aliases.count);
   builder.text->module = module;
   read_mlir(&builder, module);
   return builder_finish(&builder);
@@ -36,7 +41,7 @@ DiffText *diff_prepare(Arena *arena, DiffSyntax syntax, Str text) {
   if (syntax == DIFF_MLIR)
     return diff_prepare_module(arena, mlir_parse(arena, text));
   Builder builder;
-  builder_init(&builder, arena, syntax, text);
+  builder_init(&builder, arena, syntax, text, text.len / BYTES_PER_LINE + 1);
   syntaxes[syntax].read(&builder);
   return builder_finish(&builder);
 }

@@ -114,6 +114,22 @@ MlirToken mlir_next(MlirLexer *lexer) {
   return token;
 }
 
+// Passes whole blocks of 16 bytes that hold only the characters of a list of numbers or scalar
+// types. Such lists are nine tenths of a dump in the LLVM dialect.
+static const char *skip_plain_list(const char *at, const char *end) {
+  typedef signed char Bytes __attribute__((vector_size(16)));
+  for (Bytes c; end - at >= (ptrdiff_t)sizeof c; at += sizeof c) {
+    memcpy(&c, at, sizeof c);
+    Bytes plain = (Bytes)(((c >= 'a') & (c <= 'z')) | ((c >= '0') & (c <= '9')) | (c == ' ') |
+                          ((c >= '+') & (c <= '.')));
+    uint64_t halves[2];
+    memcpy(halves, &plain, sizeof halves);
+    if (~(halves[0] & halves[1]))
+      break;
+  }
+  return at;
+}
+
 bool mlir_skip_brackets(MlirLexer *lexer) {
   const char *at = lexer->at, *end = lexer->end;
   size_t depth = 1;
@@ -129,6 +145,7 @@ bool mlir_skip_brackets(MlirLexer *lexer) {
     case '[':
     case '{':
       depth++;
+      at = skip_plain_list(at, end);
       break;
     case ')':
     case ']':
