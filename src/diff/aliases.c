@@ -80,7 +80,10 @@ static uint64_t hash_origin(Str location) {
 
 static void finish(Aliases *aliases, Alias *alias) {
   Buf text = {0};
-  substitute(aliases, alias, &text);
+  if (alias->meaning.len)
+    buf_add(&text, alias->meaning);
+  else
+    substitute(aliases, alias, &text);
   if (alias->is_distinct) {
     Str key = arena_str(aliases->arena, buf_str(&text));
     buf_printf(&text, " %u", ++*map_at(aliases->arena, &aliases->twins, key));

@@ -7,9 +7,10 @@
 typedef enum { ALIAS_NEW, ALIAS_OPEN, ALIAS_DONE } AliasState;
 
 typedef struct {
-  Str name;  // with its `#` or `!`
-  Str value; // of a location, without `loc(` and `)`
-  Str text;  // the whole definition
+  Str name;    // with its `#` or `!`
+  Str value;   // of a location, without `loc(` and `)`
+  Str meaning; // optional: another spelling of the value, to compare in its place
+  Str text;    // the whole definition
   uint32_t number;
   bool is_location; // stands for nothing, except inside another location
   bool is_distinct; // differs from every other, even from one with the same value

@@ -25,12 +25,25 @@ Str builder_begin_line(Builder *builder, Str line, uint32_t number) {
   builder->copied = trimmed.ptr;
   builder->definitions = 0;
   builder->shape.len = 0;
+  builder->after_name = false;
   return trimmed;
 }
 
 static void copy_up_to(Builder *builder, const char *end) {
-  if (builder->copied < end)
-    buf_add(&builder->shape, str_between(builder->copied, end));
+  Str literal = str_between(builder->copied, MAX(builder->copied, end));
+  while (builder->after_name && literal.len && literal.ptr[0] == ' ')
+    literal = str_drop(literal, 1);
+  buf_add(&builder->shape, literal);
+  builder->after_name &= !literal.len;
+}
+
+void builder_respell(Builder *builder, Str part, Str meaning) {
+  copy_up_to(builder, part.ptr);
+  builder->copied = str_end(part);
+  if (builder->after_name)
+    meaning = str_trim_left(meaning);
+  buf_add(&builder->shape, meaning);
+  builder->after_name &= !meaning.len;
 }
 
 // Takes the literal text before `token`, and passes over the token.
@@ -55,7 +68,10 @@ void builder_name(Builder *builder, Str token, uint32_t *id, DiffSpanKind kind) 
   else
     kind = SPAN_USE;
   add_span(builder, token, *id, kind);
-  buf_add_char(&builder->shape, '\n'); // which no line holds
+  while (str_ends(buf_str(&builder->shape), S(" ")))
+    builder->shape.len--;
+  buf_add_char(&builder->shape, '\n'); // which no shape holds otherwise
+  builder->after_name = true;
 }
 
 bool builder_alias(Builder *builder, Str token) {
@@ -73,6 +89,7 @@ bool builder_alias(Builder *builder, Str token) {
   }
   add_span(builder, token, alias->shown - 1, SPAN_ALIAS);
   buf_add(&builder->shape, alias->expansion);
+  builder->after_name = false;
   return true;
 }
 

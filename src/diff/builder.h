@@ -15,6 +15,7 @@ typedef struct {
   uint32_t definitions; // in it so far
   const char *copied;   // its text up to here is in `shape`
   Buf shape;
+  bool after_name; // white space beside a name means nothing
 } Builder;
 
 // Makes room for about `lines` lines.
@@ -31,6 +32,8 @@ void builder_end_line(Builder *builder);
 void builder_name(Builder *builder, Str token, uint32_t *id, DiffSpanKind kind);
 // False, with nothing done, if no such alias is defined.
 bool builder_alias(Builder *builder, Str token);
+// Takes `part` as `meaning`, and shows it as it is.
+void builder_respell(Builder *builder, Str part, Str meaning);
 // Also hides the spaces before it.
 void builder_hide(Builder *builder, Str part);
 

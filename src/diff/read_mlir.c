@@ -1,6 +1,7 @@
 // The parser says which value each name stands for; this walks the text to find where they are.
 #include "diff/builder.h"
 #include "diff/keys.h"
+#include "diff/spelling.h"
 #include "ir/mlir_lexer.h"
 
 typedef struct {
@@ -35,6 +36,18 @@ static void order_uses(Reader *r) {
     VEC_SORT(&r->uses, compare_uses);
 }
 
+static bool opens_affine(Str text) {
+  return str_ends(text, S("affine_map<")) || str_ends(text, S("affine_set<"));
+}
+
+static Str respell_alias(Reader *r, Str value) {
+  Str head = str_before(value, '(');
+  if (!opens_affine(head) || head.len != strlen("affine_map<"))
+    return (Str){0};
+  Str rest = spelling_of_affine(&r->builder->scratch, str_drop(value, head.len));
+  return arena_printf(&r->builder->scratch, "%.*s%.*s", STR_ARG(head), STR_ARG(rest));
+}
+
 static void add_aliases(Reader *r, uint32_t section, uint32_t *next) {
   const MlirModule *m = r->module;
   for (; *next < m->aliases.count && m->aliases.items[*next].section == section; ++*next) {
@@ -45,6 +58,7 @@ static void add_aliases(Reader *r, uint32_t section, uint32_t *next) {
                 (Alias){.name = alias->name,
                         .value = str_head(value, value.len - is_location),
                         .text = str_between(alias->name.ptr, str_end(alias->value)),
+                        .meaning = respell_alias(r, value),
                         .number = alias->line,
                         .is_location = is_location});
   }
@@ -95,10 +109,21 @@ static size_t read_label(Reader *r, Str rest, bool begins_line) {
   return label.len;
 }
 
-// `rest` begins at a parenthesis.
-static size_t read_location(Reader *r, Str line, Str rest) {
+static size_t read_affine(Reader *r, Str rest) {
+  MlirLexer lexer = mlir_lexer(rest);
+  if (!mlir_skip_brackets(&lexer))
+    return 1;
+  Str map = str_between(rest.ptr, lexer.at);
+  builder_respell(r->builder, map, spelling_of_affine(&r->builder->scratch, map));
+  return map.len;
+}
+
+// `rest` begins at a parenthesis, which may open a location or an affine map.
+static size_t read_parenthesis(Reader *r, Str line, Str rest) {
   Str before = str_between(line.ptr, rest.ptr);
-  if (!str_ends(before, S(" loc")) && !str_eq(before, S("loc")))
+  if (opens_affine(before))
+    return read_affine(r, rest);
+  if (!str_ends(before, S("loc")) || (before.len > 3 && !char_is_space(str_end(before)[-4])))
     return 1;
   MlirLexer lexer = mlir_lexer(str_drop(rest, 1));
   if (!mlir_skip_brackets(&lexer))
@@ -107,25 +132,39 @@ static size_t read_location(Reader *r, Str line, Str rest) {
   return (size_t)(lexer.at - rest.ptr);
 }
 
-static bool is_special(char c) {
-  return c == '%' || c == '#' || c == '!' || c == '"' || c == '(' || c == '^' || c == '/';
-}
-
-// Most of a large dump is types that hold none of these, so they are passed 16 bytes at a time.
+// The next character that is not plain text, or white space that is more than one blank. Most of a
+// large dump is types that hold neither, so they are passed 16 bytes at a time.
 static const char *find_special(const char *at, const char *end) {
-  typedef char Bytes __attribute__((vector_size(16)));
-  for (Bytes c; end - at >= (ptrdiff_t)sizeof c; at += sizeof c) {
+  typedef unsigned char Bytes __attribute__((vector_size(16)));
+  for (Bytes c, next; end - at > (ptrdiff_t)sizeof c; at += sizeof c) {
     memcpy(&c, at, sizeof c);
-    Bytes found = (Bytes)((c == '%') | (c == '#') | (c == '!') | (c == '"') | (c == '(') |
-                          (c == '^') | (c == '/'));
+    memcpy(&next, at + 1, sizeof next);
+    // `!`, `"`, `#` and `%` lie just above the blank.
+    Bytes found = (Bytes)(((c <= '%') & (c != ' ')) | (c == '(') | (c == '^') | (c == '/') |
+                          ((c <= ' ') & (next <= ' ')));
     uint64_t halves[2];
     memcpy(halves, &found, sizeof halves);
     if (halves[0] | halves[1])
       break;
   }
-  while (at < end && !is_special(*at))
-    at++;
+  for (; at < end; at++) {
+    unsigned char c = (unsigned char)*at;
+    if (c == ' ' ? at + 1 < end && (unsigned char)at[1] <= ' '
+                 : c <= '%' || c == '(' || c == '^' || c == '/')
+      break;
+  }
   return at;
+}
+
+// White space is one blank, and none where a line breaks just inside a bracket.
+static size_t read_space(Reader *r, Str rest) {
+  const char *end = str_end(rest);
+  Str space = str_take_while(&rest, char_is_space);
+  if (!space.len || str_starts(rest, S("//")) || str_starts(rest, S("loc(")))
+    return MAX(space.len, 1);
+  bool is_inside = strchr("([{<", space.ptr[-1]) || (rest.ptr < end && strchr(")]}>", rest.ptr[0]));
+  builder_respell(r->builder, space, is_inside && str_contains(space, S("\n")) ? S("") : S(" "));
+  return space.len;
 }
 
 // Returns how much of `rest` it took.
@@ -138,27 +177,38 @@ static size_t read_special(Reader *r, Str line, Str rest) {
   case '"':
     return quoted_string(rest).len;
   case '(':
-    return read_location(r, line, rest);
+    return read_parenthesis(r, line, rest);
   case '/':
     if (!str_starts(rest, S("//")))
       return 1;
-    builder_hide(r->builder, rest);
-    return rest.len;
-  default: {
-    Str name = sigil_name(rest);
-    builder_alias(r->builder, name);
-    return name.len;
+    builder_hide(r->builder, str_before(rest, '\n'));
+    return str_before(rest, '\n').len;
+  case '#':
+  case '!':
+    builder_alias(r->builder, sigil_name(rest));
+    return sigil_name(rest).len;
+  default:
+    return read_space(r, rest);
   }
-  }
+}
+
+// The dialect that the printer leaves out where it is the default, as in `func.return`.
+static Str optional_prefix(const MlirOp *op) {
+  Str rest = op->name;
+  if (op->generic || str_eq(rest, S("func.func")) ||
+      !(str_eat(&rest, S("func.")) || str_eat(&rest, S("builtin."))))
+    return (Str){0};
+  return str_between(op->name.ptr, rest.ptr);
 }
 
 // Notes the op that begins on the line, or else the one that the line belongs to.
 static void find_op(Reader *r, Str text) {
   const MlirModule *m = r->module;
   DiffLine *line = &r->builder->line;
-  while (r->op != NO_INDEX && m->ops.items[r->op].end_line < line->number)
+  while (r->op != NO_INDEX && str_end(m->ops.items[r->op].text) <= text.ptr)
     r->op = m->ops.items[r->op].parent;
-  for (; r->next_op < m->ops.count && m->ops.items[r->next_op].line <= line->number; r->next_op++) {
+  for (; r->next_op < m->ops.count && m->ops.items[r->next_op].text.ptr < str_end(text);
+       r->next_op++) {
     r->op = r->next_op;
     r->op_lines[r->op] = line->owner;
     if (line->op == NO_INDEX)
@@ -166,7 +216,7 @@ static void find_op(Reader *r, Str text) {
   }
   if (line->op != NO_INDEX) {
     const MlirOp *op = &m->ops.items[line->op];
-    line->op_name = op->name;
+    line->op_name = str_drop(op->name, optional_prefix(op).len);
     line->family = op->symbol.len ? str_hash(op->symbol) : 0;
     if (op->loc.len)
       builder_place(r->builder, aliases_place(&r->builder->aliases, op->loc));
@@ -176,14 +226,55 @@ static void find_op(Reader *r, Str text) {
   }
 }
 
+// Whether an op's own syntax, and not one of its regions, goes on past `end`.
+static bool op_goes_on(const Reader *r, const char *end) {
+  const MlirModule *m = r->module;
+  OpId id = r->next_op;
+  while (id < m->ops.count && m->ops.items[id].text.ptr < end)
+    id++;
+  for (id--; id != NO_INDEX && str_end(m->ops.items[id].text) <= end;)
+    id = m->ops.items[id].parent;
+  if (id == NO_INDEX)
+    return false;
+  RegionId region = m->ops.items[id].first_region;
+  while (region != NO_INDEX && str_end(m->regions.items[region].text) <= end)
+    region = m->regions.items[region].next;
+  return region == NO_INDEX || m->regions.items[region].text.ptr >= end;
+}
+
+// A part of an op's first line that holds nothing special, and has another spelling.
+typedef struct {
+  Str part, meaning;
+} Respelling;
+
+static Respelling find_respelling(Reader *r, Str line) {
+  OpId id = r->builder->line.op;
+  if (id == NO_INDEX)
+    return (Respelling){0};
+  const MlirOp *op = &r->module->ops.items[id];
+  if (!str_eq(op->name, S("arith.constant")))
+    return (Respelling){optional_prefix(op)};
+  Str number = spelling_find_float(str_between(str_end(op->name), str_end(line)));
+  return (Respelling){number,
+                      number.len ? spelling_of_float(&r->builder->scratch, number) : number};
+}
+
 static void read_line(Reader *r, Str whole, uint32_t number) {
   Str line = builder_begin_line(r->builder, whole, number);
   if (!line.len)
     return;
   find_op(r, line);
+  Respelling pending = find_respelling(r, line);
   const char *end = str_end(line);
-  for (const char *at = line.ptr; (at = find_special(at, end)) < end;)
-    at += read_special(r, line, str_between(at, end));
+  for (const char *at = line.ptr; at < end;) {
+    at = find_special(at, end);
+    if (pending.part.len && pending.part.ptr < at) {
+      if (pending.part.ptr >= r->builder->copied)
+        builder_respell(r->builder, pending.part, pending.meaning);
+      pending.part.len = 0;
+    }
+    at += at < end ? read_special(r, line, str_between(at, end)) : 0;
+  }
   builder_end_line(r->builder);
 }
 
@@ -201,9 +292,14 @@ void read_mlir(Builder *builder, const MlirModule *m) {
     if (section < m->sections.count && m->sections.items[section] < str_end(line))
       add_aliases(&r, ++section, &added_aliases);
     const MlirAlias *alias = next_alias < m->aliases.count ? &m->aliases.items[next_alias] : NULL;
-    if (!alias || alias->line > number)
-      read_line(&r, line, number);
-    else if (str_end(alias->value) <= str_end(line))
-      next_alias++;
+    if (alias && alias->line <= number) {
+      next_alias += str_end(alias->value) <= str_end(line);
+      continue;
+    }
+    // Where an op breaks over lines is a matter of taste, so they are read as one.
+    uint32_t first = number;
+    for (Str more; op_goes_on(&r, str_end(line)) && str_next_line(&rest, &more); number++)
+      line = str_between(line.ptr, str_end(more));
+    read_line(&r, line, first);
   }
 }

@@ -62,8 +62,10 @@ static size_t whole_character(Str text, size_t offset) {
 }
 
 static void add_literal(Arena *arena, Visible *line, Str rest, bool tokenize) {
+  tokenize |= str_find_char(rest, '\n') != STR_NONE;
   while (tokenize && rest.len) {
-    buf_add(&line->text, str_take_while(&rest, char_is_space));
+    Str space = str_take_while(&rest, char_is_space);
+    buf_add(&line->text, str_find_char(space, '\n') == STR_NONE ? space : S(" "));
     Str word = take_word(&rest);
     for (size_t size = word.len > MAX_WORD ? WORD_PART : MAX_WORD; word.len;) {
       Str part = str_head(word, whole_character(word, size));

@@ -31,7 +31,7 @@ typedef struct {
 } DiffSpan;
 
 typedef struct {
-  Str text;
+  Str text;        // in MLIR, with the lines that continue it
   Str op_name;     // of the op or instruction that begins here; empty if none does
   uint64_t shape;  // what it means, but for which names it mentions
   uint64_t family; // what survives a change of types and attributes: the op's name and symbol

@@ -1,5 +1,5 @@
 // The documents that src/query/diff_json.c, route_compare.c and route_history.c write.
-import type { StageName } from "./kernel";
+import type { Site, StageName } from "./kernel";
 import type { Route } from "./store";
 
 export type Side = "before" | "after";
@@ -40,12 +40,10 @@ export interface DiffDocument extends DiffCounts {
 }
 
 /** One difference between two kernels that bears on their speed. */
-export interface Highlight {
-  text: string;
+export interface Highlight extends Site {
+  message: string;
   /** For the second kernel. */
   effect: "better" | "worse" | "neutral";
-  place: string | null;
-  python: string | null;
 }
 
 export interface StageComparison extends DiffDocument {

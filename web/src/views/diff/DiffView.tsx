@@ -63,7 +63,7 @@ function Changes({ diff, picked, onPick, children }: DiffViewProps) {
     setChosen({ stops, index: (Math.max(index, by < 0 ? 0 : -1) + by + stops.length) % stops.length });
 
   const field = useRef<HTMLInputElement>(null);
-  useCommand("partner", (key) => step(direction(key)), stops.length > 0);
+  useCommand("change", (key) => step(direction(key)), stops.length > 0);
   useCommand("find", () => field.current?.select());
   const onKeyDown = ({ key, shiftKey }: KeyboardEvent) => {
     if (key === "Enter" && stops.length) step(shiftKey ? -1 : 1);

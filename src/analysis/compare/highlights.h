@@ -1,0 +1,24 @@
+// The differences between two kernels that bear on their speed.
+#pragma once
+
+#include "diff/diff.h"
+#include "model/view.h"
+
+// For the second kernel.
+typedef enum { EFFECT_WORSE, EFFECT_BETTER, EFFECT_NEUTRAL } Effect;
+
+typedef struct {
+  const char *what; // such as "load_bits" or "registers"
+  Str text;         // "loads fell from 128 to 32 bits"
+  Figure from, to;  // unknown where it is not a number
+  Effect effect;
+  Source source; // in the second kernel; empty where it concerns the whole
+} Highlight;
+
+typedef VEC(Highlight) Highlights;
+
+const char *effect_name(Effect effect);
+
+// Accesses by Python line, then resources and op counts, then the options that may be the cause.
+// In the second view's arena. A figure that either kernel lacks gives none.
+Highlights highlights_of(KernelView *const views[SIDE_COUNT]);

@@ -1,0 +1,72 @@
+#include "analysis/compare/kernels.h"
+
+#include "analysis/profile.h"
+
+static DiffSyntax syntax_of(Stage stage) {
+  static const DiffSyntax syntaxes[STAGE_COUNT] = {[STAGE_LLIR] = DIFF_LLVM,
+                                                   [STAGE_PTX] = DIFF_PTX,
+                                                   [STAGE_AMDGCN] = DIFF_AMDGCN,
+                                                   [STAGE_SASS] = DIFF_SASS};
+  return stage_info(stage)->syntax == SYNTAX_MLIR ? DIFF_MLIR : syntaxes[stage];
+}
+
+static bool has_text(const KernelView *view, Stage stage) {
+  return stage_is_text(stage) && kernel_has(view_kernel(view), stage);
+}
+
+static const DiffText *prepare(KernelView *view, Stage stage) {
+  const MlirModule *module = view_module(view, stage);
+  return module ? diff_prepare_module(view_arena(view), module)
+                : diff_prepare(view_arena(view), syntax_of(stage), view_text(view, stage));
+}
+
+static void add_stage(KernelDiff *result, Stage before, Stage after) {
+  KernelView *const *views = result->views;
+  Arena *arena = view_arena(views[AFTER]);
+  const DiffText *old = prepare(views[BEFORE], before);
+  bool identical = str_eq(view_text(views[BEFORE], before), view_text(views[AFTER], after));
+  const Diff *diff = diff_compare(arena, old, identical ? old : prepare(views[AFTER], after));
+  VEC_PUSH(arena, &result->stages, (StageDiff){{before, after}, diff});
+  result->same &= diff->same;
+}
+
+// STAGE_COUNT unless it has exactly one.
+static Stage sole_stage(const KernelView *view) {
+  Stage found = STAGE_COUNT;
+  unsigned count = 0;
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    if (has_text(view, stage))
+      found = count++ ? STAGE_COUNT : stage;
+  return found;
+}
+
+static bool resources_agree(KernelView *before, KernelView *after) {
+  const Figure *a = profile_of(before)->resources, *b = profile_of(after)->resources;
+  for (Resource i = 0; i < RESOURCE_COUNT; i++)
+    if (a[i].known && b[i].known && a[i].value != b[i].value)
+      return false;
+  return true;
+}
+
+KernelDiff *compare_kernels(KernelView *before, KernelView *after, Stage only) {
+  KernelDiff *result = ARENA_NEW(view_arena(after), KernelDiff, 1);
+  *result = (KernelDiff){.views = {before, after}, .same = true};
+  Stage a = sole_stage(before), b = sole_stage(after);
+  if (a != STAGE_COUNT && b != STAGE_COUNT && syntax_of(a) == syntax_of(b) && only == STAGE_COUNT) {
+    add_stage(result, a, b);
+  } else {
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+      if (only != STAGE_COUNT && stage != only)
+        continue;
+      bool in_before = has_text(before, stage), in_after = has_text(after, stage);
+      if (in_before && in_after)
+        add_stage(result, stage, stage);
+      result->only_in[BEFORE][stage] = in_before && !in_after;
+      result->only_in[AFTER][stage] = in_after && !in_before;
+    }
+  }
+  result->same &= result->stages.count && (only != STAGE_COUNT || resources_agree(before, after));
+  if (!result->same)
+    result->highlights = highlights_of(result->views);
+  return result;
+}

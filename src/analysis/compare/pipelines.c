@@ -1,0 +1,278 @@
+#include "analysis/compare/pipelines.h"
+
+#include "analysis/change.h"
+#include "diff/keys.h"
+#include "diff/sequence.h"
+
+typedef struct {
+  Arena *arena;
+  Warnings *warnings;
+  const PassLog *const *logs;
+  uint64_t *meanings[SIDE_COUNT]; // of each snapshot; 0 until it is asked for
+  PipelineDiff *diff;
+  SnapshotId state[SIDE_COUNT]; // after the passes so far
+  uint32_t first_unjudged;
+} Walk;
+
+static uint64_t meaning_of(Walk *walk, Side side, SnapshotId snapshot) {
+  uint64_t *meaning = &walk->meanings[side][snapshot];
+  if (!*meaning) {
+    Arena arena = {0};
+    const DiffText *text = snapshot_prepare(&arena, walk->logs[side], snapshot, walk->warnings);
+    *meaning = (text ? text->meaning : 0) | 1;
+    arena_free(&arena);
+  }
+  return *meaning;
+}
+
+static Answer agree(Walk *walk, SnapshotId a, SnapshotId b) {
+  if (a == NO_INDEX || b == NO_INDEX ||
+      snapshot_syntax(walk->logs[BEFORE], a) != snapshot_syntax(walk->logs[AFTER], b))
+    return ANSWER_UNKNOWN;
+  return meaning_of(walk, BEFORE, a) == meaning_of(walk, AFTER, b) ? ANSWER_YES : ANSWER_NO;
+}
+
+// The meaning of the function that a pass ran on, afterwards; 0 if the log does not show it.
+static uint64_t function_meaning(Walk *walk, Side side, const Pass *pass) {
+  Arena arena = {0};
+  const DiffText *text =
+      snapshot_prepare(&arena, walk->logs[side], pass->focus.after, walk->warnings);
+  uint64_t meaning = text ? diff_symbol_meaning(text, pass->symbol) : 0;
+  arena_free(&arena);
+  return meaning;
+}
+
+typedef struct {
+  uint32_t stretch; // which run of passes on single functions it is in
+  Str symbol;
+  uint32_t index;
+} Run;
+
+static int compare_runs(const void *left, const void *right) {
+  const Run *a = left, *b = right;
+  if (a->stretch != b->stretch)
+    return a->stretch < b->stretch ? -1 : 1;
+  int order = str_compare(a->symbol, b->symbol);
+  return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+// The outermost passes. Threads work on functions in any order, so those runs go by function.
+static U32Vec list_passes(Arena *arena, const Pipeline *pipeline) {
+  VEC(Run) runs = {0};
+  uint32_t stretch = 0;
+  for (uint32_t i = 0; i < pipeline->passes.count; i++) {
+    const Pass *pass = &pipeline->passes.items[i];
+    if (pass->parent != NO_INDEX)
+      continue;
+    stretch += !pass->symbol.len;
+    VEC_PUSH(arena, &runs, (Run){stretch, pass->symbol, i});
+  }
+  VEC_SORT(&runs, compare_runs);
+  U32Vec passes = {0};
+  VEC_EACH (const Run, run, &runs)
+    VEC_PUSH(arena, &passes, run->index);
+  return passes;
+}
+
+// A pass is known by its label, and by its function if the other side has that too.
+static Sequence pass_keys(Arena *arena, const Pipeline *pipeline, U32Vec passes,
+                          const Pipeline *other) {
+  Map symbols = {0};
+  VEC_EACH (const Pass, pass, &other->passes)
+    *map_at(arena, &symbols, pass->symbol) = 0;
+  uint64_t *keys = ARENA_NEW(arena, uint64_t, passes.count);
+  for (uint32_t i = 0; i < passes.count; i++) {
+    const Pass *pass = &pipeline->passes.items[passes.items[i]];
+    bool is_common = pass->symbol.len && map_get(&symbols, pass->symbol) != NO_INDEX;
+    keys[i] = key_mix(str_hash(pass_label(pass)), is_common ? str_hash(pass->symbol) : 0);
+  }
+  return (Sequence){keys, passes.count};
+}
+
+static void align_passes(Arena *arena, PipelineDiff *diff) {
+  U32Vec passes[SIDE_COUNT];
+  Sequence labels[SIDE_COUNT];
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    passes[side] = list_passes(arena, diff->pipelines[side]);
+    labels[side] = pass_keys(arena, diff->pipelines[side], passes[side], diff->pipelines[!side]);
+  }
+  const uint32_t *partner = sequence_align(arena, labels[BEFORE], labels[AFTER]);
+  uint32_t next = 0;
+  for (uint32_t i = 0; i < passes[BEFORE].count; i++) {
+    for (; partner[i] != NO_INDEX && next < partner[i]; next++)
+      VEC_PUSH(arena, &diff->passes, (AlignedPass){{NO_INDEX, passes[AFTER].items[next]}});
+    uint32_t other = partner[i] == NO_INDEX ? NO_INDEX : passes[AFTER].items[next++];
+    VEC_PUSH(arena, &diff->passes, (AlignedPass){{passes[BEFORE].items[i], other}});
+  }
+  for (; next < passes[AFTER].count; next++)
+    VEC_PUSH(arena, &diff->passes, (AlignedPass){{NO_INDEX, passes[AFTER].items[next]}});
+}
+
+static const Pass *pass_at(const PipelineDiff *diff, uint32_t index, Side side) {
+  uint32_t pass = diff->passes.items[index].pass[side];
+  return pass == NO_INDEX ? NULL : &diff->pipelines[side]->passes.items[pass];
+}
+
+static bool is_shared(const PipelineDiff *diff, uint32_t index) {
+  return pass_at(diff, index, BEFORE) && pass_at(diff, index, AFTER);
+}
+
+// Of the passes since the last verdict on the whole IR, the first that only one side runs and that
+// changed something; else `last`. With a `symbol`, passes on other functions do not count.
+static uint32_t find_culprit(Walk *walk, uint32_t last, Str symbol) {
+  for (uint32_t i = walk->first_unjudged; i < last; i++) {
+    Side side = pass_at(walk->diff, i, BEFORE) ? BEFORE : AFTER;
+    const Pass *pass = pass_at(walk->diff, i, side);
+    if (is_shared(walk->diff, i) ||
+        (symbol.len && pass->symbol.len && !str_eq(symbol, pass->symbol)))
+      continue;
+    Transition ir = pass->focus;
+    if (transition_is_known(ir)
+            ? meaning_of(walk, side, ir.before) != meaning_of(walk, side, ir.after)
+            : pass->stated_change == ANSWER_YES)
+      return i;
+  }
+  return last;
+}
+
+// `symbol` is the function that the verdict is about, or empty for the whole IR.
+static void note_verdict(Walk *walk, uint32_t index, Answer verdict, Str symbol,
+                         const SnapshotId *texts) {
+  PipelineDiff *diff = walk->diff;
+  diff->passes.items[index].agree = verdict;
+  bool has_diverged = diff->diverged != NO_INDEX || diff->inputs_agree == ANSWER_NO;
+  bool has_rejoined = diff->rejoined != NO_INDEX;
+  if (verdict == ANSWER_NO && !has_diverged) {
+    diff->diverged = find_culprit(walk, index, symbol);
+    memcpy(diff->first_difference, texts, sizeof diff->first_difference);
+  } else if (verdict == ANSWER_NO && has_rejoined && diff->diverged_again == NO_INDEX) {
+    diff->diverged_again = find_culprit(walk, index, symbol);
+  } else if (verdict == ANSWER_YES && has_diverged && !has_rejoined && !symbol.len) {
+    diff->rejoined = index;
+  }
+  if (!symbol.len && verdict != ANSWER_UNKNOWN)
+    walk->first_unjudged = index + 1;
+}
+
+// Whether both sides run this pass on one function.
+static bool is_on_one_function(const PipelineDiff *diff, uint32_t index) {
+  const Pass *a = pass_at(diff, index, BEFORE), *b = pass_at(diff, index, AFTER);
+  return a && b && a->symbol.len && str_eq(a->symbol, b->symbol);
+}
+
+// The other functions may be further along on one side, so only this one is compared.
+static void judge_function(Walk *walk, uint32_t index) {
+  const Pass *a = pass_at(walk->diff, index, BEFORE), *b = pass_at(walk->diff, index, AFTER);
+  uint64_t first = function_meaning(walk, BEFORE, a), second = function_meaning(walk, AFTER, b);
+  bool are_alone = a->focus.after != a->whole.after && b->focus.after != b->whole.after;
+  note_verdict(walk, index,
+               !first || !second ? ANSWER_UNKNOWN
+               : first == second ? ANSWER_YES
+                                 : ANSWER_NO,
+               a->symbol,
+               (SnapshotId[]){are_alone ? a->focus.after : a->whole.after,
+                              are_alone ? b->focus.after : b->whole.after});
+}
+
+// Passes that only one side runs are judged together with their neighbours of that kind: two
+// releases may do the same work under different names.
+static void walk_passes(Walk *walk) {
+  const PipelineDiff *diff = walk->diff;
+  uint32_t latest[SIDE_COUNT] = {0};
+  for (uint32_t i = 0; i < diff->passes.count; i++) {
+    for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+      uint32_t pass = diff->passes.items[i].pass[side];
+      if (pass != NO_INDEX && pass >= latest[side]) {
+        const Pass *run = pass_at(diff, i, side);
+        // The module around a dump of one function may be pieced together from other times.
+        bool is_pieced = run->focus.after != run->whole.after && i + 1 < diff->passes.count;
+        latest[side] = pass;
+        walk->state[side] = is_pieced && run->symbol.len ? NO_INDEX : run->whole.after;
+      }
+    }
+    bool is_last = i + 1 == diff->passes.count;
+    if (is_on_one_function(diff, i))
+      judge_function(walk, i);
+    else if (is_shared(diff, i) || is_last ||
+             (is_shared(diff, i + 1) && !is_on_one_function(diff, i + 1)))
+      note_verdict(walk, i, agree(walk, walk->state[BEFORE], walk->state[AFTER]), (Str){0},
+                   walk->state);
+  }
+}
+
+static void compare_pair(Walk *walk, PipelineDiff *diff) {
+  walk->diff = diff;
+  walk->first_unjudged = 0;
+  align_passes(walk->arena, diff);
+  for (Side side = BEFORE; side < SIDE_COUNT; side++)
+    diff->first_difference[side] = walk->state[side] =
+        diff->pipelines[side]->passes.items[0].whole.before;
+  diff->inputs_agree = agree(walk, walk->state[BEFORE], walk->state[AFTER]);
+  walk_passes(walk);
+}
+
+static void add_pair(Walk *walk, PipelineDiffs *diffs, uint32_t before, uint32_t after) {
+  const PassLog *const *logs = walk->logs;
+  PipelineDiff diff = {
+      .logs = {logs[BEFORE], logs[AFTER]},
+      .pipelines = {before == NO_INDEX ? NULL : &logs[BEFORE]->pipelines.items[before],
+                    after == NO_INDEX ? NULL : &logs[AFTER]->pipelines.items[after]},
+      .diverged = NO_INDEX,
+      .rejoined = NO_INDEX,
+      .diverged_again = NO_INDEX};
+  if (pipelines_are_paired(&diff))
+    compare_pair(walk, &diff);
+  VEC_PUSH(walk->arena, diffs, diff);
+}
+
+PipelineDiffs compare_pipelines(Arena *arena, const PassLog *const logs[SIDE_COUNT],
+                                const U32Vec chosen[SIDE_COUNT], Warnings *warnings) {
+  Walk walk = {.arena = arena, .warnings = warnings, .logs = logs};
+  for (Side side = BEFORE; side < SIDE_COUNT; side++)
+    walk.meanings[side] = ARENA_NEW(arena, uint64_t, snapshot_count(logs[side]));
+  bool are_sole = chosen[BEFORE].count == 1 && chosen[AFTER].count == 1;
+  Map first_free = {0}; // of each name, as a place in `chosen[AFTER]`
+  uint32_t *next = no_indices(arena, chosen[AFTER].count);
+  for (uint32_t i = chosen[AFTER].count; i--;) {
+    uint32_t *first =
+        map_at(arena, &first_free, logs[AFTER]->pipelines.items[chosen[AFTER].items[i]].kernel);
+    next[i] = *first;
+    *first = i;
+  }
+
+  PipelineDiffs diffs = {0};
+  bool *taken = ARENA_NEW(arena, bool, chosen[AFTER].count);
+  VEC_EACH (const uint32_t, before, &chosen[BEFORE]) {
+    uint32_t *first = map_at(arena, &first_free, logs[BEFORE]->pipelines.items[*before].kernel);
+    uint32_t place = are_sole ? 0 : *first;
+    if (place != NO_INDEX) {
+      taken[place] = true;
+      *first = next[place];
+    }
+    add_pair(&walk, &diffs, *before, place == NO_INDEX ? NO_INDEX : chosen[AFTER].items[place]);
+  }
+  for (uint32_t i = 0; i < chosen[AFTER].count; i++)
+    if (!taken[i])
+      add_pair(&walk, &diffs, NO_INDEX, chosen[AFTER].items[i]);
+  return diffs;
+}
+
+Str aligned_label(const PipelineDiff *diff, uint32_t index) {
+  if (index == NO_INDEX)
+    return (Str){0};
+  const Pass *pass = pass_at(diff, index, AFTER);
+  return pass_label(pass ? pass : pass_at(diff, index, BEFORE));
+}
+
+Str first_divergence(const PipelineDiff *diff) {
+  return diff->inputs_agree == ANSWER_NO ? S("input") : aligned_label(diff, diff->diverged);
+}
+
+const Diff *divergence_diff(Arena *arena, const PipelineDiff *diff, Warnings *warnings) {
+  if (!first_divergence(diff).len)
+    return NULL;
+  const DiffText *texts[SIDE_COUNT];
+  for (Side side = BEFORE; side < SIDE_COUNT; side++)
+    texts[side] = snapshot_prepare(arena, diff->logs[side], diff->first_difference[side], warnings);
+  return texts[BEFORE] && texts[AFTER] ? diff_compare(arena, texts[BEFORE], texts[AFTER]) : NULL;
+}

@@ -1,0 +1,39 @@
+// Two pass pipelines side by side, and where their IR parts ways.
+#pragma once
+
+#include "diff/diff.h"
+#include "model/pipeline.h"
+
+// A pass that both pipelines run, or only one.
+typedef struct {
+  uint32_t pass[SIDE_COUNT]; // an index into each pipeline's passes, or NO_INDEX
+  Answer agree;              // whether their IR means the same afterwards
+} AlignedPass;
+
+typedef struct {
+  const PassLog *logs[SIDE_COUNT];
+  const Pipeline *pipelines[SIDE_COUNT]; // one is NULL for a pipeline that has no partner
+  VEC(AlignedPass) passes;
+  Answer inputs_agree;
+  // Indices into `passes`, or NO_INDEX: the first after which they differ, unless the inputs do;
+  // and the first after that at which they agree again, and then differ again.
+  uint32_t diverged, rejoined, diverged_again;
+  SnapshotId first_difference[SIDE_COUNT]; // the two texts to show
+} PipelineDiff;
+
+typedef VEC(PipelineDiff) PipelineDiffs;
+
+// Pairs the chosen pipelines by kernel name, in order; the only pipelines of both logs pair up
+// whatever their names.
+PipelineDiffs compare_pipelines(Arena *arena, const PassLog *const logs[SIDE_COUNT],
+                                const U32Vec chosen[SIDE_COUNT], Warnings *warnings);
+
+static inline bool pipelines_are_paired(const PipelineDiff *diff) {
+  return diff->pipelines[BEFORE] && diff->pipelines[AFTER];
+}
+// The pass_label of one of `passes`; empty for NO_INDEX.
+Str aligned_label(const PipelineDiff *diff, uint32_t index);
+// "input", the label of `diverged`, or empty.
+Str first_divergence(const PipelineDiff *diff);
+// What first differs; NULL if nothing does.
+const Diff *divergence_diff(Arena *arena, const PipelineDiff *diff, Warnings *warnings);

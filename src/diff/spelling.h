@@ -1,0 +1,13 @@
+// What people write one way and MLIR prints another.
+#pragma once
+
+#include "base/arena.h"
+
+// The first number in `text` that has a decimal point, or the empty Str.
+Str spelling_find_float(Str text);
+// One spelling for `0.5`, `0.50` and `5.000000e-01`.
+Str spelling_of_float(Arena *arena, Str number);
+
+// Takes what follows `affine_map<` or `affine_set<`, and names its dimensions d0, d1... and its
+// symbols s0, s1...
+Str spelling_of_affine(Arena *arena, Str text);
