@@ -103,7 +103,7 @@ static void add_tensor(Buf *text, const Json *info) {
   str_eat(&dtype, S("torch."));
   buf_add(text, base ? S("descriptor of ") : S(""));
   add_list(text, dtype, json_get(info, "shape"));
-  if (strides && !(dense && str_eq(dense->raw, S("true"))))
+  if (strides && !json_is_true(dense))
     add_list(text, S(" strides "), strides);
   if (base)
     add_list(text, S(" in blocks of "), json_get(info, "block_shape"));
@@ -121,7 +121,7 @@ Str argument_text(Arena *arena, const Json *info) {
     return buf_finish(&text, arena);
   }
   if (value && value->kind == JSON_BOOL)
-    return str_eq(value->raw, S("true")) ? S("True") : S("False");
+    return json_is_true(value) ? S("True") : S("False");
   if (value)
     return argument_is(info, "str") ? value->raw : json_display(arena, value);
   return json_display(arena, repr ? repr : json_get(info, "type"));

@@ -45,6 +45,7 @@ JsonResult record_read(Arena *arena, const TraceRecord *record, const char *cons
 typedef struct {
   uint64_t stack_hash;  // of the frames above the autotuner
   bool is_parsed;       // seen in TritonParse's parsed form
+  bool is_inductor;     // see TunerCall
   U32Vec kernels;       // compiled or launched from here
   TraceRecords results; // `autotune` events, or the `autotune_analysis` made from them
 } TuningSite;

@@ -1,6 +1,7 @@
 #include "model/stack.h"
 
 #include "base/buf.h"
+#include "io/file.h"
 
 Stack stack_parse(Arena *arena, Str text) {
   Stack stack = {0};
@@ -29,7 +30,8 @@ bool stack_frame_is_library(const StackFrame *frame) {
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (str_contains(frame->file, marks[i]))
       return true;
-  return false;
+  return str_contains(frame->file, S("/lib/python3.")) &&
+         !str_contains(frame->file, S("-packages/"));
 }
 
 Stack stack_of_user(Stack stack) {
@@ -40,9 +42,12 @@ Stack stack_of_user(Stack stack) {
   return stack;
 }
 
-static bool is_in_tuner(const StackFrame *frame, Str function) {
-  return str_ends(frame->file, S("triton/runtime/autotuner.py")) &&
-         str_eq(frame->function, function);
+Str stack_place(Arena *arena, Stack stack) {
+  if (!stack.count)
+    return (Str){0};
+  stack = stack_of_user(stack);
+  const StackFrame *frame = VEC_LAST(&stack);
+  return arena_printf(arena, "%.*s:%lld", STR_ARG(path_base(frame->file)), (long long)frame->line);
 }
 
 uint64_t stack_hash(Stack stack) {
@@ -54,17 +59,27 @@ uint64_t stack_hash(Stack stack) {
   return hash;
 }
 
+static const struct {
+  Str file, benchmark;
+  bool is_inductor;
+} tuners[] = {
+    {S_INIT("triton/runtime/autotuner.py"), S_INIT("_bench")},
+    {S_INIT("_inductor/runtime/triton_heuristics.py"), S_INIT("bench"), true},
+};
+
 TunerCall stack_tuner_call(Stack stack) {
   TunerCall call = {0};
-  for (uint32_t i = stack.count; i-- > 0;) {
-    bool is_benchmark = is_in_tuner(&stack.items[i], S("_bench"));
-    if (is_benchmark || is_in_tuner(&stack.items[i], S("run")))
-      call.depth = i;
-    call.is_benchmark |= is_benchmark;
-  }
+  for (uint32_t i = stack.count; i-- > 0;)
+    for (size_t t = 0; t < COUNT_OF(tuners); t++) {
+      const StackFrame *frame = &stack.items[i];
+      bool is_benchmark = str_eq(frame->function, tuners[t].benchmark);
+      if (str_ends(frame->file, tuners[t].file) &&
+          (is_benchmark || str_eq(frame->function, S("run"))))
+        call = (TunerCall){i, call.is_benchmark || is_benchmark, tuners[t].is_inductor};
+    }
   return call;
 }
 
 bool stack_may_hold_tuner(Str text) {
-  return str_contains(text, S("autotuner.py"));
+  return str_contains(text, S("autotuner.py")) || str_contains(text, S("triton_heuristics.py"));
 }

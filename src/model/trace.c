@@ -30,10 +30,10 @@ typedef struct {
   Str dropped[2];
 } Kept;
 
-static uint32_t site_of(Trace *trace, Stack above_tuner) {
+static uint32_t site_of(Trace *trace, Stack above_tuner, bool is_inductor) {
   Model *model = trace->model;
   const TraceFile *file = trace->file;
-  TuningSite site = {.stack_hash = stack_hash(above_tuner), .is_parsed = trace->is_parsed};
+  TuningSite site = {stack_hash(above_tuner), trace->is_parsed, is_inductor};
   uint64_t parts[] = {site.stack_hash, site.is_parsed, str_hash(path_folder(str_of(file->path))),
                       file->named_rank.known ? (uint64_t)file->named_rank.value : UINT64_MAX};
   Str key = {(const char *)parts, sizeof parts};
@@ -56,7 +56,8 @@ static Caller caller_of(Trace *trace, const Json *stack_json) {
     TunerCall call = stack_tuner_call(stack);
     stack.count = call.depth;
     VEC_PUSH(&trace->arena, &trace->callers,
-             (Caller){call.depth ? site_of(trace, stack) : NO_INDEX, call.is_benchmark});
+             (Caller){call.depth ? site_of(trace, stack, call.is_inductor) : NO_INDEX,
+                      call.is_benchmark});
   }
   return trace->callers.items[index];
 }
@@ -77,6 +78,13 @@ static void spool_record(Trace *trace, Kept *kept) {
   kept->place.length = (uint32_t)(model->spool.size - start);
 }
 
+// Before TritonParse 0.4.1 a parsed file keeps no order, but benchmarks precede their winner.
+static uint32_t order_of(Trace *trace, Figure occurrence, Caller caller) {
+  if (occurrence.known)
+    return (uint32_t)occurrence.value;
+  return trace->is_parsed ? !caller.is_benchmark : trace->model->raw_event_count++;
+}
+
 // Fills `kept->place`.
 static void keep(Trace *trace, Kept *kept) {
   const RecordReader *reader = &trace->reader;
@@ -87,8 +95,7 @@ static void keep(Trace *trace, Kept *kept) {
                               .is_benchmark = caller.is_benchmark,
                               .length = (uint32_t)kept->json->raw.len,
                               .line = (uint32_t)reader->line.number,
-                              .order = occurrence.known ? (uint32_t)occurrence.value
-                                                        : trace->model->raw_event_count++,
+                              .order = order_of(trace, occurrence, caller),
                               .site = caller.site};
   if (reader->in_place && stream_is_plain_file(reader->stream))
     kept->place.offset =
@@ -248,7 +255,7 @@ static void read_autotune(Trace *trace, const Json *record) {
   keep(trace, &kept);
   const Json *above_tuner = json_get(record, "session_stack");
   if (above_tuner)
-    kept.place.site = site_of(trace, stack_parse(trace->scratch, above_tuner->raw));
+    kept.place.site = site_of(trace, stack_parse(trace->scratch, above_tuner->raw), false);
   if (kept.place.site != NO_INDEX)
     VEC_PUSH(&trace->model->arena, &trace->model->tuning_sites.items[kept.place.site].results,
              kept.place);

@@ -1,25 +1,14 @@
 #include "analysis/launches/observed.h"
 
+#include "analysis/launches/units.h"
 #include "model/launch.h"
 
 // A report may ask for several arguments of each of thousands of kernels.
 enum { MAX_SAMPLED = 32, MAX_VALUES_SHOWN = 3 };
 
-static Str size_text(Arena *arena, const Json *info) {
-  static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
-  Figure bytes = json_integer(json_get(info, "memory_usage"));
-  if (!bytes.known)
-    return (Str){0};
-  double size = (double)bytes.value / 1024;
-  size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++)
-    size /= 1024;
-  return arena_printf(arena, "%.1f %s", size, units[unit]);
-}
-
 static Str observe(Arena *arena, const Json *info, Observation what) {
   if (what == OBSERVE_SIZE)
-    return size_text(arena, info);
+    return bytes_text(arena, json_integer(json_get(info, "memory_usage")));
   Figure alignment = argument_alignment(info);
   if (what == OBSERVE_ALIGNMENT && alignment.known)
     return arena_printf(arena, "aligned to %d byte%s", (int)alignment.value,

@@ -1,0 +1,26 @@
+// When a kernel was compiled, for whom, and how long that took.
+#pragma once
+
+#include "analysis/launches/summary.h"
+#include "analysis/launches/torch_frame.h"
+
+typedef struct {
+  Str name; // "frontend", a stage, or "cache"
+  int64_t microseconds;
+} CompilePhase;
+
+typedef struct {
+  uint32_t count, cache_hits;
+  RankCounts ranks;
+  TorchFrame frame;
+  // Of the first compile that was no cache hit, else of the first:
+  Stack stack; // down to the user's innermost frame
+  VEC(CompilePhase) phases;
+  Figure microseconds; // unknown for a cache hit
+} CompileSummary;
+
+// In the view's arena.
+CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs, Warnings *warnings);
+
+// The num_warps that the user asked for. Warp specialization raises the one in the metadata.
+Figure requested_warps(KernelView *view);

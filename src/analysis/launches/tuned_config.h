@@ -1,0 +1,8 @@
+// The settings of the autotuner's configs, and which compiled kernel each of its timings is for.
+#pragma once
+
+#include "analysis/launches/tuning.h"
+
+TunedKernel *tuned_kernel(Arena *arena, const Model *model, uint32_t kernel, Warnings *warnings);
+// Adds what the autotuner reported, if `result` is not NULL, and finds the settings that vary.
+void tuning_finish(Arena *arena, Tuning *tuning, const Json *result);

@@ -1,0 +1,27 @@
+#include "analysis/launches/units.h"
+
+// `units` ends in NULL.
+static Str scaled_text(Arena *arena, Figure figure, double step, const char *const *units) {
+  if (!figure.known)
+    return (Str){0};
+  double value = (double)figure.value;
+  size_t unit = 0;
+  for (; value >= step && units[unit + 1]; unit++)
+    value /= step;
+  return arena_printf(arena, "%.*f%s", unit && value < 100 ? 1 : 0, value, units[unit]);
+}
+
+Str bytes_text(Arena *arena, Figure bytes) {
+  static const char *const units[] = {" B", " KiB", " MiB", " GiB", " TiB", NULL};
+  return scaled_text(arena, bytes, 1024, units);
+}
+
+Str count_text(Arena *arena, Figure count) {
+  static const char *const units[] = {"", " k", " M", " G", " T", " P", NULL};
+  return scaled_text(arena, count, 1000, units);
+}
+
+Str microseconds_text(Arena *arena, Figure microseconds) {
+  static const char *const units[] = {" us", " ms", " s", NULL};
+  return scaled_text(arena, microseconds, 1000, units);
+}

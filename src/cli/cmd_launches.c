@@ -1,0 +1,155 @@
+#include "cli/launch_print.h"
+#include "query/launch_json.h"
+
+// With more variants than this, --kernel gives a table to choose from.
+enum { MAX_IN_FULL = 3 };
+
+typedef struct {
+  const TorchLogs *logs;
+  Str *texts; // for each kernel
+} Documents;
+
+static void write_kernel(void *context, KernelView *view, const Task *task) {
+  const Documents *documents = context;
+  const Kernel *kernel = view_kernel(view);
+  Buf text = {0};
+  JsonWriter json = {.out = &text};
+  json_begin_object(&json, NULL);
+  json_string(&json, "name", kernel->name);
+  json_string_or_null(&json, "hash", kernel->hash);
+  json_string_or_null(&json, "target", kernel->target.arch);
+  json_compiles(&json, task->scratch, summarize_compiles(view, documents->logs, task->warnings));
+  json_launches(&json, kernel, summarize_launches(view, UINT32_MAX, task->warnings), UINT32_MAX);
+  json_end_object(&json);
+  documents->texts[task->index] = buf_finish(&text, task->results);
+}
+
+static void write_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
+  Documents documents = {logs, ARENA_NEW(&cli->arena, Str, set.kernels.count)};
+  kernels_each(set, write_kernel, &documents);
+  JsonWriter json = cli_json_begin(cli);
+  json_begin_array(&json, "kernels");
+  for (uint32_t i = 0; i < set.kernels.count; i++, term_flush(&cli->out))
+    json_raw(&json, NULL, documents.texts[i]);
+  json_end_array(&json);
+
+  json_begin_array(&json, "autotuning");
+  U32Vec sites = tuning_sites_of(&cli->arena, set.model, set.kernels);
+  Arena arena = {0};
+  for (uint32_t i = 0; i < sites.count; i++, arena_reset(&arena)) {
+    SiteTunings site = tunings_at(&arena, set.model, sites.items[i], &cli->warnings);
+    if (!site.tunings.count)
+      continue;
+    json_begin_object(&json, NULL);
+    json_tuning_fields(&json, set.model, &site);
+    json_end_object(&json);
+  }
+  arena_free(&arena);
+  json_end_array(&json);
+  cli_json_end(cli, &json);
+}
+
+static void print_each(Cli *cli, KernelSet set, const TorchLogs *logs) {
+  Arena arena = {0};
+  uint32_t first_id = 0;
+  for (uint32_t i = 0; i < set.kernels.count; i++, arena_reset(&arena)) {
+    const Kernel *kernel = &set.model->kernels.items[set.kernels.items[i]];
+    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
+    term_text(&cli->out, STYLE_BOLD, kernel->name);
+    term_spaces(&cli->out, 2);
+    term_text(&cli->out, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
+    term_spaces(&cli->out, kernel->target.arch.len ? 2 : 0);
+    term_text(&cli->out, STYLE_PLAIN, kernel->target.arch);
+    term_newline(&cli->out);
+    print_history(cli, view_open(&arena, set.model, kernel, &cli->warnings), logs, first_id);
+    first_id += kernel_events(kernel)->launches.count;
+  }
+  arena_free(&arena);
+}
+
+static void print_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
+  bool in_full = cli_flag(cli, "full") || set.kernels.count == 1 ||
+                 (cli_flag(cli, "kernel") && set.kernels.count <= MAX_IN_FULL);
+  if (in_full)
+    print_each(cli, set, logs);
+  else
+    print_launch_table(cli, set, logs);
+  print_tunings(cli, set.model, set.kernels);
+  if (!in_full)
+    term_printf(&cli->out, STYLE_DIM,
+                "\nGive --kernel a hash for its arguments and call stacks, or add --list.\n");
+}
+
+// Leaves out the kernels that came from elsewhere. False after printing an error.
+static bool keep_traced(Cli *cli, const Model *model, U32Vec *kernels, bool *has_launches) {
+  uint32_t kept = 0;
+  VEC_EACH (const uint32_t, index, kernels) {
+    const Kernel *kernel = &model->kernels.items[*index];
+    *has_launches |= kernel_launches(kernel).known;
+    if (kernel_launches(kernel).known || kernel_events(kernel)->compiles.count)
+      kernels->items[kept++] = *index;
+  }
+  if (kernels->count && !kept)
+    cli_fail(cli, "only a trace records launches, and these kernels come from none. "
+                  "Capture one with `irlens run -- COMMAND`");
+  kernels->count = kept;
+  return kept > 0;
+}
+
+static bool read_choice(Cli *cli, LaunchChoice *choice) {
+  StrVec lists = cli_list(cli, "args-list");
+  VEC_EACH (const Str, list, &lists) {
+    Str bad = filter_parse(&cli->arena, *list, &choice->arguments);
+    if (bad.ptr) {
+      cli_usage_error(cli, "--args-list takes NAME=VALUE, not '%.*s'", STR_ARG(bad));
+      return false;
+    }
+  }
+  choice->by_rank = cli_flag(cli, "rank");
+  return cli_rank(cli, &choice->rank);
+}
+
+static int run(Cli *cli) {
+  LaunchChoice choice = {0};
+  const Model *model = read_choice(cli, &choice) ? cli_load_operands(cli) : NULL;
+  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
+  bool has_launches = false;
+  if (!model || !keep_traced(cli, model, &kernels, &has_launches))
+    return STATUS_UNUSABLE;
+  if (!has_launches)
+    warn(&cli->warnings,
+         "no launch was recorded; TritonParse needs TRITON_TRACE_LAUNCH=1 for that");
+  KernelSet set = cli_kernel_set(cli, model, kernels);
+  if (cli_flag(cli, "list") || choice.by_rank || choice.arguments.count) {
+    list_launches(cli, set, &choice);
+    return STATUS_OK;
+  }
+  TorchLogs logs = torch_logs_beside(&cli->arena, model, &cli->warnings);
+  (cli->json ? write_all : print_all)(cli, set, &logs);
+  return STATUS_OK;
+}
+
+const Command command_launches = {
+    .name = "launches",
+    .rank = 25,
+    .usage = "PATH... [--kernel K] [--list]",
+    .summary = "show how traced kernels were compiled, launched and autotuned",
+    .description =
+        "Reads a TritonParse trace or a folder of `irlens run`. Lists each kernel's compile time,\n"
+        "launches, ranks and torch.compile frame, and the autotuner's configs with the winner.\n"
+        "One kernel is shown with its arguments, call stacks and roofline estimate.\n"
+        "TUNING counts the launches that the autotuner made to time a config.\n",
+    .examples = "irlens launches logs/\n"
+                "irlens launches logs/ --kernel matmul\n"
+                "irlens launches logs/ --kernel matmul --args-list 'K=1000,a.shape[0]=8'\n",
+    .shared = TAKES_ALL,
+    .options =
+        (const Option[]){
+            {"list", "l", NULL, "list each launch, with the id that `reproduce` takes"},
+            {"args-list", NULL, "NAME=VALUE,...", "list the launches that had these arguments"},
+            {"rank", "r", "N|none", "list the launches of one rank"},
+            {"full", NULL, NULL, "show every kernel, value, stack frame and search"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,194 @@
+#include "query/launch_json.h"
+
+#include <math.h>
+
+void json_stack(JsonWriter *json, const char *key, Stack stack) {
+  json_begin_array(json, key);
+  VEC_EACH (const StackFrame, frame, &stack) {
+    json_begin_object(json, NULL);
+    json_string(json, "file", frame->file);
+    json_int(json, "line", frame->line);
+    json_string(json, "function", frame->function);
+    json_string(json, "text", frame->text);
+    json_bool(json, "library", stack_frame_is_library(frame));
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_ranks(JsonWriter *json, const RankCounts *ranks) {
+  json_begin_array(json, "ranks");
+  VEC_EACH (const RankCount, rank, ranks) {
+    json_begin_object(json, NULL);
+    json_figure(json, "rank", rank->rank);
+    json_int(json, "count", rank->count);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_frame(JsonWriter *json, Arena *arena, TorchFrame frame) {
+  if (!torch_frame_is_known(frame)) {
+    json_null(json, "torch_frame");
+    return;
+  }
+  json_begin_object(json, "torch_frame");
+  json_string(json, "name", torch_frame_text(arena, frame));
+  json_figure(json, "frame_id", frame.frame_id);
+  json_figure(json, "frame_compile_id", frame.frame_compile_id);
+  json_figure(json, "attempt", frame.attempt);
+  json_figure(json, "compiled_autograd_id", frame.compiled_autograd_id);
+  json_end_object(json);
+}
+
+void json_compiles(JsonWriter *json, Arena *arena, const CompileSummary *summary) {
+  if (!summary->count) {
+    json_null(json, "compiles");
+    return;
+  }
+  json_begin_object(json, "compiles");
+  json_int(json, "count", summary->count);
+  json_int(json, "cache_hits", summary->cache_hits);
+  json_figure(json, "microseconds", summary->microseconds);
+  json_begin_array(json, "phases");
+  VEC_EACH (const CompilePhase, phase, &summary->phases) {
+    json_begin_object(json, NULL);
+    json_string(json, "name", phase->name);
+    json_int(json, "microseconds", phase->microseconds);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  write_ranks(json, &summary->ranks);
+  write_frame(json, arena, summary->frame);
+  json_stack(json, "stack", summary->stack);
+  json_end_object(json);
+}
+
+static void write_spread(JsonWriter *json, const char *key, Str name, const Spread *spread,
+                         uint32_t limit) {
+  json_begin_object(json, key);
+  json_string(json, "name", name);
+  json_bool(json, "varies", spread_varies(spread));
+  json_figure(json, "distinct", (Figure){spread->values.count, !spread->lacks_values});
+  json_begin_array(json, "values");
+  for (uint32_t i = 0; i < MIN(spread->values.count, limit); i++) {
+    json_begin_object(json, NULL);
+    json_string(json, "value", spread->values.items[i].text);
+    json_int(json, "count", spread->values.items[i].count);
+    json_int(json, "first", spread->values.items[i].first);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  json_end_object(json);
+}
+
+void json_roofline_fields(JsonWriter *json, const Roofline *roofline) {
+  json_figure(json, "programs", roofline->programs);
+  json_figure(json, "requested_bytes", roofline->requested_bytes);
+  json_figure(json, "tensor_bytes", roofline->tensor_bytes);
+  json_figure(json, "bytes", roofline->bytes);
+  json_figure(json, "flops", roofline->flops);
+  json_real(json, "intensity", roofline_intensity(roofline));
+  json_bool(json, "estimated", true);
+  json_bool(json, "lower_bound", roofline->is_lower_bound);
+}
+
+static void write_rooflines(JsonWriter *json, const LaunchSummary *summary, uint32_t limit) {
+  json_int(json, "roofline_count", summary->rooflines.count);
+  json_begin_array(json, "rooflines");
+  for (uint32_t i = 0; i < MIN(summary->rooflines.count, limit); i++) {
+    const RooflineGroup *group = &summary->rooflines.items[i];
+    json_begin_object(json, NULL);
+    json_int(json, "count", group->count);
+    json_int(json, "first", group->first);
+    json_roofline_fields(json, &group->roofline);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_callers(JsonWriter *json, const LaunchSummary *summary, uint32_t limit) {
+  json_int(json, "caller_count", summary->callers.count);
+  json_begin_array(json, "callers");
+  for (uint32_t i = 0; i < MIN(summary->callers.count, limit); i++) {
+    json_begin_object(json, NULL);
+    json_int(json, "count", summary->callers.items[i].count);
+    json_stack(json, "stack", summary->callers.items[i].stack);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+void json_launches(JsonWriter *json, const Kernel *kernel, const LaunchSummary *summary,
+                   uint32_t limit) {
+  if (!kernel_launches(kernel).known) {
+    json_null(json, "launches");
+    return;
+  }
+  json_begin_object(json, "launches");
+  json_int(json, "count", summary->count);
+  json_int(json, "benchmarks", summary->benchmarks);
+  write_ranks(json, &summary->ranks);
+  json_bool(json, "executed", !summary->never_ran);
+  json_int(json, "read", summary->read);
+  write_spread(json, "grid", S("grid"), &summary->grid, limit);
+  write_spread(json, "stream", S("stream"), &summary->stream, limit);
+  json_begin_array(json, "arguments");
+  VEC_EACH (const ArgumentSpread, argument, &summary->arguments)
+    write_spread(json, NULL, argument->name, &argument->spread, limit);
+  json_end_array(json);
+  json_string_or_null(json, "note", summary->note);
+  write_callers(json, summary, limit);
+  write_rooflines(json, summary, limit);
+  json_end_object(json);
+}
+
+static void write_config(JsonWriter *json, const Model *model, const TunedConfig *config) {
+  const TunedKernel *compiled = config->compiled;
+  const Kernel *kernel = compiled ? &model->kernels.items[compiled->kernel] : NULL;
+  json_begin_object(json, NULL);
+  json_figure(json, "id", kernel ? figure_of(compiled->kernel) : (Figure){0});
+  json_string_or_null(json, "hash", kernel ? kernel->hash : (Str){0});
+  json_begin_object(json, "settings");
+  VEC_EACH (const Constant, setting, &config->settings) {
+    json_key(json, setting->name);
+    json_string(json, NULL, setting->value);
+  }
+  json_end_object(json);
+  json_real(json, "milliseconds", config->milliseconds);
+  json_bool(json, "failed", isinf(config->milliseconds));
+  json_int(json, "benchmarks", config->benchmarks);
+  json_figure(json, "registers", kernel ? compiled->registers : (Figure){0});
+  json_figure(json, "spills", kernel ? compiled->spills : (Figure){0});
+  json_figure(json, "shared_bytes", kernel ? kernel->shared_bytes : (Figure){0});
+  json_end_object(json);
+}
+
+static void write_tuning(JsonWriter *json, const Model *model, const Tuning *tuning) {
+  json_begin_object(json, NULL);
+  json_string_or_null(json, "key", tuning->key);
+  json_real(json, "seconds", tuning->seconds);
+  json_bool(json, "from_cache", tuning->from_cache);
+  json_bool(json, "untimed", tuning->untimed);
+  json_figure(json, "winner", (Figure){tuning->winner, tuning->winner != NO_INDEX});
+  json_int(json, "runs", tuning->runs);
+  json_begin_array(json, "varying");
+  VEC_EACH (const Str, name, &tuning->varying)
+    json_string(json, NULL, *name);
+  json_end_array(json);
+  json_begin_array(json, "configs");
+  VEC_EACH (const TunedConfig, config, &tuning->configs)
+    write_config(json, model, config);
+  json_end_array(json);
+  json_end_object(json);
+}
+
+void json_tuning_fields(JsonWriter *json, const Model *model, const SiteTunings *site) {
+  json_string(json, "name", site->name);
+  json_figure(json, "rank", site->rank);
+  json_stack(json, "stack", stack_of_user(site->caller));
+  json_begin_array(json, "searches");
+  VEC_EACH (const Tuning, tuning, &site->tunings)
+    write_tuning(json, model, tuning);
+  json_end_array(json);
+}

@@ -1,0 +1,17 @@
+// What traces record, as JSON. web/src/data/launches.ts describes each shape.
+#pragma once
+
+#include "analysis/launches/compiles.h"
+#include "analysis/launches/tuning.h"
+#include "io/json_writer.h"
+
+// The field "compiles"; null if no compile was recorded.
+void json_compiles(JsonWriter *json, Arena *arena, const CompileSummary *summary);
+// The field "launches"; null if launches were not traced. It lists at most `limit` values of each
+// argument, call sites and roofline estimates.
+void json_launches(JsonWriter *json, const Kernel *kernel, const LaunchSummary *summary,
+                   uint32_t limit);
+// The fields of one site's searches.
+void json_tuning_fields(JsonWriter *json, const Model *model, const SiteTunings *site);
+void json_roofline_fields(JsonWriter *json, const Roofline *roofline);
+void json_stack(JsonWriter *json, const char *key, Stack stack);

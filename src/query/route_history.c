@@ -1,0 +1,35 @@
+// "kernel/N/history": how a kernel was compiled and launched.
+#include "query/launch_json.h"
+#include "query/route.h"
+
+// Past this many launches a sample stands for them, so that a kernel opens at once.
+enum { MAX_LAUNCHES_READ = 5000, MAX_LISTED = 50 };
+
+extern const Route route_history;
+
+static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
+  TorchLogs *logs = ARENA_NEW(arena, TorchLogs, 1);
+  *logs = torch_logs_beside(arena, page->model, warnings);
+  return logs;
+}
+
+static bool write(const Request *request, Str part, JsonWriter *json) {
+  (void)part;
+  KernelView *view = request->view;
+  const TorchLogs *logs = route_state(request->page, &route_history);
+  uint32_t kernel = request->kernel;
+  U32Vec sites = tuning_sites_of(request->arena, request->page->model, (U32Vec){&kernel, 1});
+  json_begin_object(json, NULL);
+  json_compiles(json, request->arena, summarize_compiles(view, logs, request->warnings));
+  json_launches(json, view_kernel(view),
+                summarize_launches(view, MAX_LAUNCHES_READ, request->warnings), MAX_LISTED);
+  json_begin_array(json, "tuning_sites");
+  VEC_EACH (const uint32_t, site, &sites)
+    json_int(json, NULL, *site);
+  json_end_array(json);
+  json_end_object(json);
+  return true;
+}
+
+const Route route_history = {
+    .name = "history", .per_kernel = true, .prepare = prepare, .write = write};
