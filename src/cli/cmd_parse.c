@@ -1,0 +1,193 @@
+#include "cli/launch_print.h"
+#include "io/file.h"
+#include "io/staging.h"
+#include "io/text.h"
+#include "tritonparse/output.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_CHECKS_BYTES = 16 << 20, MAX_FILES_SHOWN = 20 };
+
+static Str real_path(Arena *arena, const char *path) {
+  char *resolved = realpath(path, NULL);
+  Str text = resolved ? arena_printf(arena, "%s%s", resolved, resolved[1] ? "/" : "") : (Str){0};
+  free(resolved);
+  return text;
+}
+
+// What --overwrite must not delete: an input, or the folder that the user is in.
+static const char *held_by(Cli *cli, Str out) {
+  Str folder = real_path(&cli->arena, out.ptr);
+  VEC_EACH (const char *, operand, &cli->operands)
+    if (str_starts(real_path(&cli->arena, *operand), folder))
+      return *operand;
+  return str_starts(real_path(&cli->arena, "."), folder) ? "the current folder" : NULL;
+}
+
+// False after printing an error.
+static bool may_write(Cli *cli, Str out) {
+  struct stat status;
+  StrVec names = {0};
+  if (stat(out.ptr, &status) != 0)
+    return true;
+  if (!folder_list(&cli->arena, out.ptr, &names))
+    cli_fail(cli, "--out %s: %s", out.ptr, strerror(errno));
+  else if (names.count && !cli_flag(cli, "overwrite"))
+    cli_fail(cli, "%s already exists; add --overwrite to replace it", out.ptr);
+  else if (held_by(cli, out))
+    cli_fail(cli, "will not replace %s, because it holds %s", out.ptr, held_by(cli, out));
+  else
+    return true;
+  return false;
+}
+
+static const Procedures *read_procedures(Cli *cli) {
+  Str path = cli_text(cli, "procedure-checks"), error = S("it cannot be read");
+  if (!path.ptr)
+    return procedures_default(&cli->arena);
+  Str text = file_read(&cli->arena, path.ptr, MAX_CHECKS_BYTES);
+  const Procedures *procedures =
+      text.ptr ? procedures_parse(&cli->arena, text_clean_copy(&cli->arena, text), &error) : NULL;
+  if (!procedures)
+    cli_fail(cli, "--procedure-checks %s: %s", path.ptr, error.ptr);
+  return procedures;
+}
+
+static bool is_allowed(Arena *arena, Str patterns, Str name) {
+  for (Str pattern; str_next(&patterns, ',', &pattern);)
+    if (fnmatch(arena_str(arena, str_trim(pattern)).ptr, arena_str(arena, name).ptr, 0) == 0)
+      return true;
+  return false;
+}
+
+// None after printing an error.
+static U32Vec choose_kernels(Cli *cli, const Model *model) {
+  U32Vec kernels = cli_select(cli, model);
+  Str patterns = cli_text(cli, "kernel-allowlist");
+  if (!patterns.len || !kernels.count)
+    return kernels;
+  uint32_t kept = 0;
+  VEC_EACH (const uint32_t, index, &kernels)
+    if (is_allowed(&cli->arena, patterns, model->kernels.items[*index].name))
+      kernels.items[kept++] = *index;
+  kernels.count = kept;
+  if (!kept)
+    cli_fail(cli, "no kernel's name matches '%s'; `irlens info %s` lists them", patterns.ptr,
+             cli_quoted_operands(cli).ptr);
+  return kernels;
+}
+
+static int fail_for_rank(Cli *cli, KernelSet set, PlanOptions options) {
+  options.by_rank = false;
+  Plan all = plan_output(set, &options);
+  RankCounts ranks = {0};
+  VEC_EACH (const PlannedRank, rank, &all.ranks)
+    VEC_PUSH(&cli->arena, &ranks, (RankCount){rank->rank});
+  Str text = ranks_text(&cli->arena, &ranks);
+  return cli_fail(cli, "there is no rank %s here, only: %s", cli_text(cli, "rank").ptr,
+                  text.len ? text.ptr : "none");
+}
+
+static void write_json(Cli *cli, const Plan *plan, Str out) {
+  JsonWriter json = cli_json_begin(cli);
+  json_string(&json, "file_list", path_join(&cli->arena, out, S(FILE_LIST_NAME)));
+  json_begin_array(&json, "files");
+  VEC_EACH (const PlannedRank, rank, &plan->ranks)
+    VEC_EACH (const PlannedFile, file, &rank->files) {
+      json_begin_object(&json, NULL);
+      json_string(&json, "path",
+                  path_join(&cli->arena, out, planned_path(&cli->arena, rank, file)));
+      json_figure(&json, "rank", rank->rank);
+      json_int(&json, "kernels", file->kernels.count);
+      json_end_object(&json);
+    }
+  json_end_array(&json);
+  cli_json_end(cli, &json);
+}
+
+// tlparse looks for the last line.
+static void print_files(Cli *cli, const Plan *plan, Str out) {
+  uint32_t count = 0, limit = cli_flag(cli, "verbose") ? UINT32_MAX : MAX_FILES_SHOWN;
+  VEC_EACH (const PlannedRank, rank, &plan->ranks)
+    VEC_EACH (const PlannedFile, file, &rank->files)
+      if (count++ < limit) {
+        term_text(&cli->out, STYLE_BOLD, planned_path(&cli->arena, rank, file));
+        term_printf(&cli->out, STYLE_DIM, "  %u kernel%s\n", file->kernels.count,
+                    file->kernels.count == 1 ? "" : "s");
+      }
+  if (count > limit)
+    term_printf(&cli->out, STYLE_DIM, "and %u more, which --verbose lists\n", count - limit);
+  term_printf(&cli->out, STYLE_PLAIN, "tritonparse log file list: %s\n",
+              path_join(&cli->arena, out, S(FILE_LIST_NAME)).ptr);
+}
+
+static int write_folder(Cli *cli, const Plan *plan, const Procedures *procedures, Str out) {
+  Staging staging;
+  if (!staging_open(&cli->arena, &staging, out))
+    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(errno));
+  OutputOptions options = {staging.path, procedures, cli->jobs, cli_flag(cli, "rank")};
+  bool done = write_parsed(&cli->arena, plan, &options, &cli->warnings) &&
+              staging_commit(&staging, cli_flag(cli, "overwrite"));
+  int error = errno;
+  staging_close(&staging);
+  if (!done)
+    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(error));
+  (cli->json ? write_json : print_files)(cli, plan, real_path(&cli->arena, out.ptr));
+  return STATUS_OK;
+}
+
+static int run(Cli *cli) {
+  Str out = cli_text(cli, "out"), torch_folder = cli_text(cli, "torch-trace-dir");
+  out = out.len ? out : S("parsed_output");
+  PlanOptions options = {!cli_flag(cli, "no-pre-init-attribution"), cli_flag(cli, "rank")};
+  if (options.by_rank && cli_flag(cli, "all-ranks"))
+    return cli_usage_error(cli, "give --rank or --all-ranks, not both");
+  const Procedures *procedures = read_procedures(cli);
+  bool is_ready = procedures && cli_rank(cli, &options.rank) && may_write(cli, out);
+  const Model *model = is_ready ? cli_load_operands(cli) : NULL;
+  U32Vec kernels = model ? choose_kernels(cli, model) : (U32Vec){0};
+  if (!kernels.count)
+    return STATUS_UNUSABLE;
+
+  TorchLogs logs = torch_logs_beside(&cli->arena, model, &cli->warnings);
+  if (torch_folder.ptr && !torch_logs_add(&cli->arena, &logs, torch_folder.ptr, &cli->warnings))
+    return cli_fail(cli, "--torch-trace-dir %s: %s", torch_folder.ptr, strerror(errno));
+  options.logs = &logs;
+  KernelSet set = cli_kernel_set(cli, model, kernels);
+  Plan plan = plan_output(set, &options);
+  return plan.ranks.count ? write_folder(cli, &plan, procedures, out)
+                          : fail_for_rank(cli, set, options);
+}
+
+const Command command_parse = {
+    .name = "parse",
+    .rank = 110,
+    .usage = "SOURCE... --out DIR",
+    .summary = "write TritonParse's parsed format",
+    .description =
+        "Writes what `tritonparse parse` writes, for its viewer and its other commands. irlens\n"
+        "itself reads raw traces, and does not need this step. SOURCE may also be a cache folder.\n"
+        "DIR appears only when it is complete.\n",
+    .examples = "irlens parse logs/ --out parsed\n"
+                "irlens parse logs/ --out parsed --overwrite --rank 0 --kernel-allowlist 'attn*'\n",
+    .shared = TAKES_ALL,
+    .options =
+        (const Option[]){
+            {"out", "o", "DIR", "where to write (default: parsed_output)"},
+            {"overwrite", NULL, NULL, "replace DIR and all that it holds"},
+            {"rank", "r", "N|none", "only this rank"},
+            {"all-ranks", NULL, NULL, "every rank, which is the default"},
+            {"kernel-allowlist", NULL, "GLOB,...", "only kernels whose name matches"},
+            {"torch-trace-dir", NULL, "DIR", "PyTorch's trace logs, if they are not beside SOURCE"},
+            {"procedure-checks", NULL, "FILE", "FileCheck patterns to look for in the TTGIR"},
+            {"no-pre-init-attribution", NULL, NULL,
+             "keep apart what a process did before it had a rank"},
+            {"verbose", "v", NULL, "list every file written"},
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,196 @@
+// The `autotune_analysis` and `autotune_summary` events.
+#include "tritonparse/autotune_session.h"
+
+static Str hash_at(const Emitter *out, uint32_t kernel) {
+  return kernel == NO_INDEX ? (Str){0} : out->plan->model->kernels.items[kernel].hash;
+}
+
+static void write_caller(JsonWriter *json, Stack stack) {
+  json_begin_array(json, "session_stack");
+  VEC_EACH (const StackFrame, frame, &stack) {
+    json_begin_object(json, NULL);
+    json_int(json, "line", frame->line);
+    json_string(json, "name", frame->function);
+    json_string(json, "filename", frame->file);
+    json_string(json, "loc", frame->text);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
+static void write_hashes(Emitter *out, const char *key, const U32Vec *kernels) {
+  json_begin_array(&out->json, key);
+  VEC_EACH (const uint32_t, kernel, kernels)
+    json_string(&out->json, NULL, hash_at(out, *kernel));
+  json_end_array(&out->json);
+}
+
+static void write_raw_or_null(JsonWriter *json, const char *key, const Json *value) {
+  json_raw(json, key, value ? value->raw : S("null"));
+}
+
+static void write_compilations(Emitter *out, const Session *session) {
+  JsonWriter *json = &out->json;
+  if (!session->compiled.count) {
+    json_null(json, "compilation_analysis");
+    return;
+  }
+  json_begin_object(json, "compilation_analysis");
+  json_begin_array(json, "configs");
+  VEC_EACH (const uint32_t, kernel, &session->compiled) {
+    json_begin_object(json, NULL);
+    emit_config_options(out, "compilation_config_params", *kernel);
+    json_string(json, "compilation_hash", hash_at(out, *kernel));
+    json_end_object(json);
+  }
+  json_end_array(json);
+  write_hashes(out, "compilation_hashes", &session->compiled);
+  const Json *first = tidy_record(out->arena, session->first_compile, ANY_LENGTH, out->warnings);
+  const Json *python = json_get(json_get(first, "payload"), "python_source");
+  json_begin_object(json, "common_info");
+  write_raw_or_null(json, "stack", json_get(first, "stack"));
+  write_raw_or_null(json, "python_source", out->plan->model->python.disabled ? NULL : python);
+  json_end_object(json);
+  json_end_object(json);
+}
+
+static void write_launch_groups(Emitter *out, const Session *session) {
+  JsonWriter *json = &out->json;
+  if (!session->configs.count) {
+    json_null(json, "launch_analysis");
+    return;
+  }
+  json_begin_object(json, "launch_analysis");
+  json_begin_array(json, "launch_group_hashes");
+  VEC_EACH (const Str, bytes, &session->groups.texts) {
+    uint64_t group;
+    memcpy(&group, bytes->ptr, sizeof group);
+    json_hash(json, NULL, group);
+  }
+  json_end_array(json);
+  json_begin_object(json, "launch_params_diff");
+  emit_launch_diff_fields(out, &session->diff, false);
+  json_end_object(json);
+  json_end_object(json);
+  emit_argument_summary(out, session);
+}
+
+// "1-71, 80"
+static Str ranges_text(Arena *arena, const U32Vec *ids) {
+  Buf text = {0};
+  for (uint32_t first = 0, last; first < ids->count; first = last + 1) {
+    for (last = first; last + 1 < ids->count && ids->items[last + 1] == ids->items[last] + 1;)
+      last++;
+    buf_printf(&text, "%s%u", first ? ", " : "", ids->items[first]);
+    if (last > first)
+      buf_printf(&text, "-%u", ids->items[last]);
+  }
+  return buf_finish(&text, arena);
+}
+
+static void write_ids(JsonWriter *json, const char *key, const U32Vec *ids) {
+  json_begin_array(json, key);
+  VEC_EACH (const uint32_t, id, ids)
+    json_int(json, NULL, *id);
+  json_end_array(json);
+}
+
+static void write_occurrences(Emitter *out, const Session *session) {
+  JsonWriter *json = &out->json;
+  json_bool(json, "cache_usage", !session->benchmarks.count);
+  json_begin_object(json, "launch_ranges");
+  json_string(json, "benchmark", ranges_text(out->arena, &session->benchmarks));
+  json_string(json, "winner", ranges_text(out->arena, &session->runs));
+  json_end_object(json);
+  json_begin_object(json, "launch_occurrence_ids");
+  write_ids(json, "benchmark", &session->benchmarks);
+  write_ids(json, "winner", &session->runs);
+  json_end_object(json);
+}
+
+static void write_result(Emitter *out, const TraceRecord *record) {
+  JsonWriter *json = &out->json;
+  const Json *result = tidy_record(out->arena, record, ANY_LENGTH, out->warnings);
+  if (json_get(result, "autotune_result")) {
+    emit_member(json, json_get(result, "autotune_result"));
+    return;
+  }
+  json_begin_object(json, "autotune_result");
+  write_raw_or_null(json, "best_config", json_get(result, "best_config"));
+  write_raw_or_null(json, "configs_timings", json_get(result, "configs_timings"));
+  write_raw_or_null(json, "benchmark_duration", json_get(result, "duration"));
+  write_raw_or_null(json, "cache_hit", json_get(result, "cache_hit"));
+  json_end_object(json);
+}
+
+// A search that compiled nothing new tried the kernels that it launched.
+static U32Vec candidates_of(Arena *arena, const Session *session) {
+  U32Vec kernels = {0};
+  VEC_EACH (const SessionConfig, config, &session->configs)
+    VEC_PUSH(arena, &kernels, config->kernel);
+  return session->compiled.count ? session->compiled : kernels;
+}
+
+static void write_analysis(Emitter *out, const Session *session, uint32_t site,
+                           uint32_t occurrence) {
+  JsonWriter *json = &out->json;
+  const Model *model = out->plan->model;
+  U32Vec candidates = candidates_of(out->arena, session);
+  emit_begin(out, "autotune_analysis");
+  json_hash(json, "session_id", model->tuning_sites.items[site].stack_hash);
+  write_caller(json, tuning_caller(out->arena, session->first, out->warnings));
+  json_string(json, "name", model->kernels.items[candidates.items[0]].name);
+  if (session->winner == NO_INDEX)
+    json_null(json, "selected_hash");
+  else
+    json_hash(json, "selected_hash", session->winner_group);
+  json_string_or_null(json, "winner_compilation_hash", hash_at(out, session->winner));
+  json_begin_array(json, "possible_groups");
+  write_hashes(out, NULL, &candidates);
+  json_end_array(json);
+  write_compilations(out, session);
+  write_launch_groups(out, session);
+  write_occurrences(out, session);
+  if (session->result)
+    write_result(out, session->result);
+  emit_end(out, occurrence);
+}
+
+// For each kernel, the sites that launched it last.
+static void write_summary(Emitter *out, const U32Vec *winners, uint32_t occurrence) {
+  uint32_t *counts = ARENA_NEW(out->arena, uint32_t, out->plan->model->kernels.count);
+  VEC_EACH (const uint32_t, kernel, winners)
+    counts[*kernel]++;
+  emit_begin(out, "autotune_summary");
+  json_begin_object(&out->json, "winner_run_counts");
+  VEC_EACH (const uint32_t, kernel, winners)
+    if (counts[*kernel]) {
+      json_key(&out->json, hash_at(out, *kernel));
+      json_int(&out->json, NULL, counts[*kernel]);
+      counts[*kernel] = 0;
+    }
+  json_end_object(&out->json);
+  emit_end(out, occurrence);
+}
+
+void emit_autotuning(Emitter *out, const PlannedFile *file) {
+  Arena *kept = out->arena, scratch = {0};
+  uint32_t occurrence = file->next_occurrence;
+  U32Vec winners = {0};
+  out->arena = &scratch;
+  VEC_EACH (const uint32_t, site, &file->sites) {
+    if (!plan_has_site(out->plan, *site))
+      continue;
+    arena_reset(&scratch);
+    Session session = session_at(&scratch, out, *site);
+    if (session.winner != NO_INDEX)
+      VEC_PUSH(kept, &winners, session.winner);
+    if (session.benchmarks.count > 1 || session.compiled.count > 1 ||
+        (session.result && (session.compiled.count || session.configs.count)))
+      write_analysis(out, &session, *site, occurrence++);
+  }
+  out->arena = kept;
+  arena_free(&scratch);
+  if (winners.count && occurrence > file->next_occurrence)
+    write_summary(out, &winners, occurrence);
+}

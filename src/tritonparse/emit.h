@@ -1,0 +1,52 @@
+// What the writers of the parsed format's events share.
+#pragma once
+
+#include "io/gzip_parts.h"
+#include "io/json_writer.h"
+#include "tritonparse/plan.h"
+
+typedef struct Procedures Procedures;
+
+// One task's output.
+typedef struct {
+  const Plan *plan;
+  const PlannedRank *rank;
+  const Procedures *procedures;
+  Arena *arena;
+  Warnings *warnings;
+  Deflater deflater;
+  JsonWriter json; // into the deflater
+} Emitter;
+
+void emit_begin(Emitter *out, const char *event_type);
+// `occurrence` may be NO_INDEX.
+void emit_end(Emitter *out, uint32_t occurrence);
+// A member as it was read. It must come from tidy_record.
+void emit_member(JsonWriter *json, const Json *member);
+bool key_is(const Json *member, const char *key);
+
+enum { ANY_LENGTH = 0, LAUNCH_STRING_LIMIT = 4096 };
+
+// Reads a record as compact JSON on one line, with null for a bare NaN, and with a note in place
+// of any string that is longer than `string_limit`. Its stack has no children. NULL if it cannot
+// be read.
+const Json *tidy_record(Arena *arena, const TraceRecord *record, size_t string_limit,
+                        Warnings *warnings);
+
+// compilation.c
+void emit_compilation(Emitter *out, const PlannedKernel *planned, KernelView *view);
+// The hash, or for a kernel without metadata one made from its IR.
+Str emitted_hash(KernelView *view);
+// mappings.c: the field "source_mappings".
+void emit_mappings(Emitter *out, KernelView *view);
+// ir_analysis.c
+void emit_ir_analysis(Emitter *out, KernelView *view);
+// launches.c: the launches, then `ir_analysis`, `roofline` and `launch_diff`.
+void emit_launches(Emitter *out, const PlannedKernel *planned, KernelView *view);
+// Whether a launch has this member only once it is parsed.
+bool is_added_by_parse(const Json *member);
+// The same for two launches that differ at most in process, time and function handle.
+uint64_t launch_group(const Json *launch);
+void json_hash(JsonWriter *json, const char *key, uint64_t hash);
+// autotune.c: `autotune_analysis` for each of the file's sites, and `autotune_summary`.
+void emit_autotuning(Emitter *out, const PlannedFile *file);
