@@ -56,10 +56,10 @@ static void print_lines(Term *out, const UseSummary *summary) {
 static void print_use(Term *out, const KernelLayouts *layouts, const LayoutUse *use) {
   const LaidType *laid = use->laid;
   Str shape = laid_shape_text(layouts->arena, laid, true);
-  term_printf(out, STYLE_PLAIN, "    %.*s", (int)(shape.len - laid->type.element.len), shape.ptr);
+  Str extents = str_head(shape, MAX(shape.len - laid->type.element.len, 1) - 1);
+  term_printf(out, STYLE_PLAIN, "    %.*s", STR_ARG(extents));
   for (uint32_t i = 0; i < use->elements.count; i++)
-    term_printf(out, i ? STYLE_DIM : STYLE_PLAIN, "%s%.*s", i ? ", " : "",
-                STR_ARG(use->elements.items[i]));
+    term_printf(out, STYLE_DIM, "%s%.*s", i ? ", " : " of ", STR_ARG(use->elements.items[i]));
   term_printf(out, laid->layout ? STYLE_PLAIN : STYLE_WARNING, "\n%*s%s\n", DETAIL_INDENT, "",
               (laid->layout ? layout_describe(layouts->arena, laid->layout) : laid->error).ptr);
   UseSummary summary = layout_use_summary(layouts, use);

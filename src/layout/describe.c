@@ -22,12 +22,15 @@ static void describe_thread(Buf *out, const Layout *layout) {
   buf_add(out, S("each thread holds "));
   if (run == 1) {
     buf_printf(out, "%" PRIu64 " %s", held, held == 1 ? "element" : "separate elements");
-    return;
+  } else {
+    if (held > run)
+      buf_printf(out, "%" PRIu64 " runs of ", held / run);
+    buf_printf(out, "%" PRIu64 " consecutive elements", run);
+    add_direction(out, layout, axis);
   }
-  if (held > run)
-    buf_printf(out, "%" PRIu64 " runs of ", held / run);
-  buf_printf(out, "%" PRIu64 " consecutive elements", run);
-  add_direction(out, layout, axis);
+  if (layout_elements_per_thread(layout) > held)
+    buf_printf(out, ", %s in %" PRIu64 " registers", held == 1 ? "repeated" : "each",
+               layout_elements_per_thread(layout) / held);
 }
 
 // The block that a warp's lanes and registers fill without gaps, from the tensor's corner.
@@ -90,13 +93,15 @@ static void describe_shared(Buf *out, const Layout *layout) {
     buf_printf(out, "; it lies in %" PRIu64 " partitions", layout_size(layout, INPUT_PARTITION));
 }
 
-// Zero offsets and columns are unused room, not copies.
+// Copies in other threads or CTAs. Zero offsets and columns are only unused room.
 static void describe_copies(Buf *out, const Layout *layout) {
   Matrix blocks = layout_bases(layout, INPUT_BLOCK);
   if (matrix_rank(&blocks))
     buf_printf(out, "; it is split between %" PRIu64 " CTAs", bit_at(matrix_rank(&blocks)));
+  Layout distinct = *layout;
+  layout_drop_repeated_registers(&distinct);
   uint64_t copies =
-      bit_at(layout->storage == IN_REGISTERS ? layout->bases.count - layout_element_bits(layout)
+      bit_at(layout->storage == IN_REGISTERS ? distinct.bases.count - layout_element_bits(layout)
                                              : blocks.count - matrix_rank(&blocks));
   if (copies == 2)
     buf_add(out, S("; the data is held twice"));

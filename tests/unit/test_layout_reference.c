@@ -41,7 +41,9 @@ static Str check_vector(const Row *row) {
   JsonWriter json = {.out = &buf};
   json_begin_object(&json, NULL);
   for (Input input = 0; input < INPUT_COUNT; input++) {
-    if (!layout_has_input(&layout, input))
+    // Triton does not tell the blocks of tensor memory.
+    if (!layout_has_input(&layout, input) ||
+        (input == INPUT_BLOCK && layout.storage == IN_TENSOR_MEMORY))
       continue;
     Matrix bases = layout_bases(&layout, input);
     json_begin_array(&json, input_name(input));
@@ -105,7 +107,7 @@ static Str check_conversion(const Row *row) {
   Conversion generic = convert_classify(&from, &to, bits, NULL, SCRATCH_SWIZZLED);
   Conversion nvidia = convert_classify(&from, &to, bits, &sm90, SCRATCH_SWIZZLED);
   Str kind = str_of(conversion_class_name(generic.kind));
-  if (!str_eq(kind, text_of(row, "class")))
+  if (json_get(row->json, "class") && !str_eq(kind, text_of(row, "class")))
     return kind;
   Str wrong = check_number(row, "scratch_bytes", generic.scratch_bytes);
   return wrong.ptr ? wrong : check_number(row, "scratch_bytes_sm90", nvidia.scratch_bytes);

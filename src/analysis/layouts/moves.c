@@ -2,6 +2,8 @@
 
 // Bounds the time of one search. Real buffers have two or three distinct transfers.
 enum { MAX_TRANSFERS = 8 };
+// Ends a chain of views that loops. Real ones are two long.
+enum { MAX_SUBVIEWS = 16 };
 
 static bool is_built(const LaidType *laid, Storage storage) {
   return laid && laid->layout && laid->layout->storage == storage && laid->element_bits;
@@ -50,6 +52,23 @@ static bool is_in_loop(const KernelLayouts *layouts, OpId op) {
   return mlir_enclosing(layouts->module, op, ROLE_LOOP) != NO_INDEX;
 }
 
+// To Triton 3.2 the type of part of a buffer does not tell the whole's shape, which sets its
+// strides.
+static const LaidType *whole_buffer(KernelLayouts *layouts, ValueId value, const LaidType *part) {
+  const MlirModule *module = layouts->module;
+  for (unsigned hop = 0; hop < MAX_SUBVIEWS && is_built(part, IN_SHARED_MEMORY); hop++) {
+    OpId view = mlir_defining_op(module, value);
+    if (view == NO_INDEX || module->ops.items[view].kind != OP_MEMDESC_SUBVIEW)
+      break;
+    const LaidType *whole = laid_operand(layouts, view, 0);
+    if (!is_built(whole, IN_SHARED_MEMORY) || !fits_inside(part->layout, whole->layout))
+      break;
+    part = whole;
+    value = mlir_operand(module, view, 0);
+  }
+  return part;
+}
+
 static SharedAccess read_access(KernelLayouts *layouts, OpId op, OpRole role) {
   SharedAccess access = {.op = op,
                          .source = laid_op_source(layouts, op),
@@ -60,6 +79,9 @@ static SharedAccess read_access(KernelLayouts *layouts, OpId op, OpRole role) {
       role == ROLE_LOCAL_STORE ? laid_operand(layouts, op, 1) : laid_result(layouts, op);
   access.registers = access.is_store ? first : second;
   access.shared = access.is_store ? second : first;
+  if (role != ROLE_LOCAL_ALLOC)
+    access.shared =
+        whole_buffer(layouts, mlir_operand(layouts->module, op, access.is_store), access.shared);
   // That op's result has another shape than its source.
   if (layouts->module->ops.items[op].kind != OP_LOCAL_LOAD_PACKED_TRANSPOSED)
     simulate(layouts, &access);
