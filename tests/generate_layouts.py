@@ -16,6 +16,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import triton
 from triton._C.libtriton import amd, gluon_ir, ir, nvidia, passes
 from triton.experimental.gluon import language as gl
 from triton.experimental.gluon.language.nvidia import blackwell
@@ -111,7 +112,7 @@ class Case:
         return gl.DistributedLinearLayout(bases[lane_bits + warp_bits :], lanes, warps, [], shape)
 
     def distributed(self, *, may_slice: bool = True) -> Any:
-        if may_slice and self.rng.random() < 0.1:
+        if may_slice and self.rank == 2 and self.rng.random() < 0.1:
             self.rank += 1
             parent = self.distributed(may_slice=False)
             self.rank -= 1
@@ -128,11 +129,13 @@ class Case:
         if self.rng.random() < 0.3:
             swizzle = (self.power(16), self.power(4), self.power(16))
             return gl.SwizzledSharedLayout(*swizzle, self.order(), self.cluster())
+        width = self.rng.choice([0, 32, 64, 128])
         return gl.NVMMASharedLayout(
-            swizzle_byte_width=self.rng.choice([0, 32, 64, 128]),
+            swizzle_byte_width=width,
             element_bitwidth=self.bits,
             rank=self.rank,
-            transposed=self.rng.random() < 0.5,
+            # Triton leaves elements without a place if three axes are transposed at width 0.
+            transposed=self.rng.random() < 0.5 and (width > 0 or self.rank == 2),
             fp4_padded=self.bits == 8 and self.rng.random() < 0.3,
             cga_layout=self.cluster(),
         )
@@ -236,8 +239,9 @@ def ask(question: Callable[[str], Row], seed: str) -> str:
         try:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+            row = {"triton": triton.__version__, **question(seed)}
             with open(write_end, "w") as pipe:
-                print(json.dumps(question(seed), separators=(",", ":")), file=pipe)
+                print(json.dumps(row, separators=(",", ":")), file=pipe)
         finally:
             os._exit(0)
     os.close(write_end)

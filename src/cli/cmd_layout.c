@@ -12,7 +12,9 @@
 
 // Any of these replaces triton-tensor-layout's grid by an answer in words.
 static const char *const questions[] = {"shared", "to", "element", "thread", "describe", "svg"};
-static const char *const subjects[] = {"tensor", "layout", "input", "alias-names", "use-hw-view"};
+static const char *const subjects[] = {"tensor",      "layout",  "input",          "alias-names",
+                                       "use-hw-view", "target",  "triton-version", "store",
+                                       "block",       "color-by"};
 
 // NULL if none is given.
 static const char *first_given(const Cli *cli, const char *const *options, size_t count) {
@@ -95,6 +97,7 @@ static int read_question(LayoutInput *input, Question *question) {
   *question = (Question){
       .element_bits = banks_element_bits(mlir_element_bits(input->tensor.element)),
       .banks = bank_model(target.vendor == VENDOR_INTEL ? S("xpu") : target.arch),
+      .rules = convert_rules_of(input->version),
       .has_target = name.ptr != NULL,
       .is_store = cli_flag(cli, "store"),
   };
@@ -225,9 +228,12 @@ static int print_grids(const LayoutInput *input) {
 }
 
 static int answer_all(Cli *cli) {
-  LayoutInput input;
+  Str release = cli_text(cli, "triton-version");
+  LayoutInput input = {.cli = cli, .version = version_parse(release)};
+  if (release.ptr && input.version == TRITON_UNKNOWN)
+    return cli_usage_error(cli, "--triton-version is a version such as 3.6, not '%s'", release.ptr);
   Question question;
-  int status = layout_input_read(cli, &input) ? read_question(&input, &question) : STATUS_FOUND;
+  int status = layout_input_read(&input) ? read_question(&input, &question) : STATUS_FOUND;
   if (status != STATUS_OK)
     return status;
   if (!cli->json && !first_given(cli, questions, COUNT_OF(questions)))
@@ -313,6 +319,8 @@ const Command command_layout = {
             {"store", NULL, NULL, "with --shared: of storing to it"},
             {"to", NULL, "ATTR", "the class and cost of converting to this layout"},
             {"target", NULL, "T", "the GPU for --shared and --to, such as sm90 or gfx942"},
+            {"triton-version", NULL, "V",
+             "follow this release where releases differ; the default is 3.6"},
             {"svg", NULL, "FILE", "draw the layout"},
             {"color-by", NULL, "WHAT", "in the drawing: warp, lane, register or bank"},
             {"full", NULL, NULL, "with a PATH: show every kernel in full"},

@@ -124,11 +124,18 @@ static bool parse_layout(LayoutInput *input, const char *option, Str text, Named
   return fail(cli, "Invalid layout attribute: %.*s", STR_ARG(text));
 }
 
+static bool build(const LayoutInput *input, NamedLayout *named, LayoutError *error) {
+  if (!layout_build(&input->cli->arena, named->attr, &input->tensor, &named->layout, error))
+    return false;
+  layout_suit_version(&named->layout, named->attr, input->version);
+  return true;
+}
+
 static bool read_layout(LayoutInput *input, const char *option, Str text, NamedLayout *named) {
   LayoutError error;
   if (!parse_layout(input, option, text, named))
     return false;
-  if (layout_build(&input->cli->arena, named->attr, &input->tensor, &named->layout, &error))
+  if (build(input, named, &error))
     return true;
   print_error(input, option, text, error);
   return fail(input->cli, "Cannot lay out %s as %.*s", input->tensor_text.ptr,
@@ -176,7 +183,7 @@ static bool add_all_aliases(LayoutInput *input) {
     Str definition = arena_printf(&cli->arena, "%.*s=%s", STR_ARG(named.name), named.text.ptr);
     if (intern(&cli->arena, &seen, definition) < distinct)
       continue;
-    if (layout_build(&cli->arena, named.attr, &input->tensor, &named.layout, &error)) {
+    if (build(input, &named, &error)) {
       VEC_PUSH(&cli->arena, &input->subjects, named);
       continue;
     }
@@ -224,8 +231,8 @@ static bool open_file(LayoutInput *input, const char *path) {
          fail(cli, "Fail to parse the input file: %s", path);
 }
 
-bool layout_input_read(Cli *cli, LayoutInput *input) {
-  *input = (LayoutInput){.cli = cli};
+bool layout_input_read(LayoutInput *input) {
+  Cli *cli = input->cli;
   if (!read_tensor(input))
     return false;
   Str path = cli_text(cli, "input"), text = cli_text(cli, "layout");

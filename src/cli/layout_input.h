@@ -3,10 +3,12 @@
 #pragma once
 
 #include "analysis/layouts/question.h"
+#include "analysis/layouts/types.h"
 #include "cli/cli.h"
 
 typedef struct {
   Cli *cli;
+  TritonVersion version;
   Str tensor_text;
   MlirType tensor;
   const MlirModule *file;    // of -i; NULL without it
@@ -16,8 +18,8 @@ typedef struct {
 
 // Those below return false after printing an error, for which the exit status is STATUS_FOUND.
 
-// -t, -i, -alias-names and -l.
-bool layout_input_read(Cli *cli, LayoutInput *input);
+// Given `cli` and `version`, reads -t, -i, -alias-names and -l.
+bool layout_input_read(LayoutInput *input);
 // Another layout of the same tensor, which may be an alias in the file. *result stays NULL if the
 // option is absent.
 bool layout_input_option(LayoutInput *input, const char *option, Storage storage,

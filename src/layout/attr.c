@@ -28,7 +28,7 @@ bool layout_build(Arena *arena, const LayoutAttr *attr, const MlirType *tensor, 
   Fitting fitting = {.reporter = &reporter,
                      .rank = tensor->rank,
                      .element_bits = mlir_element_bits(tensor->element)};
-  if (tensor->rank != attr->rank)
+  if (tensor->rank != attr->rank && tensor->rank != attr->rank + attr->may_add_batch)
     return report(&reporter, (Str){0}, "the tensor has rank %u, and the layout has rank %u",
                   tensor->rank, attr->rank);
   return read_shape(tensor, &fitting) && build_attr(&fitting, attr, layout);

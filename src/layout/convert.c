@@ -28,14 +28,29 @@ const char *conversion_reason(const Conversion *conversion) {
   }
 }
 
-static Input widest_difference(const Layout *from, const Layout *to) {
+// Whether the warps that differ only held copies, and now pick different lanes of them.
+static bool only_picks_lanes(const Layout *from, const Matrix *before, const Matrix *after) {
+  Matrix lanes = layout_bases(from, INPUT_LANE);
+  for (unsigned i = 0; i < before->count; i++)
+    if (before->columns[i] != after->columns[i] &&
+        (before->columns[i] || !matrix_has(&lanes, after->columns[i])))
+      return false;
+  return before->count == after->count;
+}
+
+static Input widest_difference(const Layout *from, const Layout *to, ConvertRules rules) {
   static const Input outward[] = {INPUT_BLOCK, INPUT_WARP, INPUT_LANE};
+  bool uses_copies = false;
   for (size_t i = 0; i < COUNT_OF(outward); i++) {
     Matrix before = layout_bases(from, outward[i]), after = layout_bases(to, outward[i]);
-    if (!matrix_eq(&before, &after))
+    if (matrix_eq(&before, &after))
+      continue;
+    if (rules != CONVERT_AS_3_9 || outward[i] != INPUT_WARP ||
+        !only_picks_lanes(from, &before, &after))
       return outward[i];
+    uses_copies = true;
   }
-  return INPUT_REGISTER;
+  return uses_copies ? INPUT_LANE : INPUT_REGISTER;
 }
 
 // A warp's registers and lanes are the same bits in another order, once the side with fewer
@@ -58,11 +73,11 @@ static bool is_plain(const Layout *layout) {
 }
 
 Conversion convert_classify(const Layout *from, const Layout *to, unsigned element_bits,
-                            const BankModel *model, ScratchRule rule) {
+                            const BankModel *model, ConvertRules rules) {
   Layout before = *from, after = *to;
   layout_drop_repeated_registers(&before);
   layout_drop_repeated_registers(&after);
-  Conversion conversion = {.crosses = widest_difference(&before, &after)};
+  Conversion conversion = {.crosses = widest_difference(&before, &after, rules)};
   if (conversion.crosses == INPUT_REGISTER)
     return conversion;
   if (conversion.crosses == INPUT_LANE) {
@@ -71,11 +86,12 @@ Conversion convert_classify(const Layout *from, const Layout *to, unsigned eleme
     if (conversion.swaps < TOO_MANY_SWAPS)
       return conversion;
   }
-  Scratch scratch = rule == SCRATCH_PADDED ? scratch_padded(&before, &after, element_bits)
-                                           : scratch_swizzled(&before, &after, element_bits, model);
+  Scratch scratch = rules == CONVERT_AS_3_4
+                        ? scratch_padded(&before, &after, element_bits)
+                        : scratch_swizzled(&before, &after, element_bits, model, rules);
   conversion.kind = CONVERT_SHARED_MEMORY;
   conversion.scratch_bytes = scratch.elements * (element_bits / 8);
   conversion.rounds = scratch.rounds;
-  conversion.estimated = rule == SCRATCH_PADDED || !is_plain(from) || !is_plain(to);
+  conversion.estimated = rules != CONVERT_AS_3_6 || !is_plain(from) || !is_plain(to);
   return conversion;
 }

@@ -57,7 +57,8 @@ struct LayoutAttr {
   const LayoutAttr *parent;
   Pad pads[LAYOUT_MAX_PADS];
   unsigned pad_count;
-  bool shows_ctas; // even a single one, because only those fields give the rank
+  bool may_add_batch; // its text does not tell `rank` from one more
+  bool shows_ctas;    // even a single one, because only those fields give the rank
 };
 
 // Where errors go.

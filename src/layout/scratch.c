@@ -19,6 +19,7 @@ typedef struct {
   Side sides[2];  // the stores', then the loads'
   uint64_t local; // the bits of an element within one CTA
   unsigned vector_bits, row_bits;
+  ConvertRules rules;
 } Problem;
 
 // A 128-bit access: lanes that it spans, and lanes that give the accesses of a wave. Registers make
@@ -153,10 +154,11 @@ static unsigned plain_round_bits(const Problem *problem) {
   if (plan.vector.count <= problem->vector_bits)
     return 0;
   matrix_truncate(&plan.vector, problem->vector_bits);
-  // Triton takes a wave of 128-bit accesses to be a quarter of the warp, whatever its size.
+  // Triton 3.6 takes a wave of 128-bit accesses to be a quarter of the warp, whatever its size.
   for (unsigned side = 0; side < 2; side++) {
     const Matrix *lanes = &problem->sides[side].lanes;
-    plan.waves[side] = matrix_slice(lanes, 0, MAX(lanes->count, 2) - 2);
+    plan.waves[side] = matrix_slice(
+        lanes, 0, problem->rules == CONVERT_AS_3_9 ? WAVE_BITS : MAX(lanes->count, 2) - 2);
   }
   return evaluate(problem, &plan).round_bits;
 }
@@ -185,12 +187,13 @@ static unsigned best_round_bits(const Problem *problem, const BankModel *model,
 }
 
 Scratch scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
-                         const BankModel *model) {
+                         const BankModel *model, ConvertRules rules) {
   Matrix blocks = renumbered(from, INPUT_BLOCK);
   Problem problem = {
       .sides = {{renumbered(from, INPUT_REGISTER), renumbered(from, INPUT_LANE)},
                 {renumbered(to, INPUT_REGISTER), renumbered(to, INPUT_LANE)}},
       .local = bits_below(layout_element_bits(from)) & ~matrix_support(&blocks),
+      .rules = rules,
       .vector_bits = log2_of(VECTOR_BITS / element_bits),
   };
   unsigned local_bits = (unsigned)__builtin_popcountll(problem.local);

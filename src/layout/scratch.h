@@ -2,7 +2,7 @@
 // several rounds. Both layouts have one shape, and no register that repeats another.
 #pragma once
 
-#include "layout/banks.h"
+#include "layout/convert.h"
 
 typedef struct {
   uint64_t elements, rounds;
@@ -10,5 +10,5 @@ typedef struct {
 
 // `model` may be NULL.
 Scratch scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
-                         const BankModel *model);
+                         const BankModel *model, ConvertRules rules);
 Scratch scratch_padded(const Layout *from, const Layout *to, unsigned element_bits);

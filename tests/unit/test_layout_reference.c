@@ -1,5 +1,6 @@
 // Compares layouts with what the compiler answered: a sample that the project keeps, and the full
 // sets where they are beside it. IRLENS_LAYOUT_DATA names another folder of such files.
+#include "analysis/layouts/types.h"
 #include "io/file.h"
 #include "io/json_writer.h"
 #include "io/lines.h"
@@ -24,6 +25,10 @@ static Str text_of(const Row *row, const char *key) {
   return json_text(row->arena, json_get(row->json, key));
 }
 
+static TritonVersion version_of(const Row *row) {
+  return version_parse(text_of(row, "triton"));
+}
+
 static Layout layout_of(const Row *row, const char *key) {
   MlirType type = row->tensor;
   type.encoding = text_of(row, key);
@@ -31,6 +36,8 @@ static Layout layout_of(const Row *row, const char *key) {
   LayoutError error;
   if (!layout_of_type(row->arena, NULL, &type, &layout, &error))
     fail_msg("%s: %.*s", error.message.ptr, STR_ARG(row->json->raw));
+  layout_suit_version(&layout, layout_attr_parse(row->arena, NULL, type.encoding, NULL),
+                      version_of(row));
   return layout;
 }
 
@@ -104,8 +111,8 @@ static Str check_conversion(const Row *row) {
   Layout from = layout_of(row, "src"), to = layout_of(row, "dst");
   unsigned bits = mlir_element_bits(row->tensor.element);
   BankModel sm90 = bank_model(S("sm90"));
-  Conversion generic = convert_classify(&from, &to, bits, NULL, SCRATCH_SWIZZLED);
-  Conversion nvidia = convert_classify(&from, &to, bits, &sm90, SCRATCH_SWIZZLED);
+  Conversion generic = convert_classify(&from, &to, bits, NULL, convert_rules_of(version_of(row)));
+  Conversion nvidia = convert_classify(&from, &to, bits, &sm90, convert_rules_of(version_of(row)));
   Str kind = str_of(conversion_class_name(generic.kind));
   if (json_get(row->json, "class") && !str_eq(kind, text_of(row, "class")))
     return kind;

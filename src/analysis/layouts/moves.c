@@ -101,7 +101,7 @@ static LayoutChange read_conversion(KernelLayouts *layouts, OpId op) {
     return change;
   change.conversion =
       convert_classify(change.from->layout, change.to->layout, change.from->element_bits,
-                       &layouts->banks, layouts->scratch_rule);
+                       &layouts->banks, convert_rules_of(layouts->version));
   change.conversion.estimated |=
       change.conversion.kind != CONVERT_REGISTER && !layouts->follows_known_rules;
   return change;

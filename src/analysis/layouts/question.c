@@ -51,7 +51,7 @@ Answer answer_question(Arena *arena, const Question *question, const NamedLayout
   if (question->to) {
     answer.conversion = ARENA_NEW(arena, Conversion, 1);
     *answer.conversion = convert_classify(layout, &question->to->layout, question->element_bits,
-                                          &question->banks, SCRATCH_SWIZZLED);
+                                          &question->banks, question->rules);
   }
   return answer;
 }

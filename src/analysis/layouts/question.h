@@ -16,6 +16,7 @@ typedef struct {
   const NamedLayout *shared, *to; // either may be NULL
   unsigned element_bits;          // as in Transfer
   BankModel banks;
+  ConvertRules rules;
   bool has_target, is_store;
   Figure element; // who holds it?
   Figure thread;  // what does it hold? Its warp times the lanes, plus its lane

@@ -1,8 +1,18 @@
 #include "analysis/layouts/types.h"
 
-#include "analysis/version.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
+
+void layout_suit_version(Layout *layout, const LayoutAttr *attr, TritonVersion version) {
+  if (version >= TRITON_3_9 && !strcmp(layout_attr_family(attr), "blocked"))
+    layout_drop_repeated_registers(layout);
+}
+
+ConvertRules convert_rules_of(TritonVersion version) {
+  if (version >= TRITON_3_9)
+    return CONVERT_AS_3_9;
+  return version != TRITON_UNKNOWN && version <= TRITON_3_4 ? CONVERT_AS_3_4 : CONVERT_AS_3_6;
+}
 
 KernelLayouts *kernel_layouts(KernelView *view) {
   const Kernel *kernel = view_kernel(view);
@@ -16,8 +26,7 @@ KernelLayouts *kernel_layouts(KernelView *view) {
   TritonVersion version = version_parse(kernel->triton_version);
   if (version == TRITON_UNKNOWN && layouts->module)
     version = version_guess(view);
-  bool is_old = version != TRITON_UNKNOWN && version <= TRITON_3_4;
-  layouts->scratch_rule = is_old ? SCRATCH_PADDED : SCRATCH_SWIZZLED;
+  layouts->version = version;
   layouts->follows_known_rules =
       version == TRITON_3_6 && kernel->target.arch.len && kernel->target.vendor != VENDOR_INTEL;
   return layouts;
@@ -35,8 +44,10 @@ static LaidType *build_type(KernelLayouts *layouts, const MlirType *type) {
   if (laid->attr) {
     Layout *layout = ARENA_NEW(layouts->arena, Layout, 1);
     MlirType tile = layout_attr_tile(laid->attr, type);
-    if (layout_build(layouts->arena, laid->attr, &tile, layout, &error))
+    if (layout_build(layouts->arena, laid->attr, &tile, layout, &error)) {
+      layout_suit_version(layout, laid->attr, layouts->version);
       laid->layout = layout;
+    }
   }
   laid->error = error.message;
   return laid;

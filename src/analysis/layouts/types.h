@@ -2,6 +2,7 @@
 // used.
 #pragma once
 
+#include "analysis/version.h"
 #include "layout/advice.h"
 #include "layout/attr.h"
 #include "layout/convert.h"
@@ -22,7 +23,8 @@ typedef struct {
   Arena *arena;
   const MlirModule *module; // NULL without TTGIR; the analyses then find nothing
   BankModel banks;
-  ScratchRule scratch_rule;
+
+  TritonVersion version;
   bool follows_known_rules; // its compiler sizes scratch buffers as convert.h does
   VEC(LaidType *) types;
   Map by_key;
@@ -31,6 +33,10 @@ typedef struct {
 } KernelLayouts;
 
 KernelLayouts *kernel_layouts(KernelView *view);
+
+// Where releases differ, for the same attribute. TRITON_UNKNOWN stands for 3.6.
+void layout_suit_version(Layout *layout, const LayoutAttr *attr, TritonVersion version);
+ConvertRules convert_rules_of(TritonVersion version);
 
 // These give NULL for a type that has no layout.
 const LaidType *laid_type(KernelLayouts *layouts, const MlirType *type);

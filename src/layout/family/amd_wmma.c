@@ -28,21 +28,22 @@ static bool finish(Reporter *reporter, LayoutAttr *attr) {
       !is_power_of_two(instruction(attr, 2)))
     return report(reporter, attr_field(attr, "instrShape")->text,
                   "the instruction is 16 x 16 or 32 x 16, and its K is a power of two");
-  if (!attr->rank)
-    attr->rank = 2;
+  // One warp with one tile lists no basis.
+  attr->may_add_batch = !attr->rank;
+  attr->rank = attr->rank ? attr->rank : 2;
   return attr_is_matrix(reporter, attr);
 }
 
-static Layout tile_layout(const LayoutAttr *attr) {
-  Layout tiles = {.rank = attr->rank};
+static Layout tile_layout(const LayoutAttr *attr, unsigned rank) {
+  Layout tiles = {.rank = rank};
   attr_add_bases(attr, INPUT_REGISTER, &tiles);
   attr_add_bases(attr, INPUT_WARP, &tiles);
   return tiles;
 }
 
 static void add_result_tile(const LayoutAttr *attr, Layout *layout) {
-  unsigned across = attr->rank - (is_transposed(attr) ? 2 : 1);
-  unsigned along = attr->rank - (is_transposed(attr) ? 1 : 2);
+  unsigned across = layout->rank - (is_transposed(attr) ? 2 : 1);
+  unsigned along = layout->rank - (is_transposed(attr) ? 1 : 2);
   layout_step(layout, INPUT_LANE, across, HALF_WARP);
   // In version 1 the halves of the warp take turns; later each takes eight in a row.
   bool alternates = attr_number(attr, "version", 1) == 1;
@@ -54,18 +55,18 @@ static void add_result_tile(const LayoutAttr *attr, Layout *layout) {
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
   add_result_tile(attr, layout);
   if (has_tile_layout(attr)) {
-    Layout tiles = tile_layout(attr);
+    Layout tiles = tile_layout(attr, layout->rank);
     layout_product(layout, &tiles);
   } else {
-    for (unsigned axis = attr->rank; axis--;) {
+    for (unsigned axis = layout->rank; axis--;) {
       layout_step(layout, INPUT_REGISTER, axis, attr_item(attr, "tilesPerWarp", axis, 1));
       layout_step(layout, INPUT_WARP, axis, attr_item(attr, "warpsPerCTA", axis, 1));
-      if (axis == attr->rank - 1)
+      if (axis == layout->rank - 1)
         grow_to(layout, axis, fitting->shape[axis]);
     }
   }
   Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-  fit_to_shape(fitting, row_major(attr->rank), &cluster, layout);
+  fit_to_shape(fitting, row_major(layout->rank), &cluster, layout);
   return true;
 }
 
@@ -92,13 +93,13 @@ static bool build_operand(const Fitting *fitting, const LayoutAttr *parent, cons
   grow_to(layout, operand->other_axis, instruction(parent, operand->is_a == is_transposed(parent)));
 
   if (has_tile_layout(parent)) {
-    Layout tiles = tile_layout(parent);
+    Layout tiles = tile_layout(parent, layout->rank);
     layout_resize(&tiles, operand->k_axis, 0);
     layout_drop_repeated_registers(&tiles);
     layout_product(layout, &tiles);
   } else {
     layout_step(layout, INPUT_REGISTER, operand->other_axis, tiles_across);
-    tile_by(layout, INPUT_WARP, parent, "warpsPerCTA", row_major(parent->rank), operand->k_axis);
+    tile_by(layout, INPUT_WARP, parent, "warpsPerCTA", row_major(layout->rank), operand->k_axis);
   }
   // The Tritons that spell it with warpsPerCTA split K between CTAs.
   Layout cluster = cluster_of(fitting, parent, has_tile_layout(parent) ? operand->k_axis : NO_AXIS);

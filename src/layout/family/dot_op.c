@@ -3,6 +3,7 @@
 
 static bool finish(Reporter *reporter, LayoutAttr *attr) {
   const LayoutAttr *parent = attr->parent;
+  attr->may_add_batch = parent->may_add_batch;
   attr->rank = parent->rank;
   if (attr_number(attr, "opIdx", 0) > 1)
     return report(reporter, attr_field(attr, "opIdx")->text, "`opIdx` is 0 for A or 1 for B");
@@ -18,10 +19,10 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
   bool is_a = attr_number(attr, "opIdx", 0) == 0;
   Operand operand = {
       .is_a = is_a,
-      .k_axis = attr->rank - (is_a ? 1 : 2),
-      .other_axis = attr->rank - (is_a ? 2 : 1),
+      .k_axis = layout->rank - (is_a ? 1 : 2),
+      .other_axis = layout->rank - (is_a ? 2 : 1),
       .k_width = attr_number(attr, "kWidth", 0),
-      .order = row_major(attr->rank),
+      .order = row_major(layout->rank),
       .text = attr->name,
   };
   operand.order.axes[0] = operand.k_axis;

@@ -21,7 +21,7 @@ static bool finish(Reporter *reporter, LayoutAttr *attr) {
     if (!is_power_of_two(instruction(attr, i)) || instruction(attr, i) < 8)
       return report(reporter, attr_field(attr, "instrShape")->text,
                     "M and N of the instruction are powers of two, 8 or more");
-  return attr_is_matrix(reporter, attr);
+  return attr->rank >= 2 || report(reporter, attr->name, "this layout has 2 axes or more");
 }
 
 // Four lanes share a run along the first axis of `order`, and eight such groups lie along the

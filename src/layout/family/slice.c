@@ -3,6 +3,7 @@
 
 static bool finish(Reporter *reporter, LayoutAttr *attr) {
   const LayoutAttr *parent = attr->parent;
+  attr->may_add_batch = parent->may_add_batch;
   if (parent->family->storage != IN_REGISTERS || parent->rank < 2)
     return report(reporter, attr_field(attr, "parent")->text,
                   "the parent of a slice is a distributed layout with 2 axes or more");

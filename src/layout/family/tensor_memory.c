@@ -36,6 +36,14 @@ static void add_half_rows(uint64_t rows, uint64_t columns, uint64_t block_column
   layout_add_basis(layout, INPUT_ROW, (const uint64_t[]){32, 0});
 }
 
+// With two CTAs, a block of 64 rows keeps its right half in the other 64.
+static void fold_columns(Layout *layout) {
+  Matrix rows = layout_bases(layout, INPUT_ROW), columns = layout_bases(layout, INPUT_COL);
+  matrix_push(&rows, columns.count ? columns.columns[--columns.count] : 0);
+  layout_set_bases(layout, INPUT_COL, &columns);
+  layout_set_bases(layout, INPUT_ROW, &rows);
+}
+
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
   Layout cluster = cluster_of(fitting, attr, NO_AXIS);
   uint64_t rows = cta_extent(fitting, &cluster, 0), columns = cta_extent(fitting, &cluster, 1);
@@ -44,17 +52,16 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
     return report(fitting->reporter, attr_field(attr, "blockM")->text,
                   "each CTA has only %" PRIu64 " rows", rows);
 
-  // With two CTAs, a block of 64 rows keeps its right half in the other 64.
   bool folds = m == 64 && attr_number(attr, "twoCTAs", 0);
   layout_repeat(layout, INPUT_COL, column_stride(fitting, attr));
   layout_repeat(layout, INPUT_COL, attr_number(attr, "fp4Padded", 0) ? 2 : 1);
-  layout_step(layout, INPUT_COL, 1, folds ? n / 2 : n);
+  layout_step(layout, INPUT_COL, 1, n);
   if (m == 64 && !folds)
     add_half_rows(rows, columns, n, layout);
   else
     layout_step(layout, INPUT_ROW, 0, m);
   if (folds)
-    layout_step(layout, INPUT_ROW, 1, 2);
+    fold_columns(layout);
   fit_to_shape(fitting, (AxisOrder){{0, 1}}, &cluster, layout);
   return true;
 }
