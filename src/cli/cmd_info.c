@@ -1,8 +1,25 @@
 #include "cli/kernel_print.h"
+#include "cli/launch_print.h"
 #include "query/kernel_json.h"
 
 // With more variants than this, --kernel gives a table to choose from.
 enum { MAX_IN_FULL = 3 };
+
+static void print_in_full(Cli *cli, const Model *model, U32Vec kernels) {
+  TorchLogs logs = torch_logs_beside(&cli->arena, model, &cli->warnings);
+  Arena arena = {0};
+  uint32_t first_launch = 0;
+  for (uint32_t i = 0; i < kernels.count; i++, arena_reset(&arena)) {
+    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
+    const Kernel *kernel = &model->kernels.items[kernels.items[i]];
+    KernelView *view = view_open(&arena, model, kernel, &cli->warnings);
+    print_kernel_detail(&cli->out, view);
+    print_history(cli, view, &logs, first_launch);
+    first_launch += kernel_events(kernel)->launches.count;
+  }
+  arena_free(&arena);
+  print_tunings(cli, model, kernels);
+}
 
 static int run(Cli *cli) {
   const Model *model = cli_load_operands(cli);
@@ -24,13 +41,7 @@ static int run(Cli *cli) {
       term_printf(&cli->out, STYLE_DIM,
                   "\nGive --kernel a hash to see one in full, or add --full.\n");
   } else {
-    Arena arena = {0};
-    for (uint32_t i = 0; i < kernels.count; i++, arena_reset(&arena)) {
-      term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
-      const Kernel *kernel = &model->kernels.items[kernels.items[i]];
-      print_kernel_detail(&cli->out, view_open(&arena, model, kernel, &cli->warnings));
-    }
-    arena_free(&arena);
+    print_in_full(cli, model, kernels);
   }
   return STATUS_OK;
 }

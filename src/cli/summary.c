@@ -16,21 +16,22 @@ static void suggest(Table *table, const char *command, Str paths, const char *re
   table_printf(table, STYLE_DIM, "# %s", why);
 }
 
-static void print_next_steps(Cli *cli, const Model *model, U32Vec kernels, Str paths) {
+// `kernel` is the one to suggest a closer look at.
+static void print_next_steps(Cli *cli, const Model *model, const Kernel *kernel, bool is_shown,
+                             Str paths) {
   Table table = {.arena = &cli->arena, .indent = 2};
-  if (kernels.count) {
-    const Kernel *kernel = &model->kernels.items[kernels.items[0]];
-    Str key = kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->name;
-    const char *choice =
-        model->kernels.count == 1
-            ? ""
-            : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
-    if (kernels.count > 1)
-      suggest(&table, "info", paths, choice, "one kernel in full");
-    suggest(&table, "explain", paths, choice, "why each access is as wide as it is");
-    suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
-            "what each line became");
-  }
+  Str key = kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->name;
+  const char *choice =
+      model->kernels.count == 1
+          ? ""
+          : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
+  if (!is_shown)
+    suggest(&table, "info", paths, choice, "one kernel in full");
+  suggest(&table, "explain", paths, choice, "why each access is as wide as it is");
+  suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
+          "what each line became");
+  if (model->traces.count)
+    suggest(&table, "launches", paths, "", "launches, compile times and autotuning");
   suggest(&table, "report", paths, " -o report.html", "all of it as a web page");
   term_printf(&cli->out, STYLE_BOLD, "\nNext\n");
   table_print(&table, &cli->out);
@@ -57,8 +58,10 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
   else if (kernels.count)
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
   print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
-  if (kernels.count)
-    print_next_steps(cli, model, kernels, paths);
+  if (kernels.count) {
+    uint32_t worst = ranking.findings.count ? ranking.findings.items[0].kernel : kernels.items[0];
+    print_next_steps(cli, model, &model->kernels.items[worst], kernels.count == 1, paths);
+  }
   if (model->logs.count) {
     term_printf(&cli->out, STYLE_PLAIN, "%s", kernels.count ? "\n" : "");
     print_log_summary(cli, model, paths);

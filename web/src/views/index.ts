@@ -1,5 +1,6 @@
 // The tabs, in order. The first of each list is where the page, or a kernel, opens.
 import { AnalysisView } from "./analysis/AnalysisView";
+import { CompareView } from "./diff/CompareView";
 import { KernelsView } from "./kernels/KernelsView";
 import { PanesView } from "./panes/PanesView";
 import { passesView } from "./passes/PassesView";
@@ -16,6 +17,13 @@ export const REPORT_VIEWS: Views<ReportViewProps> = [
     shown: (index) => index.kernels.length > 0 || !index.logs,
   },
   passesView,
+  {
+    id: "compare",
+    label: "Compare",
+    Component: CompareView,
+    shown: (index) => index.kernels.length > 1,
+    opens: (index) => index.compared > 0,
+  },
 ];
 
 /** Views of one kernel. */
