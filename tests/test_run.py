@@ -132,7 +132,7 @@ def test_a_capture_brings_its_python(irlens, stored, part):
 
 def test_links_in_a_capture_are_not_followed(irlens, stored, tmp_path):
     (tmp_path / "private.py").write_text("private\n" * 10)
-    for file in [*stored.rglob("helpers.py"), *stored.rglob("failure.txt")]:
+    for file in [*stored.rglob("helpers.py.txt"), *stored.rglob("failure.txt")]:
         file.unlink()
         file.symlink_to(tmp_path / "private.py")
     shown = irlens("show", stored, "-k", "scale", "--stage", "ttgir", "--line", "helpers.py:7")

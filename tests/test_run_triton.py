@@ -80,7 +80,7 @@ def test_everything_is_captured(run, target):
     assert done.stdout.startswith(f"{first['hash']} {registers}\n")
     assert first["hash"][:8] in done.stdout.partition("\n")[2]
     assert run.text("processes/*/*/passes.log").count("Before TritonGPUCoalesce") >= 4
-    assert run.text("sources/**/helpers.py") == (PROGRAMS / "helpers.py").read_text()
+    assert run.text("sources/**/helpers.py.txt") == (PROGRAMS / "helpers.py").read_text()
 
     # 4096 is a multiple of 16, and 1000 is not.
     assert "%count: i32 {tt.divisibility = 16" in run.text("processes/*/0001-*/*.ttir")
@@ -141,10 +141,8 @@ def test_more_than_three_debug_channels(run, tmp_path):
 def test_processes_ranks_and_threads_stay_apart(run):
     run("-q --target sm90", "processes.py")
     processes = sorted((run.folder / "processes").iterdir())
-    compiles = {p.name.startswith("rank1-"): [] for p in processes}
-    for process in processes:
-        compiles[process.name.startswith("rank1-")].append(len(list(process.glob("*/passes.log"))))
-    assert (sorted(compiles[False]), compiles[True]) == ([1, 3], [1])
+    compiles = [(p.name.startswith("rank1-"), len(list(p.glob("*/passes.log")))) for p in processes]
+    assert sorted(compiles) == [(False, 1), (False, 3), (True, 1)]
     assert len({len(log.read_text().split("IR Dump")) for log in run.folder.rglob("*.log")}) == 1
     assert sorted(kernel["launches"] for kernel in run.info()["kernels"]) == [1, 1, 1, 2]
 
@@ -166,6 +164,8 @@ def test_a_failure_leaves_a_capture_that_opens(run, how, target, status, printed
     info = run.info()
     assert info["kernels"][0]["launches"] == 1
     assert warning in info["warnings"][0]
+    if how == "pass":
+        assert "-to-llvm failed:" in run.irlens("passes", run.folder, "-k", "unsupported").stdout
 
 
 def test_a_kernel_must_fit_the_target(run):
@@ -197,6 +197,6 @@ def test_a_torch_compile_worker(run):
     (launcher,) = {event["pid"] for event in run.events("launch")}
     assert worker != launcher
     assert {e["payload"]["pt_info"]["frame_id"] for e in events if e["pid"] == launcher} == {3}
-    assert "def triton_poi_fill" in run.text("sources/**/*.py")
+    assert "def triton_poi_fill" in run.text("sources/**/*.py.txt")
     (tuning,) = run.events("autotune")
     assert set(tuning["configs_hashes"].values()) == {k["hash"] for k in run.info()["kernels"]}

@@ -154,8 +154,11 @@ class Recorder:
             self.warn(f"could not record {what}: {type(error).__name__}: {error}")
 
     def save_source(self, path: str) -> None:
-        """Copies a Python file as Triton read it, which a notebook's cell has only in memory."""
-        parts = ["__" if part == ".." else part for part in path.split("/")]
+        """Copies a Python file as Triton read it, which a notebook's cell has only in memory.
+
+        The copy is not named .py, or the user's pytest and linters would collect it.
+        """
+        parts = ["__" if part == ".." else part for part in f"{path}.txt".split("/")]
         copy = self.root.joinpath("sources", *parts)
         if not path.endswith(".py") or copy.exists() or not (lines := linecache.getlines(path)):
             return

@@ -14,5 +14,5 @@ ChildEnd child_find(Arena *arena, const char *program);
 // Searches PATH for argv[0], and waits. A signal sent to this process meanwhile goes to the child.
 // Call it before starting any thread.
 ChildEnd child_run(char *const *argv);
-// Ends this process by `signal`, leaving no core file of its own.
-void child_share_fate(int signal) __attribute__((noreturn));
+// Ends this process by that signal, leaving no core file of its own.
+void child_share_fate(int number) __attribute__((noreturn));

@@ -88,6 +88,7 @@ static bool is_link(const char *path) {
 // followed, and `..` is spelt `__`.
 static Str read_copy(Arena *arena, Str folder, Str path) {
   Str copy = folder;
+  path = arena_printf(arena, "%.*s.txt", STR_ARG(path));
   for (Str part; !is_link(copy.ptr);) {
     if (!str_next(&path, '/', &part))
       return file_read(arena, copy.ptr, PYTHON_MAX_BYTES);
@@ -134,7 +135,7 @@ StrVec python_parameters(Arena *arena, const PythonText *python, uint32_t line) 
   Str rest = def.ptr ? str_after(str_between(def.ptr, str_end(python->text)), S("(")) : def;
   StrVec names = {0};
   bool expects_name = true;
-  for (unsigned depth = 1; rest.len && depth;) {
+  for (unsigned depth = 1; rest.ptr && rest.len && depth;) {
     char c = rest.ptr[0];
     if (expects_name && is_name_char(c)) {
       VEC_PUSH(arena, &names, str_take_while(&rest, is_name_char));

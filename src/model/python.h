@@ -9,7 +9,7 @@ enum { PYTHON_MAX_BYTES = 16 << 20 };
 // The zero PythonFinder looks only where a location says.
 typedef struct {
   bool disabled; // no Python is read, not even a trace's
-  StrVec copies; // folders that hold files under their whole paths, as a capture's does
+  StrVec copies; // folders that hold each file as its whole path and ".txt", like a capture's
   StrVec roots;
   StrVec paths;     // the Python files under the roots
   U32Vec same_name; // for each, the one before it with the same base name
