@@ -20,9 +20,7 @@ typedef struct {
   const Model *model;
   ExplainOptions options;
   unsigned channels;
-  LineQuery line;
-  bool only_narrow;
-  const Evidence *evidence;
+  ExplainDisplay display;
   const uint32_t *batch; // of kernels
   Part parts[BATCH_SIZE];
   unsigned explained, shown;
@@ -31,8 +29,7 @@ typedef struct {
 static void keep_wanted(const Run *run, Explanation *explanation) {
   uint32_t kept = 0;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
-    if ((!run->line.line || line_query_matches(run->line, access->access->source)) &&
-        (!run->only_narrow || access_is_narrow(access)))
+    if (explain_shows(&run->display, access))
       explanation->accesses.items[kept++] = *access;
   explanation->accesses.count = kept;
 }
@@ -44,13 +41,16 @@ static void warn_of_causes(const Explanation *explanation, Warnings *warnings) {
         warn(warnings, "%s: %.*s", explain_place(explanation, access).ptr, STR_ARG(cause->why));
 }
 
-static Str render(const Run *run, const Explanation *explanation, uint32_t kernel, Arena *arena) {
+static Str render(const Run *run, Explanation *explanation, uint32_t kernel, Arena *arena) {
   Term term = term_part(&run->cli->out);
-  bool verbose = run->line.line || cli_flag(run->cli, "verbose");
-  if (run->cli->json)
-    json_explanation(&(JsonWriter){.out = &term.buf}, explanation, run->evidence, kernel);
-  else
-    explain_print(&term, explanation, (ExplainDisplay){run->evidence, kernel, verbose});
+  ExplainDisplay display = run->display;
+ display.kernel = kernel;
+ if (!run->cli->json)
+ explain_print(&term, explanation, display);
+ keep_wanted(run, explanation);
+ if (run->cli->json)
+    json_explanation(&(JsonWriter){.out = &term.buf}, explanation, run->display.evidence, kernel);
+  
   return buf_finish(&term.buf, arena);
 }
 
@@ -63,17 +63,16 @@ static void explain_one(void *context, const Task *task) {
   options.trace = run->channels ? &trace : NULL;
   Explanation *explanation =
       explain_kernel(view_open(task->scratch, run->model, kernel, task->warnings), &options);
-  keep_wanted(run, explanation);
   warn_of_causes(explanation, task->warnings);
   *part =
       (Part){.trace = buf_finish(&trace.text, task->results),
-             .is_explained = explanation->subject.ttir.module || explanation->subject.ttgir.module,
-             .has_access = explanation->accesses.count > 0};
+             .is_explained = explanation->subject.ttir.module || explanation->subject.ttgir.module};
   if (part->is_explained)
     part->text = render(run, explanation, run->batch[task->index], task->results);
   else
     warn(task->warnings, "%.*s: %.*s has neither TTIR nor TTGIR, which the reasons are read from",
          STR_ARG(kernel->origin), STR_ARG(kernel->name));
+ part->has_access = explanation->accesses.count > 0;
 }
 
 static void print_trace(Str trace) {
@@ -88,7 +87,7 @@ static void print_part(Run *run, const Part *part, JsonWriter *json) {
   if (part->trace.len)
     print_trace(part->trace);
   run->explained += part->is_explained;
-  if (!part->is_explained || (!part->has_access && (run->line.line || run->only_narrow)))
+  if (!part->is_explained || (!part->has_access && (run->display.line.line || run->display.only_narrow)))
     return;
   if (cli->json) {
     json_raw(json, NULL, part->text);
@@ -138,12 +137,13 @@ static bool read_options(Run *run) {
   ExplainOptions *options = &run->options;
   options->target = target_parse(&cli->arena, target);
   options->version = version_parse(version);
-  run->only_narrow = cli_flag(cli, "narrow");
+  run->display.only_narrow = cli_flag(cli, "narrow");
   read_channels(run);
   if (!cli_number(cli, "num-warps", 1, MAX_WARPS, &options->num_warps) ||
-      !cli_line(cli, "line", &run->line))
+      !cli_line(cli, "line", &run->display.line))
     return false;
-  if (options->num_warps.value & (options->num_warps.value - 1))
+  run->display.verbose = run->display.line.line || cli_flag(cli, "verbose");
+ if (options->num_warps.value & (options->num_warps.value - 1))
     cli_usage_error(cli, "--num-warps takes a power of two");
   else if (target.ptr && !options->target.vendor)
     cli_usage_error(cli, "'%s' is no target; try sm90, gfx942 or xpu", target.ptr);
@@ -171,7 +171,7 @@ static int run_explain(Cli *cli) {
   if (!has_mlir(run.model, kernels))
     return cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
                          "`irlens info` counts the widths in assembly");
-  run.evidence = evidence_read(&cli->arena, run.model, kernels, &cli->warnings);
+  run.display.evidence = evidence_read(&cli->arena, run.model, kernels, &cli->warnings);
 
   JsonWriter json = {0};
   if (cli->json) {
@@ -180,9 +180,9 @@ static int run_explain(Cli *cli) {
   }
   explain_all(&run, kernels, &json);
   if (run.explained && !run.shown)
-    warn(&cli->warnings, "no %saccess%s%s", run.only_narrow ? "narrow " : "",
-         run.line.line ? " comes from line " : " is here",
-         run.line.line ? cli_text(cli, "line").ptr : "");
+    warn(&cli->warnings, "no %saccess%s%s", run.display.only_narrow ? "narrow " : "",
+         run.display.line.line ? " comes from line " : " is here",
+         run.display.line.line ? cli_text(cli, "line").ptr : "");
   if (cli->json) {
     json_end_array(&json);
     cli_json_end(cli, &json);

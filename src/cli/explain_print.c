@@ -15,6 +15,7 @@ typedef struct {
   const Explanation *explanation;
   const Subject *subject;
   ExplainDisplay display;
+  Map *first_with; // the first access that had some causes, by their text
 } Printer;
 
 static Str place_of(Arena *arena, const Frame *frame) {
@@ -57,7 +58,7 @@ static void print_fix(const Printer *p, const ExplainedAccess *access, const Cau
   prose_print(p->term, "fix", STYLE_PLAIN, cause->fix, widens ? STYLE_GOOD : STYLE_DIM, outcome);
   if (cause->promise.len)
     say(p, "", STYLE_WARNING,
-        arena_printf(p->arena, "that promises that %.*s; if not, the kernel is silently wrong",
+        arena_printf(p->arena, "only if %.*s; if not, the kernel is silently wrong",
                      STR_ARG(cause->promise)));
 }
 
@@ -161,6 +162,21 @@ static bool has_details(const Printer *p, const ExplainedAccess *access) {
          count_worth_printing(&access->block_io_causes);
 }
 
+// Where an access with the same causes and fixes was printed; empty for the first.
+static Str earlier_alike(const Printer *p, const ExplainedAccess *access) {
+  if (p->display.verbose || !access->fixed_bits.known)
+    return (Str){0};
+  Buf reasons = {0};
+  VEC_EACH (const Cause, cause, &access->causes)
+    buf_printf(&reasons, "%.*s %.*s %" PRId64 "\n", STR_ARG(cause->why), STR_ARG(cause->fix),
+               cause->fixed_bits.value);
+  uint32_t *first = map_at(p->arena, p->first_with, buf_finish(&reasons, p->arena));
+  if (*first != NO_INDEX)
+    return explain_place(p->explanation, &p->explanation->accesses.items[*first]);
+  *first = (uint32_t)(access - p->explanation->accesses.items);
+  return (Str){0};
+}
+
 static void print_details(const Printer *p, const ExplainedAccess *access) {
   Str code = view_python_line(p->subject->view, source_user_frame(access->access->source));
   if (code.len) {
@@ -170,8 +186,13 @@ static void print_details(const Printer *p, const ExplainedAccess *access) {
   }
   if (p->display.verbose && access->address.rank)
     say(p, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
-  print_causes(p, access, &access->causes, "");
-  print_all_fixes(p, access);
+  Str earlier = earlier_alike(p, access);
+  if (earlier.len) {
+    prose_print(p->term, "why", STYLE_PLAIN, S("the same as"), STYLE_PLACE, earlier);
+  } else {
+    print_causes(p, access, &access->causes, "");
+    print_all_fixes(p, access);
+  }
   bool repeats_cause = access->causes.count && !access->bits.known;
   if (!repeats_cause && access->access->form <= ADDRESS_BUFFER)
     say(p, "note", STYLE_PLAIN, access->note);
@@ -218,12 +239,19 @@ static void print_kernel_heading(const Printer *p) {
   print_disabled(p);
 }
 
+bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access) {
+  return (!display->line.line || line_query_matches(display->line, access->access->source)) &&
+         (!display->only_narrow || access_is_narrow(access));
+}
+
 void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display) {
-  Printer p = {term, explanation->subject.arena, explanation, &explanation->subject, display};
+  Printer p = {term, explanation->subject.arena, explanation, &explanation->subject, display, &(Map){0}};
   print_kernel_heading(&p);
   bool after_details = true;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
-    bool is_detailed = has_details(&p, access);
+    if (!explain_shows(&display, access))
+ continue;
+ bool is_detailed = has_details(&p, access);
     if (is_detailed || after_details)
       term_newline(term);
     print_heading(&p, access);

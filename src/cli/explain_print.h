@@ -8,9 +8,12 @@
 typedef struct {
   const Evidence *evidence; // may be NULL
   uint32_t kernel;          // its index in the model
-  bool verbose;             // also the facts, and each cause's chain
+  bool verbose; // also the facts, and each cause's chain
+  bool only_narrow;
+  LineQuery line; // where set, only its accesses
 } ExplainDisplay;
 
+bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access);
 void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display);
 // "kernels.py:12", or without a source the line in the IR.
 Str explain_place(const Explanation *explanation, const ExplainedAccess *access);

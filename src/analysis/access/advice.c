@@ -410,7 +410,16 @@ static void clamp(Adviser *a) {
 static void short_range(Adviser *a) {
   Cause *cause = &a->advice.cause;
   int64_t bytes = a->site->access->element_bits / 8;
+  // The range's variable is often the one that gives it a new axis.
+  ValueId range = a->demand.value;
+  for (Demand at = a->demand; at.parent != NO_INDEX && str_starts(str_of(a->name), S("tl."));) {
+    at = a->inquiry->demands.items[at.parent];
+    if (value_unwrapped(a->module, at.value) != range)
+      break;
+    a->name = named(a, at.value);
+  }
   cause->name = "short_row";
+  cause->value = str_of(a->name);
   cause->why = PHRASE(a, "`%s` covers only %" PRId64 " consecutive elements, or %" PRId64 " bytes",
                       a->name, a->have, a->have * bytes);
   cause->fix = PHRASE(a, "widen the tile along `%s` from %" PRId64 " to %" PRId64, a->name, a->have,

@@ -30,12 +30,12 @@ static bool is(Figure constant, int64_t value) {
   return constant.known && constant.value == value;
 }
 
-// From 3.6, runs of different lengths cut each other, and the pieces start less aligned.
+// From 3.5, runs of different lengths cut each other, and the pieces start less aligned.
 AxisDim dim_of_either(TritonVersion version, AxisDim a, AxisDim b) {
   AxisDim result;
   for (Fact fact = 0; fact < FACT_COUNT; fact++)
     result.of[fact] = axis_gcd(a.of[fact], b.of[fact]);
-  if (version >= TRITON_3_6 && a.of[C] != b.of[C] && MAX(a.of[C], b.of[C]) != AXIS_UNBOUNDED)
+  if (version >= TRITON_3_5 && a.of[C] != b.of[C] && MAX(a.of[C], b.of[C]) != AXIS_UNBOUNDED)
     result.of[D] = axis_gcd(result.of[D], result.of[C]);
   return result;
 }
@@ -45,7 +45,7 @@ AxisDim dim_of_select(TritonVersion version, AxisDim test, AxisDim a, AxisDim b)
   result.of[C] = axis_gcd(result.of[C], test.of[K]);
   result.of[K] = axis_gcd(result.of[K], test.of[K]);
   bool cuts_runs = result.of[C] != a.of[C] || result.of[C] != b.of[C];
-  if (version >= TRITON_3_8 || (version < TRITON_3_6 && cuts_runs))
+  if (version >= TRITON_3_8 || (version < TRITON_3_5 && cuts_runs))
     result.of[D] = axis_gcd(result.of[D], result.of[C]);
   return result;
 }
@@ -164,7 +164,7 @@ static void divide(const Binary *op, AxisDim *out) {
 
 static void take_remainder(const Binary *op, AxisDim *out) {
   out->of[C] = between_wraps(op);
-  if (op->version < TRITON_3_5 || op->rhs.of[K] > 1)
+  if (op->version < TRITON_3_5 || op->version >= TRITON_3_9 || op->rhs.of[K] > 1)
     out->of[D] = axis_gcd(op->lhs.of[D], op->rhs.of[D]);
   if (op->version >= TRITON_3_9 && MAX(op->lhs.of[C], op->rhs.of[C]) > out->of[C])
     out->of[D] = axis_gcd(out->of[D], out->of[C]);

@@ -34,36 +34,57 @@ static bool update(AxisFacts *facts, uint32_t id) {
 }
 
 // Up to 3.6, the ops after a loop or branch first run on the best possible facts of its results.
+// In 3.6 that holds only outside all loops and branches.
 static void sweep_optimistically(AxisFacts *facts, const U32Vec *nodes) {
+  const MlirModule *module = facts->graph->module;
   VEC_EACH (const uint32_t, id, nodes) {
     const AxisNode *node = &facts->graph->nodes.items[*id];
-    if (node->is_region_result)
+    OpId parent = module->ops.items[node->op].parent;
+    bool is_outermost = parent != NO_INDEX && mlir_role(module, parent) == ROLE_FUNCTION;
+    if (is_outermost && node->is_region_result)
       set_all(&facts->infos[*id], node->rank, AXIS_UNBOUNDED);
-    else
+    else if (facts->graph->version < TRITON_3_6 || node->rule == RULE_PARAMETER || (is_outermost && node->rule != RULE_MERGE))
       update(facts, *id);
   }
 }
 
+static void enqueue(AxisSolver *solver, uint32_t id) {
+  uint32_t at = solver->queued++;
+  for (; at && solver->queue[(at - 1) / 2] > id; at = (at - 1) / 2)
+    solver->queue[at] = solver->queue[(at - 1) / 2];
+  solver->queue[at] = id;
+}
+
+static uint32_t dequeue(AxisSolver *solver) {
+  uint32_t *heap = solver->queue, first = heap[0], last = heap[--solver->queued], at = 0;
+  for (uint32_t child; (child = 2 * at + 1) < solver->queued; at = child) {
+    child += child + 1 < solver->queued && heap[child + 1] < heap[child];
+    if (heap[child] > last)
+      break;
+    heap[at] = heap[child];
+  }
+  heap[at] = last;
+  return first;
+}
+
+// The earliest node goes first, so each loop and branch settles before what follows it.
 void axis_solve(AxisSolver *solver, const U32Vec *nodes) {
   const AxisGraph *graph = solver->facts.graph;
-  uint32_t head = 0, queued = 0;
   VEC_EACH (const uint32_t, id, nodes) {
     solver->facts.infos[*id].rank = 0;
-    solver->queue[queued++] = *id;
+    enqueue(solver, *id);
   }
   if (graph->version <= TRITON_3_6)
     sweep_optimistically(&solver->facts, nodes);
-  while (queued) {
-    uint32_t id = solver->queue[head];
-    head = (head + 1) % nodes->count;
-    queued--;
+  while (solver->queued) {
+    uint32_t id = dequeue(solver);
     solver->waits[id] = true;
     if (!update(&solver->facts, id))
       continue;
     VEC_EACH (const uint32_t, user, &graph->users[id])
       if (solver->waits[*user]) {
         solver->waits[*user] = false;
-        solver->queue[(head + queued++) % nodes->count] = *user;
+        enqueue(solver, *user);
       }
   }
   VEC_EACH (const uint32_t, id, nodes) {

@@ -6,7 +6,8 @@
 // The facts of a graph, and room to compute them again and again.
 typedef struct {
   AxisFacts facts;
-  uint32_t *queue; // a ring, which holds each node at most once
+  uint32_t *queue; // a heap, which holds each node at most once
+  uint32_t queued;
   bool *waits;     // for a change in an input, as one of the nodes being solved
 } AxisSolver;
 

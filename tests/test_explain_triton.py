@@ -1,0 +1,71 @@
+"""`irlens explain` against a real Triton, which IRLENS_TRITON_PYTHON names."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from explain.fix_kernels import KERNELS
+from explain.random_kernels import random_job
+
+PYTHON = os.environ.get("IRLENS_TRITON_PYTHON")
+pytestmark = pytest.mark.skipif(not PYTHON, reason="IRLENS_TRITON_PYTHON is not set")
+
+FACTS = ("contiguity", "divisibility", "constancy")
+LOGGED_FACTS = "axis info of pointer: " + ", ".join(rf"{fact} = (\[.*?\])" for fact in FACTS)
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory, fixtures):
+    def compile_all(jobs):
+        out = tmp_path_factory.mktemp("compiled")
+        (out / "jobs.json").write_text(json.dumps(jobs))
+        script = fixtures.parent / "explain" / "compile_kernels.py"
+        subprocess.run([PYTHON, script, out / "jobs.json", out], check=True)
+        return [out / job["name"] for job in jobs]
+
+    return compile_all
+
+
+def accesses(irlens, folder, *stages):
+    files = [folder / f"kernel.{stage}" for stage in (*stages, "json")]
+    (kernel,) = irlens.json("explain", *[file for file in files if file.exists()])["kernels"]
+    return kernel["accesses"]
+
+
+def marked_load(irlens, folder, kernel):
+    found = accesses(irlens, folder, "ttir", "ttgir", "ptx", "amdgcn")
+    (load,) = [a for a in found if a["line"] == kernel.narrow_line()]
+    assert not load["estimated"]
+    return load
+
+
+def test_each_fix_gives_the_predicted_width(irlens, compiled):
+    trials = []
+    for kernel, folder in zip(KERNELS, compiled([k.job("before") for k in KERNELS]), strict=True):
+        load = marked_load(irlens, folder, kernel)
+        assert [c["cause"] for c in load["causes"]] == kernel.causes.split(), kernel.name
+        assert load["vector_bits"] < load["fixed_bits"] == 128, kernel.name
+        with_all = kernel
+        for cause in load["causes"]:
+            trials.append((kernel.fixed(cause), cause["fixed_bits"]))
+            with_all = with_all.fixed(cause)
+        if len(load["causes"]) > 1:
+            trials.append((with_all, load["fixed_bits"]))
+
+    folders = compiled([kernel.job(f"after_{n}") for n, (kernel, _) in enumerate(trials)])
+    for (kernel, predicted), folder in zip(trials, folders, strict=True):
+        assert marked_load(irlens, folder, kernel)["vector_bits"] == predicted, folder.name
+
+
+def test_facts_and_widths_of_random_kernels(irlens, compiled):
+    for folder in compiled([random_job(seed, "sm90") for seed in range(6)]):
+        foreseen = accesses(irlens, folder, "ttir")
+        real = accesses(irlens, folder, "ttir", "ttgir", "ptx")
+        assert [a["vector_bits"] for a in foreseen] == [a["vector_bits"] for a in real]
+        assert all(a["causes"] for a in real if a["narrow"])
+        # Only a build with assertions logs its facts.
+        if logged := re.findall(LOGGED_FACTS, (folder / "debug.log").read_text()):
+            ours = [[a[fact] for fact in FACTS] for a in foreseen if a["contiguity"]]
+            assert ours == [[json.loads(text) for text in facts] for facts in logged]
