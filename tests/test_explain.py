@@ -88,7 +88,9 @@ def test_a_cause_carries_its_chain_and_what_its_hint_promises(irlens, cases):
         ("amd_matmul_f16", "*.ttir", 2, 64, "ttir", ["layout"]),
     ],
 )
-def test_the_width_comes_from_the_latest_stage(irlens, cases, case, stages, index, bits, origin, causes):
+def test_the_width_comes_from_the_latest_stage(
+    irlens, cases, case, stages, index, bits, origin, causes
+):
     access = accesses(irlens, *sorted((cases / case).glob(stages)))[index]
     assert (access["vector_bits"], access["width_from"], names(access)) == (bits, origin, causes)
     assert access["estimated"] == (origin != "isa")
@@ -213,7 +215,10 @@ def test_the_trace_goes_to_stderr_by_channel_and_irlens_log_reads_it(irlens, cas
     case = cases / "nv_mask_unhinted"
     quiet, traced = irlens("explain", case), irlens("explain", case, "-debug")
     assert (quiet.stderr, quiet.stdout) == ("", traced.stdout)
-    assert set(re.findall(r"^\[(.*?)\]: ", traced.stderr, re.M)) == {"axis-info", "tritongpu-coalesce"}
+    assert set(re.findall(r"^\[(.*?)\]: ", traced.stderr, re.M)) == {
+        "axis-info",
+        "tritongpu-coalesce",
+    }
     trace = irlens("explain", case, "-debug-only=tritongpu-coalesce").stderr
     records = irlens.json("log", "-", stdin=trace)["records"]
     assert {record["channel"] for record in records} == {"tritongpu-coalesce"}
@@ -260,7 +265,9 @@ def test_agrees_with_the_reference_cases(irlens, shared, stages):
     for rows, kernel in zip(expected.values(), kernels, strict=True):
         ours = sorted(kernel["accesses"], key=lambda access: access["line"])
         for row, access in zip(rows, ours, strict=True):
-            assert access["vector_bits"] == row["vector_bits" if "ptx" in stages else "lowered_bits"]
+            assert (
+                access["vector_bits"] == row["vector_bits" if "ptx" in stages else "lowered_bits"]
+            )
             if "ttir" in stages:
                 assert [access[fact] for fact in FACTS] == [row[fact] for fact in FACTS], row
             if "ptx" in stages:
@@ -283,3 +290,10 @@ def test_agrees_with_the_remarks_of_tritons_alignment_test(irlens, shared):
             checked += len(waiting)
             waiting = []
     assert checked == path.read_text().count("expected-remark")
+
+
+def test_a_pass_log_alone_is_enough(irlens, shared):
+    load, _ = accesses(irlens, shared / "access/logs/amd_big_negative.log")
+    assert (load["line"], load["vector_bits"], load["width_from"]) == (217, 128, "ttgir")
+    assert [cause["cause"] for cause in load["buffer_causes"]] == ["negative_offset"]
+    assert "tritonamdgpu-convert-buffer-ops" in [record["channel"] for record in load["evidence"]]

@@ -12,22 +12,18 @@ Str version_text(Arena *arena, TritonVersion version) {
   return arena_printf(arena, "%d.%d", (int)version / 100, (int)version % 100);
 }
 
-static TritonVersion guess_from_ops(const MlirModule *module) {
-  VEC_EACH (const MlirOp, op, &module->ops) {
-    if (op->kind == OP_MODULE && str_contains(op->attributes, S("triton_gpu.")))
-      return TRITON_3_1;
-    if (str_starts(op->name, S("amdgpu.buffer_")))
-      return str_contains(module->text, S("\"(#loc")) ? TRITON_3_5 : TRITON_3_4;
-  }
-  return TRITON_UNKNOWN;
+// 3.3 shortened the dialects' names, 3.5 began to name values after the Python's variables, and
+// 3.6 shortened AMD's dialect too.
+static TritonVersion guess_from_text(Str text) {
+  if (str_contains(text, S("\"triton_gpu.num-warps\"")))
+    return TRITON_3_1;
+  if (str_contains(text, S(".py\":")) && !str_contains(text, S("\"(#loc")) &&
+      !str_contains(text, S("\"(\"")))
+    return TRITON_3_4;
+  return str_contains(text, S(" amdgpu.buffer_")) ? TRITON_3_5 : TRITON_3_6;
 }
 
 TritonVersion version_guess(KernelView *view) {
-  for (Stage stage = STAGE_TTGIR; stage >= STAGE_TTIR; stage--) {
-    const MlirModule *module = view_module(view, stage);
-    TritonVersion version = module ? guess_from_ops(module) : TRITON_UNKNOWN;
-    if (version)
-      return version;
-  }
-  return TRITON_3_6;
+  Str ttgir = view_text(view, STAGE_TTGIR);
+  return guess_from_text(ttgir.len ? ttgir : view_text(view, STAGE_TTIR));
 }

@@ -1,3 +1,4 @@
+#include "analysis/access/logged_kernels.h"
 #include "analysis/intel/block_io.h"
 #include "base/pool.h"
 #include "cli/cli.h"
@@ -44,13 +45,13 @@ static void warn_of_causes(const Explanation *explanation, Warnings *warnings) {
 static Str render(const Run *run, Explanation *explanation, uint32_t kernel, Arena *arena) {
   Term term = term_part(&run->cli->out);
   ExplainDisplay display = run->display;
- display.kernel = kernel;
- if (!run->cli->json)
- explain_print(&term, explanation, display);
- keep_wanted(run, explanation);
- if (run->cli->json)
+  display.kernel = kernel;
+  if (!run->cli->json)
+    explain_print(&term, explanation, display);
+  keep_wanted(run, explanation);
+  if (run->cli->json)
     json_explanation(&(JsonWriter){.out = &term.buf}, explanation, run->display.evidence, kernel);
-  
+
   return buf_finish(&term.buf, arena);
 }
 
@@ -72,7 +73,7 @@ static void explain_one(void *context, const Task *task) {
   else
     warn(task->warnings, "%.*s: %.*s has neither TTIR nor TTGIR, which the reasons are read from",
          STR_ARG(kernel->origin), STR_ARG(kernel->name));
- part->has_access = explanation->accesses.count > 0;
+  part->has_access = explanation->accesses.count > 0;
 }
 
 static void print_trace(Str trace) {
@@ -87,7 +88,8 @@ static void print_part(Run *run, const Part *part, JsonWriter *json) {
   if (part->trace.len)
     print_trace(part->trace);
   run->explained += part->is_explained;
-  if (!part->is_explained || (!part->has_access && (run->display.line.line || run->display.only_narrow)))
+  if (!part->is_explained ||
+      (!part->has_access && (run->display.line.line || run->display.only_narrow)))
     return;
   if (cli->json) {
     json_raw(json, NULL, part->text);
@@ -143,7 +145,7 @@ static bool read_options(Run *run) {
       !cli_line(cli, "line", &run->display.line))
     return false;
   run->display.verbose = run->display.line.line || cli_flag(cli, "verbose");
- if (options->num_warps.value & (options->num_warps.value - 1))
+  if (options->num_warps.value & (options->num_warps.value - 1))
     cli_usage_error(cli, "--num-warps takes a power of two");
   else if (target.ptr && !options->target.vendor)
     cli_usage_error(cli, "'%s' is no target; try sm90, gfx942 or xpu", target.ptr);
@@ -164,14 +166,22 @@ static bool has_mlir(const Model *model, U32Vec kernels) {
 
 static int run_explain(Cli *cli) {
   Run run = {cli};
-  run.model = read_options(&run) ? cli_load_operands(cli) : NULL;
-  U32Vec kernels = run.model ? cli_select(cli, run.model) : (U32Vec){0};
+  Model *model = read_options(&run) ? cli_load_operands(cli) : NULL;
+  if (!model)
+    return STATUS_UNUSABLE;
+  PassLog *log =
+      model->logs.count ? pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings) : NULL;
+  if (log && !model->kernels.count)
+    logged_kernels_add(model, log, &cli->warnings);
+  run.model = model;
+  U32Vec kernels = cli_select(cli, model);
   if (!kernels.count)
     return STATUS_UNUSABLE;
   if (!has_mlir(run.model, kernels))
     return cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
                          "`irlens info` counts the widths in assembly");
-  run.display.evidence = evidence_read(&cli->arena, run.model, kernels, &cli->warnings);
+  if (log)
+    run.display.evidence = evidence_read(&cli->arena, log, kernels, &cli->warnings);
 
   JsonWriter json = {0};
   if (cli->json) {

@@ -245,13 +245,14 @@ bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access)
 }
 
 void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display) {
-  Printer p = {term, explanation->subject.arena, explanation, &explanation->subject, display, &(Map){0}};
+  Printer p = {term,     explanation->subject.arena, explanation, &explanation->subject, display,
+               &(Map){0}};
   print_kernel_heading(&p);
   bool after_details = true;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
     if (!explain_shows(&display, access))
- continue;
- bool is_detailed = has_details(&p, access);
+      continue;
+    bool is_detailed = has_details(&p, access);
     if (is_detailed || after_details)
       term_newline(term);
     print_heading(&p, access);

@@ -8,7 +8,7 @@
 typedef struct {
   const Evidence *evidence; // may be NULL
   uint32_t kernel;          // its index in the model
-  bool verbose; // also the facts, and each cause's chain
+  bool verbose;             // also the facts, and each cause's chain
   bool only_narrow;
   LineQuery line; // where set, only its accesses
 } ExplainDisplay;

@@ -3,7 +3,10 @@
 #include "query/route.h"
 
 static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
-  return (void *)evidence_read(arena, page->model, page->kernels, warnings);
+  if (!page->model->logs.count)
+    return NULL;
+  const PassLog *log = pass_log_read(arena, page->model, page->start_ir, warnings);
+  return (void *)evidence_read(arena, log, page->kernels, warnings);
 }
 
 extern const Route route_accesses;

@@ -74,7 +74,8 @@ def compile_job(job, folder):
 
     arch = job["target"]
     on_amd = arch.startswith("gfx")
-    target = GPUTarget("hip", arch, 64) if on_amd else GPUTarget("cuda", int(arch[2:]), 32)
+    lanes = 64 if arch.startswith("gfx9") else 32
+    target = GPUTarget("hip", arch, lanes) if on_amd else GPUTarget("cuda", int(arch[2:]), 32)
     source = specialize(module.kernel, job["signature"].split(), on_amd)
     terminal = os.dup(2)
     with (folder / "debug.log").open("w") as log:

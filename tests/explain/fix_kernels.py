@@ -92,37 +92,98 @@ tl.store(dst + cols, tl.sum(total, 0))
 SUMS = "src=*fp16:16 dst=*fp32:16 trips=i32"
 
 KERNELS = [
-    Kernel("pitch_hint", "stride_alignment", "src=*fp16:16 dst=*fp32:16 pitch=i32 WIDTH=2048", RMS_NORM, True),
-    Kernel("odd_pitch", "odd_constant", "src=*bf16:16 dst=*fp32:16 pitch=1030 WIDTH=1024", RMS_NORM),
+    Kernel(
+        "pitch_hint",
+        "stride_alignment",
+        "src=*fp16:16 dst=*fp32:16 pitch=i32 WIDTH=2048",
+        RMS_NORM,
+        True,
+    ),
+    Kernel(
+        "odd_pitch", "odd_constant", "src=*bf16:16 dst=*fp32:16 pitch=1030 WIDTH=1024", RMS_NORM
+    ),
     Kernel("ragged_size", "mask_bound", "src=*i8:16 dst=*i8:16 size=i32 BLOCK=4096", SCALE),
-    Kernel("sliced_and_ragged", "base_alignment mask_bound", "src=*fp32 dst=*fp32:16 size=i32 BLOCK=1024", SCALE, target="gfx942"),
-    Kernel("many_warps", "small_block", "src=*fp16:16 dst=*fp16:16 size=i32:16 BLOCK=512", SCALE, num_warps=8),
+    Kernel(
+        "sliced_and_ragged",
+        "base_alignment mask_bound",
+        "src=*fp32 dst=*fp32:16 size=i32 BLOCK=1024",
+        SCALE,
+        target="gfx942",
+    ),
+    Kernel(
+        "many_warps",
+        "small_block",
+        "src=*fp16:16 dst=*fp16:16 size=i32:16 BLOCK=512",
+        SCALE,
+        num_warps=8,
+    ),
     Kernel("tiny_block", "small_block", "src=*fp16:16 dst=*fp16:16 size=i32:16 BLOCK=64", SCALE),
-    Kernel("column_step", "inner_stride stride_alignment", f"{SUMS} pitch=i32 step=i32 ROWS=32 COLS=64", COLUMN_SUMS),
+    Kernel(
+        "column_step",
+        "inner_stride stride_alignment",
+        f"{SUMS} pitch=i32 step=i32 ROWS=32 COLS=64",
+        COLUMN_SUMS,
+    ),
     Kernel("thin_tile", "short_row", f"{SUMS} pitch=i32:16 step=1 ROWS=512 COLS=2", COLUMN_SUMS),
-    Kernel("partial_gain", "stride_alignment small_block", f"{SUMS} pitch=i32 step=1 ROWS=16 COLS=32", COLUMN_SUMS),
-    Kernel("paged", "offset_alignment", "src=*fp16:16 pages=*i32:16 dst=*fp16:16 BLOCK=1024", """
+    Kernel(
+        "partial_gain",
+        "stride_alignment small_block",
+        f"{SUMS} pitch=i32 step=1 ROWS=16 COLS=32",
+        COLUMN_SUMS,
+    ),
+    Kernel(
+        "paged",
+        "offset_alignment",
+        "src=*fp16:16 pages=*i32:16 dst=*fp16:16 BLOCK=1024",
+        """
 lanes = tl.arange(0, BLOCK)
 first = tl.load(pages + tl.program_id(0))
 v = tl.load(src + first + lanes)  # narrow
 tl.store(dst + lanes, v)
-"""),
-    Kernel("ring", "div_mod", "src=*fp32:16 dst=*fp32:16 length=i32 BLOCK=1024", """
+""",
+    ),
+    Kernel(
+        "ring",
+        "div_mod",
+        "src=*fp32:16 dst=*fp32:16 length=i32 BLOCK=1024",
+        """
 at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
 v = tl.load(src + at % length)  # narrow
 tl.store(dst + at, v)
-""", True),
-    Kernel("flattened", "div_mod", "src=*fp16:16 dst=*fp16:16 width=i32 pitch=i32:16 BLOCK=1024", """
+""",
+        True,
+    ),
+    Kernel(
+        "flattened",
+        "div_mod",
+        "src=*fp16:16 dst=*fp16:16 width=i32 pitch=i32:16 BLOCK=1024",
+        """
 at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
 v = tl.load(src + (at % width + at // width * pitch))  # narrow
 tl.store(dst + at, v)
-"""),
-    Kernel("permuted", "gather", "src=*fp32:16 order=*i32:16 dst=*fp32:16 BLOCK=512", """
+""",
+    ),
+    Kernel(
+        "permuted",
+        "gather",
+        "src=*fp32:16 order=*i32:16 dst=*fp32:16 BLOCK=512",
+        """
 at = tl.arange(0, BLOCK)
 picked = tl.load(order + at)
 v = tl.load(src + picked)  # narrow
 tl.store(dst + at, v)
-"""),
-    Kernel("inclusive", "mask_per_element", "src=*fp32:16 dst=*fp32:16 size=i32:16 BLOCK=512", SCALE.replace("< size", "<= size - 1")),
-    Kernel("clamped", "opaque_index", "src=*fp16:16 dst=*fp16:16 size=i32:16 BLOCK=1024", SCALE.replace("at, mask=at < size", "tl.minimum(at, size - 1)")),
+""",
+    ),
+    Kernel(
+        "inclusive",
+        "mask_per_element",
+        "src=*fp32:16 dst=*fp32:16 size=i32:16 BLOCK=512",
+        SCALE.replace("< size", "<= size - 1"),
+    ),
+    Kernel(
+        "clamped",
+        "opaque_index",
+        "src=*fp16:16 dst=*fp16:16 size=i32:16 BLOCK=1024",
+        SCALE.replace("at, mask=at < size", "tl.minimum(at, size - 1)"),
+    ),
 ]

@@ -76,7 +76,9 @@ def random_job(seed, target):
     rows = writer.random.choice([0, 0, 16, 64])
     width = writer.random.choice([4, 16, 64] if rows else [256, 1024, 2048])
     shape, place = (
-        (f"({rows}, {width})", f"r[:, None] * {width} + i[None, :]") if rows else (f"({width},)", "i")
+        (f"({rows}, {width})", f"r[:, None] * {width} + i[None, :]")
+        if rows
+        else (f"({width},)", "i")
     )
     lines = [
         "pid = tl.program_id(0)",

@@ -249,7 +249,7 @@ Diagnosis diagnose(Diagnoser *d, const Site *site, bool is_buffer) {
   if (elements < limits_least(site_limits(site, d->stage->facts)))
     drop_hints(d);
   int64_t want = examine_tile(d);
-  if (want > 1)
+  if (want > MAX(site_limits(site, d->stage->facts).at_least, 1))
     examine_values(d, want);
   return conclude(d, elements);
 }

@@ -59,14 +59,12 @@ static void visit(void *context, const LogGap *gap, const LogRecords *records) {
   arena_free(&scratch);
 }
 
-const Evidence *evidence_read(Arena *arena, const Model *model, U32Vec kernels,
+const Evidence *evidence_read(Arena *arena, const PassLog *log, U32Vec kernels,
                               Warnings *warnings) {
-  if (!model->logs.count)
-    return NULL;
+
   Evidence *evidence = ARENA_NEW(arena, Evidence, 1);
-  *evidence = (Evidence){arena, pass_log_read(arena, model, (Str){0}, warnings)};
-  log_records_each(evidence->log, (IdRange){0, evidence->log->gaps.count}, kernels, warnings, visit,
-                   evidence);
+  *evidence = (Evidence){arena, log};
+  log_records_each(log, (IdRange){0, log->gaps.count}, kernels, warnings, visit, evidence);
   return evidence;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/access/access.h"
-#include "model/model.h"
+#include "model/pipeline.h"
 
 typedef struct {
   Str channel;
@@ -14,8 +14,8 @@ typedef VEC(Testimony) Testimonies;
 
 typedef struct Evidence Evidence;
 
-// Reads the model's logs, looking for their ops in `kernels`. NULL if there is no log.
-const Evidence *evidence_read(Arena *arena, const Model *model, U32Vec kernels, Warnings *warnings);
+// Where the log has no dumps, its ops are looked for in `kernels`.
+const Evidence *evidence_read(Arena *arena, const PassLog *log, U32Vec kernels, Warnings *warnings);
 // The records on the access, without repeats. `evidence` may be NULL.
 Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kernel,
                         const Access *access);

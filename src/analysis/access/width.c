@@ -50,20 +50,32 @@ static bool comes_from_dot(const SubjectStage *stage, ValueId value, unsigned *b
   return mlir_role(stage->module, id) == ROLE_DOT;
 }
 
-// CDNA stores a dot's result straight from the matrix core's registers, four columns to a thread.
-// gfx950 first swaps 16-bit values between lanes, which doubles that.
+// AMD stores a dot's result straight from the matrix core's registers, where a thread holds a few
+// columns of a row. gfx950 first swaps 16-bit values between lanes, which doubles them.
+static const struct {
+  Str arch, family;
+  int64_t run, run_of_halves;
+} matrix_results[] = {
+    {S_INIT("gfx95"), S_INIT("amd_mfma"), 4, 8},
+    {S_INIT("gfx9"), S_INIT("amd_mfma"), 4, 4},
+    {S_INIT("gfx11"), S_INIT("amd_wmma"), 1, 1},
+    {S_INIT("gfx12"), S_INIT("amd_wmma"), 8, 8},
+};
+
 static void foresee_layout(Site *site) {
   const Access *access = site->access;
-  const Subject *subject = site->subject;
+  size_t row = 0;
+  while (row < COUNT_OF(matrix_results) &&
+         !str_starts(site->subject->target.arch, matrix_results[row].arch))
+    row++;
   unsigned budget = MAX_EPILOGUE_OPS;
-  if (access->kind != ACCESS_STORE || !str_starts(subject->target.arch, S("gfx9")) ||
+  if (access->kind != ACCESS_STORE || row == COUNT_OF(matrix_results) ||
       !comes_from_dot(site->stage, mlir_operand(site->stage->module, access->op, 1), &budget))
     return;
-  bool swaps = str_eq(subject->target.arch, S("gfx950")) && access->element_bits == 16 &&
-               subject->version >= TRITON_3_4;
-  site->run = swaps ? 8 : 4;
+  site->run =
+      access->element_bits == 16 ? matrix_results[row].run_of_halves : matrix_results[row].run;
   site->dim = access->tile.rank - 1;
-  site->layout_family = S("amd_mfma");
+  site->layout_family = matrix_results[row].family;
 }
 
 static bool read_layout(Site *site) {
@@ -146,13 +158,25 @@ static int64_t aligned_elements(const Site *site, const AxisFacts *facts, uint32
   return MAX(MIN(axis_fact(facts, access->pointer, DIVISIBILITY, 0) / bytes, offsets), 1);
 }
 
+// A pass may record a width on the op. CDNA 3 and 4 pair 16-bit atomics across lanes.
+static int64_t assured_elements(const Site *site) {
+  const Subject *subject = site->subject;
+  bool pairs_lanes =
+      subject->version >= TRITON_3_3 && (str_starts(subject->target.arch, S("gfx94")) ||
+                                         str_starts(subject->target.arch, S("gfx95")));
+  if (site->access->kind == ACCESS_ATOMIC && pairs_lanes)
+    return atomic_elements(subject, site->access);
+  return mlir_attr_int(mlir_op_attr(site->stage->module, site->access->op, S("contiguity"))).value;
+}
+
 Limits site_limits(const Site *site, const AxisFacts *facts) {
   const Access *access = site->access;
   const Subject *subject = site->subject;
   ValueId addresses = site_addresses(site);
   uint32_t dim = site->run ? site->dim : fastest_dim(facts, addresses);
-  bool heeds_mask = access->mask != NO_INDEX &&
-                    (access->kind != ACCESS_ATOMIC || subject->target.vendor != VENDOR_AMD);
+  bool atomics_heed_mask = subject->target.vendor != VENDOR_AMD && subject->version > TRITON_3_1;
+  bool heeds_mask =
+      access->mask != NO_INDEX && (access->kind != ACCESS_ATOMIC || atomics_heed_mask);
   return (Limits){
       .contiguity = MIN(axis_fact(facts, addresses, CONTIGUITY, dim),
                         facts->graph->nodes.items[addresses].shape[dim]),
@@ -160,15 +184,14 @@ Limits site_limits(const Site *site, const AxisFacts *facts) {
       .mask = heeds_mask ? axis_fact(facts, access->mask, CONSTANCY, dim) : AXIS_UNBOUNDED,
       .layout = site->run ? site->run : site_share(site, facts, 1),
       .instruction = instruction_elements(site),
-      .recorded =
-          mlir_attr_int(mlir_op_attr(site->stage->module, access->op, S("contiguity"))).value,
+      .at_least = assured_elements(site),
       .dim = dim,
   };
 }
 
 int64_t limits_least(Limits limits) {
   int64_t least = MIN(MIN(limits.contiguity, limits.alignment), limits.mask);
-  least = MAX(MIN(least, limits.layout), limits.recorded);
+  least = MAX(MIN(least, limits.layout), limits.at_least);
   return MIN(least, limits.instruction);
 }
 

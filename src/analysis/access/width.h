@@ -25,7 +25,7 @@ typedef struct {
   int64_t contiguity, alignment, mask;
   int64_t layout;      // the elements that one thread holds
   int64_t instruction; // the most that the target's instruction takes
-  int64_t recorded;    // a width that a pass wrote on the op, which raises the first two
+  int64_t at_least;    // what the lowering reaches whatever the first four say
   uint32_t dim;        // the fastest dimension
 } Limits;
 

@@ -33,19 +33,23 @@ static bool update(AxisFacts *facts, uint32_t id) {
   return true;
 }
 
-// Up to 3.6, the ops after a loop or branch first run on the best possible facts of its results.
-// In 3.6 that holds only outside all loops and branches.
-static void sweep_optimistically(AxisFacts *facts, const U32Vec *nodes) {
-  const MlirModule *module = facts->graph->module;
-  VEC_EACH (const uint32_t, id, nodes) {
-    const AxisNode *node = &facts->graph->nodes.items[*id];
-    OpId parent = module->ops.items[node->op].parent;
-    bool is_outermost = parent != NO_INDEX && mlir_role(module, parent) == ROLE_FUNCTION;
-    if (is_outermost && node->is_region_result)
-      set_all(&facts->infos[*id], node->rank, AXIS_UNBOUNDED);
-    else if (facts->graph->version < TRITON_3_6 || node->rule == RULE_PARAMETER || (is_outermost && node->rule != RULE_MERGE))
-      update(facts, *id);
+// Up to 3.6, an op that uses the result of a loop or branch first runs on the best possible facts
+// for it. In 3.6 that holds only for ops outside all loops and branches.
+static void run_optimistically(AxisFacts *facts, uint32_t id) {
+  const AxisGraph *graph = facts->graph;
+  const AxisNode *node = &graph->nodes.items[id];
+  OpId parent = graph->module->ops.items[node->op].parent;
+  bool is_outermost = node->rule == RULE_PARAMETER ||
+                      (parent != NO_INDEX && mlir_role(graph->module, parent) == ROLE_FUNCTION);
+  if (node->is_region_result ||
+      (graph->version == TRITON_3_6 && (!is_outermost || node->rule == RULE_MERGE)))
+    return;
+  VEC_EACH (const uint32_t, input, &node->inputs) {
+    const AxisNode *from = &graph->nodes.items[*input];
+    if (node->rule != RULE_MERGE && from->is_region_result && !facts->infos[*input].rank)
+      set_all(&facts->infos[*input], from->rank, AXIS_UNBOUNDED);
   }
+  update(facts, id);
 }
 
 static void enqueue(AxisSolver *solver, uint32_t id) {
@@ -75,7 +79,8 @@ void axis_solve(AxisSolver *solver, const U32Vec *nodes) {
     enqueue(solver, *id);
   }
   if (graph->version <= TRITON_3_6)
-    sweep_optimistically(&solver->facts, nodes);
+    VEC_EACH (const uint32_t, id, nodes)
+      run_optimistically(&solver->facts, *id);
   while (solver->queued) {
     uint32_t id = dequeue(solver);
     solver->waits[id] = true;

@@ -1,0 +1,91 @@
+// Addresses and bounds that are not known to be multiples.
+#include "analysis/access/adviser.h"
+
+// A hint on an argument itself leaves no trace in the IR, so it goes on a product of it. Rounding
+// works anywhere.
+static void fix_argument(Adviser *a) {
+  Demand user = adviser_user(a);
+  Cause *cause = &a->advice.cause;
+  int64_t want = a->demand.want;
+  edit_launch(a, a->demand.value);
+  if (a->demand.purpose == FOR_BOUND) {
+    cause->fix =
+        PHRASE(a, "pass a `%s` that is a multiple of 16, or mask only the last block", a->name);
+    return;
+  }
+  Str other = PHRASE(a, "start the kernel with `%s = %s // %" PRId64 " * %" PRId64 "`", a->name,
+                     a->name, want, want);
+  if (adviser_node(a, user.value)->rule == RULE_MUL && !adviser_node(a, user.value)->is_tensor) {
+    const char *product = expression_for(a, user.value);
+    other = replacement_words(a, product,
+                              PHRASE(a, "tl.multiple_of(%s, %" PRId64 ")", product, user.want));
+    cause->promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, product, user.want);
+  }
+  cause->fix = PHRASE(a,
+                      "pass a `%s` that is a multiple of 16; or, if it is always a multiple of "
+                      "%" PRId64 ", %s",
+                      a->name, want, other.ptr);
+}
+
+static void unaligned_pointer(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  cause->name = "base_alignment";
+  cause->why =
+      PHRASE(a, "`%s` is not known to be aligned to %" PRId64 " bytes", a->name, a->demand.want);
+  if (!is_scalar_argument(a, a->demand.value)) {
+    fix_with_hint(a, "");
+    return;
+  }
+  cause->fix = PHRASE(a,
+                      "pass a tensor for `%s` that starts on a 16-byte boundary, as a slice "
+                      "such as `t[1:]` does not",
+                      a->name);
+  edit_launch(a, a->demand.value);
+}
+
+void advise_unaligned(Adviser *a) {
+  static const struct {
+    const char *name, *lead;
+  } by_purpose[] = {
+      [FOR_OFFSET] = {"offset_alignment", "the address is offset by"},
+      [FOR_STRIDE] = {"stride_alignment", "the address advances in steps of"},
+      [FOR_BOUND] = {"mask_bound", "the mask compares against"},
+  };
+  Cause *cause = &a->advice.cause;
+  if (a->node->is_pointer) {
+    unaligned_pointer(a);
+    return;
+  }
+  cause->name = by_purpose[a->demand.purpose].name;
+  cause->why = PHRASE(a, "%s `%s`, which is not known to be a multiple of %" PRId64,
+                      by_purpose[a->demand.purpose].lead, a->name, a->demand.want);
+  if (is_scalar_argument(a, a->demand.value))
+    fix_argument(a);
+  else if (a->module->ops.items[a->node->op].kind != OP_GET_PROGRAM_ID)
+    fix_with_hint(a, "");
+}
+
+void advise_odd_constant(Adviser *a) {
+  static const char *const nouns[] = {
+      [FOR_OFFSET] = "offset", [FOR_STRIDE] = "stride", [FOR_BOUND] = "bound"};
+  Cause *cause = &a->advice.cause;
+  Demand user = adviser_user(a);
+  bool is_range = a->node->rule == RULE_RANGE, is_bound = a->demand.purpose == FOR_BOUND;
+  Figure written = is_range ? figure_of(a->node->number) : op_constant(a->module, a->node->op);
+  int64_t number = figure_or(written, figure_of(a->node->number)).value;
+  int64_t padded = rounded_up(number, a->demand.want);
+  const char *noun = is_range ? "start" : nouns[a->demand.purpose];
+  bool in_loop = mlir_role(a->module, adviser_node(a, user.value)->op) == ROLE_LOOP;
+  const char *where = is_range  ? PHRASE(a, "of `%s`", expression_for(a, a->demand.value)).ptr
+                      : in_loop ? "of the loop"
+                                : PHRASE(a, "in `%s`", expression_for(a, user.value)).ptr;
+  cause->name = is_bound ? "mask_bound" : "odd_constant";
+  cause->value = PHRASE(a, "%" PRId64, number);
+  cause->source = name_source(a->site->stage->namer, is_range ? a->demand.value : user.value);
+  cause->why = PHRASE(a, "the %s %" PRId64 " %s is not a multiple of %" PRId64, noun, number, where,
+                      a->demand.want);
+  cause->fix =
+      PHRASE(a, "pad the data so that this %s is a multiple of %" PRId64 ", such as %" PRId64 "%s",
+             noun, a->demand.want, padded, is_bound ? ", or mask only the last block" : "");
+  edit_constant(a, a->demand.value, padded);
+}

@@ -1,0 +1,171 @@
+// Indices that are not known to be consecutive.
+#include "analysis/access/adviser.h"
+
+static void constant_step(Adviser *a, uint32_t index, int64_t step) {
+  Cause *cause = &a->advice.cause;
+  cause->why = PHRASE(a, "`%s` steps by %" PRId64 ", so neighbours are not consecutive in memory",
+                      expression_for(a, a->demand.value), step);
+  cause->value = str_of(expression_for(a, a->demand.value));
+  if (step != 2 && step != 4) {
+    cause->fix = PHRASE(a, "transpose the data so that `%s` steps by 1",
+                        words_for(a, a->node->inputs.items[index]));
+  } else if (a->site->access->kind == ACCESS_LOAD) {
+    cause->fix = S("load all the elements with one `tl.load`, then take them apart with "
+                   "`tl.reshape` and `tl.split`");
+    a->advice.joins = step;
+  } else {
+    cause->fix = S("put the elements together with `tl.interleave`, then store all at once");
+    a->advice.joins = step;
+  }
+  edit_bypass(a, index);
+}
+
+void advise_step(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  const AxisFacts *facts = a->inquiry->facts;
+  AxisRule rule = a->node->rule;
+  cause->name = "inner_stride";
+  if (rule != RULE_MUL && rule != RULE_SHL) {
+    cause->value =
+        str_of(expression_for(a, rule == RULE_RANGE ? adviser_user(a).value : a->demand.value));
+    cause->why = PHRASE(a,
+                        rule == RULE_SUB ? "`%s` counts down, and only rising addresses combine"
+                                         : "the elements of `%s` are not 1 apart",
+                        cause->value.ptr);
+    if (rule == RULE_SUB)
+      cause->fix = S("access the elements in rising order, and reverse them with `tl.flip`");
+    return;
+  }
+  uint32_t index = rule == RULE_MUL && is_uniform(facts, a->node->inputs.items[0], a->demand.dim);
+  ValueId stride = adviser_operand(a, !index);
+  Figure constant = axis_info(facts, stride)->constant;
+  if (constant.known) {
+    constant_step(a, index, rule == RULE_MUL ? constant.value : 1 << (constant.value & 15));
+    return;
+  }
+  cause->value = str_of(words_for(a, stride));
+  cause->source = name_source(a->site->stage->namer, stride);
+  cause->why = PHRASE(a, "neighbouring elements are `%s` apart, which is not known to be 1",
+                      rule == RULE_MUL ? cause->value.ptr : expression_for(a, a->demand.value));
+  if (rule == RULE_MUL && is_scalar_argument(a, stride)) {
+    cause->fix = PHRASE(a, "pass 1 for `%s`, by making that dimension of the tensor contiguous",
+                        cause->value.ptr);
+    edit_constant(a, stride, 1);
+  }
+}
+
+// Both `%` and `//` keep runs whole once the divisor is a multiple of their length.
+static bool fix_divisor(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  ValueId divisor = adviser_operand(a, 1);
+  const AxisNode *node = adviser_node(a, divisor);
+  if (axis_fact(a->inquiry->facts, divisor, DIVISIBILITY, 0) >= a->demand.want)
+    return false;
+  cause->why = PHRASE(a,
+                      "`%s` can %s inside a run of %" PRId64 ", because `%s` is not %sa multiple "
+                      "of %" PRId64,
+                      cause->value.ptr, a->node->rule == RULE_REM ? "wrap around" : "change",
+                      a->demand.want, words_for(a, divisor),
+                      node->rule == RULE_CONSTANT ? "" : "known to be ", a->demand.want);
+  if (node->rule == RULE_CONSTANT) {
+    int64_t padded = rounded_up(node->number, a->demand.want);
+    cause->fix =
+        PHRASE(a, "pad the data so that the divisor is a multiple of %" PRId64 ", such as %" PRId64,
+               a->demand.want, padded);
+    edit_constant(a, divisor, padded);
+  } else if (is_scalar_argument(a, divisor)) {
+    cause->fix = PHRASE(a, "pass a `%s` that is a multiple of 16", words_for(a, divisor));
+    if (a->demand.fact == CONTIGUITY)
+      cause->fix = PHRASE(a, "%s, or %s", cause->fix.ptr, promise_runs(a).ptr);
+    edit_launch(a, divisor);
+  }
+  return a->advice.is_tried;
+}
+
+void advise_div_mod(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  bool repeats = a->node->rule == RULE_DIV && a->demand.fact == CONTIGUITY;
+  cause->name = "div_mod";
+  cause->value = str_of(expression_for(a, a->demand.value));
+  cause->why = PHRASE(a,
+                      repeats ? "`%s` repeats each index, so neighbours are not consecutive"
+                              : "the compiler loses the runs of the index in `%s`",
+                      cause->value.ptr);
+  bool wraps_whole = (a->node->rule == RULE_REM) == (a->demand.fact == CONTIGUITY);
+  if (repeats)
+    cause->fix = S("load each element once, and repeat it with `tl.broadcast_to` or "
+                   "`tl.interleave`");
+  else if (!wraps_whole)
+    cause->fix = S("give `%` the stride 1 and `//` the larger stride, or index in two dimensions");
+  else if (a->node->hints[a->demand.fact] || !fix_divisor(a))
+    fix_with_hint(a, "");
+}
+
+void advise_gather(Adviser *a) {
+  a->advice.cause.name = "gather";
+  a->advice.cause.why =
+      PHRASE(a, "`%s` is loaded from memory, so its values are not known to be %s", a->name,
+             a->demand.fact == CONTIGUITY ? "consecutive" : "equal along a row");
+  fix_with_hint(a, "if the indices come in runs, ");
+}
+
+void advise_opaque(Adviser *a) {
+  const MlirOp *op = &a->module->ops.items[a->node->op];
+  a->advice.cause.name = "opaque_index";
+  a->advice.cause.why =
+      a->node->rule == RULE_PARAMETER
+          ? PHRASE(a, "nothing says that the elements of `%s` are consecutive", a->name)
+          : PHRASE(a, "the compiler does not follow runs of indices through `%s` (%.*s)",
+                   expression_for(a, a->demand.value), STR_ARG(op->name));
+  fix_with_hint(a, a->node->rule == RULE_SELECT
+                       ? "mask the access instead of choosing an index; or, if runs stay whole, "
+                       : "if runs stay whole, ");
+}
+
+void advise_clamp(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  uint32_t index = is_uniform(a->inquiry->facts, a->node->inputs.items[0], a->demand.dim);
+  if (!is_uniform(a->inquiry->facts, a->node->inputs.items[!index], a->demand.dim)) {
+    advise_opaque(a);
+    return;
+  }
+  ValueId limit = adviser_operand(a, !index);
+  const char *bound = words_for(a, limit), *clamped = words_for(a, a->node->inputs.items[index]);
+  int64_t divisor = a->node->rule == RULE_MIN
+                        ? divisor_past(a, limit, &bound)
+                        : axis_fact(a->inquiry->facts, limit, DIVISIBILITY, 0);
+  cause->name = "opaque_index";
+  cause->value = str_of(expression_for(a, a->demand.value));
+  cause->why = PHRASE(a, "`%s` can repeat an index anywhere in a run", cause->value.ptr);
+  cause->fix = bounded_by(a,
+                          PHRASE(a, "index with `%s`, and pass `mask=%s %s %s` instead of clamping",
+                                 clamped, clamped, a->node->rule == RULE_MIN ? "<" : ">=", bound),
+                          bound, divisor);
+  edit_bypass(a, index);
+}
+
+void advise_short_range(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  int64_t bytes = a->site->access->element_bits / 8;
+  // The range's variable is often the one that gives it a new axis.
+  ValueId range = a->demand.value;
+  for (Demand at = a->demand; at.parent != NO_INDEX && str_starts(str_of(a->name), S("tl."));) {
+    at = a->inquiry->demands.items[at.parent];
+    if (value_unwrapped(a->module, at.value) != range)
+      break;
+    a->name = words_for(a, at.value);
+  }
+  cause->name = "short_row";
+  cause->value = str_of(a->name);
+  cause->why = PHRASE(a, "`%s` covers only %" PRId64 " consecutive elements, or %" PRId64 " bytes",
+                      a->name, a->have, a->have * bytes);
+  cause->fix = PHRASE(a, "widen the tile along `%s` from %" PRId64 " to %" PRId64, a->name, a->have,
+                      a->demand.want);
+  a->advice.is_tried = true;
+  a->advice.change = (AxisChange){.old_extent = a->have, .new_extent = a->demand.want};
+}
+
+void advise_uniform(Adviser *a) {
+  a->advice.cause.name = "scalar";
+  a->advice.cause.why = PHRASE(a, "`%s` is the same for all elements", a->name);
+}

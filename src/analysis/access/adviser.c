@@ -1,0 +1,150 @@
+#include "analysis/access/adviser.h"
+
+#include "analysis/axis/arithmetic.h"
+
+// A launch tells the compiler whether an integer or an address is a multiple of this, and no more.
+enum { LAUNCH_DIVISOR = 16 };
+
+const AxisNode *adviser_node(const Adviser *a, ValueId value) {
+  return &a->inquiry->facts->graph->nodes.items[value];
+}
+
+const char *words_for(const Adviser *a, ValueId value) {
+  return arena_str(a->arena, name_value(a->site->stage->namer, value)).ptr;
+}
+
+const char *expression_for(const Adviser *a, ValueId value) {
+  return arena_str(a->arena, name_expression(a->site->stage->namer, value)).ptr;
+}
+
+ValueId adviser_operand(const Adviser *a, uint32_t index) {
+  return value_unwrapped(a->module, a->node->inputs.items[index]);
+}
+
+bool is_scalar_argument(const Adviser *a, ValueId value) {
+  return adviser_node(a, value)->rule == RULE_PARAMETER && !adviser_node(a, value)->is_tensor;
+}
+
+Demand adviser_user(const Adviser *a) {
+  Demand at = a->demand;
+  while (at.parent != NO_INDEX) {
+    at = a->inquiry->demands.items[at.parent];
+    if (value_unwrapped(a->module, at.value) == at.value)
+      break;
+  }
+  return at;
+}
+
+int64_t rounded_up(int64_t number, int64_t multiple) {
+  return number > AXIS_UNBOUNDED ? number : number + (multiple - number % multiple) % multiple;
+}
+
+void edit_node(Adviser *a, ValueId value, AxisNode node) {
+  a->advice.is_tried = true;
+  VEC_PUSH(a->arena, &a->advice.change.edits, (AxisEdit){value, node});
+}
+
+void edit_constant(Adviser *a, ValueId value, int64_t number) {
+  AxisNode node = *adviser_node(a, value);
+  edit_node(a, value,
+            (AxisNode){node.rule == RULE_RANGE ? RULE_RANGE : RULE_CONSTANT, node.op,
+                       node.is_tensor, .rank = node.rank, .shape = node.shape, .number = number});
+}
+
+void edit_bypass(Adviser *a, uint32_t index) {
+  AxisNode node = *a->node;
+  node.rule = RULE_COPY;
+  node.inputs = (U32Vec){&a->node->inputs.items[index], 1, 1};
+  edit_node(a, a->demand.value, node);
+}
+
+AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount) {
+  int64_t *hint = ARENA_NEW(a->arena, int64_t, node.rank);
+  for (uint32_t dim = 0; dim < node.rank; dim++)
+    hint[dim] = node.rank == 1 || dim == a->demand.dim ? amount : 1;
+  node.hints[fact] = hint;
+  return node;
+}
+
+void edit_launch(Adviser *a, ValueId argument) {
+  edit_node(a, argument, with_hint(a, *adviser_node(a, argument), DIVISIBILITY, LAUNCH_DIVISOR));
+}
+
+// What a hint on the value at fault takes: "4", or "[1, 4]".
+static const char *hint_argument(const Adviser *a) {
+  Buf text = {0};
+  for (uint32_t dim = 0; dim < a->node->rank; dim++)
+    buf_printf(&text, "%s%" PRId64, dim ? ", " : "", dim == a->demand.dim ? a->demand.want : 1);
+  Str list = buf_finish(&text, a->arena);
+  return PHRASE(a, a->node->rank > 1 ? "[%.*s]" : "%.*s", STR_ARG(list)).ptr;
+}
+
+bool takes_hint(const Adviser *a) {
+  return mlir_defining_op(a->module, a->demand.value) != NO_INDEX && !a->node->is_region_result;
+}
+
+Str replacement_words(const Adviser *a, const char *old, Str with) {
+  return PHRASE(a, "replace `%s` with `%s`", old, with.ptr);
+}
+
+Str promise_runs(Adviser *a) {
+  const char *amount = hint_argument(a);
+  a->advice.cause.promise =
+      PHRASE(a,
+             "`%s` always comes in runs of %" PRId64 " consecutive values that start at a "
+             "multiple of %" PRId64,
+             a->name, a->demand.want, a->demand.want);
+  return replacement_words(
+      a, a->name,
+      PHRASE(a, "tl.max_contiguous(tl.multiple_of(%s, %s), %s)", a->name, amount, amount));
+}
+
+void fix_with_hint(Adviser *a, const char *lead) {
+  Cause *cause = &a->advice.cause;
+  int64_t want = a->demand.want;
+  AxisNode node = with_hint(a, *a->node, a->demand.fact, want);
+  Str words;
+  if (!takes_hint(a) || (a->node->is_pointer && a->demand.fact != DIVISIBILITY))
+    return;
+  if (a->demand.fact == CONTIGUITY) {
+    words = promise_runs(a);
+    node = with_hint(a, node, DIVISIBILITY, want);
+  } else if (a->demand.fact == DIVISIBILITY) {
+    words = replacement_words(a, a->name,
+                              PHRASE(a, "tl.multiple_of(%s, %s)", a->name, hint_argument(a)));
+    cause->promise = PHRASE(a, "`%s` is always a multiple of %" PRId64 "%s", a->name, want,
+                            a->node->is_pointer ? " bytes" : "");
+  } else {
+    words = replacement_words(a, a->name,
+                              PHRASE(a, "tl.max_constancy(%s, %s)", a->name, hint_argument(a)));
+    cause->promise =
+        PHRASE(a, "`%s` is the same within each group of %" PRId64 " elements", a->name, want);
+  }
+  cause->fix = PHRASE(a, "%s%s", lead, words.ptr);
+  edit_node(a, a->demand.value, node);
+}
+
+int64_t divisor_past(const Adviser *a, ValueId last, const char **name) {
+  const AxisNode *node = adviser_node(a, last);
+  *name = PHRASE(a, "%s + 1", words_for(a, last)).ptr;
+  if (node->rule == RULE_CONSTANT) {
+    *name = PHRASE(a, "%" PRId64, (int64_t)((uint64_t)node->number + 1)).ptr;
+    return axis_power_in((int64_t)((uint64_t)node->number + 1));
+  }
+  if (node->rule != RULE_ADD && node->rule != RULE_SUB)
+    return 1;
+  OpId amount = mlir_defining_op(a->module, value_unwrapped(a->module, node->inputs.items[1]));
+  if (amount == NO_INDEX ||
+      op_constant(a->module, amount).value != (node->rule == RULE_SUB ? 1 : -1))
+    return 1;
+  *name = words_for(a, node->inputs.items[0]);
+  return axis_fact(a->inquiry->facts, value_unwrapped(a->module, node->inputs.items[0]),
+                   DIVISIBILITY, 0);
+}
+
+Str bounded_by(Adviser *a, Str fix, const char *bound, int64_t divisor) {
+  if (divisor >= a->demand.want)
+    return fix;
+  return PHRASE(a, "%s, and make `%s` known to be a multiple of %" PRId64, fix.ptr, bound,
+                a->demand.want);
+}

@@ -1,0 +1,68 @@
+// What the files that word each Fault share. Only they include this; see advice.h.
+#pragma once
+
+#include "analysis/access/advice.h"
+
+#include <inttypes.h>
+
+typedef struct {
+  const Site *site;
+  const Inquiry *inquiry;
+  Arena *arena;
+  const MlirModule *module;
+  Demand demand;
+  const AxisNode *node; // of the value at fault
+  const char *name;     // of that value
+  int64_t have;
+  Advice advice;
+} Adviser;
+
+#define PHRASE(a, ...) arena_printf((a)->arena, __VA_ARGS__)
+
+const AxisNode *adviser_node(const Adviser *a, ValueId value);
+const char *words_for(const Adviser *a, ValueId value);
+const char *expression_for(const Adviser *a, ValueId value);
+ValueId adviser_operand(const Adviser *a, uint32_t index);
+bool is_scalar_argument(const Adviser *a, ValueId value);
+// The nearest demand on the way here that is not of a mere broadcast or cast; else the last.
+Demand adviser_user(const Adviser *a);
+int64_t rounded_up(int64_t number, int64_t multiple);
+
+// Changes, for the analysis to try
+
+void edit_node(Adviser *a, ValueId value, AxisNode node);
+void edit_constant(Adviser *a, ValueId value, int64_t number);
+// The value at fault becomes one of its inputs.
+void edit_bypass(Adviser *a, uint32_t index);
+AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount);
+void edit_launch(Adviser *a, ValueId argument);
+
+// Fixes
+
+// The compiler keeps a hint only on the result of a plain op.
+bool takes_hint(const Adviser *a);
+Str replacement_words(const Adviser *a, const char *old, Str with);
+// Sets the promise, and returns the words for the hint that makes runs of the value at fault.
+Str promise_runs(Adviser *a);
+void fix_with_hint(Adviser *a, const char *lead);
+// Names the value that is one past `last`, such as `n` for `n - 1`, and returns what divides it.
+int64_t divisor_past(const Adviser *a, ValueId last, const char **name);
+// A fix that brings in a mask also needs its bound to be a multiple.
+Str bounded_by(Adviser *a, Str fix, const char *bound, int64_t divisor);
+
+// advice_alignment.c
+void advise_unaligned(Adviser *a);
+void advise_odd_constant(Adviser *a);
+
+// advice_runs.c
+void advise_step(Adviser *a);
+void advise_div_mod(Adviser *a);
+void advise_gather(Adviser *a);
+void advise_opaque(Adviser *a);
+void advise_clamp(Adviser *a);
+void advise_short_range(Adviser *a);
+void advise_uniform(Adviser *a);
+
+// advice_mask.c
+void advise_varying_mask(Adviser *a);
+void advise_inclusive(Adviser *a);
