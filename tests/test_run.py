@@ -145,3 +145,16 @@ def test_a_later_version_is_read_with_a_warning(irlens, stored):
     document = irlens.json("info", stored)
     assert len(document["kernels"]) == 2
     assert "is a capture of version 2" in document["warnings"][0]
+
+
+def test_a_half_written_file_of_a_killed_compile_is_passed_by(irlens, stored):
+    entry = next(stored.glob("processes/*/0001-scale"))
+    (entry / "tmp.pid_7_0a1b").mkdir()
+    (entry / "tmp.pid_7_0a1b/scale.ttir").write_text((entry / "scale.ttir").read_text()[:900])
+    assert len(irlens.json("info", entry)["kernels"]) == 1
+
+
+def test_files_named_stage_by_stage_join_by_folder(irlens, stored):
+    files = [*sorted(stored.rglob("*.ttir")), *sorted(stored.rglob("*.ttgir"))]
+    kernels = irlens.json("info", *files)["kernels"]
+    assert [kernel["stages"] for kernel in kernels] == [["ttir", "ttgir"]] * 2

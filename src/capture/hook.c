@@ -1,11 +1,10 @@
 #include "capture/hook.h"
 
 #include "io/file.h"
+#include "io/staging.h"
 #include "model/capture.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define HOOK_FILE(symbol, name, path)                                                              \
   __asm__(".pushsection .rodata\n" #symbol ":\n.incbin \"" path "\"\n.byte 0\n.popsection\n");     \
@@ -28,16 +27,11 @@ static const char *const switched_off[] = {
     "TORCHINDUCTOR_AUTOTUNE_REMOTE_CACHE", "TORCHINDUCTOR_USE_STATIC_CUDA_LAUNCHER",
 };
 
-static bool make_folder(Str path) {
-  return mkdir(path.ptr, 0777) == 0 || errno == EEXIST;
-}
-
 static bool write_files(Arena *arena, Str folder) {
-  if (!make_folder(folder))
-    return false;
   for (size_t i = 0; i < COUNT_OF(files); i++) {
     Str path = path_join(arena, folder, str_of(files[i].name)), text = str_of(files[i].text);
-    if (!make_folder(arena_str(arena, path_folder(path))) || !file_replace(path.ptr, &text, 1))
+    if (!folder_make(arena, arena_str(arena, path_folder(path))) ||
+        !file_replace(path.ptr, &text, 1))
       return false;
   }
   return true;
@@ -50,7 +44,7 @@ static bool set(const char *name, Str value) {
 bool hook_install(Arena *arena, Str folder, bool without_gpu) {
   Str scratch = path_join(arena, folder, S(CAPTURE_SCRATCH));
   Str hook = path_join(arena, scratch, S("hook"));
-  if (!make_folder(scratch) || !write_files(arena, hook))
+  if (!write_files(arena, hook))
     return false;
   for (size_t i = 0; i < COUNT_OF(switched_off); i++)
     if (!set(switched_off[i], S("0")))

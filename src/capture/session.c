@@ -3,6 +3,7 @@
 #include "capture/hook.h"
 #include "io/file.h"
 #include "io/json_writer.h"
+#include "io/staging.h"
 #include "model/capture.h"
 #include "model/capture_log.h"
 
@@ -14,14 +15,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool make_folders(Arena *arena, Str path) {
-  for (size_t end = 1; end <= path.len; end++)
-    if ((end == path.len || path.ptr[end] == '/') &&
-        mkdir(arena_str(arena, str_head(path, end)).ptr, 0777) != 0 && errno != EEXIST)
-      return false;
-  return true;
-}
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
   (void)status, (void)kind, (void)place;
@@ -92,7 +85,7 @@ static const char *prepare(Arena *arena, const CaptureSession *session,
 }
 
 CaptureSession capture_begin(Arena *arena, const char *path, const CaptureOptions *options) {
-  char *absolute = make_folders(arena, str_of(path)) ? realpath(path, NULL) : NULL;
+  char *absolute = folder_make(arena, str_of(path)) ? realpath(path, NULL) : NULL;
   if (!absolute)
     return (CaptureSession){.error = system_error(arena)};
   CaptureSession session = {.folder = arena_str(arena, str_of(absolute))};

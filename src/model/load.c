@@ -90,6 +90,11 @@ static bool is_new(Loader *loader, const struct stat *status) {
   return intern(&loader->arena, &loader->seen, (Str){(const char *)key, sizeof key}) == before;
 }
 
+// Triton writes each file in a tmp.pid_ folder first, and a killed compile leaves it half done.
+static bool is_skipped_folder(Str name) {
+  return str_eq(name, S(".git")) || str_starts(name, S("tmp.pid_"));
+}
+
 // A folder's files come before its subfolders, so that each kernel's stages arrive together.
 static void load_folder(Loader *loader, Str path, unsigned depth, bool in_capture) {
   Model *model = loader->model;
@@ -115,7 +120,7 @@ static void load_folder(Loader *loader, Str path, unsigned depth, bool in_captur
       if (is_named_like_input(child))
         warn(&model->warnings, "%s: cannot open: %s", child.ptr, strerror(errno));
     } else if (S_ISDIR(status.st_mode)) {
-      if (!str_eq(*name, S(".git")) && is_new(loader, &status))
+      if (!is_skipped_folder(*name) && is_new(loader, &status))
         VEC_PUSH(&listing, &subfolders, child);
     } else if (S_ISREG(status.st_mode) && (is_new(loader, &status) || status.st_nlink > 1)) {
       load_file(loader, arena_str(&model->arena, child).ptr, false);
@@ -127,10 +132,39 @@ static void load_folder(Loader *loader, Str path, unsigned depth, bool in_captur
   arena_free(&listing);
 }
 
+typedef struct {
+  const char *path;
+  uint32_t group, index;
+} Operand;
+
+static int by_group(const void *a, const void *b) {
+  const Operand *left = a, *right = b;
+  if (left->group != right->group)
+    return left->group < right->group ? -1 : 1;
+  return (left->index > right->index) - (left->index < right->index);
+}
+
+// A shell expands `*/k.{ttir,ptx}` stage by stage, so move each file up to the first of its folder.
+static const Operand *group_by_folder(Arena *arena, const char *const *paths, size_t count) {
+  Operand *operands = ARENA_NEW(arena, Operand, count);
+  Map first_by_folder = {0};
+  for (uint32_t i = 0; i < count; i++) {
+    operands[i] = (Operand){paths[i], i, i};
+    struct stat status;
+    if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode)) {
+      uint32_t *first = map_at(arena, &first_by_folder, path_folder(str_of(paths[i])));
+      operands[i].group = *first = MIN(*first, i);
+    }
+  }
+  vec_sort(operands, count, sizeof *operands, by_group);
+  return operands;
+}
+
 void model_load(Model *model, const char *const *paths, size_t count) {
   Loader loader = {.model = model};
+  const Operand *operands = group_by_folder(&loader.arena, paths, count);
   for (size_t i = 0; i < count; i++) {
-    Str path = str_of(paths[i]);
+    Str path = str_of(operands[i].path);
     while (path.len > 1 && str_ends(path, S("/")))
       path.len--;
     path = arena_str(&model->arena, path);
