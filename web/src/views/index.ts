@@ -1,6 +1,8 @@
 // The tabs, in order. The first of each list is where the page, or a kernel, opens.
+import { AccessesView } from "./accesses/AccessesView";
 import { AnalysisView } from "./analysis/AnalysisView";
 import { CompareView } from "./diff/CompareView";
+import { KernelFindingsView, ReportFindingsView } from "./findings/FindingsView";
 import { KernelsView } from "./kernels/KernelsView";
 import { PanesView } from "./panes/PanesView";
 import { passesView } from "./passes/PassesView";
@@ -10,6 +12,7 @@ type Views<Props> = [View<Props>, ...View<Props>[]];
 
 /** Views of the whole report. */
 export const REPORT_VIEWS: Views<ReportViewProps> = [
+  { id: "findings", label: "All findings", Component: ReportFindingsView, shown: (index) => index.kernels.length > 1 },
   {
     id: "kernels",
     label: "Kernels",
@@ -28,6 +31,8 @@ export const REPORT_VIEWS: Views<ReportViewProps> = [
 
 /** Views of one kernel. */
 export const KERNEL_VIEWS: Views<KernelViewProps> = [
+  { id: "kernel-findings", label: "Findings", Component: KernelFindingsView },
   { id: "code", label: "Code", Component: PanesView },
+  { id: "accesses", label: "Accesses", Component: AccessesView },
   { id: "analysis", label: "IR Analysis", Component: AnalysisView },
 ];
