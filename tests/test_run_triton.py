@@ -5,6 +5,7 @@ IRLENS_TRITON_PYTHON names the Pythons to try, with colons between them.
 
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -200,3 +201,19 @@ def test_a_torch_compile_worker(run):
     assert "def triton_poi_fill" in run.text("sources/**/*.py.txt")
     (tuning,) = run.events("autotune")
     assert set(tuning["configs_hashes"].values()) == {k["hash"] for k in run.info()["kernels"]}
+
+
+def test_the_tutorial(run, tmp_path):
+    run.needs_torch()
+    tutorial = (Path(__file__).parent.parent / "docs/tutorial.md").read_text()
+    program, fixed_line = re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)
+    script = tmp_path / "bias_relu.py"
+    script.write_text(program)
+    assert "`width` was 1000 here" in run("--no-passes --target sm90", script).stdout
+    before = run.folder.rename(tmp_path / "before")
+    script.write_text(re.sub(r"def bias_relu.*\n", fixed_line, program))
+    assert "No findings" in run("--no-passes --target sm90", script).stdout
+
+    assert "from 16 to 128 bits" in run.irlens("diff", before, run.folder, status=1).stdout
+    run.irlens("check", run.folder, "--min-width", 128, "--no-spills", "--baseline", before)
+    run.irlens("check", before, "--min-width", 128, status=1)
