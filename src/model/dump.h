@@ -29,7 +29,7 @@ typedef struct {
   Level level;
   bool is_whole; // the outermost module
   bool is_cut;
-  bool has_aliases;
+  bool has_aliases, is_generic;
   bool has_intruders; // lines that are not IR: see dump_line_intrudes
   uint32_t gap;       // the text that follows it, or NO_INDEX
 } Dump;

@@ -185,6 +185,7 @@ static void read_mlir(Scanner *s) {
   }
   if (line) {
     keep(s, line);
+    s->dump.is_generic = str_starts(line->text, S("\""));
     read_op_line(s, line, 0);
   }
   bool is_one_line = !s->depth;

@@ -1,34 +1,8 @@
 // The IR given as --input. People format it as they like, so here the parser finds the functions.
 #include "ir/mlir_attr.h"
+#include "ir/mlir_tidy.h"
 #include "model/dump.h"
 #include "model/sniff.h"
-
-static bool is_module(const MlirOp *op) {
-  return str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module"));
-}
-
-static void add_indented(Buf *out, Str text) {
-  for (Str line; str_next_line(&text, &line);)
-    buf_printf(out, "%s%.*s\n", line.len ? "  " : "", STR_ARG(line));
-}
-
-// The opt tools put a module around ops that have none, and every dump shows it.
-static Str with_module(Arena *arena, const MlirModule *module) {
-  const MlirOp *ops = module->ops.items;
-  if (is_module(&ops[0]) && ops[0].next == NO_INDEX)
-    return module->text;
-  Buf out = {0};
-  VEC_EACH (const MlirAlias, alias, &module->aliases)
-    buf_printf(&out, "%.*s = %.*s\n", STR_ARG(alias->name), STR_ARG(alias->value));
-  buf_add(&out, S("module {\n"));
-  for (OpId op = 0; op != NO_INDEX; op = ops[op].next)
-    add_indented(&out, ops[op].text);
-  buf_add(&out, S("}\n"));
-  size_t resources = str_find(module->text, S("\n{-#"));
-  if (resources != STR_NONE)
-    buf_add(&out, str_drop(module->text, resources));
-  return buf_finish(&out, arena);
-}
 
 // The parser bounds the nesting.
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -82,11 +56,13 @@ static bool describe(DumpIndex *index, Arena *scratch, Dump *dump, Str *text) {
     dump->header.language = LANGUAGE_LLVM;
     return true;
   }
-  const MlirModule *module = mlir_parse(scratch, *text);
-  if (stage_info(content.stage)->syntax != SYNTAX_MLIR || !module->ops.count)
+  if (stage_info(content.stage)->syntax != SYNTAX_MLIR || !(*text = mlir_tidy(scratch, *text)).ptr)
     return false;
-  *text = with_module(scratch, module);
-  add_units(index, scratch, mlir_parse(scratch, *text), 0);
+  const MlirModule *module = mlir_parse(scratch, *text);
+  if (!module->ops.count)
+    return false;
+  dump->is_generic = module->ops.items[0].generic;
+  add_units(index, scratch, module, 0);
   return true;
 }
 

@@ -108,13 +108,22 @@ static bool is_stray_step(const Compile *compile, const Dump *dump) {
          dump->level < compile->last_whole->level;
 }
 
+static bool start_fits(const Dump *start, const Dump *first, Warnings *warnings) {
+  if (!first->units.count || start->is_generic == first->is_generic)
+    return true;
+  warn(warnings, "%s: --input is in %s syntax and the log is not, so they cannot be compared",
+       start->text.path, start->is_generic ? "generic" : "custom");
+  return false;
+}
+
 static void add_series(PassLog *log, Arena *scratch, const Series *series, uint32_t start,
                        Warnings *warnings) {
   Dump *dumps = log->index->dumps.items;
   Compile compile = {.index = log->index};
   U32Vec current = {0};
   uint32_t gap_before = series->gap_before;
-  if (start != NO_INDEX)
+  if (start != NO_INDEX && series->dumps.count &&
+      start_fits(&dumps[start], &dumps[series->dumps.items[0]], warnings))
     VEC_PUSH(scratch, &current, start);
   for (uint32_t i = 0; i < series->dumps.count; i++) {
     Dump *dump = &dumps[series->dumps.items[i]];

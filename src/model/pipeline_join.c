@@ -21,6 +21,8 @@ static const struct {
   Answer with_sign, without_sign;
 } last_passes[] = {
     {S_INIT("enable-line-info"), S_INIT("#llvm.di_subprogram<"), ANSWER_NO, ANSWER_YES},
+    {S_INIT("reconcile-unrealized-casts"), S_INIT("unrealized_conversion_cast"), ANSWER_YES,
+     ANSWER_NO},
     {S_INIT("convert-builtin-func-to-llvm"), S_INIT("llvm.call @__triton_hip_"), ANSWER_YES,
      ANSWER_NO},
     {S_INIT("convert-builtin-func-to-llvm"), S_INIT("llvm.call @__predicated_"), ANSWER_YES,

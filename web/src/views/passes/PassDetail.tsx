@@ -63,7 +63,7 @@ export function PassDetail({ pipeline, pass, step, onPass }: PassDetailProps) {
       )}
     </>
   );
-  const follows = step === undefined;
+  const follows = step === undefined && pass.parent === null;
   return (
     <div class="pass-detail">
       {pass.failed && (
