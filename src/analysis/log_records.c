@@ -124,17 +124,38 @@ static void prepare_finder(Reader *r, const Pass *pass) {
     add_snapshot(r, ir.after);
 }
 
-static bool numbers_hold(const Pass *pass, Str channel) {
+// A kernel's stages are some passes away from the IR that was logged, so their numbers count only
+// for a channel whose every op is there. Sets one bit for each of `pass_channels` that fails this.
+static uint32_t renumbered_channels(Reader *r, const LogRecords *records) {
+  uint32_t renumbered = 0;
+  for (uint32_t i = 0; i < records->count; i++) {
+    const LogRecord *record = &records->items[i];
+    if (record->group != i)
+      continue;
+    prepare_finder(r, NULL);
+    if (!op_finder_has_numbers(&r->finder, &r->arena, record->op))
+      renumbered |= 1U << find_pass_channel(record->channel);
+  }
+  return renumbered;
+}
+
+static Numbering numbering_of(const Pass *pass, Str channel, uint32_t renumbered) {
   size_t known = find_pass_channel(channel);
-  if (known < COUNT_OF(pass_channels) && pass_channels[known].keeps_numbers)
-    return true;
-  return pass && (pass->focus.before == pass->focus.after ||
-                  starts_with_any(channel, analysis_channels, COUNT_OF(analysis_channels)));
+  bool keeps_numbers = known < COUNT_OF(pass_channels) && pass_channels[known].keeps_numbers;
+  if (!pass)
+    return keeps_numbers && !(renumbered >> known & 1) ? NUMBERS_HOLD : NUMBERS_SHIFTED;
+  if (pass->focus.before == pass->focus.after ||
+      starts_with_any(channel, analysis_channels, COUNT_OF(analysis_channels)))
+    return NUMBERS_HOLD;
+  if (!keeps_numbers)
+    return NUMBERS_SHIFTED;
+  return pass->focus.before == NO_INDEX ? NUMBERS_SHIFTED : NUMBERS_SWEPT;
 }
 
 static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
   const Pass *pass = gap_pass(r->log, gap);
   group_records(records);
+  uint32_t renumbered = pass ? 0 : renumbered_channels(r, records);
   for (uint32_t i = 0; i < records->count; i++) {
     LogRecord *record = &records->items[i];
     if (pass)
@@ -144,8 +165,8 @@ static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
     if (record->group == i) {
       prepare_finder(r, pass);
       record->op_name = op_name_of(&r->arena, record->op);
-      record->source =
-          op_finder_source(&r->finder, &r->arena, record->op, numbers_hold(pass, record->channel));
+      record->source = op_finder_source(&r->finder, &r->arena, record->op,
+                                        numbering_of(pass, record->channel, renumbered));
     } else if (record->group != NO_INDEX) {
       const LogRecord *head = &records->items[record->group];
       record->op = head->op;

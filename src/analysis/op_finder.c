@@ -7,7 +7,7 @@
 // All the ops that share one description.
 struct OpCandidate {
   Source source;
-  bool is_ambiguous;
+  bool is_ambiguous, was_met;
   uint32_t last_module, module_count;
 };
 
@@ -140,6 +140,7 @@ void op_finder_add(OpFinder *finder, Str text) {
   uint32_t *numbers = ARENA_NEW(finder->arena, uint32_t, module->values.count + 1);
   memset(numbers, 0xff, module->values.count * sizeof *numbers);
   number_region(module, 0, 0, numbers);
+  finder->by_last_spelling = (Map){0};
   Description d = {0};
   Arena scratch = {0};
   for (OpId id = 0; id < module->ops.count; id++) {
@@ -151,6 +152,9 @@ void op_finder_add(OpFinder *finder, Str text) {
       spell(&d, number_of(module, numbers, op, *value));
     Source source = mlir_op_source(finder->arena, module, id);
     add_candidate(finder, &finder->by_spelling, &d.spelling, source);
+    add_candidate(finder,
+                  finder->module_count ? &finder->by_last_spelling : &finder->by_first_spelling,
+                  &d.spelling, source);
     add_candidate(finder, &finder->by_form, &d.form, source);
     add_candidate(finder, &finder->by_outline, &d.outline, source);
     arena_reset(&scratch);
@@ -160,7 +164,7 @@ void op_finder_add(OpFinder *finder, Str text) {
   finder->module_count++;
 }
 
-static const OpCandidate *look_up(const OpFinder *finder, const Map *map, const Buf *key) {
+static OpCandidate *look_up(const OpFinder *finder, const Map *map, const Buf *key) {
   uint32_t id = map_get(map, buf_str(key));
   return id == NO_INDEX ? NULL : &finder->candidates.items[id];
 }
@@ -173,17 +177,28 @@ static bool is_distinctive(const OpFinder *finder, const OpCandidate *candidate,
          (finder->module_count > 1 && candidate->module_count == finder->module_count);
 }
 
-static Source source_of_description(const OpFinder *finder, const Description *d,
-                                    bool numbers_hold) {
-  const OpCandidate *exact = look_up(finder, &finder->by_spelling, &d->spelling);
+static const OpCandidate *sweep(OpFinder *finder, const Description *d) {
+  OpCandidate *first = look_up(finder, &finder->by_first_spelling, &d->spelling);
+  finder->is_swept |= !first || (first->was_met && !first->is_ambiguous);
+  if (finder->is_swept)
+    return look_up(finder, &finder->by_last_spelling, &d->spelling);
+  first->was_met = true;
+  return first;
+}
+
+static Source source_of_description(OpFinder *finder, const Description *d, Numbering numbering) {
+  const OpCandidate *exact = numbering == NUMBERS_SWEPT
+                                 ? sweep(finder, d)
+                                 : look_up(finder, &finder->by_spelling, &d->spelling);
   const OpCandidate *alike = d->is_generic ? look_up(finder, &finder->by_outline, &d->outline)
                                            : look_up(finder, &finder->by_form, &d->form);
   if (alike && !alike->is_ambiguous && (exact || is_distinctive(finder, alike, d->name)))
     return alike->source;
-  return exact && !exact->is_ambiguous && numbers_hold ? exact->source : (Source){0};
+  return exact && !exact->is_ambiguous && numbering != NUMBERS_SHIFTED ? exact->source
+                                                                       : (Source){0};
 }
 
-Source op_finder_source(OpFinder *finder, Arena *arena, Str op, bool numbers_hold) {
+static Description describe_printed(Arena *arena, Str op) {
   Description d = {0};
   StrVec values = describe(arena, op, &d);
   VEC_EACH (const Str, value, &values) {
@@ -192,11 +207,23 @@ Source op_finder_source(OpFinder *finder, Arena *arena, Str op, bool numbers_hol
     str_take_u32(&digits, &number);
     spell(&d, number);
   }
+  return d;
+}
+
+bool op_finder_has_numbers(OpFinder *finder, Arena *arena, Str op) {
+  Description d = describe_printed(arena, op);
+  bool found = look_up(finder, &finder->by_spelling, &d.spelling);
+  description_free(&d);
+  return found;
+}
+
+Source op_finder_source(OpFinder *finder, Arena *arena, Str op, Numbering numbering) {
+  Description d = describe_printed(arena, op);
   Source source = {0};
   if (d.loc.len)
     source = mlir_location(arena, mlir_parse(arena, (Str){0}), d.loc).source;
   if (!source.count)
-    source = source_of_description(finder, &d, numbers_hold);
+    source = source_of_description(finder, &d, numbering);
   description_free(&d);
   return source;
 }

@@ -7,12 +7,23 @@
 
 typedef struct OpCandidate OpCandidate;
 
+// What the numbers of a printed op's values are worth.
+typedef enum {
+  NUMBERS_SHIFTED, // nothing: the pass may have given them to another op
+  NUMBERS_HOLD,    // they are those of some IR that was added
+  // They are those of the first IR until an op comes up again, and then those of the last: the
+  // pass meets each op before it renumbers it, then goes over what is left once more.
+  NUMBERS_SWEPT,
+} Numbering;
+
 // Set `arena`, and leave the rest zero.
 typedef struct {
   Arena *arena;
   VEC(OpCandidate) candidates;
   Map by_spelling, by_form, by_outline; // to the first candidate
+  Map by_first_spelling, by_last_spelling;
   uint32_t module_count;
+  bool is_swept;
 } OpFinder;
 
 // Adds IR in which the op may be. `text` must outlive the finder.
@@ -22,6 +33,7 @@ void op_finder_add(OpFinder *finder, Str text);
 Str op_in_message(Str message);
 // "tt.load" for `%5 = tt.load %4`.
 Str op_name_of(Arena *arena, Str op);
-// Empty unless all the ops that it can be have one source. `numbers_hold` says that the pass has
-// not renumbered the values in a way that makes one op look like another.
-Source op_finder_source(OpFinder *finder, Arena *arena, Str op, bool numbers_hold);
+// Whether some op has just these numbers.
+bool op_finder_has_numbers(OpFinder *finder, Arena *arena, Str op);
+// Empty unless all the ops that it can be have one source.
+Source op_finder_source(OpFinder *finder, Arena *arena, Str op, Numbering numbering);
