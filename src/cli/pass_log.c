@@ -18,11 +18,9 @@ const PassLog *cli_load_log(Cli *cli) {
     cli_usage_error(cli, "name a log to read");
     return NULL;
   }
-  const Model *model = cli_load(cli, cli->operands.items, cli->operands.count);
-  if (!model) {
-    cli_note(cli, "\n%s", cache_advice);
+  const Model *model = cli_read(cli, cli->operands.items, cli->operands.count);
+  if (!model)
     return NULL;
-  }
   if (!model->logs.count) {
     cli_fail(cli, "found no pass dump and no debug record in %s\n\n%s",
              cli_quoted_operands(cli).ptr, cache_advice);
