@@ -10,7 +10,7 @@ const rows = report(rowsKernel());
 
 // `visit` fails every test in which the page makes a request; this one checks that it could not.
 test("the page's policy allows no source on the network", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const policy = await page.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute("content");
     assert.match(policy, /^default-src 'none';/);
     const sources = policy.split("; ").flatMap((directive) => directive.split(" ").slice(1));
@@ -33,7 +33,7 @@ test("markup in names, paths, source and IR stays text", () => {
     assert.equal(await page.locator("h1").textContent(), markup);
     assert.equal(await line(region(page, "Python"), 1).textContent(), `x = tl.load(q)  # ${markup}`);
     assert.deepEqual([await line(region(page, "TTGIR"), 3).textContent(), await injected()], [`    ${load}`, 0]);
-    await page.keyboard.press("3");
+    await page.getByRole("link", { name: "IR Analysis" }).click();
     await page.getByRole("link", { name: "<b id=injected>.py:1" }).waitFor();
     assert.equal(await injected(), 0);
   });
@@ -64,7 +64,7 @@ test("the theme follows the system until it is switched, and the choice is remem
   ));
 
 test("? lists the shortcuts, and Escape closes the list but keeps the selection", () =>
-  visit(rows, "#line=py0:7", async (page) => {
+  visit(rows, "#view=code&line=py0:7", async (page) => {
     await page.locator(".cm-line.selected").waitFor();
     await page.keyboard.press("?");
     assert.match(await page.getByRole("dialog").innerText(), /Previous, next partner/);
@@ -85,7 +85,7 @@ test("a damaged stage costs only its own pane", () => {
   const blob = JSON.parse(/id="routes">(.*?)<\/script>/s.exec(html)[1])["kernel/0/stage/amdgcn"];
   const damaged = join(newFolder(), "damaged.html");
   writeFileSync(damaged, html.replace(`id="blob-${blob}">`, "$&AAAA"));
-  return visit(damaged, "", async (page) => {
+  return visit(damaged, "#view=code", async (page) => {
     await region(page, "AMDGCN").getByText("This report is damaged").waitFor();
     await line(region(page, "TTGIR"), 3).waitFor();
   });

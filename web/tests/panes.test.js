@@ -20,7 +20,7 @@ const panesOf = (page) => ["Python", "TTGIR", "AMDGCN"].map((name) => region(pag
 const status = (page) => page.locator(".status-bar").innerText();
 
 test("a report with one kernel opens on its panes, Python first, in colour", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [python, ir, assembly] = panesOf(page);
     await eventually(() => paneNames(page), ["Python", "TTGIR", "AMDGCN"]);
     assert.equal(await line(python, 5).locator(".tok-keyword").textContent(), "def");
@@ -29,7 +29,7 @@ test("a report with one kernel opens on its panes, Python first, in colour", () 
   }));
 
 test("a Python line marks and centres what it became, inlined code included", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [python, ir, assembly] = panesOf(page);
     await clickLine(python, ROWS.python.sum);
     await eventually(() => marked(ir, "exact"), [ROWS.ttgir.add, ROWS.ttgir.addAgain, ROWS.ttgir.divide]);
@@ -43,7 +43,7 @@ test("a Python line marks and centres what it became, inlined code included", ()
   }));
 
 test("next and previous step through the partners and wrap around", () =>
-  visit(rows, "#line=py0:7", async (page) => {
+  visit(rows, "#view=code&line=py0:7", async (page) => {
     const [, ir, assembly] = panesOf(page);
     await assembly.getByLabel("Previous partner").click();
     await eventually(() => partnerCount(assembly), "3 of 3");
@@ -58,7 +58,7 @@ test("next and previous step through the partners and wrap around", () =>
   }));
 
 test("an IR line tells its own expression from the rest of its Python line, and shows its call stack", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [python, ir, assembly] = panesOf(page);
     await clickLine(ir, ROWS.ttgir.divide);
     await eventually(() => marked(ir, "near"), [ROWS.ttgir.add, ROWS.ttgir.addAgain]);
@@ -78,7 +78,7 @@ test("an IR line tells its own expression from the rest of its Python line, and 
   }));
 
 test("locations are hidden by default, and lines keep their numbers", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [, ir, assembly] = panesOf(page);
     assert.equal(await line(ir, ROWS.ttgir.store).textContent(), "    tt.store %q, %mean : tensor<256x!tt.ptr<f32>>");
     assert.equal(await line(ir, ROWS.ttgir.unknown).textContent(), '    tt.print " loc(kept)" {hex = false}');
@@ -93,7 +93,7 @@ test("locations are hidden by default, and lines keep their numbers", () =>
   }));
 
 test("the URL holds the selection through back, forward and reload", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [python, ir] = panesOf(page);
     await clickLine(python, ROWS.python.load);
     await clickLine(ir, ROWS.ttgir.store);
@@ -107,7 +107,7 @@ test("the URL holds the selection through back, forward and reload", () =>
   }));
 
 test("the keyboard moves through lines and panes", () =>
-  visit(rows, "#line=py0:6", async (page) => {
+  visit(rows, "#view=code&line=py0:6", async (page) => {
     const [python, ir] = panesOf(page);
     await eventually(() => marked(ir, "exact"), [ROWS.ttgir.load]);
     await page.keyboard.press("j");
@@ -119,7 +119,7 @@ test("the keyboard moves through lines and panes", () =>
   }));
 
 test("search finds lines that are not drawn, and their partners follow", () =>
-  visit(rows, "", async (page) => {
+  visit(rows, "#view=code", async (page) => {
     const [python, , assembly] = panesOf(page);
     await clickLine(assembly, ROWS.amdgcn.load);
     await page.keyboard.press("/");
@@ -136,7 +136,7 @@ test("search finds lines that are not drawn, and their partners follow", () =>
   }));
 
 test("panes can be closed, opened and resized", () =>
-  visit(rows, "#line=ttgir:3", async (page) => {
+  visit(rows, "#view=code&line=ttgir:3", async (page) => {
     const [python] = panesOf(page);
     await eventually(() => marked(python, "exact"), [ROWS.python.load]);
     const toggle = page.getByRole("group", { name: "Panes" }).getByRole("button", { name: "TTGIR" });
@@ -154,7 +154,7 @@ test("panes can be closed, opened and resized", () =>
   }));
 
 test("without the Python source the page says how to find it, and the stages stay linked", () =>
-  visit(report(rowsKernel({ withSource: false })), "", async (page) => {
+  visit(report(rowsKernel({ withSource: false })), "#view=code", async (page) => {
     const [python, ir, assembly] = panesOf(page);
     assert.match(await python.getByRole("status").innerText(), /rows\.py[^]*--source-root/);
     await clickLine(ir, ROWS.ttgir.add);
@@ -164,7 +164,7 @@ test("without the Python source the page says how to find it, and the stages sta
 test("a 50,000-line stage draws only what is in view, down to its last line", () => {
   const body = repeat(50_000, (n) => `%c${n} = arith.constant ${n} : i32 loc("long.py":${1 + (n % 2)}:0)`);
   const file = writeLines(join(newFolder(), "long.ttgir"), ttgir("long", body));
-  return visit(report(file), "#line=ttgir:40003", async (page) => {
+  return visit(report(file), "#view=code&line=ttgir:40003", async (page) => {
     const ir = region(page, "TTGIR");
     assert.equal(await line(ir, 40_003).textContent(), "    %c40000 = arith.constant 40000 : i32");
     await eventually(() => partnerCount(ir), "20,001 of 25,000");

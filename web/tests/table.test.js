@@ -25,7 +25,7 @@ function threeKernels() {
 const three = report(threeKernels());
 
 test("each figure stands under its heading, and a missing one reads n/a", () =>
-  visit(three, "#sort=name", async (page) => {
+  visit(three, "#view=kernels&sort=name", async (page) => {
     const headings = [
       "Kernel",
       "Target",
@@ -49,7 +49,7 @@ test("each figure stands under its heading, and a missing one reads n/a", () =>
   }));
 
 test("columns sort as numbers, with unknown figures last both ways", () =>
-  visit(three, "", async (page) => {
+  visit(three, "#view=kernels", async (page) => {
     await page.getByRole("button", { name: "Registers" }).click();
     await eventually(() => kernelNames(page), ["narrow", "wide", "bare"]);
     await page.getByRole("button", { name: "Registers" }).click();
@@ -57,7 +57,7 @@ test("columns sort as numbers, with unknown figures last both ways", () =>
   }));
 
 test("the filter takes words and comparisons, and an unknown figure passes none", () =>
-  visit(three, "#sort=name", async (page) => {
+  visit(three, "#view=kernels&sort=name", async (page) => {
     const cases = {
       "AR gfx942": ["bare", "narrow"],
       "spills>0": ["narrow"],
@@ -75,10 +75,10 @@ test("the filter takes words and comparisons, and an unknown figure passes none"
   }));
 
 test("a row opens its kernel, and the table is found again as it was left", () =>
-  visit(three, "#sort=name&filter=ar", async (page) => {
+  visit(three, "#view=kernels&sort=name&filter=ar", async (page) => {
     await page.getByRole("cell", { name: "31 VGPRs" }).click();
     assert.equal(await page.locator("h1").textContent(), "narrow");
-    await page.keyboard.press("1");
+    await page.keyboard.press("2");
     await eventually(() => kernelNames(page), ["bare", "narrow"]);
     for (const key of ["k", "Enter"]) await page.keyboard.press(key);
     await region(page, "TTGIR").waitFor();
@@ -90,7 +90,7 @@ test("a row opens its kernel, and the table is found again as it was left", () =
 test("a long table draws only the rows in view", () => {
   const cache = newFolder();
   repeat(1000, (n) => writeEntry(cache, `k${n}`, { ttgir: ttgir(`k${n}`, []) }));
-  return visit(report(cache), "#sort=name", async (page) => {
+  return visit(report(cache), "#view=kernels&sort=name", async (page) => {
     assert.equal(await page.getByLabel("Kernels shown").textContent(), "1,000 kernels");
     await page.keyboard.press("End");
     await eventually(async () => (await kernelNames(page)).slice(-2), ["k998", "k999"]);

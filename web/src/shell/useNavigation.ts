@@ -20,6 +20,9 @@ export interface Navigation {
   kernelAddress: (id: number) => Address;
 }
 
+/** Where a kernel opens when the user asks for it. */
+const CODE_VIEW = "code";
+
 function shownViews<Props>(views: View<Props>[], index: IndexDocument, kernel?: KernelSummary): View<Props>[] {
   return views.filter(({ shown }) => shown?.(index, kernel) ?? true);
 }
@@ -38,8 +41,10 @@ function complete(address: Address, index: IndexDocument): Address {
     index,
     kernels.find(({ id }) => String(id) === kernel),
   );
-  const view = views.find(({ id }) => id === address.view) ?? views[0] ?? KERNEL_VIEWS[0];
-  return { ...address, kernel, view: view.id };
+  const view =
+    views.find(({ id }) => id === address.view)?.id ??
+    (Object.keys(address).length > 0 ? CODE_VIEW : KERNEL_VIEWS[0].id);
+  return { ...address, kernel, view };
 }
 
 /** Where the user is, and where each tab leads: back to the filter or line that it was left on. */
@@ -63,6 +68,6 @@ export function useNavigation(index: IndexDocument): Navigation {
     kernel,
     reportTabs: shownViews(REPORT_VIEWS, index).map((view) => tab(view)),
     kernelTabs: kernel ? shownViews(KERNEL_VIEWS, index, kernel).map((view) => tab(view, String(kernel.id))) : [],
-    kernelAddress: (id) => ({ kernel: String(id), view: visited.kernel?.view ?? KERNEL_VIEWS[0].id }),
+    kernelAddress: (id) => ({ kernel: String(id), view: visited.kernel?.view ?? CODE_VIEW }),
   };
 }

@@ -1,4 +1,4 @@
-// The tabs, in order. The first of each list is where the page, or a kernel, opens.
+// The tabs, in order. The page opens on the first that is shown.
 import { AccessesView } from "./accesses/AccessesView";
 import { AnalysisView } from "./analysis/AnalysisView";
 import { CompareView } from "./diff/CompareView";

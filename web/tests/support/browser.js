@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import { chromium } from "playwright-core";
@@ -40,15 +41,18 @@ function findChromium() {
   );
 }
 
+let browser;
+after(async () => (await browser)?.close());
+
 /**
- * Runs `use` on a report or a server's URL, opened at `fragment` in a browser of its own.
+ * Runs `use` on a report or a server's URL, opened at `fragment` in a browser profile of its own.
  * A request to anywhere else, script error or console error fails the test.
  */
 export async function visit(file, fragment, use, options = {}) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+  browser ??= chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+  const served = file instanceof URL;
+  const page = await (await browser).newPage({ viewport: { width: 1440, height: 800 }, offline: !served, ...options });
   try {
-    const served = file instanceof URL;
-    const page = await browser.newPage({ viewport: { width: 1440, height: 800 }, offline: !served, ...options });
     page.setDefaultTimeout(PATIENCE_MS);
     const url = (served ? file : pathToFileURL(file)).href;
     const faults = [];
@@ -59,7 +63,7 @@ export async function visit(file, fragment, use, options = {}) {
     await use(page);
     assert.deepEqual(faults, []);
   } finally {
-    await browser.close();
+    await page.close();
   }
 }
 
