@@ -6,6 +6,7 @@ import { routes } from "../../data/store";
 import { useDocument } from "../../data/useDocument";
 import { plural } from "../../ui/format";
 import { Pending } from "../../ui/Notice";
+import { useLayoutLinks } from "../layouts/useLayoutLinks";
 import { LinkedPane } from "./LinkedPane";
 import { PaneFrame, type PaneLink } from "./PaneFrame";
 import { NO_PARTNERS, stagePartners } from "./partners";
@@ -27,6 +28,8 @@ export function StagePane({ kernel, stage, showLocations, link }: StagePaneProps
   );
   const partners = useMemo(() => (data && focus ? stagePartners(data, focus) : NO_PARTNERS), [data, focus]);
 
+  const layoutLinks = useLayoutLinks(kernel, stage === "ttgir" ? listing : undefined);
+
   if (!data || !listing) {
     return (
       <PaneFrame link={link}>
@@ -35,15 +38,20 @@ export function StagePane({ kernel, stage, showLocations, link }: StagePaneProps
     );
   }
   return (
-    <LinkedPane
-      link={link}
-      listing={listing}
-      language={language}
-      partners={partners}
-      selected={selection?.pane === stage ? selection.line : undefined}
-      countFrom={0}
-      header={<span class="pane-note">{plural(data.line_sources.length, "line")}</span>}
-      onSelect={(line, step) => link.onSelect({ pane: stage, line }, step)}
-    />
+    <>
+      <LinkedPane
+        extension={layoutLinks.extension}
+
+        link={link}
+        listing={listing}
+        language={language}
+        partners={partners}
+        selected={selection?.pane === stage ? selection.line : undefined}
+        countFrom={0}
+        header={<span class="pane-note">{plural(data.line_sources.length, "line")}</span>}
+        onSelect={(line, step) => link.onSelect({ pane: stage, line }, step)}
+      />
+      {layoutLinks.dialog}
+    </>
   );
 }
