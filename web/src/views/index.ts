@@ -4,6 +4,7 @@ import { AnalysisView } from "./analysis/AnalysisView";
 import { CompareView } from "./diff/CompareView";
 import { KernelFindingsView, ReportFindingsView } from "./findings/FindingsView";
 import { KernelsView } from "./kernels/KernelsView";
+import { LayoutsView } from "./layouts/LayoutsView";
 import { PanesView } from "./panes/PanesView";
 import { passesView } from "./passes/PassesView";
 import type { KernelViewProps, ReportViewProps, View } from "./view";
@@ -34,5 +35,11 @@ export const KERNEL_VIEWS: Views<KernelViewProps> = [
   { id: "kernel-findings", label: "Findings", Component: KernelFindingsView },
   { id: "code", label: "Code", Component: PanesView },
   { id: "accesses", label: "Accesses", Component: AccessesView },
+  {
+    id: "layouts",
+    label: "Layouts",
+    Component: LayoutsView,
+    shown: (_, kernel) => kernel?.stages.includes("ttgir") ?? false,
+  },
   { id: "analysis", label: "IR Analysis", Component: AnalysisView },
 ];
