@@ -52,6 +52,15 @@ static bool keeps_text(const Walk *walk) {
          walk->next->text->op_count <= walk->options.max_quoted_ops;
 }
 
+static Str quote_line(Walk *walk, uint32_t line) {
+  if (!keeps_text(walk))
+    return (Str){0};
+  Str text =
+      arena_str(walk->arena, str_trim(diff_show_line(&walk->line_arena, walk->next->text, line)));
+  arena_reset(&walk->line_arena);
+  return text;
+}
+
 static StrVec quote_change(Walk *walk, const Diff *diff, uint32_t before, uint32_t after) {
   StrVec kept = {0};
   if (!keeps_text(walk))
@@ -67,14 +76,18 @@ static StrVec quote_change(Walk *walk, const Diff *diff, uint32_t before, uint32
   return kept;
 }
 
+static Str quote_new_alias(Walk *walk, const Diff *diff, uint32_t line) {
+  NameCursor cursor = diff_names(walk->next->text, line);
+  uint32_t alias = diff_next_own_alias(diff, AFTER, line, &cursor);
+  return alias == NO_INDEX ? (Str){0} : quote_line(walk, alias);
+}
+
 static void create_op(Walk *walk, uint32_t line, uint32_t pass) {
   const DiffText *text = walk->next->text;
   OpHistory op = {.name = arena_str(walk->arena, text->lines.items[line].op_name),
+                  .text = quote_line(walk, line),
                   .created_by = pass,
                   .erased_by = NO_INDEX};
-  if (keeps_text(walk))
-    op.text = arena_str(walk->arena, str_trim(diff_show_line(&walk->line_arena, text, line)));
-  arena_reset(&walk->line_arena);
   walk->next->ops[line] = walk->history->ops.count;
   VEC_PUSH(walk->arena, &walk->history->ops, op);
   update_source(walk, line);
@@ -108,7 +121,8 @@ static bool *carry_over(Walk *walk, const Diff *diff, uint32_t pass) {
     if (old->lines.items[before].place != new->lines.items[line].place)
       update_source(walk, line);
     if (changes[before]) {
-      OpEvent event = {pass, changes[before], quote_change(walk, diff, before, line)};
+      OpEvent event = {pass, changes[before], quote_change(walk, diff, before, line),
+                       quote_new_alias(walk, diff, line)};
       VEC_PUSH(walk->arena, &op_at(walk, walk->now->ops[before])->events, event);
     }
   }

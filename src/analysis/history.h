@@ -14,7 +14,8 @@
 typedef struct {
   uint32_t pass;
   OpChanges changes;
-  StrVec text; // the op afterwards, in the pieces of a ShownRow
+  StrVec text;    // the op afterwards, in the pieces of a ShownRow
+  Str definition; // of the first alias that it gained, such as its new layout; may be empty
 } OpEvent;
 
 typedef struct {

@@ -65,6 +65,7 @@ static void write_op(Blame *blame, const History *history, const OpHistory *op) 
     json_string_or_null(json, "pass", history_pass_label(history, event->pass));
     json_op_changes(json, "changes", event->changes);
     json_string(json, "text", join_pieces(arena, &event->text));
+    json_string_or_null(json, "definition", event->definition);
     json_end_object(json);
   }
   json_end_array(json);
@@ -136,6 +137,8 @@ static void print_op(Blame *blame, const History *history, const OpHistory *op) 
                describe_changes(arena, event->changes));
     if (matters)
       print_quote(out, event->text.items, event->text.count);
+    if (event->definition.len)
+      print_quote(out, &event->definition, 1);
   }
   if (op->erased_by == NO_INDEX) {
     term_printf(out, STYLE_DIM, "        no later dump erases it\n");

@@ -47,6 +47,14 @@ static void print_line(Printer *p, const DiffRow *row, Side side, const StrVec *
 
 static void print_row(Printer *p, const DiffRow *row) {
   ShownRow shown = diff_show_row(&p->row_arena, p->diff, row);
+  bool is_renamed = row->cited && row->kind == ROW_SAME &&
+                    !str_eq(shown.pieces[BEFORE].items[0], shown.pieces[AFTER].items[0]);
+  if (is_renamed) { // the first text's name for it is the one in the removed lines
+    Str name = str_before(shown.pieces[BEFORE].items[0], '=');
+    shown.pieces[AFTER].items[0] =
+        arena_printf(&p->row_arena, "%.*s  (was %.*s)", STR_ARG(shown.pieces[AFTER].items[0]),
+                     STR_ARG(str_trim(name)));
+  }
   if (row->kind == ROW_CHANGED || row->kind == ROW_REMOVED)
     print_line(p, row, BEFORE, &shown.pieces[BEFORE]);
   if (row->kind != ROW_REMOVED)

@@ -145,7 +145,6 @@ static void add_definitions(Builder *builder) {
   for (uint32_t i = 0; i < builder->shown_aliases.count; i++) {
     const Alias *alias = &builder->aliases.all.items[builder->shown_aliases.items[i]];
     builder_begin_line(builder, alias->text, alias->number);
-    add_span(builder, alias->name, i, SPAN_ALIAS);
     for (Str rest = alias->value, name; alias_next_mention(&rest, &name);)
       builder_alias(builder, name);
     builder->line.shape = alias->hash;

@@ -163,6 +163,44 @@ static void add_code_rows(Arena *scratch, Diff *diff, const bool *agrees) {
   }
 }
 
+uint32_t diff_next_own_alias(const Diff *diff, Side side, uint32_t line, NameCursor *cursor) {
+  enum { MAX_SPANS = 256 }; // the search is quadratic
+  const DiffText *text = diff->text[side], *other = diff->text[!side];
+  uint32_t partner = diff->line_partner[side][line];
+  if (partner == NO_INDEX || other->lines.items[partner].spans.count > MAX_SPANS)
+    return NO_INDEX;
+  for (const DiffSpan *alias; (alias = diff_next_name(cursor, SPAN_ALIAS));) {
+    uint64_t shape = text->lines.items[text->code_count + alias->id].shape;
+    NameCursor theirs = diff_names(other, partner);
+    const DiffSpan *twin;
+    do
+      twin = diff_next_name(&theirs, SPAN_ALIAS);
+    while (twin && other->lines.items[other->code_count + twin->id].shape != shape);
+    if (!twin)
+      return text->code_count + alias->id;
+  }
+  return NO_INDEX;
+}
+
+// `#blocked` on one side may be `#blocked1` on the other, so a reader needs the definitions of the
+// aliases that changed even where those did not.
+static void cite_aliases(Arena *scratch, Diff *diff) {
+  for (Side side = BEFORE; side < SIDE_COUNT && diff->first_code_row; side++) {
+    bool *cited = ARENA_NEW(scratch, bool, diff->text[side]->lines.count);
+    for (uint32_t i = diff->rows.count; i--;) {
+      DiffRow *row = &diff->rows.items[i];
+      uint32_t line = row->line[side];
+      if (line != NO_INDEX && i < diff->first_code_row)
+        row->cited |= cited[line];
+      if (line == NO_INDEX || i < diff->first_code_row || row->kind != ROW_CHANGED)
+        continue;
+      NameCursor cursor = diff_names(diff->text[side], line);
+      for (uint32_t alias; (alias = diff_next_own_alias(diff, side, line, &cursor)) != NO_INDEX;)
+        cited[alias] = true;
+    }
+  }
+}
+
 // An op is modified if any of its own lines is, such as the last of a `tt.reduce`.
 static void count_ops(Arena *scratch, Diff *diff, const bool *agrees) {
   const DiffText *before = diff->text[BEFORE], *after = diff->text[AFTER];
@@ -212,6 +250,7 @@ Diff *diff_compare(Arena *arena, const DiffText *before, const DiffText *after) 
   VEC_RESERVE(arena, &diff->rows, (size_t)before->lines.count + after->lines.count);
   add_alias_rows(&scratch, diff);
   add_code_rows(&scratch, diff, agrees);
+  cite_aliases(&scratch, diff);
   count_ops(&scratch, diff, agrees);
   arena_free(&scratch);
   return diff;

@@ -20,6 +20,7 @@ typedef struct {
   DiffRowKind kind;
   bool moved;                // removed here and added elsewhere, or the reverse
   uint32_t line[SIDE_COUNT]; // in DiffText.lines; NO_INDEX on the side that has none
+  bool cited;                // the definition of an alias that some changed line gained or lost
 } DiffRow;
 
 // Of ops or instructions. One that became another kind of op is removed, and the other added.
@@ -49,6 +50,10 @@ Diff *diff_compare(Arena *arena, const DiffText *before, const DiffText *after);
 // Whether a line has a partner that is the same kind of op.
 bool diff_survives(const Diff *diff, Side side, uint32_t line);
 
+// The next alias that a line mentions and its partner does not, as the line that defines it.
+// NO_INDEX at the end.
+uint32_t diff_next_own_alias(const Diff *diff, Side side, uint32_t line, NameCursor *cursor);
+
 // How often one kind of op came and went.
 typedef struct {
   Str name;
@@ -63,8 +68,8 @@ DiffTallies diff_tally(Arena *arena, const Diff *diff);
 // The context that shows every row.
 #define DIFF_ALL_CONTEXT UINT32_MAX
 
-// Takes the next run of rows from *next_row on that holds changes, with `context` rows of code
-// around them. False when there is none.
+// Takes the next run of rows from *next_row on that holds changes or cited definitions, with
+// `context` rows of code around them. False when there is none.
 bool diff_next_hunk(const Diff *diff, uint32_t context, uint32_t *next_row, IdRange *hunk);
 // How many rows from this one on are changes.
 uint32_t diff_changes_from(const Diff *diff, uint32_t row);

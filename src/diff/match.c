@@ -197,6 +197,43 @@ static void pair_in_order(Matcher *m, Evidence by) {
   arena_free(&arena);
 }
 
+static void unpair(Matcher *m, Side side, uint32_t line) {
+  uint32_t *partner = &m->diff->line_partner[side][line];
+  if (*partner != NO_INDEX)
+    m->diff->line_partner[!side][*partner] = NO_INDEX;
+  *partner = NO_INDEX;
+}
+
+// Order alone cannot tell an op from its twin next to it. So the pairs that it gives are only a
+// guess, until the pair of some user names them.
+static void pair_in_order_then_by_use(Matcher *m, Evidence by) {
+  const DiffText *before = m->diff->text[BEFORE], *after = m->diff->text[AFTER];
+  bool *guessed[SIDE_COUNT];
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    guessed[side] = ARENA_NEW(&m->scratch, bool, m->diff->text[side]->code_count);
+    VEC_EACH (const uint32_t, line, &m->free[side])
+      guessed[side][*line] = true;
+  }
+  pair_in_order(m, by);
+  for (uint32_t i = m->free[BEFORE].count; i--;) {
+    uint32_t line = m->free[BEFORE].items[i], partner = m->diff->line_partner[BEFORE][line];
+    if (partner == NO_INDEX)
+      continue;
+    NameCursor uses = diff_names(before, line), other_uses = diff_names(after, partner);
+    for (const DiffSpan *use, *other; (use = diff_next_name(&uses, SPAN_USE)) &&
+                                      (other = diff_next_name(&other_uses, SPAN_USE));) {
+      uint32_t a = before->names.items[use->id].line, b = after->names.items[other->id].line;
+      if (a >= line || b >= partner || !guessed[BEFORE][a] || !guessed[AFTER][b] ||
+          key_of(m, BEFORE, a, by) != key_of(m, AFTER, b, by))
+        continue;
+      unpair(m, BEFORE, a);
+      unpair(m, AFTER, b);
+      pair(m, a, b);
+      guessed[BEFORE][a] = guessed[AFTER][b] = false;
+    }
+  }
+}
+
 static const struct {
   void (*run)(Matcher *m, Evidence by);
   Evidence by;
@@ -206,6 +243,7 @@ static const struct {
     {pair_operands, BY_FLOW},
     {pair_unique, BY_FLOW},
     {pair_operands, BY_FLOW},
+    {pair_in_order_then_by_use, BY_FLOW},
     {pair_in_order, BY_FLOW},
     // Lines that read the same, downstream of a change.
     {pair_unique, BY_SHAPE | BY_PLACE},
@@ -227,6 +265,7 @@ static const struct {
     // An op that took the place of another kind of op.
     {pair_operands, BY_RESULT},
     {pair_unique, BY_PLACE},
+    {pair_users, BY_RESULT},
 };
 
 static void drop_paired(Matcher *m, Side side) {

@@ -28,6 +28,10 @@ DiffTallies diff_tally(Arena *arena, const Diff *diff) {
   return tallies;
 }
 
+static bool is_shown(const DiffRow *row) {
+  return row->kind != ROW_SAME || row->cited;
+}
+
 bool diff_next_hunk(const Diff *diff, uint32_t context, uint32_t *next_row, IdRange *hunk) {
   const DiffRow *rows = diff->rows.items;
   uint32_t start = *next_row, first = start, count = diff->rows.count;
@@ -36,7 +40,7 @@ bool diff_next_hunk(const Diff *diff, uint32_t context, uint32_t *next_row, IdRa
     *next_row = count;
     return start < count;
   }
-  while (first < count && rows[first].kind == ROW_SAME)
+  while (first < count && !is_shown(&rows[first]))
     first++;
   if (first == count)
     return false;
@@ -48,7 +52,7 @@ bool diff_next_hunk(const Diff *diff, uint32_t context, uint32_t *next_row, IdRa
   }
   uint32_t last = first;
   for (uint32_t row = first + 1; row < count && row - last <= 2 * (uint64_t)context + 1; row++)
-    if (rows[row].kind != ROW_SAME)
+    if (is_shown(&rows[row]))
       last = row;
   first -= MIN(context, first - start);
   *next_row = last + 1 + MIN(context, count - last - 1);

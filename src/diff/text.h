@@ -91,7 +91,7 @@ static inline NameCursor diff_names(const DiffText *text, uint32_t line) {
   return (NameCursor){text->spans.items, spans.first, spans.first + spans.count};
 }
 
-// `kinds` is SPAN_DEFINITION, SPAN_USE or both. NULL at the end.
+// `kinds` is one or several DiffSpanKinds. NULL at the end.
 static inline const DiffSpan *diff_next_name(NameCursor *cursor, unsigned kinds) {
   while (cursor->next < cursor->end)
     if (cursor->spans[cursor->next++].kind & kinds)

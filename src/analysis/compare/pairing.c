@@ -8,7 +8,8 @@
 typedef enum {
   SAME_HASH,
   SAME_PROGRAM,   // its TTIR means the same
-  SAME_SIGNATURE, // the types and alignment of its arguments
+  SAME_SIGNATURE, // the types, alignment and range of its arguments
+  SAME_ALIGNMENT, // the same without the range
   SAME_CONFIG,    // warps, stages, tile and constants
   SAME_NAME,      // and target
   KINSHIP_COUNT,
@@ -20,7 +21,7 @@ typedef struct {
   uint32_t partner;             // its place in the other set
 } Traits;
 
-static uint64_t hash_signature(const MlirModule *module) {
+static uint64_t hash_signature(const MlirModule *module, bool with_range) {
   OpId function = 0;
   while (function < module->ops.count && mlir_role(module, function) != ROLE_FUNCTION)
     function++;
@@ -31,6 +32,8 @@ static uint64_t hash_signature(const MlirModule *module) {
     hash = key_mix(hash,
                    str_hash(mlir_split_declaration(module->values.items[value].declaration).type));
     hash = key_mix(hash, str_hash(mlir_argument_attr(module, value, S("tt.divisibility"))));
+    if (with_range)
+      hash = key_mix(hash, str_hash(mlir_argument_attr(module, value, S("tt.pointer_range"))));
   }
   return hash;
 }
@@ -47,7 +50,8 @@ static void read_traits(void *context, KernelView *view, const Task *task) {
     keys[SAME_CONFIG] = key_mix(keys[SAME_CONFIG], (uint64_t)options[i].value);
   const MlirModule *ttir = view_module(view, STAGE_TTIR);
   if (ttir) {
-    keys[SAME_SIGNATURE] = key_mix(keys[SAME_CONFIG], hash_signature(ttir));
+    keys[SAME_SIGNATURE] = key_mix(keys[SAME_CONFIG], hash_signature(ttir, true));
+    keys[SAME_ALIGNMENT] = key_mix(keys[SAME_CONFIG], hash_signature(ttir, false));
     keys[SAME_PROGRAM] =
         key_mix(keys[SAME_CONFIG], diff_prepare_module(view_arena(view), ttir)->meaning);
   }
@@ -66,7 +70,7 @@ typedef struct {
 
 static uint64_t key_of(const Pairing *p, const Traits *traits, Kinship kinship) {
   uint64_t key = traits->keys[kinship];
-  bool with_constants = p->by_constants && (kinship == SAME_SIGNATURE || kinship == SAME_CONFIG);
+  bool with_constants = p->by_constants && kinship >= SAME_SIGNATURE && kinship <= SAME_CONFIG;
   return key && with_constants ? key_mix(key, traits->constants) : key;
 }
 

@@ -76,6 +76,8 @@ export interface OpEvent {
   changes: string[];
   /** The op afterwards, in the pieces of DiffLine.text. */
   text: string[];
+  /** Of the first alias that it gained, such as its new layout. */
+  definition: string | null;
 }
 
 export interface OpHistory {

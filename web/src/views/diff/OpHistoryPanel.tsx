@@ -40,6 +40,7 @@ function Story({ history, first, ...props }: OpHistoryPanelProps & { history: Hi
       <span>{what}</span>
       <code>
         <MarkedText text={text} syntax="mlir" />
+        {event?.definition && <div class="quiet">{event.definition}</div>}
       </code>
     </li>
   );

@@ -1,0 +1,118 @@
+"""irlens blame."""
+
+import pytest
+
+
+@pytest.fixture
+def nvidia(fixtures):
+    return fixtures / "diff" / "vector_add-sm80.log.zst"
+
+
+@pytest.fixture
+def amd(fixtures):
+    return fixtures / "diff" / "vector_add-gfx942.log.zst"
+
+
+def story(op):
+    return op["op"], op["created_by"], op["changed_by"], op["erased_by"]
+
+
+def test_a_load_from_the_input_to_a_buffer_op(irlens, amd):
+    load, buffer_load = (
+        irlens.json("blame", amd, "--line", "pointwise.py:11", "--op", name)["ops"]
+        for name in ("tt.load", "amdgpu.buffer_load")
+    )
+    layouts = ["convert-triton-to-tritongpu", "tritongpu-coalesce"]
+    conversion = "tritonamdgpu-convert-buffer-ops"
+    assert [story(op) for op in load] == [("tt.load", None, layouts, conversion)]
+    assert load[0]["source"][0]["line"] == 11
+    assert load[0]["replaced_by"] == "amdg.buffer_load"
+    lowering = "convert-triton-amdgpu-to-llvm"
+    assert [story(op) for op in buffer_load] == [("amdg.buffer_load", conversion, [], lowering)]
+    assert "rocdl.raw.ptr.buffer.load" in buffer_load[0]["replaced_by"]
+
+
+def test_conversions_come_and_go(irlens, nvidia):
+    ops = irlens.json("blame", nvidia, "--op", "convert_layout")["ops"]
+    assert len(ops) == 9  # three for each of the three accesses
+    assert {(op["created_by"], op["erased_by"]) for op in ops} == {
+        ("tritongpu-coalesce", "tritongpu-remove-layout-conversions")
+    }
+
+
+def test_terminal(irlens, amd):
+    out = irlens("blame", amd, "--line", 11, "--op", "tt.load").stdout
+    assert out.startswith("tt.load  pointwise.py:11  in vector_add\n")
+    assert "tritongpu-coalesce  changed its layout, operands\n" in out
+    assert "tritonamdgpu-convert-buffer-ops  replaced it with amdg.buffer_load\n" in out
+    assert "#blocked1 = #ttg.blocked<{sizePerThread = [4]," in out
+    assert "more ops match" in irlens("blame", amd, "--line", 11).stdout
+    assert "more ops match" not in irlens("blame", amd, "--line", 11, "--all").stdout
+
+
+def log_of(*dumps):
+    return "".join(
+        f"// -----// IR Dump Before P ({name}) ('builtin.module' operation) //----- //\n"
+        "module {\n  tt.func public @f(%a: f32) {\n"
+        + "".join(f"    {op}\n" for op in ops)
+        + "    tt.return\n  }\n}\n\n"
+        for name, ops in dumps
+    )
+
+
+def test_kinds_of_change(irlens):
+    def body(op):
+        return [f'%0 = t.op {op} loc("f.py":1:1)', 't.use %0 loc("f.py":2:1)']
+
+    log = log_of(
+        ("layout", body("%a : tensor<4xf32>")),
+        ("type", body("%a : tensor<4xf32, #t.l<1>>")),
+        ("attributes", body("%a : tensor<4xf16, #t.l<1>>")),
+        ("last", body("%a {fast} : tensor<4xf16, #t.l<1>>")),
+    )
+    (op,) = irlens.json("blame", "-", "--op", "t.op", stdin=log)["ops"]
+    assert op["changed_by"] == ["layout", "type", "attributes"]
+    assert all(event["changes"] == [event["pass"]] for event in op["events"])
+    (user,) = irlens.json("blame", "-", "--line", "f.py:2", stdin=log)["ops"]
+    assert story(user) == ("t.use", None, [], None)
+
+
+def test_cse_erases_the_second_of_two_twins(irlens):
+    twins = [f'%{n} = t.op %a : f32 loc("f.py":{n}:1)' for n in (1, 2)]
+    log = log_of(("cse", [*twins, "t.use %2, %1"]), ("last", [twins[0], "t.use %1, %1"]))
+    first, second = irlens.json("blame", "-", "--op", "t.op", stdin=log)["ops"]
+    assert (first["erased_by"], second["erased_by"]) == (None, "cse")
+    assert "erased it, for an existing t.op" in irlens("blame", "-", "--line", 2, stdin=log).stdout
+
+
+def test_an_unrelated_op_of_the_same_name_is_another_op(irlens):
+    log = log_of(
+        ("swap", ['%0 = t.op %a : f32 loc("f.py":1:1)']),
+        ("last", ['%0 = t.op %a : f16 loc("f.py":9:1)']),
+    )
+    assert [story(op) for op in irlens.json("blame", "-", "--op", "t.op", stdin=log)["ops"]] == [
+        ("t.op", None, [], "swap"),
+        ("t.op", "swap", [], None),
+    ]
+
+
+def test_no_match_and_wrong_usage(irlens, nvidia):
+    document = irlens.json("blame", nvidia, "--op", "amdg.load")
+    assert document["ops"] == []
+    assert "there is tt.load" in document["warnings"][0]
+    assert "--op NAME" in irlens("blame", nvidia, status=2).stderr
+
+
+def test_an_inlined_op_stays_one_op(irlens, shared):
+    log = shared / "corpus" / "passes" / "triton-3.6.0" / "attention_forward-sm90.log.zst"
+    (dot,) = irlens.json("blame", log, "--op", "tt.dot", "--line", "online_softmax.py:19")["ops"]
+    assert (dot["created_by"], dot["erased_by"]) == (None, "tritongpu-accelerate-matmul")
+    assert [frame["line"] for frame in dot["source"]] == [19, 28]
+
+
+@pytest.mark.parametrize("name", ["after-all.log", "after-all.module-scope.log"])
+def test_function_dumps_tell_the_same_story(irlens, shared, name):
+    corpus = shared / "corpus"
+    log, start = corpus / "passes" / "mlir-opt" / name, corpus / "generate/kernels/layers.mlir"
+    (op,) = irlens.json("blame", log, "--input", start, "--op", "linalg.matmul")["ops"]
+    assert story(op) == ("linalg.matmul", None, ["one-shot-bufferize"], "convert-linalg-to-loops")

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { eventually, irlens, newFolder, report, visit } from "./support/browser.js";
+import { amdgcn, repeat, ttgir, writeEntry } from "./support/inputs.js";
+
+const FILLER = 40;
+const filler = repeat(FILLER, (n) => `%k${n} = arith.constant ${n} : i32`);
+
+function variant(cache, name, op, load, extra = []) {
+  const body = [`%x = arith.${op} %v, %v : tensor<256xf32>`, ...filler, ...extra];
+  const instructions = [".loc\t1 6 16 ; k.py:6:16", `${load} v[0:3], v[2:3], off`];
+  return writeEntry(
+    cache,
+    name,
+    { ttgir: ttgir("k", body), amdgcn: amdgcn("k", "/k.py", instructions) },
+    { name: "k" },
+  );
+}
+
+/** Two kernels of one name: the second has another op, narrower loads, and `extra` ops at its end. */
+function twoKernels(extra) {
+  const [first, second] = [newFolder(), newFolder()];
+  variant(first, "first", "addf", "global_load_dwordx4");
+  variant(second, "second", "mulf", "global_load_dword", extra);
+  return [first, second];
+}
+
+const texts = (page, selector) => page.locator(selector).allTextContents();
+
+test("compares two kernels, side by side and unified", () =>
+  visit(report(...twoKernels(['tt.print "<img src=x>"'])), "#view=compare", async (page) => {
+    await eventually(() => texts(page, ".highlights li"), ["k.py:6loads fell from 128 to 32 bits"]);
+    await eventually(() => texts(page, ".diff mark"), ["arith.addf", "arith.mulf"]);
+    assert.match((await texts(page, ".diff-half.added .diff-text")).at(-1), /<img src=x>/);
+
+    const tops = () => page.locator(".diff mark").evaluateAll((all) => all.map((m) => m.getBoundingClientRect().top));
+    assert.equal(new Set(await tops()).size, 1);
+    await page.getByRole("button", { name: "Unified" }).click();
+    await eventually(async () => new Set(await tops()).size, 2);
+
+    assert.equal(await page.getByText("%k20").count(), 0);
+    await page.getByRole("button", { name: `Show ${FILLER - 6} unchanged lines` }).click();
+    await page.getByText("%k20").waitFor();
+
+    await page.getByRole("button", { name: "AMDGCN" }).click();
+    await eventually(() => texts(page, ".diff mark"), ["global_load_dwordx4", "global_load_dword"]);
+    assert.match(page.url(), /stage=amdgcn/);
+  }));
+
+test("draws only what is in view of a huge diff, and searches all of it", () => {
+  const extra = repeat(30_000, (n) => `%new${n} = t.op {text = "${"x".repeat(n % 300)}"} : i32`);
+  return visit(report(...twoKernels(extra)), "#view=compare", async (page) => {
+    await page.getByLabel("Search the diff").fill("%new29899 ");
+    await page.locator(".diff-row.current", { hasText: "%new29899" }).waitFor();
+    assert.ok((await page.locator(".diff-row").count()) < 200);
+    const clipped = await page
+      .locator(".diff-half")
+      .evaluateAll((halves) => halves.filter((half) => half.scrollHeight > half.clientHeight).length);
+    assert.equal(clipped, 0);
+  });
+});
+
+test("irlens diff -o opens on the comparison", () => {
+  const file = join(newFolder(), "diff.html");
+  assert.throws(() => irlens("diff", ...twoKernels(), "-o", file), { status: 1 });
+  return visit(file, "", (page) => eventually(() => texts(page, ".diff mark"), ["arith.addf", "arith.mulf"]));
+});
