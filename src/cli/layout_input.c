@@ -193,8 +193,10 @@ static bool add_all_aliases(LayoutInput *input) {
   }
   if (!seen.texts.count)
     warn(&cli->warnings, "%s defines no layout", cli_text(cli, "input").ptr);
-  return input->subjects.count || !unsuited ||
-         add_subject(input, "-i", unsuited->name, unsuited->value);
+  if (input->subjects.count || !unsuited)
+    return true;
+  warnings_free(&cli->warnings);
+  return add_subject(input, "-i", unsuited->name, unsuited->value);
 }
 
 // The parser takes any words for an op of an unknown dialect, but a real op's name has a dot.
@@ -224,11 +226,15 @@ static bool open_file(LayoutInput *input, const char *path) {
   spool_free(&spool);
   stream_close(stream);
   input->file = text.ptr ? mlir_parse(&cli->arena, text) : NULL;
-  if (input->file)
-    VEC_EACH (const MlirError, error, &input->file->errors)
+  if (!input->file)
+    return fail(cli, "Fail to parse the input file: %s", path);
+  bool is_usable = is_mlir(input->file);
+  VEC_EACH (const MlirError, error, &input->file->errors)
+    if (is_usable)
       warn(&cli->warnings, "%s:%u:%u: %s", path, error->line, error->column, error->message);
-  return (input->file && is_mlir(input->file)) ||
-         fail(cli, "Fail to parse the input file: %s", path);
+    else if (error == input->file->errors.items)
+      cli_note(cli, "%s:%u:%u: error: %s", path, error->line, error->column, error->message);
+  return is_usable || fail(cli, "Fail to parse the input file: %s", path);
 }
 
 bool layout_input_read(LayoutInput *input) {

@@ -1,0 +1,98 @@
+"""`irlens layout PATH`: a kernel's layouts, what moving between them costs, and shared memory."""
+
+import re
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def costs(fixtures):
+    return fixtures / "layouts/costs.ttgir"
+
+
+def test_lists_each_layout_with_its_shapes_ops_and_lines(irlens, costs):
+    layouts = irlens.json("layout", costs)["layouts"]
+    assert [(layout["name"], layout["shape"]) for layout in layouts] == [
+        ("#rows", [32, 32]),
+        ("#plain", [32, 32]),
+        ("#columns", [32, 32]),
+        ("#plain", [16, 16]),
+        ("#padded", [32, 32]),
+    ]
+    assert layouts[0]["ops"] == {"arith.constant": 1, "ttg.convert_layout": 1}
+    assert [line["line"] for line in layouts[0]["lines"]] == [2, 5]
+    assert layouts[0]["bases"]["warp"] == [[4, 0], [8, 0]]
+
+
+def test_every_access_and_conversion(irlens, costs):
+    (kernel,) = irlens.json("layout", costs)["kernels"]
+    assert [
+        (a["op"], a["line"], a["bank_conflicts"], a["simulation"]["ways"], bool(a["proposals"]))
+        for a in kernel["accesses"]
+    ] == [
+        ("ttg.local_alloc", 3, 0, 1, False),
+        ("ttg.local_load", 4, 31, 32, True),
+        ("ttg.local_store", 6, None, 1, False),
+    ]
+    (conversion,) = kernel["conversions"]
+    assert (conversion["class"], conversion["scratch_bytes"]) == ("shared_memory", 4096)
+    text = irlens("layout", costs).stdout
+    assert re.search(r"costs.py:4 +10 +local_load .* 31 +32-way conflicts", text)
+    assert "try   #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 32" in text
+
+
+def test_shared_memory_by_buffer_and_line(irlens, costs):
+    memory = irlens.json("layout", costs)["kernels"][0]["shared_memory"]
+    # Triton 3.6 allocates 5120 bytes for this file.
+    assert (memory["compiler_bytes"], memory["peak_bytes"]) == (None, 5120)
+    assert [(b["bytes"], b["at_peak"]) for b in memory["buffers"]] == [
+        (4096, False),
+        (1024, True),
+        (4096, True),
+        (4592, False),
+    ]
+    lines = [(line["line"], line["bytes"], line["bytes_at_peak"]) for line in memory["lines"]]
+    assert lines == [(5, 4096, 4096), (3, 5120, 1024), (6, 4592, 0)]
+
+
+def test_the_peak_is_what_triton_allocated(irlens, examples):
+    kernels = irlens.json("layout", examples / "cache")["kernels"]
+    memories = [kernel["shared_memory"] for kernel in kernels]
+    assert any(memory["compiler_bytes"] for memory in memories)
+    assert [m["peak_bytes"] for m in memories] == [m["compiler_bytes"] for m in memories]
+
+
+def test_an_unknown_layout_costs_only_itself(irlens, costs):
+    text = costs.read_text().replace("#columns = #ttg.blocked", "#columns = #future.tiled")
+    found = irlens.json("layout", "-", stdin=text)
+    assert [layout["bases"] is None for layout in found["layouts"]].count(True) == 1
+    assert "#future.tiled is not a layout" in found["warnings"][0]
+    (kernel,) = found["kernels"]
+    assert [access["simulation"] is None for access in kernel["accesses"]] == [False, True, False]
+    assert kernel["conversions"][0]["scratch_bytes"] is None
+    assert "n/a" in irlens("layout", "-", stdin=text).stdout
+
+
+def test_many_kernels_give_a_table(irlens, examples):
+    assert irlens("layout", examples / "cache").stdout.startswith("KERNEL")
+    assert "\nLayouts\n" in irlens("layout", examples / "cache", "--full").stdout
+
+
+def test_wrong_usage(irlens, costs, examples):
+    assert "-i FILE.ttgir" in irlens("layout", costs, "--svg", "x.svg", status=2).stderr
+    ptx = next(examples.glob("cache/*/*.ptx"))
+    assert "there is none here" in irlens("layout", ptx, status=2).stderr
+
+
+def test_the_corpus_agrees_with_the_compiler(irlens, shared):
+    found = irlens.json("layout", shared / "corpus/cache")
+    assert found["warnings"] == []
+    assert all(layout["bases"] for layout in found["layouts"])
+    for kernel in found["kernels"]:
+        memory = kernel["shared_memory"]
+        # Barriers leave gaps between aligned buffers.
+        assert 0 <= memory["compiler_bytes"] - memory["peak_bytes"] < 256, kernel["hash"]
+        # Triton swizzles what its tensor cores read, a part of a buffer included.
+        for access in kernel["accesses"]:
+            if "matrix" in access["simulation"]["instruction"]:
+                assert access["simulation"]["ways"] == 1, kernel["hash"]
