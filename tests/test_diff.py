@@ -253,5 +253,5 @@ def test_releases_pair_the_same_cases(irlens, shared):
     # Buffer ops became the default, so 3.4's plain AMD kernels have no counterpart.
     cases = {case: case.removesuffix("-buffers") for case in old if not case.endswith("gfx942")}
     common = [(old[a]["hash"], new[b]["hash"]) for a, b in cases.items() if b in new]
-    assert len(common) > 4
+    assert len(common) == 4
     assert [(first, pairs[first]) for first, _ in common] == common
