@@ -30,8 +30,19 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libisal libzstd libxxhash
-                  libevent_extra libevent_pthreads)
+pkg_check_modules(LIBRARIES REQUIRED libisal libzstd libxxhash libevent_extra libevent_pthreads)
+
+# Loading shared libraries is most of what a small query costs, so static ones are taken where they
+# are installed. A wheel takes shared ones, and carries them with their licences.
+set(libraries "")
+foreach(name isal zstd xxhash event_extra event_pthreads event_core)
+  set(static lib${name}.a)
+  if(SKBUILD)
+    set(static "")
+  endif()
+  find_library(library_${name} NAMES ${static} ${name} HINTS ${LIBRARIES_LIBRARY_DIRS} REQUIRED)
+  list(APPEND libraries ${library_${name}})
+endforeach()
 
 include(cmake/hook.cmake)
 include(cmake/registry.cmake)
@@ -46,8 +57,9 @@ write_registry(routes.inc ROUTE src/query route_)
 
 add_library(irlens_core STATIC ${core_sources})
 target_include_directories(irlens_core PUBLIC src ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(irlens_core SYSTEM PUBLIC ${LIBRARIES_INCLUDE_DIRS})
 target_compile_definitions(irlens_core PUBLIC IRLENS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(irlens_core PUBLIC PkgConfig::LIBRARIES simdjson::simdjson Threads::Threads m)
+target_link_libraries(irlens_core PUBLIC ${libraries} simdjson::simdjson Threads::Threads m)
 embed_web_page(src/report/template.c)
 embed_python_hook(src/capture/hook.c)
 
