@@ -1,0 +1,31 @@
+// Gathers a kernel's source with all that it needs: helpers, constants and imports, from any file.
+//
+// Nothing else of those files is copied. Imports are kept only for Triton, TorchInductor's helpers
+// and `math`; what comes from any other module is copied in.
+#pragma once
+
+#include "model/view.h"
+#include "reproduce/python_module.h"
+
+// All of it is in the view's arena.
+typedef struct {
+  const Binding *kernel; // NULL if its source is not at hand
+  Interner imports;      // statements
+  StrVec parts;          // each follows those that it needs
+  Interner problems;     // sentences on what could not be copied
+
+  KernelView *view;
+  Interner paths; // those that locations name come first
+  uint32_t located_count;
+  VEC(PythonModule *) modules; // in step with `paths`; NULL until it is needed
+  Interner names;              // that the script defines
+  VEC(const Binding *) bound;  // in step with `names`
+  Interner links;              // statements that give a definition another name
+} Definitions;
+
+// Finds the kernel, and adds what it needs.
+Definitions *definitions_of(KernelView *view);
+// Adds a function that is passed as an argument. False if it cannot be found.
+bool definitions_add_function(Definitions *definitions, Str name);
+// Adds the kernel itself, last. `options` go to its decorator.
+void definitions_add_kernel(Definitions *definitions, Str options);

@@ -1,0 +1,178 @@
+#include "reproduce/python_module.h"
+
+#include "base/buf.h"
+
+// An indented binding does not displace one at the top of the file.
+static void bind(Arena *arena, PythonModule *module, Binding binding) {
+  if (!py_is_identifier(binding.name))
+    return;
+  uint32_t *index = map_at(arena, &module->by_name, binding.name);
+  if (*index == NO_INDEX || module->bindings.items[*index].first->indent >= binding.first->indent)
+    *index = module->bindings.count;
+  VEC_PUSH(arena, &module->bindings, binding);
+}
+
+// import ::= (`from` `.`* dotted?)? `import` `(`? dotted (`as` name)? (`,` ...)* `)`?
+static void read_import(Arena *arena, PythonModule *module, const PyLine *line) {
+  const PyToken *token = line->tokens;
+  Buf dots = {0};
+  if (py_is(token, "from")) {
+    while (py_is(++token, "."))
+      buf_add_char(&dots, '.');
+    buf_add(&dots, py_take_dotted(arena, &token));
+  }
+  Str from = buf_finish(&dots, arena);
+  for (bool more = py_is(token, "import"); more; more = py_is(token, ",")) {
+    token += py_is(token + 1, "(") ? 2 : 1;
+    Str imported = py_take_dotted(arena, &token), name = imported;
+    if (py_is(token, "as") && token[1].kind == PY_NAME) {
+      name = token[1].text;
+      token += 2;
+    } else {
+      name = imported = str_before(imported, '.');
+    }
+    if (imported.len)
+      bind(arena, module,
+           (Binding){BINDS_IMPORT, name, line, line, .module = from.len ? from : imported,
+                     .member = from.len ? imported : (Str){0}});
+  }
+}
+
+static const PyToken *find_symbol(const PyToken *token, const char *symbol) {
+  while (token->kind != PY_END && (token->depth || !py_is(token, symbol)))
+    token++;
+  return token->kind == PY_END ? NULL : token;
+}
+
+static bool is_jit_decorator(Arena *arena, const PyLine *line) {
+  const PyToken *token = line->tokens + 1;
+  return py_is(line->tokens, "@") && py_take_dotted(arena, &token).len &&
+         py_is_among(token[-1].text, "jit constexpr_function");
+}
+
+static bool is_constant(const PyLine *line) {
+  const PyToken *token = line->tokens;
+  return token->kind == PY_NAME && (py_is(token + 1, "=") || py_is(token + 1, ":")) &&
+         find_symbol(token, "=") && (!line->indent || str_contains(line->text, S("constexpr")));
+}
+
+PythonModule *python_module(Arena *arena, Str path, const PythonText *text) {
+  PythonModule *module = ARENA_NEW(arena, PythonModule, 1);
+  *module = (PythonModule){path, text->first_line};
+  PyLines lines = python_lex(arena, text->text);
+  const PyLine *decorator = NULL;
+  for (uint32_t i = 0; i < lines.count; i++) {
+    const PyLine *line = &lines.items[i];
+    if (decorator && py_is(line->tokens, "def")) {
+      while (i + 1 < lines.count && lines.items[i + 1].indent > line->indent)
+        i++;
+      bind(arena, module,
+           (Binding){BINDS_FUNCTION, line->tokens[1].text, line, &lines.items[i], decorator});
+    } else if (py_is(line->tokens, "import") || py_is(line->tokens, "from")) {
+      read_import(arena, module, line);
+    } else if (is_constant(line)) {
+      bind(arena, module, (Binding){BINDS_CONSTANT, line->tokens->text, line, line});
+    }
+    decorator = is_jit_decorator(arena, line) ? line : py_is(line->tokens, "@") ? decorator : NULL;
+  }
+  return module;
+}
+
+const Binding *module_binding(const PythonModule *module, Str name) {
+  uint32_t index = map_get(&module->by_name, name);
+  return index == NO_INDEX ? NULL : &module->bindings.items[index];
+}
+
+static bool begins_parameter(const PyToken *token) {
+  return token->kind == PY_NAME && token->depth == 1 && py_is_among(token[-1].text, "( , *");
+}
+
+Parameters function_parameters(Arena *arena, const Binding *function) {
+  Parameters parameters = {0};
+  const PyToken *token = find_symbol(function->first->tokens, "(");
+  for (token = token ? token + 1 : function->first->tokens; token->depth; token++) {
+    if (begins_parameter(token) &&
+        !(parameters.count && py_is(token - 1, "*") && !py_is(token - 2, ",")))
+      VEC_PUSH(arena, &parameters, (Parameter){token->text});
+    else if (parameters.count && py_is(token, "="))
+      VEC_LAST(&parameters)->has_default = true;
+    else if (parameters.count && !VEC_LAST(&parameters)->has_default)
+      VEC_LAST(&parameters)->is_constexpr |= str_contains(token->text, S("constexpr"));
+  }
+  return parameters;
+}
+
+static void add_names(Arena *arena, Interner *names, const PyToken *first, const PyToken *end) {
+  for (const PyToken *token = first; token < end; token++)
+    if (token->kind == PY_NAME && !py_is(token - 1, ".") && !py_is(token + 1, "."))
+      intern(arena, names, token->text);
+}
+
+// The targets of assignments, `for`, `as` and `lambda`, and a nested function's head.
+static void add_locals(Arena *arena, Interner *locals, const PyLine *line) {
+  const PyToken *target = line->tokens;
+  for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
+    bool is_annotated =
+        py_is(token, ":") && token == line->tokens + 1 && !py_is_keyword(token[-1].text);
+    bool assigns = (py_is(token, "=") && !token->depth) || is_annotated;
+    bool ends_targets = target && target != line->tokens && py_is_among(token->text, "in :") &&
+                        py_is_among(target[-1].text, "for lambda as def");
+    if (target && (assigns || ends_targets))
+      add_names(arena, locals, target, token);
+    if (is_annotated || ends_targets)
+      target = NULL;
+    else if ((assigns || py_is_among(token->text, "for lambda as def") ||
+              (!token->depth && py_is_among(token->text, ": ;"))))
+      target = token + 1;
+  }
+}
+
+static bool is_builtin(Str name) {
+  return py_is_among(name,
+                     "abs all any bool dict enumerate float getattr hasattr int isinstance len "
+                     "list max min pow print range reversed round slice sorted str sum tuple "
+                     "type zip ValueError RuntimeError NotImplementedError");
+}
+
+StrVec binding_free_names(Arena *arena, const Binding *binding) {
+  Interner locals = {0}, free_names = {0};
+  intern(arena, &locals, binding->name);
+  if (binding->kind == BINDS_FUNCTION) {
+    Parameters parameters = function_parameters(arena, binding);
+    VEC_EACH (const Parameter, parameter, &parameters)
+      intern(arena, &locals, parameter->name);
+  }
+  for (const PyLine *line = binding->first + 1; line <= binding->last; line++)
+    add_locals(arena, &locals, line);
+  for (const PyLine *line = binding->first; line <= binding->last; line++)
+    for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
+      bool is_keyword_argument = token->depth && py_is(token + 1, "=");
+      if (token->kind != PY_NAME || py_is(token - 1, ".") || is_keyword_argument ||
+          py_is_keyword(token->text) || is_builtin(token->text) ||
+          map_get(&locals.ids, token->text) != NO_INDEX)
+        continue;
+      const PyToken *rest = token;
+      intern(arena, &free_names, py_take_dotted(arena, &rest));
+    }
+  return free_names.texts;
+}
+
+static bool is_inert_call(const PyToken *callee) {
+  if (callee->kind != PY_NAME)
+    return callee->kind == PY_SYMBOL && !py_is_among(callee->text, ") ] }");
+  if (!py_is(callee - 1, "."))
+    return py_is_among(callee->text, "constexpr float int bool min max abs");
+  return py_is(callee, "constexpr") || (py_is(callee - 2, "math") && !py_is(callee - 3, "."));
+}
+
+bool constant_is_inert(const Binding *constant) {
+  for (const PyToken *token = constant->first->tokens; token->kind != PY_END; token++) {
+    bool is_formatted = token->kind == PY_STRING && char_is_alpha(token->text.ptr[0]);
+    bool is_statement = py_is_keyword(token->text) && !py_is_among(token->text, "True False None");
+    bool assigns_again = py_is(token, "=") && token != find_symbol(constant->first->tokens, "=");
+    if (is_formatted || is_statement || assigns_again || py_is_among(token->text, "; :=") ||
+        str_starts(token->text, S("__")) || (py_is(token, "(") && !is_inert_call(token - 1)))
+      return false;
+  }
+  return true;
+}

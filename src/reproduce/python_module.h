@@ -1,0 +1,47 @@
+// What the names of one Python file stand for, as far as a kernel can use them.
+#pragma once
+
+#include "base/map.h"
+#include "model/python.h"
+#include "reproduce/python_lexer.h"
+
+typedef enum {
+  BINDS_FUNCTION, // under @triton.jit, @gluon.jit or @triton.constexpr_function
+  BINDS_CONSTANT,
+  BINDS_IMPORT,
+} BindingKind;
+
+typedef struct {
+  BindingKind kind;
+  Str name;
+  const PyLine *first, *last; // from the `def`; for the others, their one line
+  const PyLine *decorator;    // of a function
+  // `from module import member as name`, or with no `member`, `import module as name`.
+  // A relative `module` begins with dots.
+  Str module, member;
+} Binding;
+
+typedef struct {
+  Str path;
+  uint32_t first_line;
+  VEC(Binding) bindings; // in text order
+  Map by_name;
+} PythonModule;
+
+PythonModule *python_module(Arena *arena, Str path, const PythonText *text);
+// NULL if the file does not bind it.
+const Binding *module_binding(const PythonModule *module, Str name);
+
+typedef struct {
+  Str name;
+  bool is_constexpr, has_default;
+} Parameter;
+
+typedef VEC(Parameter) Parameters;
+
+Parameters function_parameters(Arena *arena, const Binding *function);
+// The names that a function or constant takes from around it, each with its attributes: "tl.load".
+StrVec binding_free_names(Arena *arena, const Binding *binding);
+// Whether a constant is made of literals, names and operators, and calls nothing but conversions
+// and `math`.
+bool constant_is_inert(const Binding *constant);

@@ -1,0 +1,60 @@
+#include "reproduce/runtime.h"
+
+// clang-format off
+const char script_prelude[] =
+    "try:\n"
+    "    import torch\n"
+    "except ImportError:\n"
+    "    torch = None\n";
+
+const char script_runtime[] =
+    "_DEVICE = next((d for d in (\"cuda\", \"xpu\") if torch and getattr(torch, d).is_available()), \"cpu\")\n"
+    "\n"
+    "\n"
+    "class _Pointer:\n"
+    "    \"\"\"Stands in for a tensor without PyTorch: enough to compile with, but not to run.\"\"\"\n"
+    "\n"
+    "    def __init__(self, dtype, offset=0, least_bytes=0):\n"
+    "        self.dtype = dtype\n"
+    "        self.data_ptr = lambda: 4096 + offset\n"
+    "        self.ptr_range = lambda: least_bytes\n"
+    "\n"
+    "\n"
+    "def _tensor(dtype, shape, strides, offset=0, least_bytes=0, saved=None, low=None, high=None):\n"
+    "    \"\"\"Starts `offset` bytes into its storage. Integers are zeros unless their range is known.\"\"\"\n"
+    "    if not torch:\n"
+    "        return _Pointer(dtype, offset, least_bytes)\n"
+    "    dtype = getattr(torch, dtype)\n"
+    "    count = 1 + sum((n - 1) * s for n, s in zip(shape, strides)) if all(shape) else 0\n"
+    "    start = offset // dtype.itemsize\n"
+    "    size = max(start + count, least_bytes // dtype.itemsize)\n"
+    "    storage = torch.empty(size, dtype=dtype, device=_DEVICE)\n"
+    "    used, tensor = storage[start : start + count], storage.as_strided(shape, strides, start)\n"
+    "    if _DEVICE == \"cpu\" and count > 2**24:  # it will only be compiled for\n"
+    "        return tensor\n"
+    "    if saved and os.path.exists(saved):\n"
+    "        with (gzip.open if saved.endswith(\".gz\") else open)(saved, \"rb\") as file:\n"
+    "            values = torch.load(io.BytesIO(file.read()), _DEVICE, weights_only=True)\n"
+    "        once = tuple(slice(None if s else 1) for s in strides)\n"
+    "        tensor[once].copy_(values[once])\n"
+    "    elif low is not None and dtype.is_floating_point:\n"
+    "        used.copy_(torch.empty(count, device=_DEVICE).uniform_(low, high))\n"
+    "    elif low is not None:\n"
+    "        used.copy_(torch.randint(int(low), int(high) + 1, (count,), device=_DEVICE))\n"
+    "    elif dtype.is_floating_point:\n"
+    "        used.copy_(torch.randn(count, device=_DEVICE))\n"
+    "    else:\n"
+    "        used.zero_()\n"
+    "    return tensor\n"
+    "\n"
+    "\n"
+    "if __name__ == \"__main__\":\n"
+    "    if torch:\n"
+    "        torch.manual_seed(0)\n"
+    "    if torch and hasattr(triton, \"set_allocator\"):\n"
+    "        triton.set_allocator(lambda size, *_: torch.empty(size, dtype=torch.int8, device=_DEVICE))\n";
+
+const char script_ending[] =
+    "    if _DEVICE != \"cpu\":\n"
+    "        getattr(torch, _DEVICE).synchronize()\n";
+// clang-format on

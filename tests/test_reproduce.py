@@ -1,0 +1,151 @@
+import ast
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from trace_events import FOLDER, TRACE, of_kernel, with_argument, write
+
+PROGRAM = FOLDER / "program"
+PYTHONS = [path for path in os.environ.get("IRLENS_TRITON_PYTHON", "").split(":") if path]
+
+
+def jit_functions(script):
+    tree = ast.parse(script)
+    return [n.name for n in tree.body if isinstance(n, ast.FunctionDef) and n.decorator_list]
+
+
+def launch_arguments(script):
+    call = next(
+        node
+        for node in ast.walk(ast.parse(script))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Subscript)
+    )
+    return {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
+
+
+def test_helpers_come_from_every_file(irlens):
+    done = irlens("reproduce", TRACE, "--kernel", "activate", "--source-root", PROGRAM)
+    assert not done.stderr
+    assert jit_functions(done.stdout) == ["halve", "clamp", "square", "negate", "activate"]
+    assert '@triton.jit(do_not_specialize=["step"])\ndef activate(' in done.stdout
+    assert "heuristics" not in done.stdout
+    assert launch_arguments(done.stdout) == {
+        "x": "_tensor('float16', [8, 50], [80, 1], offset=2)",
+        "bias": "None",
+        "width": "50",
+        "row_stride": "80",
+        "step": "1",
+        "scale": "2.0",
+        "FINISH": "negate",
+        "KIND": "'relu'",
+        "MATH": "tl.dtype('fp32')",
+        "EVEN": "False",
+        "num_warps": "1",
+        "num_stages": "2",
+    }
+
+
+def test_missing_helpers_are_named(irlens):
+    result = irlens.json("reproduce", TRACE, "--kernel", "activate")
+    assert not result["complete"]
+    assert len(result["warnings"]) == 2
+    for name, warning in zip(["limit", "blocks.square"], result["warnings"], strict=True):
+        assert f"the source of {name}, which activate uses" in warning
+        assert f"# INCOMPLETE: the source of {name}," in result["script"]
+
+
+def test_a_trace_that_holds_only_the_indented_function(irlens, tmp_path):
+    compilation, launch = of_kernel("add")[:2]
+    source = compilation["payload"]["python_source"]
+    first, last = source.pop("function_start_line"), source.pop("function_end_line")
+    lines = source["code"].splitlines(keepends=True)[first - 1 : last]
+    source.update(start_line=first, end_line=last, code="".join("    " + line for line in lines))
+    result = irlens.json("reproduce", write(tmp_path, [compilation, launch]))
+    assert result["complete"]
+    assert "".join(lines) in result["script"]
+
+
+def test_launch_ids_are_those_of_the_list(irlens, tmp_path):
+    for launch in irlens.json("launches", TRACE, "--kernel", "add", "--list")["launches"]:
+        by_id = irlens("reproduce", TRACE, "-k", "add", "--launch-id", launch["id"]).stdout
+        assert launch_arguments(by_id)["count"] == str(launch["arguments"]["count"]["value"])
+        irlens("reproduce", TRACE, "--line", launch["line"] - 1, "--out-dir", tmp_path / "made")
+        assert (tmp_path / "made" / f"repro_add_{launch['id']}.py").read_text() == by_id
+    assert irlens.json("reproduce", TRACE, "--kernel", "matmul")["launch_id"] == 1
+
+
+def test_errors(irlens, examples):
+    assert "0 to 3" in irlens("reproduce", TRACE, "-k", "add", "--launch-id", 4, status=2).stderr
+    assert "choose one" in irlens("reproduce", TRACE, status=2).stderr
+    assert "no launch" in irlens("reproduce", examples, "-k", "transpose", status=2).stderr
+    assert (
+        "--source-root" in irlens("reproduce", TRACE, "-k", "add", "--no-source", status=2).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ['"); marker(); ("', "'\nmarker()\n'", "\rmarker()", "1+marker()", "\\", "\u2028marker"]
+)
+def test_trace_text_does_not_become_code(irlens, tmp_path, text):
+    compilation, launch = of_kernel("activate")
+    metadata = compilation["payload"]["metadata"]
+    metadata.update(name=text, triton_version=text, num_stages=text, maxnreg=[text])
+    metadata["env"] = {"DISABLE_LLVM_OPT": text, text: "1", "LLVM_PASS_PLUGIN_PATH": "marker.so"}
+    source = compilation["payload"]["python_source"]
+    source["code"] = source["code"].replace("math.log2(math.e)", "marker()") + "marker()\n"
+    source["code"] = source["code"].replace("import blocks", "import marker as blocks")
+    launch["grid"] = [text]
+    launch["extracted_args"][text] = {"type": "int", "value": 1}
+    for name, fields in {
+        "x": {"blob_path": text, "min": text, "max": text},
+        "bias": {"type": "tensor", "dtype": "torch." + text, "shape": [text], "stride": [1]},
+        "width": {"value": text},
+        "scale": {"value": text},
+        "FINISH": {"repr": f"JITFunction(m:{text})"},
+        "KIND": {"value": text},
+        "MATH": {"repr": text},
+    }.items():
+        launch = with_argument(launch, name, **fields)
+    script = irlens("reproduce", write(tmp_path, [compilation, launch])).stdout
+    tree = ast.parse(script)
+    assert not [node for node in ast.walk(tree) if "marker" in getattr(node, "id", "")]
+    assert "import marker" not in script
+    assert "marker.so" not in script
+    assert ast.literal_eval(launch_arguments(script)["KIND"]) == text
+
+
+@pytest.mark.parametrize("target", ["sm90", "gfx942"])
+@pytest.mark.parametrize("python", PYTHONS or [None], ids=lambda p: p and Path(p).parts[-3])
+def test_scripts_compile_to_the_same_ttgir(irlens, tmp_path, python, target):
+    if not python:
+        pytest.skip("IRLENS_TRITON_PYTHON is not set")
+    python = os.path.abspath(python)
+    path = f"{Path(python).parent}:{os.environ['PATH']}"  # conda's ptxas is there
+    env = {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def capture(name, *arguments):
+        options = ["-q", "--no-passes", "--target", target, "-o", tmp_path / name]
+        irlens("run", *options, "--", python, *arguments, env=env)
+        return tmp_path / name
+
+    def ttgir(folder, kernel):
+        lines = irlens.json("show", folder, "-k", kernel, "--stage", "ttgir")["lines"]
+        texts = (
+            re.sub(r" loc\((\"\w+\"\(#loc\d*\)|#loc\d*)\)| loc\(\"/.*\)", "", line["text"])
+            for line in lines
+        )
+        return [text for text in texts if not text.startswith("#loc")]
+
+    has_torch = not subprocess.run([python, "-c", "import torch"], check=False).returncode
+    program = PROGRAM / "train.py" if has_torch else FOLDER.parent / "capture/programs/launches.py"
+    original = capture("original", program)
+    hashes = [kernel["hash"] for kernel in irlens.json("info", original)["kernels"]]
+    scripts = [tmp_path / f"{kernel}.py" for kernel in hashes]
+    for kernel, script in zip(hashes, scripts, strict=True):
+        assert irlens.json("reproduce", original, "-k", kernel, "-o", script)["complete"]
+    run_all = "import runpy, sys\nfor s in sys.argv[1:]: runpy.run_path(s, run_name='__main__')"
+    again = capture("again", "-c", run_all, *scripts)
+    repeats = [kernel["hash"] for kernel in irlens.json("info", again)["kernels"]]
+    assert [ttgir(again, kernel) for kernel in repeats] == [ttgir(original, k) for k in hashes]
