@@ -5,6 +5,7 @@
 enum { MAX_IN_FULL = 3 };
 
 typedef struct {
+  const Model *model;
   const TorchLogs *logs;
   Str *texts; // for each kernel
 } Documents;
@@ -18,14 +19,16 @@ static void write_kernel(void *context, KernelView *view, const Task *task) {
   json_string(&json, "name", kernel->name);
   json_string_or_null(&json, "hash", kernel->hash);
   json_string_or_null(&json, "target", kernel->target.arch);
-  json_compiles(&json, task->scratch, summarize_compiles(view, documents->logs, task->warnings));
-  json_launches(&json, kernel, summarize_launches(view, UINT32_MAX, task->warnings), UINT32_MAX);
+  json_compiles(&json, task->scratch, documents->model,
+                summarize_compiles(view, documents->logs, task->warnings));
+  json_launches(&json, documents->model, kernel,
+                summarize_launches(view, UINT32_MAX, task->warnings), UINT32_MAX);
   json_end_object(&json);
   documents->texts[task->index] = buf_finish(&text, task->results);
 }
 
 static void write_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
-  Documents documents = {logs, ARENA_NEW(&cli->arena, Str, set.kernels.count)};
+  Documents documents = {set.model, logs, ARENA_NEW(&cli->arena, Str, set.kernels.count)};
   kernels_each(set, write_kernel, &documents);
   JsonWriter json = cli_json_begin(cli);
   json_begin_array(&json, "kernels");

@@ -11,7 +11,7 @@ typedef struct {
   Term *out;
   Arena *arena;
   uint32_t first_id;
-  bool full;
+  bool full, hides_source;
 } Printer;
 
 static uint32_t shown(const Printer *printer, uint32_t count, uint32_t limit) {
@@ -58,7 +58,8 @@ static void add_stack(const Printer *printer, Table *table, Str label, Stack sta
                  STR_ARG(printer->full ? frame->file : path_base(frame->file)),
                  (long long)frame->line);
     table_text(table, STYLE_DIM, frame->function);
-    table_text(table, printed ? STYLE_DIM : STYLE_PLAIN, str_trim(str_before(frame->text, '\n')));
+    if (!printer->hides_source)
+      table_text(table, printed ? STYLE_DIM : STYLE_PLAIN, str_trim(str_before(frame->text, '\n')));
     printed++;
   }
 }
@@ -178,7 +179,8 @@ static void print_rooflines(const Printer *printer, const LaunchSummary *summary
 }
 
 void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
-  Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full")};
+  Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full"),
+                     cli_flag(cli, "no-source")};
   const CompileSummary *compiles = summarize_compiles(view, logs, &cli->warnings);
   if (compiles->count)
     print_compiles(&printer, compiles);

@@ -7,6 +7,7 @@ enum { ROWS_PER_TABLE = 2000 };
 
 typedef struct {
   Cli *cli;
+  const Model *model;
   const LaunchChoice *choice;
   JsonWriter json;
   Arena rows; // behind `table`
@@ -46,7 +47,7 @@ static void write_launch(Lister *lister, Arena *scratch, KernelView *view, Workl
   json_begin_object(json, "roofline");
   json_roofline_fields(json, &roofline);
   json_end_object(json);
-  json_stack(json, "stack", stack_of(scratch, launch));
+  json_stack(json, lister->model, stack_of(scratch, launch));
   json_end_object(json);
 }
 
@@ -65,6 +66,7 @@ static void add_row(Lister *lister, Arena *scratch, const Kernel *kernel, const 
     buf_printf(&arguments, "%s%.*s=%.*s", arguments.len ? "  " : "", STR_ARG(argument->name),
                STR_ARG(text));
   }
+  Str caller = stack_place(scratch, stack_of(scratch, launch));
   if (!table->cells.count)
     table_heading(table, ">ID\tKERNEL\tHASH\t>RANK\tFROM\tGRID\tARGUMENTS");
   table_row(table);
@@ -72,8 +74,7 @@ static void add_row(Lister *lister, Arena *scratch, const Kernel *kernel, const 
   table_text(table, STYLE_PLAIN, kernel->name);
   table_text(table, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
   table_figure(table, STYLE_PLAIN, record->file->rank);
-  table_printf(table, STYLE_PLACE, "%.*s%s",
-               STR_ARG(stack_place(scratch, stack_of(scratch, launch))),
+  table_printf(table, STYLE_PLACE, "%.*s%s", STR_ARG(caller),
                record->is_benchmark ? " (tuning)" : "");
   table_text_or_na(table, STYLE_PLAIN, launch_grid_text(table->arena, launch));
   table_text(table, STYLE_PLAIN, buf_finish(&arguments, table->arena));
@@ -109,7 +110,7 @@ static void list_kernel(Lister *lister, KernelView *view) {
 }
 
 void list_launches(Cli *cli, KernelSet set, const LaunchChoice *choice) {
-  Lister lister = {cli, choice};
+  Lister lister = {cli, set.model, choice};
   lister.table.arena = &lister.rows;
   if (cli->json) {
     lister.json = cli_json_begin(cli);

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-void json_stack(JsonWriter *json, const char *key, Stack stack) {
-  json_begin_array(json, key);
+void json_stack(JsonWriter *json, const Model *model, Stack stack) {
+  json_begin_array(json, "stack");
   VEC_EACH (const StackFrame, frame, &stack) {
     json_begin_object(json, NULL);
     json_string(json, "file", frame->file);
     json_int(json, "line", frame->line);
     json_string(json, "function", frame->function);
-    json_string(json, "text", frame->text);
+    json_string(json, "text", model->python.disabled ? (Str){0} : frame->text);
     json_bool(json, "library", stack_frame_is_library(frame));
     json_end_object(json);
   }
@@ -41,7 +41,8 @@ static void write_frame(JsonWriter *json, Arena *arena, TorchFrame frame) {
   json_end_object(json);
 }
 
-void json_compiles(JsonWriter *json, Arena *arena, const CompileSummary *summary) {
+void json_compiles(JsonWriter *json, Arena *arena, const Model *model,
+                   const CompileSummary *summary) {
   if (!summary->count) {
     json_null(json, "compiles");
     return;
@@ -60,7 +61,7 @@ void json_compiles(JsonWriter *json, Arena *arena, const CompileSummary *summary
   json_end_array(json);
   write_ranks(json, &summary->ranks);
   write_frame(json, arena, summary->frame);
-  json_stack(json, "stack", summary->stack);
+  json_stack(json, model, summary->stack);
   json_end_object(json);
 }
 
@@ -107,20 +108,21 @@ static void write_rooflines(JsonWriter *json, const LaunchSummary *summary, uint
   json_end_array(json);
 }
 
-static void write_callers(JsonWriter *json, const LaunchSummary *summary, uint32_t limit) {
+static void write_callers(JsonWriter *json, const Model *model, const LaunchSummary *summary,
+                          uint32_t limit) {
   json_int(json, "caller_count", summary->callers.count);
   json_begin_array(json, "callers");
   for (uint32_t i = 0; i < MIN(summary->callers.count, limit); i++) {
     json_begin_object(json, NULL);
     json_int(json, "count", summary->callers.items[i].count);
-    json_stack(json, "stack", summary->callers.items[i].stack);
+    json_stack(json, model, summary->callers.items[i].stack);
     json_end_object(json);
   }
   json_end_array(json);
 }
 
-void json_launches(JsonWriter *json, const Kernel *kernel, const LaunchSummary *summary,
-                   uint32_t limit) {
+void json_launches(JsonWriter *json, const Model *model, const Kernel *kernel,
+                   const LaunchSummary *summary, uint32_t limit) {
   if (!kernel_launches(kernel).known) {
     json_null(json, "launches");
     return;
@@ -138,7 +140,7 @@ void json_launches(JsonWriter *json, const Kernel *kernel, const LaunchSummary *
     write_spread(json, NULL, argument->name, &argument->spread, limit);
   json_end_array(json);
   json_string_or_null(json, "note", summary->note);
-  write_callers(json, summary, limit);
+  write_callers(json, model, summary, limit);
   write_rooflines(json, summary, limit);
   json_end_object(json);
 }
@@ -186,7 +188,7 @@ static void write_tuning(JsonWriter *json, const Model *model, const Tuning *tun
 void json_tuning_fields(JsonWriter *json, const Model *model, const SiteTunings *site) {
   json_string(json, "name", site->name);
   json_figure(json, "rank", site->rank);
-  json_stack(json, "stack", stack_of_user(site->caller));
+  json_stack(json, model, stack_of_user(site->caller));
   json_begin_array(json, "searches");
   VEC_EACH (const Tuning, tuning, &site->tunings)
     write_tuning(json, model, tuning);

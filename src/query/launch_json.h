@@ -6,12 +6,14 @@
 #include "io/json_writer.h"
 
 // The field "compiles"; null if no compile was recorded.
-void json_compiles(JsonWriter *json, Arena *arena, const CompileSummary *summary);
+void json_compiles(JsonWriter *json, Arena *arena, const Model *model,
+                   const CompileSummary *summary);
 // The field "launches"; null if launches were not traced. It lists at most `limit` values of each
 // argument, call sites and roofline estimates.
-void json_launches(JsonWriter *json, const Kernel *kernel, const LaunchSummary *summary,
-                   uint32_t limit);
+void json_launches(JsonWriter *json, const Model *model, const Kernel *kernel,
+                   const LaunchSummary *summary, uint32_t limit);
 // The fields of one site's searches.
 void json_tuning_fields(JsonWriter *json, const Model *model, const SiteTunings *site);
 void json_roofline_fields(JsonWriter *json, const Roofline *roofline);
-void json_stack(JsonWriter *json, const char *key, Stack stack);
+// The field "stack". Its frames have no text under --no-source.
+void json_stack(JsonWriter *json, const Model *model, Stack stack);

@@ -20,8 +20,9 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   uint32_t kernel = request->kernel;
   U32Vec sites = tuning_sites_of(request->arena, request->page->model, (U32Vec){&kernel, 1});
   json_begin_object(json, NULL);
-  json_compiles(json, request->arena, summarize_compiles(view, logs, request->warnings));
-  json_launches(json, view_kernel(view),
+  json_compiles(json, request->arena, request->page->model,
+                summarize_compiles(view, logs, request->warnings));
+  json_launches(json, request->page->model, view_kernel(view),
                 summarize_launches(view, MAX_LAUNCHES_READ, request->warnings), MAX_LISTED);
   json_begin_array(json, "tuning_sites");
   VEC_EACH (const uint32_t, site, &sites)
