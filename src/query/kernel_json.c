@@ -17,6 +17,7 @@ static void write_identity(JsonWriter *json, const Kernel *kernel) {
       json_cstring(json, NULL, stage_info(stage)->name);
   json_end_array(json);
   json_figure(json, "launches", kernel_launches(kernel));
+  json_bool(json, "traced", kernel_events(kernel)->compiles.count || kernel_launches(kernel).known);
 }
 
 static void write_config(JsonWriter *json, KernelView *view) {

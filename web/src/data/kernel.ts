@@ -100,8 +100,10 @@ export interface KernelSummary {
   origin: string;
   /** In pipeline order. */
   stages: StageName[];
-  /** Null unless it came from a trace. */
+  /** Null unless it came from a trace that records launches. */
   launches: number | null;
+  /** Whether a trace or a capture names it. */
+  traced: boolean;
   config: Config;
   resources: Resources;
   /** Null without PTX, AMDGCN or SASS. */

@@ -4,6 +4,7 @@ import { AnalysisView } from "./analysis/AnalysisView";
 import { CompareView } from "./diff/CompareView";
 import { KernelFindingsView, ReportFindingsView } from "./findings/FindingsView";
 import { KernelsView } from "./kernels/KernelsView";
+import { LaunchesView } from "./launches/LaunchesView";
 import { LayoutsView } from "./layouts/LayoutsView";
 import { PanesView } from "./panes/PanesView";
 import { passesView } from "./passes/PassesView";
@@ -42,4 +43,5 @@ export const KERNEL_VIEWS: Views<KernelViewProps> = [
     shown: (_, kernel) => kernel?.stages.includes("ttgir") ?? false,
   },
   { id: "analysis", label: "IR Analysis", Component: AnalysisView },
+  { id: "launches", label: "Launches", Component: LaunchesView, shown: (_, kernel) => kernel?.traced ?? false },
 ];
