@@ -32,7 +32,7 @@ static void print_heading(Term *out, Arena *arena, const SiteTunings *site, cons
     term_text(out, STYLE_PLAIN, tuning->key);
   }
   if (tuning->untimed)
-    term_printf(out, STYLE_WARNING, ": nothing was timed, so the first config was taken");
+    term_printf(out, STYLE_WARNING, ": nothing was timed, so the choice means nothing");
   else if (tuning->from_cache)
     term_printf(out, STYLE_DIM, ", read from the autotuner's cache");
   else if (isfinite(tuning->seconds))

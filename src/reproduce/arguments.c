@@ -56,10 +56,16 @@ static void write_dtype(ArgumentWriter *writer, Str name) {
 
 // The parser bounds the depth.
 static bool write_tuple(ArgumentWriter *writer, const Json *list, bool of_arguments) {
+  uint64_t constants = writer->constant_items;
+  writer->constant_items = 0;
   buf_add_char(writer->out, '(');
   JSON_EACH (item, list) {
+    bool is_constant = constants & 1 && (item->kind == JSON_NUMBER || json_get(item, "value"));
+    constants >>= 1;
+    buf_add(writer->out, is_constant ? S("tl.constexpr(") : S(""));
     if (!(of_arguments ? write_argument(writer, item, NULL) : write_literal(writer, item)))
       return false;
+    buf_add(writer->out, is_constant ? S(")") : S(""));
     buf_add(writer->out, item->next ? S(", ") : item == list->first ? S(",") : S(""));
   }
   buf_add_char(writer->out, ')');

@@ -10,6 +10,7 @@ typedef struct {
   Definitions *definitions; // gains the imports and functions that the expressions need
   Buf *out;
   bool needs_large_storage; // the next tensor must lie in more than 2 GiB
+  uint64_t constant_items;  // of the next tuple, one bit for each
 } ArgumentWriter;
 
 // `info` is what the launch recorded, and `constant` what the compiler did; either may be NULL.

@@ -85,6 +85,19 @@ static void match_specialization(Reproducer *reproducer, Str name, const Json *i
                STR_ARG(name));
 }
 
+// A tuple's constant items have keys such as "(3, 1)".
+static uint64_t constant_items(const Reproducer *reproducer, uint32_t position) {
+  Str prefix = arena_printf(reproducer->writer.arena, "\"(%u, ", position);
+  uint64_t items = 0;
+  JSON_EACH (constant, json_get(reproducer->metadata, "src_constants")) {
+    Str key = constant->key;
+    uint32_t item;
+    if (str_eat(&key, prefix) && str_take_u32(&key, &item) && item < 64 && str_starts(key, S(")")))
+      items |= UINT64_C(1) << item;
+  }
+  return items;
+}
+
 static void write_parameter(Reproducer *reproducer, const Parameter *parameter, uint32_t position) {
   ArgumentWriter *writer = &reproducer->writer;
   const Json *info = launch_argument(reproducer->launch, parameter->name);
@@ -93,6 +106,8 @@ static void write_parameter(Reproducer *reproducer, const Parameter *parameter, 
     return;
   if (!parameter->is_constexpr)
     match_specialization(reproducer, parameter->name, info, assumed);
+  writer->constant_items =
+      parameter->is_constexpr ? UINT64_MAX : constant_items(reproducer, position);
   bool is_forced = assumed.constant && !parameter->is_constexpr &&
                    !py_is_among(assumed.constant->raw, "1 null") &&
                    assumed.constant->kind != JSON_STRING;

@@ -29,7 +29,7 @@ typedef struct {
   Str key;
   double seconds;  // NaN if unknown
   bool from_cache; // the autotuner read its choice from disk
-  bool untimed;    // `irlens run --target` ran nothing, and took the first config
+  bool untimed;    // `irlens run --target` ran nothing, so the winner is arbitrary
 } Tuning;
 
 typedef struct {

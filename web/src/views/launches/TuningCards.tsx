@@ -107,7 +107,7 @@ function SiteCards({ kernel, site }: { kernel: number; site: number }) {
       {shown.map((search, index) => (
         <Card key={index} title="Autotuning" wide aside={<span class="note clipped">{describe(data, search)}</span>}>
           <ConfigTable search={search} kernel={kernel} />
-          {search.untimed && <p class="note">Nothing was timed, so the first config was taken.</p>}
+          {search.untimed && <p class="note">Nothing was timed, so the choice means nothing.</p>}
         </Card>
       ))}
       {more}
