@@ -54,6 +54,7 @@ static Trouble trouble_at(const Collector *c, const ExplainedAccess *explained, 
       .cost = access_weight(c, explained) / times_run(c, stage, access->op),
       .stage = stage,
       .op = access->op,
+      .loop_depth = explained->access->loop_depth,
       .source = explained->access->source,
       .layout = laid ? laid_attr_text(c->dossier->layouts, laid) : (Str){0},
   };

@@ -27,6 +27,7 @@ typedef struct {
   const char *pass;
   CauseVec causes;
   Figure fixed_bits;
+  unsigned loop_depth; // as it was written, if the op may be a copy outside the loop
 } Trouble;
 
 // Returns the finding that it joined, which is good until the next call.

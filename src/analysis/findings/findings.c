@@ -80,14 +80,19 @@ static void add_without(Buf *out, Str text, Str value) {
   buf_add_char(out, '\n');
 }
 
-// Causes count as the same if they differ only in the value at fault.
+// Causes count as the same if they differ only in the value at fault. One line's conversions come
+// and go together, so the first speaks for all.
 static Str merge_key(Arena *arena, const Trouble *trouble) {
   Buf key = {0};
   buf_printf(&key, "%d %.*s\n", trouble->kind, STR_ARG(trouble->predicate));
-  VEC_EACH (const Cause, cause, &trouble->causes) {
-    add_without(&key, cause->why, cause->value);
-    add_without(&key, cause->fix, cause->value);
-  }
+  const Frame *frame = source_user_frame(trouble->source);
+  if (trouble->kind == FINDING_SHARED_CONVERSION && frame)
+    buf_printf(&key, "%.*s:%u", STR_ARG(frame->file), frame->line);
+  else
+    VEC_EACH (const Cause, cause, &trouble->causes) {
+      add_without(&key, cause->why, cause->value);
+      add_without(&key, cause->fix, cause->value);
+    }
   return buf_finish(&key, arena);
 }
 
@@ -142,6 +147,7 @@ Finding *collect(Collector *c, const Trouble *trouble) {
       depth++;
     finding->loop_depth = MAX(finding->loop_depth, depth);
   }
+  finding->loop_depth = MAX(finding->loop_depth, trouble->loop_depth);
   finding->estimated |= trouble->estimated;
   finding->impact += trouble->cost * times_run(c, trouble->stage, trouble->op) / c->ideal_cost;
   // Unrolling and pipelining copy an op. Its user wrote it once.

@@ -75,7 +75,7 @@ static Str variant_key(Arena *arena, const Kernel *kernel, const Finding *findin
   const FindingPlace *place = &finding->places.items[0];
   const Frame *frame = source_user_frame(place->source);
   if (frame && finding->kind != FINDING_SPILLS)
-    buf_printf(&key, " %.*s:%u:%d", STR_ARG(frame->file), frame->line, frame->column);
+    buf_printf(&key, " %.*s:%u", STR_ARG(frame->file), frame->line);
   else if (finding->kind != FINDING_SPILLS)
     buf_printf(&key, " %u", place->stage_line);
   VEC_EACH (const Cause, cause, &finding->causes)
@@ -100,21 +100,20 @@ Ranking findings_rank(KernelSet set, const PassLog *log) {
   kernels_each(set, visit, &job);
   Ranking all = {0};
   Map by_key = {0};
-  U32Vec last_kernel = {0}; // for each of `all`, so that a kernel does not merge with itself
   for (uint32_t i = 0; i < set.kernels.count; i++) {
     all.judged += job.each[i].judged;
+    Map seen = {0}; // a kernel's second finding with one key is the other variants' second
     VEC_EACH (RankedFinding, ranked, &job.each[i].findings) {
-      const Kernel *kernel = &set.model->kernels.items[ranked->kernel];
+      Str key = variant_key(set.arena, &set.model->kernels.items[ranked->kernel], &ranked->finding);
+      uint32_t repeats = ++*map_at(set.arena, &seen, key);
       uint32_t *index =
-          map_at(set.arena, &by_key, variant_key(set.arena, kernel, &ranked->finding));
-      if (*index >= last_kernel.count || last_kernel.items[*index] == i) {
+          map_at(set.arena, &by_key, arena_printf(set.arena, "%u %s", repeats, key.ptr));
+      if (*index >= all.findings.count) {
         *index = all.findings.count;
         VEC_PUSH(set.arena, &all.findings, *ranked);
-        VEC_PUSH(set.arena, &last_kernel, i);
         continue;
       }
       RankedFinding *listed = &all.findings.items[*index];
-      last_kernel.items[*index] = i;
       ranked->variants = ++listed->variants;
       if (ranked->finding.impact > listed->finding.impact)
         *listed = *ranked;

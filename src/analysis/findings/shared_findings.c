@@ -2,7 +2,7 @@
 
 // Against a global instruction that moves as much: shared memory is several times as fast. A
 // conversion also stops all warps at a barrier, in each of its rounds.
-static const double SHARED_COST = 0.25, BARRIER_COST = 0.5;
+static const double SHARED_COST = 0.25, BARRIER_COST = 0.125;
 enum { FULL_WIDTH_BYTES = 16, MAX_ADVICE_SEARCHES = 4 };
 
 static double per_thread(const Collector *c, double bytes) {
@@ -82,10 +82,9 @@ static bool *values_stored(Arena *arena, const MlirModule *module) {
   return stored;
 }
 
-static bool is_matrix_layout(const LaidType *laid) {
+static bool is_dot_result(const LaidType *laid) {
   Str family = str_of(layout_attr_family(laid->attr));
-  return str_ends(family, S("mma")) || str_ends(family, S("mfma")) || str_eq(family, S("dpas")) ||
-         str_eq(family, S("linear"));
+  return str_ends(family, S("mma")) || str_ends(family, S("mfma")) || str_eq(family, S("dpas"));
 }
 
 // A result must change layout once to be stored coalesced, after a dot or in a transpose. That is
@@ -96,19 +95,22 @@ static bool is_for_coalescing(const MlirModule *module, const LayoutChange *chan
   if (!stored[results.first])
     return false;
   OpId origin = mlir_defining_op(module, mlir_operand(module, change->op, 0));
-  return !change->in_loop || is_matrix_layout(change->from) ||
+  return !change->in_loop || is_dot_result(change->from) ||
+         str_eq(str_of(layout_attr_family(change->from->attr)), S("linear")) ||
          (origin != NO_INDEX && module->ops.items[origin].kind == OP_TRANS);
 }
 
 static Str conversion_fix(const LayoutChange *change) {
   Str from = str_of(layout_attr_family(change->from->attr)),
       to = str_of(layout_attr_family(change->to->attr));
-  if (str_eq(to, S("dot_op")))
-    return S("try fewer warps or another block shape, so that both dots split their rows alike");
+  if (is_dot_result(change->from) && (is_dot_result(change->to) || str_eq(to, S("dot_op"))))
+    return S("try fewer warps or more rows in the block, so that both dots split their rows alike");
   if (str_eq(from, S("blocked")) && str_eq(to, S("blocked")))
     return S("give the accesses that meet here the same fast dimension and width, or move the "
              "transpose or reshape out of the loop");
-  return change->in_loop ? S("move what needs the other layout out of the loop") : (Str){0};
+  return change->in_loop ? S("try another block shape or number of warps, or move the transpose or "
+                             "reshape out of the loop")
+                         : (Str){0};
 }
 
 static void collect_conversion(Collector *c, const LayoutChange *change) {
