@@ -2,10 +2,9 @@
 
 import json
 import re
-import shutil
-import tarfile
 
 import pytest
+from archives import copy_without, unpack
 
 VERSIONS = ["3.5.1", "3.6.0", "3.9.0"]
 
@@ -14,16 +13,8 @@ VERSIONS = ["3.5.1", "3.6.0", "3.9.0"]
 def compiled(fixtures, tmp_path_factory):
     root = tmp_path_factory.mktemp("buffer_ops")
     for version in VERSIONS:
-        with tarfile.open(fixtures / "buffer_ops" / f"{version}.tar.xz") as archive:
-            for member in archive:
-                path = root / version / member.name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(archive.extractfile(member).read())
+        unpack(fixtures / "buffer_ops" / f"{version}.tar.xz", root / version)
     return root
-
-
-def copy_without(source, target, *patterns):
-    return shutil.copytree(source, target, ignore=shutil.ignore_patterns(*patterns))
 
 
 def accesses_of_x(irlens, folder):

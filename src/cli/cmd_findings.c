@@ -16,7 +16,7 @@ static int run(Cli *cli) {
     json_findings(&json, model, &ranking);
     cli_json_end(cli, &json);
   } else {
-    print_findings(cli, model, &ranking, UINT32_MAX);
+    print_finding_list(cli, model, &ranking, UINT32_MAX);
   }
   return STATUS_OK;
 }

@@ -90,11 +90,10 @@ static void print_origin(Cli *cli, const Finding *finding) {
   prose_print(&cli->out, "pass", STYLE_DIM, buf_finish(&text, &cli->arena), STYLE_PLAIN, (Str){0});
 }
 
-void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
-  if (!ranking->judged)
-    return;
+void print_finding_list(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
   uint32_t count = ranking->findings.count;
-  term_printf(&cli->out, STYLE_BOLD, count ? "\nFindings\n" : "\nNo findings\n");
+  if (!count)
+    term_printf(&cli->out, STYLE_GOOD, "No findings\n");
   for (uint32_t i = 0; i < MIN(count, limit); i++) {
     const RankedFinding *ranked = &ranking->findings.items[i];
     if (i)
@@ -112,4 +111,13 @@ void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32
   if (count > limit)
     term_printf(&cli->out, STYLE_DIM, "\nand %u more, which `irlens findings` lists\n",
                 count - limit);
+}
+
+void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
+  if (!ranking->judged)
+    return;
+  term_newline(&cli->out);
+  if (ranking->findings.count)
+    term_printf(&cli->out, STYLE_BOLD, "Findings\n");
+  print_finding_list(cli, model, ranking, limit);
 }

@@ -6,7 +6,8 @@
 typedef struct {
   const Dossier *dossier;
   Arena *arena;
-  double ideal_cost; // of the kernel's global accesses at full width
+  unsigned layout_searches; // that may still be made
+  double ideal_cost;        // of the kernel's global accesses at full width
   Findings findings;
   Map by_key;
   VEC(Interner *) values; // for each cause of each finding, the values that it holds of

@@ -50,8 +50,9 @@ typedef struct {
 
 typedef VEC(Finding) Findings;
 
-// In the view's arena.
-Findings findings_of(const Dossier *dossier);
+// In the view's arena. `proposes_layouts` adds a better layout to the fix of a bank conflict, which
+// takes as long as all the rest, and changes nothing else.
+Findings findings_of(const Dossier *dossier, bool proposes_layouts);
 // Without a log, a finding's pass is the one that usually decides such things. This looks up the
 // one that did. `log` may be NULL.
 void findings_attribute(Findings *findings, KernelView *view, const PassLog *log,

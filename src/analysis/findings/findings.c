@@ -191,8 +191,9 @@ static int by_impact(const void *a, const void *b) {
   return first != second ? (first > second) - (first < second) : (int)left->kind - (int)right->kind;
 }
 
-Findings findings_of(const Dossier *dossier) {
-  Collector c = {dossier, dossier->arena};
+Findings findings_of(const Dossier *dossier, bool proposes_layouts) {
+  enum { MAX_LAYOUT_SEARCHES = 8 };
+  Collector c = {dossier, dossier->arena, proposes_layouts ? MAX_LAYOUT_SEARCHES : 0};
   collect_accesses(&c);
   collect_shared_memory(&c);
   collect_spills(&c);

@@ -35,36 +35,60 @@ static Finding copy_finding(Arena *arena, const Finding *from) {
   return to;
 }
 
-static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, const PassLog *log,
+typedef struct {
+  const PassLog *log;
+  bool proposes_layouts;
+  U32Vec kernels;
+  Ranking *each;
+} Job;
+
+static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, const Job *job,
                            Warnings *warnings) {
   Dossier dossier = dossier_gather(view, &(ExplainOptions){0});
   const Subject *subject = &dossier.explanation->subject;
   Ranking ranking = {.judged =
                          subject->ttir.module || subject->ttgir.module || dossier.spills.known};
-  Findings findings = findings_of(&dossier);
-  findings_attribute(&findings, view, log, warnings);
+  Findings findings = findings_of(&dossier, job->proposes_layouts);
+  findings_attribute(&findings, view, job->log, warnings);
   Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
-  VEC_EACH (const Finding, finding, &findings)
+  for (uint32_t i = 0; i < findings.count; i++)
     VEC_PUSH(arena, &ranking.findings,
-             (RankedFinding){copy_finding(arena, finding), kernel, 1, own_file});
+             (RankedFinding){copy_finding(arena, &findings.items[i]), kernel, i, 1, own_file});
   return ranking;
 }
 
 Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
                           Warnings *warnings) {
-  return rank_kernel(view_arena(view), view, kernel, log, warnings);
+  return rank_kernel(view_arena(view), view, kernel, &(Job){log, true}, warnings);
 }
-
-typedef struct {
-  U32Vec kernels;
-  const PassLog *log;
-  Ranking *each;
-} Job;
 
 static void visit(void *context, KernelView *view, const Task *task) {
   Job *job = context;
   job->each[task->index] =
-      rank_kernel(task->results, view, job->kernels.items[task->index], job->log, task->warnings);
+      rank_kernel(task->results, view, job->kernels.items[task->index], job, task->warnings);
+}
+
+static Ranking *rank_each(KernelSet set, const PassLog *log, bool proposes_layouts) {
+  Job job = {log, proposes_layouts, set.kernels, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
+  kernels_each(set, visit, &job);
+  return job.each;
+}
+
+// Few variants are left after merging, and only those are worth the search.
+static void propose_layouts(KernelSet set, Ranking *all) {
+  uint32_t *slots = ARENA_NEW(set.arena, uint32_t, set.model->kernels.count); // from 1
+  set.kernels = (U32Vec){0};
+  VEC_EACH (const RankedFinding, ranked, &all->findings)
+    if (ranked->finding.kind == FINDING_BANK_CONFLICTS && !slots[ranked->kernel]) {
+      VEC_PUSH(set.arena, &set.kernels, ranked->kernel);
+      slots[ranked->kernel] = set.kernels.count;
+    }
+  const Ranking *each = rank_each(set, NULL, true);
+  VEC_EACH (RankedFinding, ranked, &all->findings) {
+    const Ranking *again = slots[ranked->kernel] ? &each[slots[ranked->kernel] - 1] : NULL;
+    if (again && ranked->rank < again->findings.count)
+      ranked->finding.causes = again->findings.items[ranked->rank].finding.causes;
+  }
 }
 
 // Figures differ between variants, so they are no part of it. Nor is the place of a spill.
@@ -96,14 +120,13 @@ static int by_impact(const void *a, const void *b) {
 }
 
 Ranking findings_rank(KernelSet set, const PassLog *log) {
-  Job job = {set.kernels, log, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
-  kernels_each(set, visit, &job);
+  Ranking *each = rank_each(set, log, false);
   Ranking all = {0};
   Map by_key = {0};
   for (uint32_t i = 0; i < set.kernels.count; i++) {
-    all.judged += job.each[i].judged;
+    all.judged += each[i].judged;
     Map seen = {0}; // a kernel's second finding with one key is the other variants' second
-    VEC_EACH (RankedFinding, ranked, &job.each[i].findings) {
+    VEC_EACH (RankedFinding, ranked, &each[i].findings) {
       Str key = variant_key(set.arena, &set.model->kernels.items[ranked->kernel], &ranked->finding);
       uint32_t repeats = ++*map_at(set.arena, &seen, key);
       uint32_t *index =
@@ -119,6 +142,7 @@ Ranking findings_rank(KernelSet set, const PassLog *log) {
         *listed = *ranked;
     }
   }
+  propose_layouts(set, &all);
   VEC_SORT(&all.findings, by_impact);
   return all;
 }

@@ -8,6 +8,7 @@
 typedef struct {
   Finding finding;
   uint32_t kernel;   // index into the model
+  uint32_t rank;     // among that kernel's findings, from 0
   uint32_t variants; // that have it, this one included
   Str own_file;      // where that kernel is defined; may be empty
 } RankedFinding;

@@ -3,17 +3,20 @@
 // Against a global instruction that moves as much: shared memory is several times as fast. A
 // conversion also stops all warps at a barrier, in each of its rounds.
 static const double SHARED_COST = 0.25, BARRIER_COST = 0.125;
-enum { FULL_WIDTH_BYTES = 16, MAX_ADVICE_SEARCHES = 4 };
+enum { FULL_WIDTH_BYTES = 16 };
 
 static double per_thread(const Collector *c, double bytes) {
   const Subject *subject = &c->dossier->explanation->subject;
   return bytes / FULL_WIDTH_BYTES / (double)(subject->num_warps * subject->warp_size);
 }
 
-static Str conflict_fix(const Collector *c, const SharedAccess *access, bool may_search) {
+static Str conflict_fix(Collector *c, const SharedAccess *access) {
   const Dossier *dossier = c->dossier;
-  Advice advice =
-      may_search ? access_advice(dossier->layouts, &dossier->moves, access) : (Advice){0};
+  Advice advice = {0};
+  if (c->layout_searches) {
+    c->layout_searches--;
+    advice = access_advice(dossier->layouts, &dossier->moves, access);
+  }
   const Proposal *best = advice_best(&advice);
   const char *knobs = dossier->explanation->subject.target.vendor == VENDOR_AMD
                           ? "try another block shape, `kpack` or `matrix_instr_nonkdim`"
@@ -31,7 +34,7 @@ static bool has_pipelined_loop(const Dossier *dossier) {
   return false;
 }
 
-static void collect_conflict(Collector *c, const SharedAccess *access, unsigned *searches) {
+static void collect_conflict(Collector *c, const SharedAccess *access) {
   const KernelLayouts *layouts = c->dossier->layouts;
   const BankSimulation *simulation = access->simulation;
   double wasted = (double)(simulation->passes - simulation->waves) * simulation->banks * BANK_BYTES;
@@ -58,7 +61,7 @@ static void collect_conflict(Collector *c, const SharedAccess *access, unsigned 
   // The search for a better layout is slow, so it waits until a finding is known to be listed.
   Finding *finding = collect(c, &trouble);
   if (!finding->causes.items[0].fix.len && finding_is_noticeable(finding))
-    finding->causes.items[0].fix = conflict_fix(c, access, (*searches)++ < MAX_ADVICE_SEARCHES);
+    finding->causes.items[0].fix = conflict_fix(c, access);
 }
 
 static bool is_global_write(OpRole role) {
@@ -142,10 +145,10 @@ static void collect_conversion(Collector *c, const LayoutChange *change) {
 void collect_shared_memory(Collector *c) {
   const Dossier *dossier = c->dossier;
   const MlirModule *module = dossier->layouts->module;
-  unsigned searches = 0;
+
   VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
     if (access_has_conflicts(access))
-      collect_conflict(c, access, &searches);
+      collect_conflict(c, access);
   const bool *stored = dossier->moves.conversions.count ? values_stored(c->arena, module) : NULL;
   VEC_EACH (const LayoutChange, change, &dossier->moves.conversions)
     if (stored && change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&

@@ -1,0 +1,130 @@
+"""`irlens findings`. fixtures/findings/generate.py made the compiled kernels."""
+
+import json
+
+import pytest
+from archives import copy_without, unpack
+
+
+@pytest.fixture(scope="module")
+def compiled(fixtures, tmp_path_factory):
+    return unpack(fixtures / "findings" / "compiled.tar.xz", tmp_path_factory.mktemp("findings"))
+
+
+@pytest.fixture
+def findings(irlens, fixtures):
+    root = fixtures / "findings"
+    return lambda *paths: irlens.json("findings", *paths, "--source-root", root)["findings"]
+
+
+def causes(finding):
+    return [cause["cause"] for cause in finding["causes"]]
+
+
+@pytest.mark.parametrize("target", ["sm90", "gfx942"])
+def test_well_written_kernels_have_none(irlens, compiled, target):
+    """They hold scalar accesses, a bias, a transpose, an epilogue conversion and a stack array."""
+    document = irlens.json("findings", compiled / target / "good")
+    assert (document["judged_kernels"], document["findings"]) == (5, [])
+    assert irlens("findings", compiled / target / "good").stdout == "No findings\n"
+
+
+@pytest.mark.parametrize(
+    ("case", "kind", "cause", "code", "pass_name"),
+    [
+        ("sm90/odd_count", "narrow_access", "mask_bound", "tl.load(x + i", "convert-triton-gpu-to-llvm"),
+        ("gfx942/small_block", "narrow_access", "small_block", "tl.load(x + i", "tritongpu-coalesce"),
+        ("gfx942/large", "no_buffer_op", "no_pointer_range", "tl.load(x + i", "tritonamdgpu-convert-buffer-ops"),
+        ("sm90/spills", "spills", "register_pressure", "def layer_norm", "ptxas"),
+        ("gfx942/spills", "spills", "register_pressure", "values", "llc"),
+        ("sm90/barrier", "not_pipelined", "side_effect", "for _ in range", "tritongpu-pipeline"),
+        ("gfx942/barrier", "not_pipelined", "side_effect", "for _ in range", "tritonamdgpu-pipeline"),
+        ("sm90/conversion", "shared_conversion", "layout_mismatch", "tl.trans", "tritongpu-remove-layout-conversions"),
+    ],
+)
+def test_each_fault_gives_one_finding(findings, compiled, case, kind, cause, code, pass_name):
+    [finding] = findings(compiled / case)
+    assert (finding["kind"], causes(finding), finding["pass"]) == (kind, [cause], pass_name)
+    assert code in finding["places"][0]["text"]
+    assert finding["causes"][0]["fix"]
+
+
+def test_a_finding_points_into_the_ir(findings, compiled):
+    [finding] = findings(compiled / "sm90" / "odd_count")
+    ttgir = (compiled / "sm90" / "odd_count" / "add.ttgir").read_text().splitlines()
+    assert finding["title"] == "2 loads and 1 store at 32 of 128 bits"
+    assert finding["layout"].startswith("#ttg.blocked<{sizePerThread = [4]")
+    assert (finding["estimated"], finding["fixed_bits"]) == (False, 128)
+    for place in finding["places"]:
+        assert f"tt.{place['what']} " in ttgir[place["stage_line"] - 1]
+
+
+def test_from_ttir_it_is_an_estimate(findings, compiled, tmp_path):
+    folder = copy_without(compiled / "sm90" / "odd_count", tmp_path / "k", "*.ttgir", "*.ptx")
+    [finding] = findings(folder)
+    assert (finding["estimated"], finding["places"][0]["stage"]) == (True, "ttir")
+
+
+def test_what_is_in_a_loop_comes_first(findings, compiled):
+    inner, outer = findings(compiled / "sm90" / "in_a_loop")
+    assert (inner["loop_depth"], causes(inner)) == (1, ["stride_alignment"])
+    assert (outer["loop_depth"], causes(outer)) == (0, ["base_alignment"])
+    assert inner["impact"] > outer["impact"]
+
+
+def test_causes_that_differ_in_their_value_are_one(findings, compiled):
+    [finding] = findings(compiled / "gfx942" / "large")
+    assert finding["causes"][0]["why"].endswith("; likewise `y`")
+
+
+def test_variants_are_listed_once(findings, compiled, tmp_path):
+    for number in range(3):
+        folder = copy_without(compiled / "sm90" / "odd_count", tmp_path / str(number))
+        metadata = json.loads((folder / "add.json").read_text())
+        (folder / "add.json").write_text(json.dumps({**metadata, "hash": str(number) * 64}))
+    assert [finding["variants"] for finding in findings(tmp_path)] == [3]
+
+
+def test_the_order_does_not_depend_on_threads(irlens, compiled):
+    one, many = (irlens.json("findings", compiled, "--jobs", n)["findings"] for n in (1, 4))
+    assert one == many
+    impacts = [finding["impact"] for finding in one]
+    assert len(impacts) > 10
+    assert impacts == sorted(impacts, reverse=True)
+
+
+def test_bank_conflicts_get_a_layout(findings, fixtures):
+    [finding] = findings(fixtures / "findings" / "columns.ttgir")
+    assert finding["title"] == "shared load with 32-way bank conflicts"
+    assert "which has none" in finding["causes"][0]["fix"]
+
+
+def test_block_io(findings, tmp_path):
+    from test_block_io import block_pointer
+
+    (tmp_path / "tile.ttgir").write_text(block_pointer(strides="%one, %c68"))
+    found = [(finding["kind"], causes(finding)) for finding in findings(tmp_path / "tile.ttgir")]
+    assert found == [("no_block_io", ["pitch"]), ("order_mismatch", ["order_mismatch"])]
+
+
+def test_terminal(irlens, compiled, fixtures):
+    text = irlens("findings", compiled / "sm90" / "spills", "--source-root", fixtures / "findings").stdout
+    assert text.splitlines()[:2] == [
+        "high  1312 bytes spilled to the stack",
+        "  kernels.py:16  def layer_norm(x, weight, out, means, stride, n, BLOCK: tl.constexpr):",
+    ]
+    assert "`maxnreg=64`" in text
+
+
+def test_nothing_to_judge_by(irlens, compiled):
+    done = irlens("findings", compiled / "sm90" / "odd_count" / "add.ptx", status=2)
+    assert "TTIR, TTGIR or register count" in done.stderr
+
+
+def test_a_pass_log_names_the_pass(findings, shared):
+    corpus = shared / "corpus"
+    log = corpus / "passes" / "triton-3.6.0" / "attention_forward-gfx942.log.zst"
+    found = findings(corpus / "cache" / "triton-3.6.0", log, "--kernel", "attention_forward")
+    conversion = next(f for f in found if f["kind"] == "shared_conversion")
+    assert conversion["pass"] == "tritonamdgpu-accelerate-matmul"
+    assert conversion["pass_run"] is not None

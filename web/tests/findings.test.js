@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { eventually, report, REPOSITORY, visit } from "./support/browser.js";
+
+const EXAMPLES = join(REPOSITORY, "examples");
+const CONFLICTS = join(REPOSITORY, "tests/fixtures/findings/columns.ttgir");
+const NARROW = "2 loads and 1 store at 32 of 128 bits";
+
+const everything = () => report(join(EXAMPLES, "cache"), CONFLICTS, "--source-root", EXAMPLES);
+const titles = (page) => page.getByRole("article").evaluateAll((cards) => cards.map((card) => card.ariaLabel));
+const fragment = (page) => Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+
+test("the page opens on the findings, which filter by word and by kind", async () => {
+  await visit(everything(), "", async (page) => {
+    await page.getByRole("article", { name: NARROW }).first().waitFor();
+    await page.getByLabel("Filter findings").fill("scale_add gfx942 mask");
+    await eventually(() => titles(page), [NARROW]);
+    await page.getByLabel("Filter findings").fill("columns");
+    await page.getByRole("button", { name: /^Bank conflicts/ }).click();
+    await eventually(() => titles(page), ["shared load with 32-way bank conflicts"]);
+    await page.getByRole("button", { name: /^Narrow/ }).click();
+    await page.getByText("No finding matches the filter").waitFor();
+  });
+});
+
+test("a finding gives its cause and fix, and leads to its Python line, its op and its kernel", async () => {
+  await visit(everything(), "#view=findings&filter=scale_add+sm90", async (page) => {
+    const card = page.getByRole("article", { name: NARROW });
+    assert.match(await card.innerText(), /tl\.store\(out \+ index[^]*compares against count[^]*128 bits[^]*sizePerThread/);
+
+    await card.getByRole("link", { name: "kernels.py:12" }).click();
+    await eventually(() => [fragment(page).view, fragment(page).line], ["code", "py0:12"]);
+    await page.goBack();
+    await card.getByRole("link", { name: /^TTGIR line/ }).first().click();
+    await eventually(() => fragment(page).line?.split(":")[0], "ttgir");
+    await page.goBack();
+    await card.getByRole("link", { name: "scale_add" }).click();
+    await eventually(() => fragment(page).view, "kernel-findings");
+    await eventually(() => titles(page), [NARROW]);
+
+    await page.keyboard.press("j");
+    await page.keyboard.press("Enter");
+    await eventually(() => fragment(page).line, "py0:11");
+  });
+});
+
+test("a kernel without findings says so, and leads to its code", async () => {
+  await visit(report(join(EXAMPLES, "cache"), "--kernel", "rms_norm"), "#view=findings", async (page) => {
+    await page.getByRole("heading", { name: "No findings" }).waitFor();
+  });
+});
