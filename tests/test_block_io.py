@@ -29,8 +29,9 @@ module attributes {{"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 16 : i32
 """
 
 
-def block_pointer(base="%base", width="%even", strides="%even, %one", offset="%zero", order="1, 0",
-                  element="f16"):
+def block_pointer(
+    base="%base", width="%even", strides="%even, %one", offset="%zero", order="1, 0", element="f16"
+):
     tile = f"tensor<32x32x{element}, #blocked>"
     body = f"""    %p = tt.make_tensor_ptr {base}, [%even, {width}], [{strides}], [%zero, {offset}] \
 {{order = array<i32: {order}>}} : <{tile}>
@@ -45,10 +46,16 @@ def descriptor(base="%base", width="%n", pitch="%even", index="%zero"):
 
 
 def pointers(flag, stride, masked=False):
-    rows, columns = (f"tensor<32xi32, #ttg.slice<{{dim = {d}, parent = #blocked}}>>" for d in (1, 0))
+    rows, columns = (
+        f"tensor<32xi32, #ttg.slice<{{dim = {d}, parent = #blocked}}>>" for d in (1, 0)
+    )
     column, row, tile = (f"tensor<{shape}xi32, #blocked>" for shape in ("32x1", "1x32", "32x32"))
     addresses = "tensor<32x32x!tt.ptr<f16>, #blocked>"
-    step = f"arith.constant dense<{stride}> :" if isinstance(stride, int) else f"tt.splat {stride} : i32 ->"
+    step = (
+        f"arith.constant dense<{stride}> :"
+        if isinstance(stride, int)
+        else f"tt.splat {stride} : i32 ->"
+    )
     body = f"""    %r = tt.make_range {{end = 32 : i32, start = 0 : i32}} : {rows}
     %c = tt.make_range {{end = 32 : i32, start = 0 : i32}} : {columns}
     %r2 = tt.expand_dims %r {{axis = 1 : i32}} : {rows} -> {column}
@@ -66,11 +73,15 @@ def pointers(flag, stride, masked=False):
 
 
 def hinted(text):
-    return text.replace("%s, %offsets", "%s, %offsets {tt.divisibility = dense<16> : tensor<2xi32>}")
+    return text.replace(
+        "%s, %offsets", "%s, %offsets {tt.divisibility = dense<16> : tensor<2xi32>}"
+    )
 
 
 def flattened(stride):
-    layout = "#ttg.blocked<{sizePerThread = [8], threadsPerWarp = [16], warpsPerCTA = [4], order = [0]}>"
+    layout = (
+        "#ttg.blocked<{sizePerThread = [8], threadsPerWarp = [16], warpsPerCTA = [4], order = [0]}>"
+    )
     index, addresses = f"tensor<1024xi32, {layout}>", f"tensor<1024x!tt.ptr<f16>, {layout}>"
     body = f"""    %i = tt.make_range {{end = 1024 : i32, start = 0 : i32}} : {index}
     %width = arith.constant dense<32> : {index}
@@ -102,8 +113,16 @@ CASES = {
     "odd pitch": (block_pointer(strides="%c68, %one"), None, ["pitch"]),
     "unknown pitch": (block_pointer(strides="%any, %one"), None, ["pitch"]),
     "base": (block_pointer(base="%loose"), None, ["base_alignment"]),
-    "two at once": (block_pointer(width="%any", offset="%three"), None, ["row_length", "offset_alignment"]),
-    "8-bit columns": (block_pointer(strides="%one, %even", order="0, 1", element="i8"), None, ["column_major_8bit"]),
+    "two at once": (
+        block_pointer(width="%any", offset="%three"),
+        None,
+        ["row_length", "offset_alignment"],
+    ),
+    "8-bit columns": (
+        block_pointer(strides="%one, %even", order="0, 1", element="i8"),
+        None,
+        ["column_major_8bit"],
+    ),
     "no device support": (block_pointer().replace(FLAG_3_6, "ttig.support_dpas"), None, ["target"]),
     "descriptor": (descriptor(), "row_major", []),
     "descriptor is trusted": (descriptor(base="%loose", pitch="%any"), "row_major", []),
@@ -131,7 +150,9 @@ def test_rules(irlens, tmp_path, name):
 
 
 def test_a_mark_in_the_ir_is_believed(irlens, tmp_path):
-    text = block_pointer(base="%loose").replace("load %p", 'load %p {ttig.block_io = "column_major"}')
+    text = block_pointer(base="%loose").replace(
+        "load %p", 'load %p {ttig.block_io = "column_major"}'
+    )
     (tmp_path / "tile.ttgir").write_text(text)
     assert verdicts(irlens, tmp_path / "tile.ttgir") == [("column_major", [])]
 
@@ -153,7 +174,9 @@ def test_trace_goes_on_to_the_verdict(irlens, tmp_path):
         "Verdict: no block IO (pitch)",
         "Warning (order_mismatch)",
     ]
-    assert [record[: len(start)] for record, start in zip(records, expected, strict=True)] == expected
+    assert [
+        record[: len(start)] for record, start in zip(records, expected, strict=True)
+    ] == expected
 
 
 def test_order_against_stride(irlens, shared):

@@ -99,6 +99,13 @@ def test_switched_off(irlens, compiled, tmp_path, version, setting, fix):
     assert fix in access["buffer_causes"][0]["fix"]
 
 
+def test_gluon_converts_nothing(irlens, compiled, tmp_path):
+    folder = copy_without(compiled / "3.6.0" / "large" / "plain", tmp_path / "plain", "*.ttir")
+    (folder / "plain.source").write_text((folder / "plain.ttgir").read_text())
+    [cause] = accesses_of_x(irlens, folder)["plain"]["buffer_causes"]
+    assert (cause["cause"], "buffer_load" in cause["fix"]) == ("disabled", True)
+
+
 def test_trace(irlens, compiled):
     channel = "tritonamdgpu-convert-buffer-ops"
     folder = compiled / "3.6.0" / "large" / "look_back"

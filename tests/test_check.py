@@ -6,7 +6,16 @@ import re
 import pytest
 from archives import copy_without, unpack
 
-EVERY_LIMIT = ["--min-width", 128, "--no-spills", "--max-registers", 255, "--max-shared", 1 << 16, "--no-bank-conflicts"]
+EVERY_LIMIT = [
+    "--min-width",
+    128,
+    "--no-spills",
+    "--max-registers",
+    255,
+    "--max-shared",
+    1 << 16,
+    "--no-bank-conflicts",
+]
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +43,9 @@ def test_good_kernels_pass(irlens, compiled):
 
 def test_lines_start_with_the_python_line(irlens, compiled):
     done = irlens("check", compiled / "sm90" / "odd_count", "--min-width", 64, status=1)
-    pattern = r"/project/kernels\.py:(\d+): add \(sm90 \w{8}\): (\w+) of 32 bits, .*`n`.* \[min-width\]"
+    pattern = (
+        r"/project/kernels\.py:(\d+): add \(sm90 \w{8}\): (\w+) of 32 bits, .*`n`.* \[min-width\]"
+    )
     lines = [re.fullmatch(pattern, line).groups() for line in done.stdout.splitlines()]
     assert lines == [("11", "load"), ("12", "store")]
     irlens("check", compiled / "sm90" / "odd_count", "--min-width", 32)
@@ -58,7 +69,9 @@ def test_a_limit_is_inclusive(irlens, compiled, case, option, value):
 
 def test_spills(irlens, compiled):
     assert messages(irlens, compiled / "sm90" / "spills", "--no-spills") == ["1312 bytes spilled"]
-    assert "225 vector registers spilled" in messages(irlens, compiled / "gfx942" / "spills", "--no-spills")
+    assert "225 vector registers spilled" in messages(
+        irlens, compiled / "gfx942" / "spills", "--no-spills"
+    )
 
 
 def test_buffer_ops(irlens, compiled):
@@ -127,7 +140,11 @@ def test_a_baseline_passes_itself_and_what_is_better(irlens, compiled):
     ("case", "baseline", "expected"),
     [
         ("sm90/odd_count", "sm90/good/add", "width of loads from `x` fell from 128 to 32 bits"),
-        ("gfx942/large", "gfx942/good/add", "no more buffer ops for loads from `y`, as the baseline had"),
+        (
+            "gfx942/large",
+            "gfx942/good/add",
+            "no more buffer ops for loads from `y`, as the baseline had",
+        ),
         ("sm90/spills", "sm90/good/layer_norm", "spills rose from 0 to 1312 bytes"),
         ("sm90/barrier", "sm90/good/linear", "pipelined loops fell from 1 to 0"),
     ],
@@ -154,12 +171,20 @@ def test_what_only_the_baseline_has_fails(irlens, compiled, tmp_path):
     irlens("check", good / "add", "--baseline", good, "--kernel", "add")
     assert irlens.json("check", good, "--baseline", good / "add")["new_kernels"] == 4
     thin = copy_without(good / "add", tmp_path / "thin", "*.cubin")
-    assert any("cannot compare registers" in m for m in messages(irlens, thin, "--baseline", good / "add"))
+    assert any(
+        "cannot compare registers" in m for m in messages(irlens, thin, "--baseline", good / "add")
+    )
 
 
 @pytest.mark.parametrize(
     "options",
-    [["--min-width", "wide"], ["--tolerance", 5], ["--ignore", "a b"], ["--target", "cpu"], ["--baseline", "/nowhere"]],
+    [
+        ["--min-width", "wide"],
+        ["--tolerance", 5],
+        ["--ignore", "a b"],
+        ["--target", "cpu"],
+        ["--baseline", "/nowhere"],
+    ],
 )
 def test_wrong_usage(irlens, compiled, options):
     assert "error: " in irlens("check", compiled / "sm90" / "good", *options, status=2).stderr

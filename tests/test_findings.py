@@ -32,14 +32,44 @@ def test_well_written_kernels_have_none(irlens, compiled, target):
 @pytest.mark.parametrize(
     ("case", "kind", "cause", "code", "pass_name"),
     [
-        ("sm90/odd_count", "narrow_access", "mask_bound", "tl.load(x + i", "convert-triton-gpu-to-llvm"),
-        ("gfx942/small_block", "narrow_access", "small_block", "tl.load(x + i", "tritongpu-coalesce"),
-        ("gfx942/large", "no_buffer_op", "no_pointer_range", "tl.load(x + i", "tritonamdgpu-convert-buffer-ops"),
+        (
+            "sm90/odd_count",
+            "narrow_access",
+            "mask_bound",
+            "tl.load(x + i",
+            "convert-triton-gpu-to-llvm",
+        ),
+        (
+            "gfx942/small_block",
+            "narrow_access",
+            "small_block",
+            "tl.load(x + i",
+            "tritongpu-coalesce",
+        ),
+        (
+            "gfx942/large",
+            "no_buffer_op",
+            "no_pointer_range",
+            "tl.load(x + i",
+            "tritonamdgpu-convert-buffer-ops",
+        ),
         ("sm90/spills", "spills", "register_pressure", "def layer_norm", "ptxas"),
-        ("gfx942/spills", "spills", "register_pressure", "values", "llc"),
+        ("gfx942/spills", "spills", "register_pressure", "values", "llvm"),
         ("sm90/barrier", "not_pipelined", "side_effect", "for _ in range", "tritongpu-pipeline"),
-        ("gfx942/barrier", "not_pipelined", "side_effect", "for _ in range", "tritonamdgpu-pipeline"),
-        ("sm90/conversion", "shared_conversion", "layout_mismatch", "tl.trans", "tritongpu-remove-layout-conversions"),
+        (
+            "gfx942/barrier",
+            "not_pipelined",
+            "side_effect",
+            "for _ in range",
+            "tritonamdgpu-pipeline",
+        ),
+        (
+            "sm90/conversion",
+            "shared_conversion",
+            "layout_mismatch",
+            "tl.trans",
+            "tritongpu-remove-layout-conversions",
+        ),
     ],
 )
 def test_each_fault_gives_one_finding(findings, compiled, case, kind, cause, code, pass_name):
@@ -108,7 +138,9 @@ def test_block_io(findings, tmp_path):
 
 
 def test_terminal(irlens, compiled, fixtures):
-    text = irlens("findings", compiled / "sm90" / "spills", "--source-root", fixtures / "findings").stdout
+    text = irlens(
+        "findings", compiled / "sm90" / "spills", "--source-root", fixtures / "findings"
+    ).stdout
     assert text.splitlines()[:2] == [
         "high  1312 bytes spilled to the stack",
         "  kernels.py:16  def layer_norm(x, weight, out, means, stride, n, BLOCK: tl.constexpr):",

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, report, REPOSITORY, visit } from "./support/browser.js";
+import { eventually, newFolder, report, REPOSITORY, visit } from "./support/browser.js";
+import { ttgir, writeLines } from "./support/inputs.js";
 
 const EXAMPLES = join(REPOSITORY, "examples");
 const CONFLICTS = join(REPOSITORY, "tests/fixtures/findings/columns.ttgir");
@@ -27,12 +28,18 @@ test("the page opens on the findings, which filter by word and by kind", async (
 test("a finding gives its cause and fix, and leads to its Python line, its op and its kernel", async () => {
   await visit(everything(), "#view=findings&filter=scale_add+sm90", async (page) => {
     const card = page.getByRole("article", { name: NARROW });
-    assert.match(await card.innerText(), /tl\.store\(out \+ index[^]*compares against count[^]*128 bits[^]*sizePerThread/);
+    assert.match(
+      await card.innerText(),
+      /tl\.store\(out \+ index[^]*compares against count[^]*128 bits[^]*sizePerThread/,
+    );
 
     await card.getByRole("link", { name: "kernels.py:12" }).click();
     await eventually(() => [fragment(page).view, fragment(page).line], ["code", "py0:12"]);
     await page.goBack();
-    await card.getByRole("link", { name: /^TTGIR line/ }).first().click();
+    await card
+      .getByRole("link", { name: /^TTGIR line/ })
+      .first()
+      .click();
     await eventually(() => fragment(page).line?.split(":")[0], "ttgir");
     await page.goBack();
     await card.getByRole("link", { name: "scale_add" }).click();
@@ -46,7 +53,9 @@ test("a finding gives its cause and fix, and leads to its Python line, its op an
 });
 
 test("a kernel without findings says so, and leads to its code", async () => {
-  await visit(report(join(EXAMPLES, "cache"), "--kernel", "rms_norm"), "#view=findings", async (page) => {
+  await visit(report(writeLines(join(newFolder(), "empty.ttgir"), ttgir("empty", []))), "", async (page) => {
     await page.getByRole("heading", { name: "No findings" }).waitFor();
+    await page.getByRole("link", { name: "See the code" }).click();
+    await eventually(() => fragment(page).view, "code");
   });
 });

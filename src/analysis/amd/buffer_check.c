@@ -1,5 +1,6 @@
 #include "analysis/amd/buffer_check.h"
 
+#include "analysis/gluon.h"
 #include "analysis/inflow.h"
 #include "analysis/literal.h"
 
@@ -48,6 +49,8 @@ BufferRules buffer_rules(const Subject *subject, const SubjectStage *stage) {
       .trusts_pointer_range =
           by_default && !switch_is_on(subject, "AMDGCN_ANALYZE_SMALL_TENSOR_RANGE", false),
   };
+  rules.is_gluon = kernel_is_gluon(subject->view);
+  rules.enabled &= !rules.is_gluon;
   Str line = literal_run_line(stage->module, S("tritonamdgpu-convert-buffer-ops"));
   if (line.ptr)
     read_run_line(&rules, line);

@@ -8,7 +8,7 @@
 typedef struct {
   TritonVersion version;
   Str arch;
-  bool enabled, atomics_enabled;
+  bool enabled, atomics_enabled, is_gluon;
   bool canonicalizes;        // pointer canonicalisation is still to come
   bool trusts_pointer_range; // false under AMDGCN_ANALYZE_SMALL_TENSOR_RANGE
   bool is_lit_test;          // the text is the pass's input, and its RUN line gives the options

@@ -42,7 +42,11 @@ static CauseVec only_cause(Arena *arena, const char *name, Str why, Str fix) {
   return causes;
 }
 
-static CauseVec disabled_causes(Arena *arena, TritonVersion version) {
+static CauseVec disabled_causes(Arena *arena, const BufferRules *rules) {
+  TritonVersion version = rules->version;
+  if (rules->is_gluon)
+    return only_cause(arena, "disabled", S("Gluon turns no access into a buffer op by itself"),
+                      S("call `gl.amd.cdna3.buffer_load` or `buffer_store`"));
   if (version < TRITON_3_2)
     return only_cause(arena, "disabled", S("this Triton release has no buffer ops"),
                       S("use Triton 3.6 or later"));
@@ -87,7 +91,7 @@ static void judge(Judge *j, ExplainedAccess *explained) {
   if (explained->buffer_op.value)
     return;
   if (!rules->enabled && check.address != ADDRESS_IS_SCALAR)
-    explained->buffer_causes = disabled_causes(j->subject->arena, rules->version);
+    explained->buffer_causes = disabled_causes(j->subject->arena, rules);
   else if (passes && became)
     explained->buffer_causes = later_causes(j, became);
   else

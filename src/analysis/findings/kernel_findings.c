@@ -1,4 +1,5 @@
 #include "analysis/findings/collector.h"
+#include "analysis/gluon.h"
 #include "ir/mlir_attr.h"
 
 // As impacts. Any spill is worth a look, and this many registers are as bad as halving the width.
@@ -41,9 +42,10 @@ void collect_spills(Collector *c) {
   double registers = (double)dossier->spills.value / (is_amd ? 1 : 4);
   Str why = arena_printf(c->arena, "each thread needs more than the %lld registers that it gets",
                          (long long)dossier->profile->registers.value);
-  Str fix = dossier->kernel->num_warps.value > (is_amd ? 4 : 8)
-                ? S("use smaller blocks, or fewer warps, which may each have more registers")
-                : S("use smaller blocks, fewer stages, or more warps for the same block");
+  Str fix =
+      dossier->kernel->num_warps.value > (is_amd ? 4 : 8)
+          ? S("use smaller blocks or fewer stages; more warps would leave each fewer registers")
+          : S("use smaller blocks, fewer stages, or more warps for the same block");
   Figure cap =
       json_integer(json_get(view_metadata(dossier->view), is_amd ? "waves_per_eu" : "maxnreg"));
   if (cap.value > 1)
@@ -59,7 +61,7 @@ void collect_spills(Collector *c) {
       .stage = STAGE_COUNT,
       .op = NO_INDEX,
       .source = dossier_kernel_source(dossier),
-      .pass = is_amd ? "llc" : "ptxas",
+      .pass = is_amd ? "llvm" : "ptxas",
       .causes = sole_cause(c->arena, "register_pressure",
                            dossier->profile->registers.known ? why : S("registers ran out"), fix),
   };
@@ -172,9 +174,9 @@ void collect_loops(Collector *c) {
   const Dossier *dossier = c->dossier;
   const Subject *subject = &dossier->explanation->subject;
   const MlirModule *module = subject->ttgir.module;
-  // Gluon kernels have no TTIR, and do their own pipelining.
-  bool is_gluon = !subject->ttir.module && kernel_has(dossier->kernel, STAGE_SOURCE);
-  if (!module || !dossier->loops.count || !target_pipelines(subject->target) || is_gluon)
+
+  if (!module || !dossier->loops.count || !target_pipelines(subject->target) ||
+      kernel_is_gluon(dossier->view))
     return;
   const LoopBody *bodies = read_bodies(c, module);
   VEC_EACH (const Loop, loop, &dossier->loops) {

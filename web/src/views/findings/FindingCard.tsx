@@ -28,7 +28,9 @@ export function siteAddress(finding: Finding, place: FindingPlace): Address {
 }
 
 function layoutAddress({ kernel_id, places: [place] }: Finding): Address | undefined {
-  return place?.stage === "ttgir" ? { kernel: String(kernel_id), view: "layouts", op: String(place.stage_line) } : undefined;
+  return place?.stage === "ttgir"
+    ? { kernel: String(kernel_id), view: "layouts", op: String(place.stage_line) }
+    : undefined;
 }
 
 function passAddress({ pipeline, pass_run }: Finding): Address | undefined {
@@ -84,7 +86,8 @@ function Reason({ cause: { why, observed, fix, promise, limit_bits, fixed_bits }
         <>
           <dt>Fix</dt>
           <dd>
-            <Prose text={capitalised(fix)} /> {fixed_bits !== null && fixed_bits > (limit_bits ?? 0) && <Badge tone="good">→ {fixed_bits} bits</Badge>}
+            <Prose text={capitalised(fix)} />{" "}
+            {fixed_bits !== null && fixed_bits > (limit_bits ?? 0) && <Badge tone="good">→ {fixed_bits} bits</Badge>}
           </dd>
         </>
       )}
@@ -135,8 +138,16 @@ export function FindingCard({ finding, current, namesKernel }: FindingCardProps)
       <Places finding={finding} />
       <dl>
         {finding.causes.map((cause, index) => (
-          <Reason key={index} cause={cause} />))}
-        {finding.causes.length > 1 && finding.fixed_bits !== null && (<><dt /><dd>All of these together <Badge tone="good">→ {finding.fixed_bits} bits</Badge></dd></>)}
+          <Reason key={index} cause={cause} />
+        ))}
+        {finding.causes.length > 1 && finding.fixed_bits !== null && (
+          <>
+            <dt />
+            <dd>
+              All of these together <Badge tone="good">→ {finding.fixed_bits} bits</Badge>
+            </dd>
+          </>
+        )}
         {layout !== null && (
           <>
             <dt>Layout</dt>

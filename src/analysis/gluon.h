@@ -1,0 +1,11 @@
+// Gluon kernels skip most of Triton's passes: their author chooses layouts, buffer ops and
+// pipelining.
+#pragma once
+
+#include "model/view.h"
+
+// Gluon has no TTIR, and its first IR already holds layouts.
+static inline bool kernel_is_gluon(KernelView *view) {
+  return !kernel_has(view_kernel(view), STAGE_TTIR) &&
+         str_contains(view_text(view, STAGE_SOURCE), S("#ttg."));
+}
