@@ -33,15 +33,17 @@ def block_pointer(
     base="%base", width="%even", strides="%even, %one", offset="%zero", order="1, 0", element="f16"
 ):
     tile = f"tensor<32x32x{element}, #blocked>"
-    body = f"""    %p = tt.make_tensor_ptr {base}, [%even, {width}], [{strides}], [%zero, {offset}] \
-{{order = array<i32: {order}>}} : <{tile}>
+    body = f"""    %p = tt.make_tensor_ptr {base}, [%even, {width}], [{strides}], \
+[%zero, {offset}] {{order = array<i32: {order}>}} : <{tile}>
     %v = tt.load %p : !tt.ptr<{tile}>"""
     return module(FLAG_3_6, body, element)
 
 
 def descriptor(base="%base", width="%n", pitch="%even", index="%zero"):
-    body = f"""    %d = tt.make_tensor_descriptor {base}, [%n, {width}], [{pitch}, %one] : <f16>, <32x32xf16>
-    %v = tt.descriptor_load %d[%zero, {index}] : !tt.tensordesc<32x32xf16> -> tensor<32x32xf16, #blocked>"""
+    body = f"""    %d = tt.make_tensor_descriptor {base}, [%n, {width}], [{pitch}, %one] \
+: <f16>, <32x32xf16>
+    %v = tt.descriptor_load %d[%zero, {index}] : !tt.tensordesc<32x32xf16> \
+-> tensor<32x32xf16, #blocked>"""
     return module(FLAG_NEWEST, body)
 
 

@@ -123,7 +123,8 @@ def test_nested_loops_that_never_settle_end(irlens, tmp_path):
     lines += ["%one = arith.constant 1 : i32", "%end = arith.constant 2 : i32"]
     for i in range(depth):
         lines.append(
-            f"%r{i} = scf.for %i{i} = %a0 to %end step %one iter_args(%a{i + 1} = %a{i}) -> (i32) : i32 {{"
+            f"%r{i} = scf.for %i{i} = %a0 to %end step %one "
+            f"iter_args(%a{i + 1} = %a{i}) -> (i32) : i32 {{"
         )
     lines += [
         f"%r{depth} = arith.addi %a{depth}, %one : i32",

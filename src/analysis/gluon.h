@@ -6,6 +6,7 @@
 
 // Gluon has no TTIR, and its first IR already holds layouts.
 static inline bool kernel_is_gluon(KernelView *view) {
-  return !kernel_has(view_kernel(view), STAGE_TTIR) &&
-         str_contains(view_text(view, STAGE_SOURCE), S("#ttg."));
+  const Kernel *kernel = view_kernel(view);
+  return !kernel_has(kernel, STAGE_TTIR) &&
+         (kernel_has(kernel, STAGE_GLIR) || str_contains(view_text(view, STAGE_SOURCE), S("#ttg.")));
 }

@@ -32,7 +32,9 @@ static Str module_attributes(const MlirModule *module, OpId op) {
 static TritonVersion release_of(const BlockChecker *checker, Str attributes) {
   TritonVersion version = checker->subject->version;
   if (str_contains(attributes, S("triton_intel_gpu.")))
-    return str_contains(attributes, S("ttg.")) ? TRITON_3_3 : MIN(version, TRITON_3_2);
+    return str_contains(attributes, S("ttg.")) ? TRITON_3_3
+           : version == TRITON_3_2             ? version
+                                               : TRITON_3_1;
   if (str_contains(attributes, S("support_sg_2d_block")))
     return MAX(TRITON_3_4, MIN(version, TRITON_3_6));
   if (str_contains(attributes, S("support_2d_block_io")) && version < TRITON_3_7)

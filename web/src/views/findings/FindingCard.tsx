@@ -27,9 +27,9 @@ export function siteAddress(finding: Finding, place: FindingPlace): Address {
   return stageAddress(finding, place) ?? { kernel: String(finding.kernel_id), view: "code" };
 }
 
-function layoutAddress({ kernel_id, places: [place] }: Finding): Address | undefined {
+function layoutAddress({ kernel_id, layout, places: [place] }: Finding): Address | undefined {
   return place?.stage === "ttgir"
-    ? { kernel: String(kernel_id), view: "layouts", op: String(place.stage_line) }
+    ? { kernel: String(kernel_id), view: "layouts", op: String(place.stage_line), attr: layout ?? undefined }
     : undefined;
 }
 
