@@ -56,7 +56,11 @@ def test_each_fix_gives_the_predicted_width(irlens, compiled):
 
     folders = compiled([kernel.job(f"after_{n}") for n, (kernel, _) in enumerate(trials)])
     for (kernel, predicted), folder in zip(trials, folders, strict=True):
-        assert marked_load(irlens, folder, kernel)["vector_bits"] == predicted, folder.name
+        load = marked_load(irlens, folder, kernel)
+        assert load["lowered_bits"] == predicted, folder.name
+        # LLVM's AMD backend may go on to merge neighbours.
+        merges = kernel.target.startswith("gfx") and load["vector_bits"] > predicted
+        assert load["vector_bits"] == predicted or merges, folder.name
 
 
 def test_facts_and_widths_of_random_kernels(irlens, compiled):

@@ -25,9 +25,12 @@ void advise_step(Adviser *a) {
   const AxisFacts *facts = a->inquiry->facts;
   AxisRule rule = a->node->rule;
   cause->name = "inner_stride";
+  if (rule == RULE_RANGE) {
+    cause->why = PHRASE(a, "`%s` is added to another run, so neighbours are not 1 apart", a->name);
+    return;
+  }
   if (rule != RULE_MUL && rule != RULE_SHL) {
-    cause->value =
-        str_of(expression_for(a, rule == RULE_RANGE ? adviser_user(a).value : a->demand.value));
+    cause->value = str_of(expression_for(a, a->demand.value));
     cause->why = PHRASE(a,
                         rule == RULE_SUB ? "`%s` counts down, and only rising addresses combine"
                                          : "the elements of `%s` are not 1 apart",

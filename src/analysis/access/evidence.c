@@ -15,9 +15,20 @@ struct Evidence {
   VEC(Testimonies) lists;
 };
 
-// Records count for the kernel that their pipeline produced, or for any where that is unknown.
-static Str key_of(Arena *arena, uint32_t kernel, AccessKind kind, Source source) {
-  return arena_printf(arena, "%u %.*s", kernel, STR_ARG(access_site_key(arena, kind, source)));
+// Records count for the kernel that their pipeline produced. Where that is unknown, they count for
+// any variant with a tile of that shape.
+static Str key_of(Arena *arena, uint32_t kernel, AccessKind kind, Source source,
+                  const MlirType *tile) {
+  Buf key = {0};
+  buf_printf(&key, "%u %.*s %.*s", kernel, STR_ARG(source.frames->file),
+             STR_ARG(access_site_key(arena, kind, source)));
+  for (uint32_t dim = 0; kernel == NO_INDEX && dim < tile->rank; dim++)
+    buf_printf(&key, " %" PRId64, tile->shape[dim]);
+  return buf_finish(&key, arena);
+}
+
+static MlirType first_tensor_in(Str op) {
+  return mlir_parse_type(NULL, str_drop(op, str_find(op, S("tensor<"))));
 }
 
 static void add(Evidence *evidence, Str key, const LogGap *gap, const LogRecord *record) {
@@ -38,10 +49,12 @@ static void add(Evidence *evidence, Str key, const LogGap *gap, const LogRecord 
                          arena_printf(arena, "%s:%" PRIu64, gap->text.path, record->line)});
 }
 
-// A record that only prints an op says nothing that the access's own line does not.
+// A record that only prints an op says nothing that the access's own line does not, and
+// the coalescer's `opSameOrder` is another op.
 static bool is_telling(const LogRecord *record) {
   return record->source.count && !str_contains(record->message, S("tensor<")) &&
-         !str_contains(record->message, S("!tt.ptr"));
+         !str_contains(record->message, S("!tt.ptr")) &&
+         !str_contains(record->message, S("opSameOrder"));
 }
 
 static void visit(void *context, const LogGap *gap, const LogRecords *records) {
@@ -52,8 +65,10 @@ static void visit(void *context, const LogGap *gap, const LogRecords *records) {
                         : evidence->log->pipelines.items[gap->pipeline].joined_kernel;
   VEC_EACH (const LogRecord, record, records) {
     AccessKind kind;
-    if (is_telling(record) && access_kind_of(op_kind(record->op_name), &kind))
-      add(evidence, key_of(&scratch, kernel, kind, record->source), gap, record);
+    if (!is_telling(record) || !access_kind_of(op_kind(record->op_name), &kind))
+      continue;
+    MlirType tile = first_tensor_in(record->op);
+    add(evidence, key_of(&scratch, kernel, kind, record->source, &tile), gap, record);
     arena_reset(&scratch);
   }
   arena_free(&scratch);
@@ -72,8 +87,8 @@ Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kerne
                         const Access *access) {
   const uint32_t owners[] = {kernel, NO_INDEX};
   for (size_t i = 0; evidence && access->source.count && i < COUNT_OF(owners); i++) {
-    uint32_t index =
-        map_get(&evidence->by_site, key_of(scratch, owners[i], access->kind, access->source));
+    uint32_t index = map_get(&evidence->by_site, key_of(scratch, owners[i], access->kind,
+                                                        access->source, &access->tile));
     if (index != NO_INDEX)
       return evidence->lists.items[index];
   }

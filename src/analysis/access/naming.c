@@ -3,6 +3,7 @@
 #include "analysis/access/parameters.h"
 #include "analysis/axis/graph.h"
 #include "ir/mlir_attr.h"
+#include "ir/mlir_lexer.h"
 #include "ir/mlir_loc.h"
 
 #include <stdlib.h>
@@ -11,6 +12,8 @@
 enum { MAX_DEPTH = 4 };
 // Bounds a cycle, which only malformed text holds.
 enum { MAX_WRAPPERS = 32 };
+// The use in a value's own statement comes first, so later ones tell nothing.
+enum { MAX_USERS = 8 };
 
 typedef struct {
   bool is_read;
@@ -92,9 +95,11 @@ static void prepare(Namer *namer) {
     OpId op = mlir_defining_op(module, id);
     bool is_expression = op != NO_INDEX && module->ops.items[op].first_region == NO_INDEX &&
                          !module->values.items[id].index;
-    for (uint32_t i = 0; is_expression && i < module->ops.items[op].operands.count; i++)
-      if (mlir_operand(module, op, i) != NO_INDEX)
-        VEC_PUSH(namer->arena, &namer->users[mlir_operand(module, op, i)], id);
+    for (uint32_t i = 0; is_expression && i < module->ops.items[op].operands.count; i++) {
+      ValueId operand = mlir_operand(module, op, i);
+      if (operand != NO_INDEX && namer->users[operand].count < MAX_USERS)
+        VEC_PUSH(namer->arena, &namer->users[operand], id);
+    }
   }
 }
 
@@ -143,6 +148,22 @@ static Str name_in_ir(Str name) {
                                                                            : bare;
 }
 
+// `y = x` wraps the location of x's value in a second name. The first is where it was defined.
+static Str first_name(Namer *namer, Str loc, Str outermost) {
+  Str name = outermost;
+  for (int i = 0; i < MAX_WRAPPERS; i++) {
+    loc = mlir_resolve(namer->module, str_trim(loc));
+    loc = str_starts(loc, S("loc(")) ? mlir_bracketed(loc) : loc;
+    MlirLexer lexer = mlir_lexer(loc);
+    MlirToken word = mlir_next(&lexer);
+    if (word.kind != TOK_STRING || !mlir_is_punct(mlir_peek(lexer), '('))
+      break;
+    name = mlir_unquote(namer->arena, word.text);
+    loc = mlir_bracketed(str_between(lexer.at, lexer.end));
+  }
+  return name;
+}
+
 static Str parameter_name(Namer *namer, const MlirValue *value) {
   if (!namer->parameters[value->op])
     namer->parameters[value->op] = parameter_names(namer->view, namer->module, value->op);
@@ -156,11 +177,12 @@ static const Label *label_of(Namer *namer, ValueId id) {
   if (label->is_read)
     return label;
   MlirLocation place = mlir_location(namer->arena, module, module->ops.items[value->op].loc);
-  *label = (Label){true, place.name, place.source};
+  *label =
+      (Label){true, first_name(namer, module->ops.items[value->op].loc, place.name), place.source};
   bool is_counter = module->ops.items[value->op].kind == OP_FOR && !value->index;
   if (value->block != NO_INDEX) {
     Str loc = mlir_split_declaration(value->declaration).loc;
-    label->name = loc.len ? mlir_location(namer->arena, module, loc).name : (Str){0};
+    label->name = first_name(namer, loc, (Str){0});
     label->name = label->name.len ? label->name : name_in_ir(value->name);
   }
   if (!label->name.len && value_is_parameter(module, id))
@@ -170,21 +192,50 @@ static const Label *label_of(Namer *namer, ValueId id) {
   return label;
 }
 
-// Every op of a statement carries the name that it assigns to. Only the last is that variable.
+// A loop's variable, and a loop's or a branch's result, is named after what is yielded for it.
+static Str yielded_name(Namer *namer, const MlirValue *value) {
+  const MlirModule *module = namer->module;
+  BlockId body = mlir_entry_block(module, value->op, 0);
+  OpId last = body == NO_INDEX ? NO_INDEX : module->blocks.items[body].last_op;
+  if (last == NO_INDEX || module->ops.items[last].kind != OP_YIELD)
+    return (Str){0};
+  ValueId yielded = mlir_operand(module, last, value->index - (value->block != NO_INDEX));
+  return yielded == NO_INDEX ? (Str){0} : label_of(namer, yielded)->name;
+}
+
+static bool is_same_line(Source a, Source b) {
+  return a.count && b.count && a.frames->line == b.frames->line &&
+         str_eq(a.frames->file, b.frames->file);
+}
+
+// Every op of a statement carries the name that it assigns to, but only the last is that variable.
+// The others are used on the same line, or where the statement has several, only under that name.
+static bool is_part_of_statement(Namer *namer, ValueId id) {
+  const Label *label = label_of(namer, id);
+  bool only_own_name = namer->users[id].count > 0;
+  VEC_EACH (const uint32_t, user, &namer->users[id]) {
+    if (is_same_line(label_of(namer, *user)->source, label->source))
+      return true;
+    only_own_name &= str_eq(label_of(namer, *user)->name, label->name);
+  }
+  return only_own_name;
+}
+
 static Str variable_of(Namer *namer, ValueId id) {
   const MlirModule *module = namer->module;
   const Label *label = label_of(namer, id);
   OpId op = mlir_defining_op(module, id);
+  const MlirValue *value = &module->values.items[id];
+  bool is_ambiguous = op != NO_INDEX && module->ops.items[op].results.count > 1;
+  if (!label->name.len || is_ambiguous)
+    return yielded_name(namer, value);
   if (op == NO_INDEX)
     return label->name;
-  if (module->ops.items[op].results.count > 1 || module->ops.items[op].kind == OP_CONSTANT ||
+  if (module->ops.items[op].kind == OP_CONSTANT ||
       (label->source.count && source_is_library(label->source.frames->file) &&
        spellings[module->ops.items[op].kind].text))
     return (Str){0};
-  VEC_EACH (const uint32_t, user, &namer->users[id])
-    if (str_eq(label_of(namer, *user)->name, label->name))
-      return (Str){0};
-  return label->name;
+  return is_part_of_statement(namer, id) ? (Str){0} : label->name;
 }
 
 static Str word_after_name(const MlirOp *op) {
