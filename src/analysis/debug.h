@@ -34,7 +34,7 @@ void debug_record(DebugTrace *trace, Channel channel, const char *format, ...) P
 
 // Records `label`, the op's first line, and its Python line as `loc("file":line:column)`.
 void debug_op(DebugTrace *trace, Channel channel, const char *label, const MlirModule *module,
-              OpId op);
+              OpId id);
 // The same for the op that defines a value. An argument prints as its name and declaration.
 void debug_value(DebugTrace *trace, Channel channel, const char *label, const MlirModule *module,
-                 ValueId value);
+                 ValueId id);

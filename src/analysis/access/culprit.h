@@ -53,7 +53,7 @@ typedef struct Inquirer Inquirer;
 
 Inquirer *inquirer_new(Arena *arena, const AxisGraph *graph);
 // Finds no culprit if the demand is met. The result is good until the next call.
-const Inquiry *inquire(Inquirer *inquirer, const AxisFacts *facts, Demand demand);
+const Inquiry *inquire(Inquirer *q, const AxisFacts *facts, Demand demand);
 
 // Whether all of a value's elements are equal along a dimension.
 bool is_uniform(const AxisFacts *facts, ValueId value, uint32_t dim);

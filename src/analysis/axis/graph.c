@@ -151,14 +151,15 @@ static bool read_order(Arena *arena, const MlirModule *module, AxisNode *node) {
 }
 
 static void read_cast(const AxisGraph *graph, MlirType type, AxisNode *node) {
+  ValueId source = mlir_operand(graph->module, node->op, 0);
   // During lowering a tensor passes through LLVM's structs, and keeps its facts.
-  if (str_starts(type.element, S("!llvm.")) && node->inputs.items[0] < graph->nodes.count) {
-    node->rank = graph->nodes.items[node->inputs.items[0]].rank;
-    node->shape = graph->nodes.items[node->inputs.items[0]].shape;
+  if (str_starts(type.element, S("!llvm.")) && source < graph->nodes.count) {
+    node->rank = graph->nodes.items[source].rank;
+    node->shape = graph->nodes.items[source].shape;
   }
   if (graph->version < TRITON_3_9 || !node->is_pointer)
     return;
-  node->number = pointee_bytes(mlir_value_type(graph->module, node->inputs.items[0]));
+  node->number = pointee_bytes(mlir_value_type(graph->module, source));
   if (node->number != pointee_bytes(type))
     node->rule = RULE_POINTER_CAST;
 }

@@ -206,7 +206,7 @@ static void binary(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) 
 }
 
 static void apply_rule(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  const AxisInfo *first = node->inputs.count ? input(facts, node, 0) : NULL;
+  const AxisInfo *first = axis_info(facts, node->inputs.count ? node->inputs.items[0] : NO_INDEX);
   switch (node->rule) {
   case RULE_OPAQUE:
   case RULE_MERGE:
