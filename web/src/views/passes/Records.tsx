@@ -7,7 +7,7 @@ import { baseName, plural } from "../../ui/format";
 import { Pending } from "../../ui/Notice";
 import { Select } from "../../ui/Select";
 
-const placeOf = ({ file, line }: LogRecord) => (file === null ? null : `${baseName(file)}:${line}`);
+const placeOf = ({ file, line }: LogRecord) => (file === null || line === null ? null : `${baseName(file)}:${line}`);
 
 function groupsOf(records: LogRecord[]): [LogRecord, ...LogRecord[]][] {
   const groups: [LogRecord, ...LogRecord[]][] = [];
