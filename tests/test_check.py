@@ -153,6 +153,14 @@ def test_regressions(irlens, compiled, case, baseline, expected):
     assert expected in messages(irlens, compiled / case, "--baseline", compiled / baseline)
 
 
+def test_a_width_that_became_unknown_fails(irlens, compiled, tmp_path):
+    before = compiled / "sm90" / "good" / "add" / "add.ttir"
+    (tmp_path / "add.ttir").write_text(before.read_text().replace("arith.muli", "future.muli"))
+    for rule in (["--baseline", before], ["--min-width", 32]):
+        found = violations(irlens, tmp_path / "add.ttir", *rule)
+        assert {(v["evaluated"], v["value"]) for v in found} == {(False, None)}
+
+
 def test_tolerance(irlens, compiled, tmp_path):
     before = compiled / "sm90" / "conversion"
     after = copy_without(before, tmp_path / "after")

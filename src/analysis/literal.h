@@ -9,7 +9,7 @@
 Figure literal_integer(const MlirModule *module, ValueId value);
 // The word at `position` among those that follow the op's name, separated by commas. Generic
 // syntax has the number `attribute` instead, which indexes `words`, a list that ends in NULL.
-Str literal_keyword(const MlirModule *module, OpId op, unsigned position, Str attribute,
+Str literal_keyword(const MlirModule *module, OpId id, unsigned position, Str attribute,
                     const char *const *words);
 // The `// RUN:` line of a lit test that names `pass`, or the zero Str.
 Str literal_run_line(const MlirModule *module, Str pass);

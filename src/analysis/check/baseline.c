@@ -89,6 +89,8 @@ static bool is_worse(const Measure *now, const Measure *before, int64_t toleranc
 }
 
 static Str describe(Arena *arena, const Measure *now, const Measure *before) {
+  if (now->is_unknown)
+    return arena_printf(arena, "the %.*s is now unknown", STR_ARG(now->key));
   if (!now->unit)
     return arena_printf(arena, "no more %.*s, as the baseline had", STR_ARG(now->key));
   return arena_printf(arena, "%.*s %s from %lld to %lld%s", STR_ARG(now->key),
@@ -119,7 +121,8 @@ void baseline_compare(Arena *arena, const Scorecard *now, const Scorecard *befor
     const Measure *old = index == NO_INDEX ? NULL : &before->measures.items[index];
     if (old && is_worse(measure, old, tolerance))
       VEC_PUSH(arena, violations,
-               (Violation){"baseline", false, describe(arena, measure, old), measure->source,
-                           STAGE_COUNT, 0, figure_of(measure->value), figure_of(old->value)});
+               (Violation){"baseline", measure->is_unknown, describe(arena, measure, old),
+                           measure->source, STAGE_COUNT, 0,
+                           (Figure){measure->value, !measure->is_unknown}, figure_of(old->value)});
   }
 }

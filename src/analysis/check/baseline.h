@@ -13,6 +13,7 @@ typedef struct {
   bool is_resource; // the tolerance applies
   const char *unit; // NULL for a yes or no
   Source source;    // of the worst op
+  bool is_unknown;  // then `value` is the worst there is
 } Measure;
 
 typedef struct {

@@ -56,10 +56,11 @@ static const char *access_family(const Scorer *s, const SubjectStage *stage,
 static void measure_access(Scorer *s, const ExplainedAccess *explained, const char *family) {
   Arena *scratch = s->dossier->arena;
   Measure m = {.more_is_better = true, .source = explained->access->source};
-  if (access_is_per_thread(explained) && explained->bits.known && !explained->block_io) {
+  if (access_is_per_thread(explained) && !explained->block_io) {
     m.key = arena_printf(scratch, "width of %s", family);
     m.value = explained->bits.value;
     m.unit = " bits";
+    m.is_unknown = !explained->bits.known;
     measure(s, m);
   }
   bool is_intel = s->dossier->explanation->subject.target.vendor == VENDOR_INTEL;
@@ -68,6 +69,7 @@ static void measure_access(Scorer *s, const ExplainedAccess *explained, const ch
     m.key = arena_printf(scratch, "%s for %s", is_intel ? "block IO" : "buffer ops", family);
     m.value = is_intel ? explained->block_io != NULL : explained->buffer_op.value;
     m.unit = NULL;
+    m.is_unknown = false;
     measure(s, m);
   }
 }

@@ -83,6 +83,8 @@ static const char *marked_as(const MlirModule *module, OpId id) {
 }
 
 static bool pass_has_run(const Subject *subject) {
+  if (!subject->ttgir.module)
+    return false;
   VEC_EACH (const Access, access, &subject->ttgir.accesses)
     if (marked_as(subject->ttgir.module, access->op))
       return true;
