@@ -157,6 +157,7 @@ def test_values_past_the_limit_are_only_said_to_vary(irlens, tmp_path):
     (argument,) = kernel["launches"]["arguments"]
     assert (kernel["launches"]["count"], argument["distinct"]) == (10_010, None)
     assert "and over 9995 more" in irlens("launches", tmp_path).stdout
+    assert "a sample of 5000" in irlens("info", tmp_path).stdout
 
 
 def test_trace_text_cannot_drive_the_terminal(irlens, tmp_path):

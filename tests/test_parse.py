@@ -1,5 +1,6 @@
 import json
 import os
+import random
 import resource
 import signal
 import subprocess
@@ -78,6 +79,18 @@ def test_output_is_one_gzip_member_whatever_the_jobs(irlens, tmp_path):
     assert inflater.decompress(outputs[0]).endswith(b"}\n")
     assert inflater.eof
     assert not inflater.unused_data
+
+
+def test_a_kernel_too_large_to_hold_is_written_in_turn(parse, tmp_path):
+    compilation, launch = of_kernel("activate")
+    noise = random.Random(1)
+    launch["stack"] = []
+    launches = [
+        launch | {"function": [noise.randbytes(2000).hex() for _ in range(100)]} for _ in range(100)
+    ]
+    events = parse(write(tmp_path / "in", [*of_kernel("add"), compilation, *launches]))
+    written = of_kind(events, "launch", "activate")
+    assert [event["function"] for event in written] == [event["function"] for event in launches]
 
 
 def test_mappings_link_the_stages_both_ways(parse):

@@ -128,6 +128,10 @@ static void print_arguments(const Printer *printer, const LaunchSummary *summary
   VEC_EACH (const ArgumentSpread, argument, &summary->arguments)
     add_spread(printer, &table, argument->name, &argument->spread);
   table_print(&table, printer->out);
+  if (summary->read < summary->count)
+    term_printf(printer->out, STYLE_DIM,
+                "  The counts here and below are of a sample of %u. `irlens launches` reads all.\n",
+                summary->read);
   if (summary->note.len) {
     term_printf(printer->out, STYLE_DIM, "  Some have no arguments: ");
     term_text(printer->out, STYLE_DIM, summary->note);
@@ -178,17 +182,26 @@ static void print_rooflines(const Printer *printer, const LaunchSummary *summary
   print_rest(printer, summary->rooflines.count - count);
 }
 
-void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
+static void print_sections(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
+                           uint32_t limit) {
   Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full"),
                      cli_flag(cli, "no-source")};
   const CompileSummary *compiles = summarize_compiles(view, logs, &cli->warnings);
   if (compiles->count)
     print_compiles(&printer, compiles);
-  const LaunchSummary *launches = summarize_launches(view, UINT32_MAX, &cli->warnings);
+  const LaunchSummary *launches = summarize_launches(view, limit, &cli->warnings);
   if (kernel_launches(view_kernel(view)).known)
     print_arguments(&printer, launches);
   if (launches->callers.count)
     print_callers(&printer, launches);
   if (launches->rooflines.count)
     print_rooflines(&printer, launches);
+}
+
+void print_whole_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
+  print_sections(cli, view, logs, first_id, UINT32_MAX);
+}
+
+void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
+  print_sections(cli, view, logs, first_id, LAUNCH_SAMPLE);
 }

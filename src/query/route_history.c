@@ -2,8 +2,8 @@
 #include "query/launch_json.h"
 #include "query/route.h"
 
-// Past this many launches a sample stands for them, so that a kernel opens at once.
-enum { MAX_LAUNCHES_READ = 5000, MAX_LISTED = 50 };
+// Of an argument's values, of call sites and of roofline estimates.
+enum { MAX_LISTED = 50 };
 
 extern const Route route_history;
 
@@ -23,7 +23,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   json_compiles(json, request->arena, request->page->model,
                 summarize_compiles(view, logs, request->warnings));
   json_launches(json, request->page->model, view_kernel(view),
-                summarize_launches(view, MAX_LAUNCHES_READ, request->warnings), MAX_LISTED);
+                summarize_launches(view, LAUNCH_SAMPLE, request->warnings), MAX_LISTED);
   json_begin_array(json, "tuning_sites");
   VEC_EACH (const uint32_t, site, &sites)
     json_int(json, NULL, *site);

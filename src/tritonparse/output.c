@@ -42,7 +42,7 @@ Str planned_path(Arena *arena, const PlannedRank *rank, const PlannedFile *file)
   return path_join(arena, rank_folder(arena, rank), file->name);
 }
 
-static bool write_part(Output *output, const Part *part, Arena *scratch) {
+static bool write_bytes(Output *output, const Part *part, const GzipPart *bytes, Arena *scratch) {
   if (output->file.fd < 0) {
     Str path =
         path_join(scratch, output->options->folder, planned_path(scratch, part->rank, part->file));
@@ -50,7 +50,11 @@ static bool write_part(Output *output, const Part *part, Arena *scratch) {
       return false;
     output->file = (GzipFile){open(path.ptr, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
   }
-  if (output->file.fd < 0 || !gzip_file_add(&output->file, &part->packed))
+  return output->file.fd >= 0 && gzip_file_add(&output->file, bytes);
+}
+
+static bool write_part(Output *output, const Part *part, Arena *scratch) {
+  if (!write_bytes(output, part, &part->packed, scratch))
     return false;
   if (part->kernel)
     return true;
@@ -88,14 +92,40 @@ static void deliver(Output *output, Part *part, Arena *scratch) {
   pthread_mutex_unlock(&output->lock);
 }
 
+typedef struct {
+  Output *output;
+  const Task *task;
+} Turn;
+
+// Tasks start in order, so those that this waits for are already running.
+static void spill(void *context, GzipPart *bytes) {
+  const Turn *turn = context;
+  Output *output = turn->output;
+  pthread_mutex_lock(&output->lock);
+  while (!output->error && output->written < turn->task->index)
+    pthread_cond_wait(&output->advanced, &output->lock);
+  if (!output->error &&
+      !write_bytes(output, &output->parts.items[turn->task->index], bytes, turn->task->scratch))
+    output->error = errno;
+  pthread_mutex_unlock(&output->lock);
+  buf_free(&bytes->packed);
+  *bytes = (GzipPart){0};
+}
+
 static void make_part(void *context, const Task *task) {
   Output *output = context;
   if (!wait_for_room(output, task->index))
     return;
   const Model *model = output->plan->model;
   Part *part = &output->parts.items[task->index];
-  Emitter out = {output->plan,  part->rank,     output->options->procedures,
-                 task->scratch, task->warnings, deflater_open(task->scratch)};
+  Emitter out = {output->plan,
+                 part->rank,
+                 output->options->procedures,
+                 task->scratch,
+                 task->warnings,
+                 deflater_open(task->scratch),
+                 .spill = spill,
+                 .context = &(Turn){output, task}};
   if (part->kernel) {
     KernelView *view = view_open(task->scratch, model, &model->kernels.items[part->kernel->kernel],
                                  task->warnings);

@@ -1,5 +1,6 @@
 #include "analysis/launches/observed.h"
 
+#include "analysis/launches/summary.h"
 #include "analysis/launches/units.h"
 #include "model/launch.h"
 
@@ -22,9 +23,9 @@ static StrVec sample_values(Arena *arena, const TraceRecords *launches, Str para
   Arena scratch = {0};
   Warnings ignored = {0};
   uint32_t sampled = MIN(launches->count, MAX_SAMPLED);
-  for (uint64_t i = 0; i < sampled; i++, arena_reset(&scratch)) {
-    Launch launch =
-        launch_read(&scratch, &launches->items[i * launches->count / sampled], &ignored);
+  for (uint32_t i = 0; i < sampled; i++, arena_reset(&scratch)) {
+    Launch launch = launch_read(
+        &scratch, &launches->items[sample_index(i, sampled, launches->count)], &ignored);
     Str text = observe(&scratch, launch_argument(&launch, parameter), what);
     if (text.len)
       intern(arena, &values, text);

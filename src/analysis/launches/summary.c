@@ -107,6 +107,13 @@ static void find_callers(Summarizer *summarizer) {
   VEC_SORT(&summary->callers, compare_callers);
 }
 
+// One from each of `size` equal stretches. Its place there varies, or a sample would fall in step
+// with a training loop and see the same launch each time.
+uint32_t sample_index(uint32_t i, uint32_t size, uint32_t count) {
+  uint64_t first = (uint64_t)i * count / size, end = ((uint64_t)i + 1) * count / size;
+  return (uint32_t)(first + ((end - first) * (uint32_t)(i * 0x9e3779b9U) >> 32));
+}
+
 LaunchSummary *summarize_launches(KernelView *view, uint32_t limit, Warnings *warnings) {
   Arena *arena = view_arena(view), scratch = {0};
   const TraceRecords *launches = &kernel_events(view_kernel(view))->launches;
@@ -118,8 +125,8 @@ LaunchSummary *summarize_launches(KernelView *view, uint32_t limit, Warnings *wa
     summary->benchmarks += record->is_benchmark;
 
   Summarizer summarizer = {arena, summary, launches->count ? workload_of(view) : NULL};
-  for (uint64_t i = 0; i < summary->read; i++, arena_reset(&scratch)) {
-    uint32_t index = (uint32_t)(i * launches->count / summary->read);
+  for (uint32_t i = 0; i < summary->read; i++, arena_reset(&scratch)) {
+    uint32_t index = sample_index(i, summary->read, launches->count);
     Launch launch = launch_read(&scratch, &launches->items[index], warnings);
     if (launch.record)
       add_launch(&summarizer, &scratch, &launch, index);

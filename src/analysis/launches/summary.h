@@ -32,7 +32,7 @@ typedef struct {
   uint32_t count;
   uint32_t benchmarks; // those that the autotuner made to time it
   RankCounts ranks;    // by rank
-  // The rest describes this many launches, spaced evenly:
+  // The rest describes this many launches, a sample if it is under `count`:
   uint32_t read;
   Spread grid, stream;
   VEC(ArgumentSpread) arguments;
@@ -42,6 +42,11 @@ typedef struct {
   VEC(RooflineGroup) rooflines; // in order of first appearance
 } LaunchSummary;
 
+// A `limit` under which a kernel opens at once, however many launches it has.
+enum { LAUNCH_SAMPLE = 5000 };
+
 // Reads at most `limit` of the kernel's launches. The result is in the view's arena.
 LaunchSummary *summarize_launches(KernelView *view, uint32_t limit, Warnings *warnings);
+// Launch number `i` of a sample of `size` from `count`.
+uint32_t sample_index(uint32_t i, uint32_t size, uint32_t count);
 RankCounts count_by_rank(Arena *arena, const TraceRecords *records);

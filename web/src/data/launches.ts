@@ -57,7 +57,7 @@ export interface Launches {
   ranks: RankCount[];
   /** False if `irlens run --target` only compiled them. */
   executed: boolean;
-  /** The fields below describe this many launches, spaced evenly. */
+  /** The fields below describe this many launches, a sample if it is under `count`. */
   read: number;
   grid: Spread;
   stream: Spread;
