@@ -7,8 +7,13 @@ MAKEFLAGS += --no-print-directory
 
 C_FILES := $(shell find src tests -name "*.[ch]" -o -name "*.cpp")
 TOOLS = .venv/bin
+FUZZ ?= -runs=300
 
-.PHONY: all demo test lint format install clean
+comma = ,
+# folder, sanitizers, more flags
+sanitized = $(MAKE) BUILD=$1 CMAKE_FLAGS="-DIRLENS_SANITIZE=$2 -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-Og -g1' $3"
+
+.PHONY: all demo test test-threads fuzz lint format install clean
 
 all:
 	@scripts/install-packages build
@@ -22,10 +27,19 @@ demo: all
 # The C and command-line tests run under AddressSanitizer and UndefinedBehaviorSanitizer.
 test: all $(TOOLS)/pytest
 	@scripts/install-packages test
-	@$(MAKE) BUILD=build-asan CMAKE_FLAGS="-DIRLENS_TESTS=ON -DIRLENS_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1\ -g1"
+	@$(call sanitized,build-asan,address$(comma)undefined,-DIRLENS_TESTS=ON)
 	ctest --test-dir build-asan --parallel $(JOBS) --output-on-failure
 	IRLENS=build-asan/irlens $(TOOLS)/pytest -q -n $(JOBS) tests
 	cd web && IRLENS=$(abspath $(BUILD))/irlens npm test --silent
+
+test-threads: $(TOOLS)/pytest
+	@$(call sanitized,build-tsan,thread)
+	IRLENS=build-tsan/irlens $(TOOLS)/pytest -q tests/test_serve.py tests/test_threads.py
+
+fuzz:
+	@scripts/install-packages fuzz
+	@CC=clang CXX=clang++ $(call sanitized,build-fuzz,address$(comma)undefined,-DIRLENS_FUZZ=ON)
+	tests/fuzz/run $(FUZZ)
 
 lint: $(TOOLS)/pytest
 	@scripts/install-packages lint test
