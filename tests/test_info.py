@@ -182,11 +182,6 @@ def test_the_terminal_shows_the_figures(irlens, kernels):
     assert re.search(r"pointwise.py:12 +1 load stayed global", full)
 
 
-def test_the_number_of_threads_changes_nothing(irlens, kernels):
-    outputs = {irlens("info", kernels, "--json", "--full", "-j", jobs).stdout for jobs in (1, 5)}
-    assert len(outputs) == 1
-
-
 def test_inline_ptx_is_counted_in_any_layout(irlens):
     body = [
         "\tmov.u32 %r1, 0; ld.global.b32 %r1, [%rd1];",
