@@ -11,6 +11,7 @@ typedef struct {
   uint32_t next_use, next_value;  // the first that the walk has not passed
   OpId next_op;                   // likewise
   uint32_t *value_ids, *op_lines; // for each value and each op
+  RegionId *passed_regions;       // for each op, the last of its regions that has ended
   Map outside_ids, label_ids;     // for values defined elsewhere; for labels, by region
   OpId op;                        // the innermost op around the line
 } Reader;
@@ -89,6 +90,19 @@ static size_t read_value(Reader *r, const char *at) {
   return length;
 }
 
+// The first region of an op that has not ended by `at`, or NO_INDEX.
+static RegionId region_from(const Reader *r, OpId op, const char *at) {
+  const MlirRegion *regions = r->module->regions.items;
+  RegionId *passed = &r->passed_regions[op];
+  if (*passed != NO_INDEX && str_end(regions[*passed].text) > at)
+    *passed = NO_INDEX; // the end of a line was looked at before its start
+  RegionId region =
+      *passed == NO_INDEX ? r->module->ops.items[op].first_region : regions[*passed].next;
+  for (; region != NO_INDEX && str_end(regions[region].text) <= at; region = regions[region].next)
+    *passed = region;
+  return region;
+}
+
 // A label that begins its line belongs to a region of the op around it; any other is a successor,
 // and belongs to the region around its op.
 static size_t read_label(Reader *r, Str rest, bool begins_line) {
@@ -97,9 +111,7 @@ static size_t read_label(Reader *r, Str rest, bool begins_line) {
   if (label.len == 1 || r->op == NO_INDEX)
     return 1;
   const MlirOp *op = &m->ops.items[r->op];
-  RegionId region = op->first_region;
-  while (region != NO_INDEX && str_end(m->regions.items[region].text) <= rest.ptr)
-    region = m->regions.items[region].next;
+  RegionId region = region_from(r, r->op, rest.ptr);
   bool defines = begins_line && region != NO_INDEX;
   if (!defines)
     region = m->blocks.items[op->block].region;
@@ -236,9 +248,7 @@ static bool op_goes_on(const Reader *r, const char *end) {
     id = m->ops.items[id].parent;
   if (id == NO_INDEX)
     return false;
-  RegionId region = m->ops.items[id].first_region;
-  while (region != NO_INDEX && str_end(m->regions.items[region].text) <= end)
-    region = m->regions.items[region].next;
+  RegionId region = region_from(r, id, end);
   return region == NO_INDEX || m->regions.items[region].text.ptr >= end;
 }
 
@@ -283,6 +293,7 @@ void read_mlir(Builder *builder, const MlirModule *m) {
               .module = m,
               .value_ids = no_indices(&builder->scratch, m->values.count),
               .op_lines = no_indices(&builder->scratch, m->ops.count),
+              .passed_regions = no_indices(&builder->scratch, m->ops.count),
               .op = NO_INDEX};
   order_uses(&r);
   uint32_t section = 0, added_aliases = 0, next_alias = 0;
