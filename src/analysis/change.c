@@ -139,12 +139,13 @@ void changes_measure(const Comparer *comparer, Change *changes, uint32_t count) 
   Work work = {comparer, changes};
   uint64_t in_run = 0;
   for (uint32_t i = 0; i < count; i++) {
-    if (!i || (jobs > 1 && in_run > total / jobs / RUNS_PER_JOB &&
+    uint64_t weight = change_weight(log, &changes[i]);
+    if (!i || (jobs > 1 && MAX(in_run, weight) > total / jobs / RUNS_PER_JOB &&
                in_run > 2 * weight_of(log, changes[i].ir.before))) {
       VEC_PUSH(&arena, &work.starts, i);
       in_run = 0;
     }
-    in_run += change_weight(log, &changes[i]);
+    in_run += weight;
   }
   VEC_PUSH(&arena, &work.starts, count);
   pool_run(jobs, work.starts.count - 1, &arena, comparer->warnings, measure_run, &work);

@@ -8,6 +8,8 @@
 // Diffs wait in memory until those before them are printed, so they are made in batches of about
 // this much IR.
 enum { BATCH_BYTES = 64 << 20 };
+// A long diff goes out in pieces, so that the terminal's buffer does not grow to hold a copy.
+enum { PIECE_BYTES = 64 << 10 };
 
 typedef struct {
   Cli *cli;
@@ -57,7 +59,9 @@ static void print_diffs(const Printer *p, const TimelineEntry *entry) {
     timeline_print_heading(&cli->out, &cli->arena, p->timeline, entry, step);
     if (!step && entry->pass->failed)
       print_diagnostic(&cli->out, entry->pass);
-    term_add_part(&cli->out, buf_str(&p->diffs[entry->change + step]));
+    for (Str rest = buf_str(&p->diffs[entry->change + step]); rest.len;
+         rest = str_drop(rest, PIECE_BYTES))
+      term_add_part(&cli->out, str_head(rest, PIECE_BYTES));
   }
 }
 
