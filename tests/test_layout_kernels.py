@@ -96,3 +96,28 @@ def test_the_corpus_agrees_with_the_compiler(irlens, shared):
         for access in kernel["accesses"]:
             if "matrix" in access["simulation"]["instruction"]:
                 assert access["simulation"]["ways"] == 1, kernel["hash"]
+
+
+def test_specialised_partitions_do_not_share_scratch(irlens, costs):
+    aliases = "".join(costs.read_text().splitlines(keepends=True)[:2])
+    source, target = "tensor<32x32xf32, #columns>", "tensor<32x32xf32, #rows>"
+    body = f"""%x = arith.constant dense<1.0> : {source}
+        %y = ttg.convert_layout %x : {source} -> {target}
+        %z = ttg.convert_layout %x : {source} -> {target}"""
+    text = f"""{aliases}module attributes {{"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"}} {{
+      tt.func @f() {{
+        ttg.warp_specialize()
+        default {{
+        {body}
+        ttg.warp_yield
+        }}
+        partition0() num_warps(4) {{
+        {body}
+        ttg.warp_return
+        }} : () -> ()
+        tt.return
+      }}
+    }}"""
+    memory = irlens.json("layout", "-", stdin=text)["kernels"][0]["shared_memory"]
+    assert [buffer["at_peak"] for buffer in memory["buffers"]] == [True, False, True, False]
+    assert memory["peak_bytes"] == 2 * 4096

@@ -95,13 +95,6 @@ static void add_buffer(Walk *walk, SharedBuffer buffer) {
   buffer.source = laid_op_source(walk->layouts, buffer.op);
   buffer.first = buffer.op;
   buffer.last = MAX(buffer.last, buffer.op);
-  // The partitions of a specialised kernel run at once, so none may reuse another's room.
-  for (OpId outer = walk->module->ops.items[buffer.op].parent; outer != NO_INDEX;
-       outer = walk->module->ops.items[outer].parent)
-    if (walk->module->ops.items[outer].kind == OP_WARP_SPECIALIZE) {
-      buffer.first = outer;
-      buffer.last = MAX(buffer.last, walk->module->ops.items[outer].end - 1);
-    }
   VEC_PUSH(walk->layouts->arena, &walk->memory.buffers, buffer);
 }
 
@@ -140,12 +133,40 @@ static void add_buffers(Walk *walk, const Moves *moves) {
   }
 }
 
+// The partitions of a specialised kernel run at once, so none may reuse another's room. Each keeps
+// its allocations and its largest scratch buffer throughout.
+static void overlap_partitions(Walk *walk) {
+  const MlirOp *ops = walk->module->ops.items;
+  SharedBuffer **largest = ARENA_NEW(walk->layouts->arena, SharedBuffer *, walk->module->blocks.count);
+  VEC_EACH (SharedBuffer, buffer, &walk->memory.buffers) {
+    BlockId partition = NO_INDEX;
+    for (OpId op = buffer->op; ops[op].parent != NO_INDEX; op = ops[op].parent) {
+      OpId outer = ops[op].parent;
+      if (partition == NO_INDEX && str_contains(ops[outer].name, S("warp_specialize")))
+        partition = ops[op].block;
+      if (ops[outer].kind == OP_WARP_SPECIALIZE) {
+        buffer->first = outer;
+        buffer->last = MAX(buffer->last, ops[outer].end - 1);
+      }
+    }
+    if (partition == NO_INDEX || !buffer->is_scratch)
+      continue;
+    SharedBuffer *other = largest[partition];
+    bool is_largest = !other || buffer->bytes.value > other->bytes.value;
+    largest[partition] = is_largest ? buffer : other;
+    if (other)
+      (is_largest ? other : buffer)->reuses_room = true;
+  }
+}
+
 static void find_peak(Walk *walk) {
   SharedMemory *memory = &walk->memory;
   uint64_t *change = ARENA_NEW(walk->layouts->arena, uint64_t, walk->module->ops.count + 1),
            live = 0;
   VEC_EACH (const SharedBuffer, buffer, &memory->buffers) {
-    change[buffer->first] += (uint64_t)buffer->bytes.value;
+    if (buffer->reuses_room)
+ continue;
+change[buffer->first] += (uint64_t)buffer->bytes.value;
     change[buffer->last + 1] -= (uint64_t)buffer->bytes.value;
   }
   for (OpId op = 0; op < walk->module->ops.count; op++) {
@@ -156,7 +177,7 @@ static void find_peak(Walk *walk) {
     }
   }
   VEC_EACH (SharedBuffer, buffer, &memory->buffers)
-    buffer->at_peak = buffer->first <= memory->peak_op && memory->peak_op <= buffer->last;
+    buffer->at_peak = !buffer->reuses_room && buffer->first <= memory->peak_op && memory->peak_op <= buffer->last;
 }
 
 SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
@@ -172,7 +193,8 @@ SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
     walk.is_buffer[value] = mlir_value_type(walk.module, value).kind == TYPE_MEMDESC;
   }
   add_buffers(&walk, moves);
-  find_peak(&walk);
+  overlap_partitions(&walk);
+find_peak(&walk);
   return walk.memory;
 }
 

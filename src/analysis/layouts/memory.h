@@ -14,6 +14,7 @@ typedef struct {
   Figure bytes;         // in each CTA
   bool estimated;
   OpId first, last; // it is live from one to the other, in text order
+  bool reuses_room; // that of a larger scratch buffer in its partition
   bool at_peak;
 } SharedBuffer;
 

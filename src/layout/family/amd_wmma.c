@@ -28,9 +28,10 @@ static bool finish(Reporter *reporter, LayoutAttr *attr) {
       !is_power_of_two(instruction(attr, 2)))
     return report(reporter, attr_field(attr, "instrShape")->text,
                   "the instruction is 16 x 16 or 32 x 16, and its K is a power of two");
-  // One warp with one tile lists no basis.
-  attr->may_add_batch = !attr->rank;
-  attr->rank = attr->rank ? attr->rank : 2;
+  // One warp with one tile lists no basis, and Triton reads `rank` but does not print it.
+  attr->may_add_batch = !attr->rank && !attr_field(attr, "rank")->present;
+  attr->rank = attr->rank ? attr->rank : (unsigned)attr_number(attr, "rank", 2);
+  attr_field(attr, "rank")->present = false;
   return attr_is_matrix(reporter, attr);
 }
 
@@ -122,6 +123,7 @@ const Family family_amd_wmma = {
             CLUSTER_FIELDS,
             {"tilesPerWarp", FIELD_SIZES, .hides_trivial = true},
             {"instrShape", FIELD_NUMBERS, .assumed = "[16, 16, 16]"},
+{"rank", FIELD_COUNT},
             {0},
         },
     .finish = finish,
