@@ -137,7 +137,8 @@ static void add_buffers(Walk *walk, const Moves *moves) {
 // its allocations and its largest scratch buffer throughout.
 static void overlap_partitions(Walk *walk) {
   const MlirOp *ops = walk->module->ops.items;
-  SharedBuffer **largest = ARENA_NEW(walk->layouts->arena, SharedBuffer *, walk->module->blocks.count);
+  SharedBuffer **largest =
+      ARENA_NEW(walk->layouts->arena, SharedBuffer *, walk->module->blocks.count);
   VEC_EACH (SharedBuffer, buffer, &walk->memory.buffers) {
     BlockId partition = NO_INDEX;
     for (OpId op = buffer->op; ops[op].parent != NO_INDEX; op = ops[op].parent) {
@@ -165,8 +166,8 @@ static void find_peak(Walk *walk) {
            live = 0;
   VEC_EACH (const SharedBuffer, buffer, &memory->buffers) {
     if (buffer->reuses_room)
- continue;
-change[buffer->first] += (uint64_t)buffer->bytes.value;
+      continue;
+    change[buffer->first] += (uint64_t)buffer->bytes.value;
     change[buffer->last + 1] -= (uint64_t)buffer->bytes.value;
   }
   for (OpId op = 0; op < walk->module->ops.count; op++) {
@@ -177,7 +178,8 @@ change[buffer->first] += (uint64_t)buffer->bytes.value;
     }
   }
   VEC_EACH (SharedBuffer, buffer, &memory->buffers)
-    buffer->at_peak = !buffer->reuses_room && buffer->first <= memory->peak_op && memory->peak_op <= buffer->last;
+    buffer->at_peak =
+        !buffer->reuses_room && buffer->first <= memory->peak_op && memory->peak_op <= buffer->last;
 }
 
 SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
@@ -194,7 +196,7 @@ SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
   }
   add_buffers(&walk, moves);
   overlap_partitions(&walk);
-find_peak(&walk);
+  find_peak(&walk);
   return walk.memory;
 }
 

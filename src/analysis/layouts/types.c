@@ -81,7 +81,7 @@ const LaidType *laid_value(KernelLayouts *layouts, ValueId value) {
 // An op that prints its operands' types is a surer source than whatever made them.
 static MlirType printed_operand_type(const MlirModule *module, OpId id, uint32_t index) {
   const MlirOp *op = &module->ops.items[id];
-  if (!op->results_to.len || op->results_to.ptr < op->types.ptr)
+  if (!op->types.ptr || !op->results_to.len || op->results_to.ptr < op->types.ptr)
     return (MlirType){0};
   if (op->kind == OP_LOCAL_STORE && !op->generic && index == 1)
     return mlir_parse_type(module, op->results_to);

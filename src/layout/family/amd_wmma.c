@@ -123,7 +123,7 @@ const Family family_amd_wmma = {
             CLUSTER_FIELDS,
             {"tilesPerWarp", FIELD_SIZES, .hides_trivial = true},
             {"instrShape", FIELD_NUMBERS, .assumed = "[16, 16, 16]"},
-{"rank", FIELD_COUNT},
+            {"rank", FIELD_COUNT},
             {0},
         },
     .finish = finish,

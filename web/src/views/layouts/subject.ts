@@ -47,12 +47,16 @@ export const hasConflicts = ({ simulation }: SharedAccess) =>
   simulation !== null && simulation.ways > 1 && !simulation.may_transpose;
 
 /** What the address names; otherwise the costliest thing that there is. */
-export function subjectAt(document: LayoutsDocument, { op, layout }: Address): Subject | undefined {
+export function subjectAt(document: LayoutsDocument, { op, layout, attr }: Address): Subject | undefined {
   const costly =
     document.accesses.find(hasConflicts) ?? document.conversions.find((op) => op.class === "shared_memory");
   return (
     opSubject(document, Number(op)) ??
     layoutSubject(document, Number(layout)) ??
+    layoutSubject(
+      document,
+      document.layouts.findIndex((candidate) => candidate.layout === attr),
+    ) ??
     opSubject(document, costly?.stage_line ?? 0) ??
     layoutSubject(document, 0)
   );
