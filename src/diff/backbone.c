@@ -5,8 +5,15 @@ typedef struct {
   uint32_t last; // line; meaningless while the weight is 0
 } Chain;
 
+// When ops are hoisted out of a loop, it is they that moved, and not the loop past them. So a line
+// that opens a region outweighs this many others.
+enum { REGION_WEIGHT = 32 };
+
 static uint64_t weight_of(const DiffLine *a, const DiffLine *b) {
-  return a->shape == b->shape ? 4 : a->family == b->family ? 3 : 1;
+  if (a->family != b->family)
+    return 1;
+  uint64_t weight = a->shape == b->shape ? 4 : 3;
+  return str_ends(a->text, S("{")) ? REGION_WEIGHT * weight : weight;
 }
 
 // The heaviest rising subsequence, with a Fenwick tree of the best chain that ends below each line

@@ -160,6 +160,13 @@ static void a_moved_op_is_neither_added_nor_removed(void **state) {
   assert_memory_equal(&diff->ops, &(DiffCounts){.moved = 1}, sizeof diff->ops);
 }
 
+static void hoisting_moves_the_ops_and_not_the_loop(void **state) {
+  (void)state;
+  const Diff *diff =
+      compare(DIFF_MLIR, "t.for {\n  t.a\n  t.b\n  t.c\n}", "t.a\nt.b\nt.for {\n  t.c\n}");
+  assert_str(render(diff), "+t.a\n+t.b\n-t.a\n-t.b\n");
+}
+
 static void aliases_that_double_or_loop_are_still_compared(void **state) {
   (void)state;
   const char *texts[SIDE_COUNT];
@@ -201,6 +208,7 @@ int main(void) {
       cmocka_unit_test(each_case_gives_its_rows),
       cmocka_unit_test(a_long_constant_is_shortened_around_its_change),
       cmocka_unit_test(a_moved_op_is_neither_added_nor_removed),
+      cmocka_unit_test(hoisting_moves_the_ops_and_not_the_loop),
       cmocka_unit_test(aliases_that_double_or_loop_are_still_compared),
       cmocka_unit_test(damaged_text_is_compared_too),
   };
