@@ -82,11 +82,11 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
 // Ids are below this.
 uint32_t snapshot_count(const PassLog *log);
 // Machine code is SYNTAX_ASSEMBLY.
-Syntax snapshot_syntax(const PassLog *log, SnapshotId snapshot);
+Syntax snapshot_syntax(const PassLog *log, SnapshotId id);
 // Roughly how many bytes snapshot_load will return, for sharing out work.
-uint64_t snapshot_weight(const PassLog *log, SnapshotId snapshot);
+uint64_t snapshot_weight(const PassLog *log, SnapshotId id);
 // The IR as a file that the opt tool reads. The zero Str for NO_INDEX, or with a warning.
-Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId snapshot, Warnings *warnings);
+Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings);
 
 static inline bool transition_is_known(Transition transition) {
   return transition.before != NO_INDEX && transition.after != NO_INDEX;
