@@ -227,6 +227,14 @@ def test_untidy_records_come_out_tidy(parse, tmp_path):
     assert arguments["KIND"]["value"] == "<5000 chars omitted>"
 
 
+def test_a_list_in_place_of_the_metadata_loses_no_ir(parse, tmp_path):
+    compilation = of_kernel("activate")[0]
+    compilation["payload"]["metadata"] = [1]
+    payload = parse(write(tmp_path / "in", [compilation]))[0]["payload"]
+    assert payload["metadata"]["name"] == "activate"
+    assert payload["file_content"] == compilation["payload"]["file_content"]
+
+
 def test_nothing_is_replaced_unasked(irlens, tmp_path):
     source = write(tmp_path / "in", of_kernel("add"))
     out = tmp_path / "out"

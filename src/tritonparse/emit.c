@@ -20,7 +20,8 @@ void emit_end(Emitter *out, uint32_t occurrence) {
 }
 
 void emit_member(JsonWriter *json, const Json *member) {
-  json_raw(json, NULL, str_between(member->key.ptr, str_end(member->raw)));
+  if (member->key.len)
+    json_raw(json, NULL, str_between(member->key.ptr, str_end(member->raw)));
 }
 
 bool key_is(const Json *member, const char *key) {

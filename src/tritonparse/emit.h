@@ -24,7 +24,7 @@ typedef struct {
 void emit_begin(Emitter *out, const char *event_type);
 // `occurrence` may be NO_INDEX.
 void emit_end(Emitter *out, uint32_t occurrence);
-// A member as it was read. It must come from tidy_record.
+// A member as it was read. It must come from tidy_record. An item of a list is left out.
 void emit_member(JsonWriter *json, const Json *member);
 bool key_is(const Json *member, const char *key);
 
