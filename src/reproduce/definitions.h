@@ -26,6 +26,6 @@ typedef struct {
 // Finds the kernel, and adds what it needs.
 Definitions *definitions_of(KernelView *view);
 // Adds a function that is passed as an argument. False if it cannot be found.
-bool definitions_add_function(Definitions *definitions, Str name);
+bool definitions_add_function(Definitions *all, Str name);
 // Adds the kernel itself, last. `options` go to its decorator.
-void definitions_add_kernel(Definitions *definitions, Str options);
+void definitions_add_kernel(Definitions *all, Str options);

@@ -24,7 +24,7 @@ static void read_import(Arena *arena, PythonModule *module, const PyLine *line) 
   Str from = buf_finish(&dots, arena);
   for (bool more = py_is(token, "import"); more; more = py_is(token, ",")) {
     token += py_is(token + 1, "(") ? 2 : 1;
-    Str imported = py_take_dotted(arena, &token), name = imported;
+    Str imported = py_take_dotted(arena, &token), name;
     if (py_is(token, "as") && token[1].kind == PY_NAME) {
       name = token[1].text;
       token += 2;

@@ -139,7 +139,8 @@ static void write_analysis(Emitter *out, const Session *session, uint32_t site,
   emit_begin(out, "autotune_analysis");
   json_hash(json, "session_id", model->tuning_sites.items[site].stack_hash);
   write_caller(json, tuning_caller(out->arena, session->first, out->warnings));
-  json_string(json, "name", model->kernels.items[candidates.items[0]].name);
+  json_string_or_null(json, "name",
+                      candidates.count ? model->kernels.items[candidates.items[0]].name : (Str){0});
   if (session->winner == NO_INDEX)
     json_null(json, "selected_hash");
   else

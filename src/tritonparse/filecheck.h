@@ -7,7 +7,7 @@
 // The lines of `script` that are directives.
 StrVec filecheck_directives(Arena *arena, Str script);
 // Why a directive cannot be used; the zero Str if it can.
-Str filecheck_fault(Arena *arena, Str directive);
+Str filecheck_fault(Arena *arena, Str line);
 // The first directive that fails; the zero Str if all hold. None may have a fault.
 Str filecheck_run(Arena *arena, const StrVec *directives, Str text);
 

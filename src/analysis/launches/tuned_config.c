@@ -121,11 +121,12 @@ static void find_varying(Arena *arena, Tuning *tuning) {
   VEC_EACH (const TunedConfig, config, &tuning->configs)
     VEC_EACH (const Constant, setting, &config->settings) {
       uint32_t id = intern(arena, &names, setting->name);
-      if (id == firsts.count) {
+      if (id < firsts.count && id < differs.count) {
+        differs.items[id] |= !str_eq(firsts.items[id], setting->value);
+      } else {
         VEC_PUSH(arena, &firsts, setting->value);
         VEC_PUSH(arena, &differs, false);
       }
-      differs.items[id] |= !str_eq(firsts.items[id], setting->value);
     }
   for (uint32_t i = 0; i < differs.count; i++)
     if (differs.items[i])

@@ -41,7 +41,7 @@ typedef struct {
 
 // The indices of the model's tuning sites where any of these kernels had a rival, rising.
 U32Vec tuning_sites_of(Arena *arena, const Model *model, U32Vec kernels);
-SiteTunings tunings_at(Arena *arena, const Model *model, uint32_t site, Warnings *warnings);
+SiteTunings tunings_at(Arena *arena, const Model *model, uint32_t index, Warnings *warnings);
 // The value of a setting; the zero Str if the config has none of that name.
 Str tuned_setting(const TunedConfig *config, Str name);
 
@@ -56,6 +56,6 @@ typedef struct {
 typedef VEC(SiteEvent) SiteEvents;
 
 // All that came through a site, in order of time.
-SiteEvents tuning_events(Arena *arena, const Model *model, uint32_t site);
+SiteEvents tuning_events(Arena *arena, const Model *model, uint32_t index);
 // The frames above the autotuner in a compile's or a launch's stack.
 Stack tuning_caller(Arena *arena, const TraceRecord *record, Warnings *warnings);
