@@ -148,6 +148,11 @@ error_code parse(Builder &builder, Str text, Json *root) {
   od::document document;
   od::object object;
   SIMDJSON_TRY(parser.iterate(text.ptr, text.len, text.len + JSON_PADDING).get(document));
+  // The iterator runs past the end of a text whose brackets do not balance, so that comes first.
+  std::string_view whole;
+  SIMDJSON_TRY(document.get_object().get(object));
+  SIMDJSON_TRY(object.raw_json().get(whole));
+  document.rewind();
   SIMDJSON_TRY(document.get_object().get(object));
   return builder.read_object(object, str_trim_left(text).ptr, root, 0);
 }

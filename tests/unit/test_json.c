@@ -31,8 +31,9 @@ static void what_is_written_is_always_json(void **state) {
 
 static void broken_text_gives_a_reason(void **state) {
   (void)state;
-  static const char *const texts[] = {"{\"a\": \"cut", "{\"a\": [1, 2}", "{\"a\": nope}", "{", "[]",
-                                      "{\"a\": {]}"};
+  static const char *const texts[] = {
+      "{\"a\": \"cut", "{\"a\": [1, 2}",   "{\"a\": nope}", "{", "[]",
+      "{\"a\": [{}",   "{\"a\": [[{}],{}", "{\"a\": {]}"};
   for (size_t i = 0; i < COUNT_OF(texts); i++) {
     JsonResult json = json_parse(test_arena(), str_of(texts[i]));
     assert_null(json.root);
