@@ -37,6 +37,7 @@ Str history_replacement(Arena *arena, const History *history, const OpHistory *o
     return history->ops.items[op->replaced_by.items[0]].name;
   Arena scratch = {0};
   VEC(Heirs) heirs = {0};
+  VEC_RESERVE(&scratch, &heirs, op->replaced_by.count);
   Map by_name = {0};
   VEC_EACH (const uint32_t, id, &op->replaced_by) {
     Str name = history->ops.items[*id].name;

@@ -69,6 +69,7 @@ static U32Vec list_passes(Arena *arena, const Pipeline *pipeline) {
   }
   VEC_SORT(&runs, compare_runs);
   U32Vec passes = {0};
+  VEC_RESERVE(arena, &passes, runs.count);
   VEC_EACH (const Run, run, &runs)
     VEC_PUSH(arena, &passes, run->index);
   return passes;
@@ -220,9 +221,9 @@ static void add_pair(Walk *walk, PipelineDiffs *diffs, uint32_t before, uint32_t
       .diverged = NO_INDEX,
       .rejoined = NO_INDEX,
       .diverged_again = NO_INDEX};
-  if (pipelines_are_paired(&diff))
-    compare_pair(walk, &diff);
   VEC_PUSH(walk->arena, diffs, diff);
+  if (pipelines_are_paired(&diff))
+    compare_pair(walk, VEC_LAST(diffs));
 }
 
 PipelineDiffs compare_pipelines(Arena *arena, const PassLog *const logs[SIDE_COUNT],
