@@ -253,7 +253,8 @@ ShownRow diff_show_row(Arena *arena, const Diff *diff, const DiffRow *row) {
 
 Str diff_show_line(Arena *arena, const DiffText *text, uint32_t line) {
   const Diff alone = {.text = {text}};
-  return diff_show_row(arena, &alone, &(DiffRow){ROW_REMOVED, false, {line, NO_INDEX}})
-      .pieces[BEFORE]
-      .items[0];
+  Visible visible = read_visible(arena, &alone, BEFORE, line, false);
+  StrVec pieces = split_pieces(arena, &visible);
+  buf_free(&visible.text);
+  return pieces.count ? pieces.items[0] : (Str){0};
 }
