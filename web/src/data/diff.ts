@@ -1,4 +1,4 @@
-// The documents that src/query/diff_json.c, route_compare.c and route_history.c write.
+// The documents that src/query/diff_json.c, route_compare.c and route_op_history.c write.
 import type { Site, StageName } from "./kernel";
 import type { Route } from "./store";
 
