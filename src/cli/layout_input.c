@@ -96,9 +96,9 @@ static bool is_other_attribute(const LayoutInput *input, Str text) {
                                S_INIT("#ttg.shared_memory"),
                                S_INIT("#triton_gpu.shared_memory"),
                                S_INIT("#ttng.tensor_memory")};
-  if (layout_attr_is_known(input->file, text))
-    return false;
   text = str_trim(text);
+  if (!text.ptr || layout_attr_is_known(input->file, text))
+    return false;
   if (input->file && (mlir_alias(input->file, text) || is_within(text, input->file->text)))
     return true;
   for (size_t i = 0; i < COUNT_OF(starts); i++)

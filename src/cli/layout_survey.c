@@ -75,7 +75,7 @@ static void print_uses(Term *out, const LayoutSurvey *survey) {
   for (uint32_t id = 0; id < survey->uses.list.count; id++) {
     uint32_t group =
         intern(layouts->arena, &attrs, laid_attr_text(layouts, survey->uses.list.items[id].laid));
-    if (group == groups.count)
+    if (group >= groups.count)
       VEC_PUSH(layouts->arena, &groups, (U32Vec){0});
     VEC_PUSH(layouts->arena, &groups.items[group], id);
   }

@@ -242,7 +242,7 @@ BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, 
   for (uint64_t i = 0; i < simulated; i++)
     passes += simulate_wave(transfer, &map, &instruction.wave, matrix_apply(&starts, i * stride),
                             &simulation);
-  if (__builtin_mul_overflow(passes, simulation.waves / simulated, &simulation.passes) ||
+  if (__builtin_mul_overflow(passes, simulation.waves >> log2_of(simulated), &simulation.passes) ||
       simulation.passes > INT64_MAX)
     simulation.passes = INT64_MAX;
   return simulation;

@@ -216,7 +216,7 @@ SharedLines shared_memory_by_line(Arena *arena, const SharedMemory *memory) {
     const Frame *frame = source_user_frame(buffer->source);
     Str place = frame ? arena_printf(arena, "%.*s:%u", STR_ARG(frame->file), frame->line) : S("?");
     uint32_t *index = map_at(arena, &by_place, place);
-    if (*index == NO_INDEX) {
+    if (*index >= lines.count) {
       *index = lines.count;
       VEC_PUSH(arena, &lines, (SharedLine){.source = buffer->source, .first_op = buffer->op});
     }

@@ -47,8 +47,9 @@ LayoutUses layout_uses(KernelLayouts *layouts) {
     const LaidType *laid = laid_value(layouts, value);
     OpId op = module->values.items[value].op;
     group_new_types(layouts, &uses, &by_key);
-    if (laid && op != NO_INDEX)
-      VEC_PUSH(layouts->arena, &uses.list.items[layout_use_of(&uses, laid)].ops, op);
+    uint32_t use = layout_use_of(&uses, laid);
+    if (use < uses.list.count && op != NO_INDEX)
+      VEC_PUSH(layouts->arena, &uses.list.items[use].ops, op);
   }
   VEC_EACH (LayoutUse, use, &uses.list)
     sort_distinct(&use->ops);
@@ -71,7 +72,7 @@ UseSummary layout_use_summary(const KernelLayouts *layouts, const LayoutUse *use
   Interner names = {0};
   VEC_EACH (const OpId, op, &use->ops) {
     uint32_t name = intern(arena, &names, layouts->module->ops.items[*op].name);
-    if (name == summary.op_counts.count)
+    if (name >= summary.op_counts.count)
       VEC_PUSH(arena, &summary.op_counts, 0);
     summary.op_counts.items[name]++;
     const Frame *frame = source_user_frame(laid_op_source(layouts, *op));
