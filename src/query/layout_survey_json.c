@@ -105,7 +105,7 @@ static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {
   json_begin_object(json, "shared_memory");
   json_figure(json, "compiler_bytes", view_kernel(view)->shared_bytes);
   json_figure(json, "peak_bytes",
-              (Figure){(int64_t)survey->memory.peak_bytes, survey->layouts->module != NULL});
+              (Figure){(int64_t)survey->memory.peak_bytes, view_module(view, STAGE_TTGIR) != NULL});
   json_begin_array(json, "buffers");
   VEC_EACH (const SharedBuffer, buffer, &survey->memory.buffers) {
     begin_op(json, survey, buffer->op, buffer->laid);
