@@ -255,3 +255,20 @@ def test_releases_pair_the_same_cases(irlens, shared):
     common = [(old[a]["hash"], new[b]["hash"]) for a, b in cases.items() if b in new]
     assert len(common) == 4
     assert [(first, pairs[first]) for first, _ in common] == common
+
+
+def test_swapped_operands_show_in_lines_copied_out_of_a_function(irlens, tmp_path):
+    before = write(tmp_path / "a.mlir", "%0 = arith.subi %a, %b : i32\n")
+    renamed = write(tmp_path / "b.mlir", "%7 = arith.subi %a, %b : i32\n")
+    swapped = write(tmp_path / "c.mlir", "%0 = arith.subi %b, %a : i32\n")
+    assert irlens.json("diff", before, renamed)["same"]
+    assert only_stage(irlens.json("diff", before, swapped, status=1))["modified"] == 1
+
+
+@pytest.mark.parametrize(("inline", "status"), [("<constants = 1>", 0), ("<constants = 2>", 1)])
+def test_an_attribute_printed_without_its_name_equals_its_alias(irlens, tmp_path, inline, status):
+    text = "func.func @f() {{\n  %0 = hal.interface.constant.load layout({}) : i32\n}}\n"
+    alias = "#layout = #hal.pipeline.layout<constants = 1>\n"
+    before = write(tmp_path / "a.mlir", alias + text.format("#layout"))
+    after = write(tmp_path / "b.mlir", text.format(inline))
+    assert irlens.json("diff", before, after, status=status)["same"] == (status == 0)

@@ -1,6 +1,8 @@
 // From a command's operands to a model, and from --kernel to kernels.
 #include "cli/cli.h"
 
+#include "model/lone_dump.h"
+
 #include <errno.h>
 
 enum { MAX_CHOICES_SHOWN = 20 };
@@ -38,6 +40,8 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
 
 Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
   Model *model = cli_read(cli, paths, count);
+  if (model && !cli_text(cli, "input").ptr)
+    lone_dump_to_kernel(model, &cli->warnings);
   if (!model || model->kernels.count || model->logs.count)
     return model;
   cli_found_nothing(cli, paths, count);

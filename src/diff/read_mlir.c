@@ -65,6 +65,16 @@ static void add_aliases(Reader *r, uint32_t section, uint32_t *next) {
   }
 }
 
+// Lines copied out of a function use its values, and only their names tell those apart.
+static bool is_in_fragment(const Reader *r) {
+  const MlirOp *ops = r->module->ops.items;
+  for (OpId op = r->op; op != NO_INDEX; op = ops[op].parent)
+    if (ops[op].symbol.len || str_ends(ops[op].name, S("func")) ||
+        str_ends(ops[op].name, S("module")))
+      return false;
+  return true;
+}
+
 // Where the parser saw no value, as on a line that is not MLIR, the name is literal text.
 static size_t read_value(Reader *r, const char *at) {
   const MlirModule *m = r->module;
@@ -72,6 +82,8 @@ static size_t read_value(Reader *r, const char *at) {
     r->next_use++;
   if (r->next_use < r->uses.count && r->uses.items[r->next_use].text.ptr == at) {
     MlirUse use = r->uses.items[r->next_use];
+    if (use.value == NO_INDEX && is_in_fragment(r))
+      return use.text.len;
     uint32_t *id = use.value == NO_INDEX ? map_at(&r->builder->scratch, &r->outside_ids, use.text)
                                          : &r->value_ids[use.value];
     builder_name(r->builder, use.text, id, SPAN_USE);
@@ -130,11 +142,17 @@ static size_t read_affine(Reader *r, Str rest) {
   return map.len;
 }
 
-// `rest` begins at a parenthesis, which may open a location or an affine map.
+// `rest` begins at a parenthesis, which may open a location, an affine map, or an attribute
+// without its name.
 static size_t read_parenthesis(Reader *r, Str line, Str rest) {
   Str before = str_between(line.ptr, rest.ptr);
   if (opens_affine(before))
     return read_affine(r, rest);
+  Str opening = str_starts(rest, S("(<")) ? spelling_of_stripped(before) : (Str){0};
+  if (opening.len) {
+    builder_respell(r->builder, str_head(rest, 1), opening);
+    return 1;
+  }
   if (!str_ends(before, S("loc")) || (before.len > 3 && !char_is_space(str_end(before)[-4])))
     return 1;
   MlirLexer lexer = mlir_lexer(str_drop(rest, 1));

@@ -64,3 +64,16 @@ Str spelling_of_affine(Arena *arena, Str text) {
   buf_add(&out, str_between(copied, str_end(text)));
   return buf_finish(&out, arena);
 }
+
+Str spelling_of_stripped(Str before) {
+  static const struct {
+    Str keyword, opening;
+  } clauses[] = {
+      {S_INIT(" layout"), S_INIT("(#hal.pipeline.layout")},
+      {S_INIT(" target"), S_INIT("(#hal.executable.target")},
+  };
+  for (size_t i = 0; i < COUNT_OF(clauses); i++)
+    if (str_ends(before, clauses[i].keyword))
+      return clauses[i].opening;
+  return (Str){0};
+}

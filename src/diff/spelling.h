@@ -11,3 +11,6 @@ Str spelling_of_float(Arena *arena, Str number);
 // Takes what follows `affine_map<` or `affine_set<`, and names its dimensions d0, d1... and its
 // symbols s0, s1...
 Str spelling_of_affine(Arena *arena, Str text);
+// IREE prints `layout(#alias)` in a module, and `layout(<...>)` in a dump of one function. Given
+// the text before such a parenthesis, returns it with the attribute's name; else the zero Str.
+Str spelling_of_stripped(Str before);

@@ -4,6 +4,10 @@
 #include "ir/mlir.h"
 #include "ir/mlir_lexer.h"
 
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 static bool is_module(const MlirOp *op) {
   return str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module"));
 }
@@ -47,11 +51,35 @@ static void sort_attributes(Arena *arena, Str dictionary) {
   buf_free(&sorted);
 }
 
+// The printer writes a float of at most six digits as 1.500000e+00, in lists and attributes too.
+static Str with_printed_floats(Arena *arena, Str text) {
+  enum { MAX_FLOAT_LENGTH = 31 };
+  Buf out = {0};
+  const char *copied = text.ptr;
+  MlirLexer lexer = mlir_lexer(text);
+  for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;) {
+    if (token.kind != TOK_NUMBER || token.text.len > MAX_FLOAT_LENGTH ||
+        str_find_char(token.text, '.') == STR_NONE)
+      continue;
+    char written[MAX_FLOAT_LENGTH + 1] = {0}, rounded[MAX_FLOAT_LENGTH + 1], *end;
+    memcpy(written, token.text.ptr, token.text.len);
+    double value = strtod(written, &end);
+    snprintf(rounded, sizeof rounded, "%.5e", value);
+    if (*end || !isfinite(value) || strtod(rounded, NULL) != value)
+      continue;
+    buf_add(&out, str_between(copied, token.text.ptr));
+    buf_printf(&out, "%.6e", value);
+    copied = str_end(token.text);
+  }
+  buf_add(&out, str_between(copied, str_end(text)));
+  return buf_finish(&out, arena);
+}
+
 Str mlir_tidy(Arena *arena, Str text) {
   const MlirModule *module = mlir_parse(arena, text);
   if (!module->ops.count)
     return (Str){0};
-  text = arena_str(arena, with_module(arena, module));
+  text = with_printed_floats(arena, with_module(arena, module));
   module = mlir_parse(arena, text);
   VEC_EACH (const MlirOp, op, &module->ops)
     if (!str_starts(op->name, S("linalg.")))

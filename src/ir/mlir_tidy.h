@@ -4,6 +4,6 @@
 
 #include "base/arena.h"
 
-// Puts a module around ops that have none, and sorts attributes. The zero Str if the text holds no
-// op.
+// Puts a module around ops that have none, sorts attributes and respells floats. The zero Str if
+// the text holds no op.
 Str mlir_tidy(Arena *arena, Str text);

@@ -146,6 +146,8 @@ static bool read_mlir_tail(Scanner *s) {
     keep(s, line);
   if (!line)
     return s->lines.repeat;
+  if (line->end == s->lines.blob->length && str_starts(line->text, S("#")))
+    return false; // the start of another location
   if (!line->text.len && !(line = next_body_line(s)))
     return true;
   if (!str_starts(line->text, S("{-#"))) {
@@ -360,7 +362,7 @@ void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {
             (LogGap){blob_part(file, line->begin, line->begin), line->number, NO_INDEX, NO_INDEX});
       Blob *gap = &VEC_LAST(&log->gaps)->text;
       gap->length = file->offset + line->end - gap->offset;
-      gap->length -= is_header ? line->text.len - header.column : 0;
+      gap->length -= is_header ? line->text.len - header.column + line->padding : 0;
       in_gap = true;
     }
     if (is_header) {

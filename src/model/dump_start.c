@@ -66,20 +66,40 @@ static bool describe(DumpIndex *index, Arena *scratch, Dump *dump, Str *text) {
   return true;
 }
 
-uint32_t dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
+static bool add_text(DumpIndex *index, const char *path, Str text) {
   Arena scratch = {0};
   Dump dump = {.header.kind = DUMP_START, .is_whole = true, .gap = NO_INDEX};
   dump.units.first = index->units.count;
-  Str text = read_text(&scratch, path, warnings);
-  bool is_ir = text.ptr && describe(index, &scratch, &dump, &text);
+  bool is_ir = describe(index, &scratch, &dump, &text);
   if (is_ir) {
     dump.units.count = index->units.count - dump.units.first;
     dump.text = keep_text(index->arena, path, text);
     dump.hash = str_hash(text);
     VEC_PUSH(index->arena, &index->dumps, dump);
-  } else if (text.ptr) {
-    warn(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
   }
   arena_free(&scratch);
-  return is_ir ? index->dumps.count - 1 : NO_INDEX;
+  return is_ir;
+}
+
+static void add_parts(DumpIndex *index, const char *path, Str text) {
+  const char *begin = text.ptr;
+  for (Str rest = text, line; str_next_line(&rest, &line);)
+    if (str_eq(str_trim(line), S("// -----"))) {
+      add_text(index, path, str_between(begin, line.ptr));
+      begin = str_end(line);
+    }
+  if (begin != text.ptr)
+    add_text(index, path, str_between(begin, str_end(text)));
+}
+
+IdRange dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
+  Arena scratch = {0};
+  uint32_t first = index->dumps.count;
+  Str text = read_text(&scratch, path, warnings);
+  if (text.ptr && add_text(index, path, text))
+    add_parts(index, path, text);
+  else if (text.ptr)
+    warn(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
+  arena_free(&scratch);
+  return (IdRange){first, index->dumps.count - first};
 }

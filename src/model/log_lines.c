@@ -69,6 +69,10 @@ const LogLine *log_lines_next(LogLines *lines) {
     lines->line.text = (Str){lines->cleaned.ptr, text_clean(lines->cleaned.ptr, text.len)};
     lines->line.was_cleaned = lines->line.text.len != text.len;
   }
+  // A terminal pads the lines that are copied from it.
+  Str *shown = &lines->line.text;
+  while (shown->len && char_is_space(shown->ptr[shown->len - 1]))
+    shown->len--, lines->line.padding++;
   return &lines->line;
 }
 

@@ -5,9 +5,10 @@
 #include "io/blob.h"
 
 typedef struct {
-  Str text;            // cleaned, without its newline; good until the next line is read
+  Str text;            // cleaned, without blanks at its end; good until the next line is read
   uint64_t begin, end; // in the blob; `end` is past the newline
   uint64_t number;
+  size_t padding; // the blanks that were at its end
   bool was_cleaned;
 } LogLine;
 

@@ -61,6 +61,10 @@ static bool shares_a_function(const DumpIndex *index, const Dump *dump, const Du
   return function == NO_INDEX;
 }
 
+static bool have_a_function_in_common(const DumpIndex *index, const Dump *a, const Dump *b) {
+  return shares_a_function(index, a, b) || shares_a_function(index, b, a);
+}
+
 static bool begins_llvm_compile(const Compile *compile, const Dump *dump) {
   const Dump *first = compile->first_llvm;
   return first && dump->is_whole && dump->header.kind == first->header.kind &&
@@ -83,8 +87,8 @@ static bool begins_compile(const Compile *compile, const Dump *dump, const Dump 
                   dump->header.kind == compile->first->header.kind;
   if (dump->is_whole && whole && dump->level && whole->level)
     return dump->level < whole->level || !str_eq(dump->kernel, whole->kernel);
-  if (restarts && dump->is_whole && whole && !shares_a_function(compile->index, dump, whole) &&
-      !shares_a_function(compile->index, whole, dump))
+  if (restarts && dump->is_whole && whole &&
+      !have_a_function_in_common(compile->index, dump, whole))
     return true;
   // The same input once more.
   return repeats(dump, compile->first) && repeats(next, compile->second) &&
@@ -111,20 +115,43 @@ static bool is_stray_step(const Compile *compile, const Dump *dump) {
 static bool start_fits(const Dump *start, const Dump *first, Warnings *warnings) {
   if (!first->units.count || start->is_generic == first->is_generic)
     return true;
-  warn(warnings, "%s: --input is in %s syntax and the log is not, so they cannot be compared",
-       start->text.path, start->is_generic ? "generic" : "custom");
+  if (warnings)
+    warn(warnings, "%s: --input is in %s syntax and the log is not, so they cannot be compared",
+         start->text.path, start->is_generic ? "generic" : "custom");
   return false;
 }
 
-static void add_series(PassLog *log, Arena *scratch, const Series *series, uint32_t start,
+// The starting IR of the compile that begins with `first`, or NO_INDEX. `starts` holds the whole
+// input, and `parts` those of its parts that no compile has taken.
+static uint32_t take_start(const DumpIndex *index, IdRange starts, IdRange *parts, bool is_first,
+                           const Dump *first, Warnings *warnings) {
+  // A part that does not parse has no dumps, so the next few are tried too.
+  enum { MAX_SKIPPED_PARTS = 16 };
+  const Dump *dumps = index->dumps.items;
+  if (!starts.count || !start_fits(&dumps[starts.first], first, is_first ? warnings : NULL))
+    return NO_INDEX;
+  for (uint32_t i = 0; first->is_whole && i < MIN(parts->count, MAX_SKIPPED_PARTS); i++) {
+    uint32_t part = parts->first + i;
+    if (have_a_function_in_common(index, first, &dumps[part])) {
+      *parts = (IdRange){part + 1, parts->count - i - 1};
+      return part;
+    }
+  }
+  if (is_first && first->header.language == LANGUAGE_MLIR && first->units.count &&
+      !have_a_function_in_common(index, first, &dumps[starts.first]))
+    warn(warnings, "%s: --input has none of the functions in the log's first dump",
+         dumps[starts.first].text.path);
+  return is_first ? starts.first : NO_INDEX;
+}
+
+static void add_series(PassLog *log, Arena *scratch, const Series *series, IdRange starts,
                        Warnings *warnings) {
   Dump *dumps = log->index->dumps.items;
   Compile compile = {.index = log->index};
   U32Vec current = {0};
   uint32_t gap_before = series->gap_before;
-  if (start != NO_INDEX && series->dumps.count &&
-      start_fits(&dumps[start], &dumps[series->dumps.items[0]], warnings))
-    VEC_PUSH(scratch, &current, start);
+  IdRange parts = {starts.first + 1, starts.count ? starts.count - 1 : 0};
+  bool is_first = true;
   for (uint32_t i = 0; i < series->dumps.count; i++) {
     Dump *dump = &dumps[series->dumps.items[i]];
     const Dump *next = i + 1 < series->dumps.count ? &dumps[series->dumps.items[i + 1]] : NULL;
@@ -140,6 +167,11 @@ static void add_series(PassLog *log, Arena *scratch, const Series *series, uint3
       compile = (Compile){.index = log->index};
       current.count = 0;
     }
+    uint32_t start =
+        compile.first ? NO_INDEX : take_start(log->index, starts, &parts, is_first, dump, warnings);
+    if (start != NO_INDEX)
+      VEC_PUSH(scratch, &current, start);
+    is_first = false;
     note_dump(&compile, dump);
     VEC_PUSH(scratch, &current, series->dumps.items[i]);
   }
@@ -151,9 +183,9 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
   DumpIndex *index = ARENA_NEW(arena, DumpIndex, 1);
   *log = (PassLog){.model = model, .index = index};
   index->arena = arena;
-  uint32_t start =
-      start_ir.len ? dump_add_start(index, arena_str(arena, start_ir).ptr, warnings) : NO_INDEX;
-  log->has_start = start != NO_INDEX;
+  IdRange starts =
+      start_ir.len ? dump_add_start(index, arena_str(arena, start_ir).ptr, warnings) : (IdRange){0};
+  log->has_start = starts.count > 0;
 
   Arena scratch = {0};
   VEC(Series) all = {0};
@@ -178,7 +210,7 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
   VEC_EACH (Series, series, &all) {
     if (series->is_tree)
       dump_tree_sort(&scratch, index, &series->dumps);
-    add_series(log, &scratch, series, start, warnings);
+    add_series(log, &scratch, series, starts, warnings);
   }
   arena_free(&scratch);
   return log;
