@@ -116,3 +116,30 @@ def test_function_dumps_tell_the_same_story(irlens, shared, name):
     log, start = corpus / "passes" / "mlir-opt" / name, corpus / "generate/kernels/layers.mlir"
     (op,) = irlens.json("blame", log, "--input", start, "--op", "linalg.matmul")["ops"]
     assert story(op) == ("linalg.matmul", None, ["one-shot-bufferize"], "convert-linalg-to-loops")
+
+
+@pytest.mark.parametrize("count", [3, 40])
+@pytest.mark.parametrize("when", ["Before", "After"])
+def test_ops_are_followed_through_passes_on_each_of_many_functions(irlens, count, when):
+    def function(i, *ops):
+        body = "".join(f'  {op} loc("k.py":{i + 1}:{len(op.split()[2])})\n' for op in ops)
+        return f"func.func @f{i}(%a: i32) {{\n{body}  return\n}}\n"
+
+    def module(*ops):
+        lines = "".join(function(i, *ops) for i in range(count)).splitlines(keepends=True)
+        return "module {\n  " + "  ".join(lines) + "}\n"
+
+    add, wide, xor = "%0 = t.add %a : i32", "%0 = t.add %a : i64", "%1 = t.exclude %a : i32"
+    runs = [("first", module(add, xor), module(add, xor))]
+    for i in range(count):
+        runs.append(("widen", function(i, add, xor), function(i, wide, xor)))
+        runs.append(("prune", function(i, wide, xor), function(i, wide)))
+    runs += [("empty", module(wide), module()), ("last", module(), module())]
+    log = "".join(
+        f"// -----// IR Dump {when} P{flag} ({flag}) //----- //\n{ir[when == 'After']}\n"
+        for flag, *ir in runs
+    )
+    for op, story in (("t.add", (None, ["widen"], "empty")), ("t.exclude", (None, [], "prune"))):
+        ops = irlens.json("blame", "-", "--op", op, stdin=log)["ops"]
+        assert [found["source"][0]["line"] for found in ops] == list(range(1, count + 1))
+        assert [(o["created_by"], o["changed_by"], o["erased_by"]) for o in ops] == [story] * count

@@ -272,3 +272,14 @@ def test_an_attribute_printed_without_its_name_equals_its_alias(irlens, tmp_path
     before = write(tmp_path / "a.mlir", alias + text.format("#layout"))
     after = write(tmp_path / "b.mlir", text.format(inline))
     assert irlens.json("diff", before, after, status=status)["same"] == (status == 0)
+
+
+def test_an_export_with_its_functions_name_is_no_divergence(irlens, tmp_path):
+    function = "func.func @f() {\n  return\n}\n"
+    module = "module {\n  t.export @f {\n    t.done\n  }\n  func.func @f() {\n    return\n  }\n}\n"
+    header = "// -----// IR Dump After CSE (cse){} //----- //\n"
+    first = header.format("") + module
+    alone = write(tmp_path / "a.log", first + header.format("") + function)
+    scope = header.format(" ('func.func' operation: @f)")
+    scoped = write(tmp_path / "b.log", first + scope + module)
+    assert irlens.json("diff", alone, scoped)["first_divergence"] is None

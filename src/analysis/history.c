@@ -3,6 +3,7 @@
 #include "analysis/change.h"
 #include "diff/keys.h"
 #include "diff/show.h"
+#include "ir/mlir_attr.h"
 
 // One state of the IR, and the op behind each of its lines.
 typedef struct {
@@ -211,27 +212,41 @@ static void follow(Walk *walk, uint32_t pass) {
   }
 }
 
-// Moves on to a snapshot, and lays what differs at the door of `pass`.
-static void advance(Walk *walk, SnapshotId snapshot, uint32_t pass) {
-  State *now = walk->now, *next = walk->next;
-  if (snapshot == NO_INDEX || snapshot == now->snapshot)
-    return;
+// Its lines have no ops yet. False if it cannot be read.
+static bool load_next(Walk *walk, SnapshotId snapshot) {
+  State *next = walk->next;
   arena_reset(&next->arena);
   *next = (State){.arena = next->arena, .snapshot = snapshot, .line_ops = NO_INDEX};
   next->text = snapshot_prepare(&next->arena, walk->log, snapshot, walk->warnings);
-  if (!next->text)
-    return;
-  next->ops = no_indices(&next->arena, next->text->code_count);
-  if (now->text && now->text->syntax == next->text->syntax) {
-    follow(walk, pass);
-  } else {
-    for (uint32_t line = 0; line < next->text->code_count; line++)
-      if (next->text->lines.items[line].op_name.len)
-        create_op(walk, line, now->text ? pass : NO_INDEX);
-  }
-  arena_reset(&walk->scratch);
-  walk->now = next;
+  if (next->text)
+    next->ops = no_indices(&next->arena, next->text->code_count);
+  return next->text != NULL;
+}
+
+static void create_missing_ops(Walk *walk, uint32_t pass) {
+  const State *next = walk->next;
+  for (uint32_t line = 0; line < next->text->code_count; line++)
+    if (next->text->lines.items[line].op_name.len && next->ops[line] == NO_INDEX)
+      create_op(walk, line, pass);
+}
+
+static void take_turns(Walk *walk) {
+  State *now = walk->now;
+  walk->now = walk->next;
   walk->next = now;
+  arena_reset(&walk->scratch);
+}
+
+// Moves on to a snapshot, and lays what differs at the door of `pass`.
+static void advance(Walk *walk, SnapshotId snapshot, uint32_t pass) {
+  const State *now = walk->now;
+  if (snapshot == NO_INDEX || snapshot == now->snapshot || !load_next(walk, snapshot))
+    return;
+  if (now->text && now->text->syntax == walk->next->text->syntax)
+    follow(walk, pass);
+  else
+    create_missing_ops(walk, now->text ? pass : NO_INDEX);
+  take_turns(walk);
 }
 
 // `partners` leads from the lines of `text` to those of the present state; NULL if it is that one.
@@ -264,6 +279,145 @@ static uint32_t map_lines(Walk *walk, SnapshotId whole, SnapshotId focus) {
   return index;
 }
 
+// Comparing the whole module after each pass on one function takes time in the square of the number
+// of functions. In a long stretch of such passes, each function is followed by itself.
+enum { LONG_STRETCH = 32 };
+
+typedef struct {
+  uint32_t *ops, count; // for each of its lines
+  SnapshotId snapshot;  // the latest of it alone, or NO_INDEX
+  bool is_unfit;        // the symbol names an op that is no function
+} Function;
+
+typedef struct {
+  Arena arena;
+  Map by_symbol;
+  VEC(Function) functions;
+  U32Vec other_ops;   // for each line outside the functions
+  bool has_namesakes; // two functions share a name
+} Stretch;
+
+static bool dumps_a_function(const Walk *walk, const Pass *pass) {
+  bool has_after = pass->focus.after != NO_INDEX;
+  SnapshotId alone = has_after ? pass->focus.after : pass->focus.before;
+  return pass->symbol.len && pass->parent == NO_INDEX && alone != NO_INDEX &&
+         alone != (has_after ? pass->whole.after : pass->whole.before) &&
+         snapshot_syntax(walk->log, alone) == SYNTAX_MLIR;
+}
+
+static Function *function_named(Stretch *stretch, Str symbol) {
+  uint32_t *index = map_at(&stretch->arena, &stretch->by_symbol, symbol);
+  if (*index == NO_INDEX) {
+    *index = stretch->functions.count;
+    VEC_PUSH(&stretch->arena, &stretch->functions, (Function){.snapshot = NO_INDEX});
+  }
+  return &stretch->functions.items[*index];
+}
+
+// The symbol that a line defines, if any. *count is how many lines that op has if it is a function,
+// and else 0.
+static Str symbol_at(Stretch *stretch, const DiffText *text, uint32_t line, uint32_t *count) {
+  OpId id = text->lines.items[line].op;
+  *count = 0;
+  if (id == NO_INDEX)
+    return (Str){0};
+  const MlirOp *op = &text->module->ops.items[id];
+  bool is_function = str_ends(op->name, S("func"));
+  if (!is_function && op->first_region == NO_INDEX)
+    return (Str){0};
+  while (is_function && line + *count < text->code_count &&
+         text->lines.items[line + *count].number <= op->end_line)
+    ++*count;
+  return arena_str(&stretch->arena, mlir_op_symbol(&stretch->arena, text->module, id));
+}
+
+static void keep_ops(Stretch *stretch, Function *function, const uint32_t *ops, uint32_t count) {
+  function->ops = ARENA_NEW(&stretch->arena, uint32_t, count);
+  function->count = count;
+  for (uint32_t i = 0; i < count; i++)
+    function->ops[i] = ops[i];
+}
+
+static void give_ops(const Function *function, uint32_t *ops, uint32_t count) {
+  for (uint32_t i = 0; function->count == count && i < count; i++)
+    ops[i] = function->ops[i];
+}
+
+static void take_apart(Stretch *stretch, const State *whole) {
+  for (uint32_t line = 0, count; line < whole->text->code_count; line += MAX(count, 1)) {
+    Str symbol = symbol_at(stretch, whole->text, line, &count);
+    Function *function = function_named(stretch, symbol);
+    function->is_unfit |= !count;
+    stretch->has_namesakes |= count && function->count;
+    if (count)
+      keep_ops(stretch, function, &whole->ops[line], count);
+    else
+      VEC_PUSH(&stretch->arena, &stretch->other_ops, whole->ops[line]);
+  }
+}
+
+static void put_together(Walk *walk, Stretch *stretch, SnapshotId whole) {
+  if (!load_next(walk, whole))
+    return;
+  const State *next = walk->next;
+  for (uint32_t line = 0, other = 0, count; line < next->text->code_count; line += MAX(count, 1)) {
+    Str symbol = symbol_at(stretch, next->text, line, &count);
+    if (count)
+      give_ops(function_named(stretch, symbol), &next->ops[line], count);
+    else if (other < stretch->other_ops.count)
+      next->ops[line] = stretch->other_ops.items[other++];
+  }
+  create_missing_ops(walk, PASS_UNSEEN);
+  take_turns(walk);
+}
+
+static void follow_function(Walk *walk, Stretch *stretch, uint32_t index) {
+  const Pass *pass = &walk->history->pipeline->passes.items[index];
+  Transition ir = pass->focus, *texts = &walk->history->pass_texts[index];
+  Function *function = function_named(stretch, pass->symbol);
+  if (function->snapshot == NO_INDEX)
+    function->snapshot = ir.before == NO_INDEX ? ir.after : ir.before;
+  if (walk->now->snapshot != function->snapshot) {
+    if (!load_next(walk, function->snapshot))
+      return;
+    give_ops(function, walk->next->ops, walk->next->text->code_count);
+    create_missing_ops(walk, function->count ? PASS_UNSEEN : NO_INDEX);
+    take_turns(walk);
+  }
+  advance(walk, ir.before, PASS_UNSEEN);
+  texts->before = map_lines(walk, ir.before, ir.before);
+  advance(walk, ir.after, ir.before == NO_INDEX ? PASS_UNSEEN : index);
+  texts->after = map_lines(walk, ir.after, ir.after);
+  function->snapshot = walk->now->snapshot;
+  keep_ops(stretch, function, walk->now->ops, walk->now->text->code_count);
+}
+
+// Follows the long stretch that begins with pass `first`, if one does. Returns the pass after it.
+static uint32_t follow_stretch(Walk *walk, uint32_t first) {
+  const Pass *passes = walk->history->pipeline->passes.items;
+  uint32_t end = first, count = walk->history->pipeline->passes.count;
+  while (end < count && dumps_a_function(walk, &passes[end]))
+    end++;
+  if (end - first < LONG_STRETCH || !walk->now->text || !walk->now->text->module)
+    return first;
+  Stretch stretch = {0};
+  take_apart(&stretch, walk->now);
+  bool fits = !stretch.has_namesakes;
+  SnapshotId whole = NO_INDEX;
+  for (uint32_t i = first; i < end; i++) {
+    fits &= !function_named(&stretch, passes[i].symbol)->is_unfit;
+    Transition ir = passes[i].whole;
+    whole = ir.after != NO_INDEX ? ir.after : ir.before != NO_INDEX ? ir.before : whole;
+  }
+  fits &= whole != NO_INDEX;
+  for (uint32_t i = first; fits && i < end; i++)
+    follow_function(walk, &stretch, i);
+  if (fits)
+    put_together(walk, &stretch, whole);
+  arena_free(&stretch.arena);
+  return fits ? end : first;
+}
+
 static bool is_at(const Walk *walk, const DiffText *goal) {
   return goal && walk->now->text && walk->now->text->meaning == goal->meaning;
 }
@@ -277,6 +431,11 @@ static void walk_passes(Walk *walk, const DiffText *goal) {
     if (pass->parent != NO_INDEX)
       continue;
     advance(walk, ir.before, PASS_UNSEEN);
+    uint32_t end = goal ? i : follow_stretch(walk, i);
+    if (end > i) {
+      i = end - 1;
+      continue;
+    }
     texts->before = map_lines(walk, ir.before, pass->focus.before);
     bool leaves_mlir = transition_is_known(ir) &&
                        snapshot_syntax(walk->log, ir.before) == SYNTAX_MLIR &&

@@ -67,16 +67,24 @@ static uint64_t meaning_of_lines(const DiffText *text, uint32_t first, uint32_t 
 uint64_t diff_symbol_meaning(const DiffText *text, Str symbol) {
   if (!text->module)
     return text->meaning;
+  // IREE gives a function's name to its export too, and each nested module has names of its own.
   Arena scratch = {0};
-  uint64_t meaning = 0;
-  for (uint32_t i = 0; i < text->code_count && !meaning; i++) {
+  uint32_t lines[2] = {0}, counts[2] = {0}; // of other ops, and of functions
+  for (uint32_t i = 0; i < text->code_count; i++) {
     OpId id = text->lines.items[i].op;
-    if (id != NO_INDEX && text->module->ops.items[id].first_region != NO_INDEX &&
-        str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
-      meaning = meaning_of_lines(text, i, text->module->ops.items[id].end_line);
+    if (id == NO_INDEX || text->module->ops.items[id].first_region == NO_INDEX ||
+        !str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
+      continue;
+    bool is_function = str_ends(text->module->ops.items[id].name, S("func"));
+    lines[is_function] = i;
+    counts[is_function]++;
   }
   arena_free(&scratch);
-  return meaning;
+  bool has_function = counts[true] > 0;
+  uint32_t line = lines[has_function];
+  if (counts[has_function] != 1)
+    return 0;
+  return meaning_of_lines(text, line, text->module->ops.items[text->lines.items[line].op].end_line);
 }
 
 const SourceMap *diff_source_map(Arena *arena, const DiffText *text) {
