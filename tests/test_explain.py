@@ -5,6 +5,7 @@ import json
 import re
 
 import pytest
+from archives import unpack
 
 FACTS = ("contiguity", "divisibility", "constancy")
 POINTERS = "tensor<1024x!tt.ptr<f32>>"
@@ -297,3 +298,110 @@ def test_a_pass_log_alone_is_enough(irlens, shared):
     assert (load["line"], load["vector_bits"], load["width_from"]) == (217, 128, "ttgir")
     assert [cause["cause"] for cause in load["buffer_causes"]] == ["negative_offset"]
     assert "tritonamdgpu-convert-buffer-ops" in [record["channel"] for record in load["evidence"]]
+
+
+def constant(name, number):
+    return f"%{name} = arith.constant dense<{number}> : {INTS}\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "causes"),
+    [
+        (f"%j = arith.xori %i, %one : {INTS}", ["opaque_index"]),
+        (f"%j = arith.shrsi %i, %one : {INTS}", ["opaque_index"]),
+        (f"%q = arith.divsi %i, %big : {INTS}\n%j = arith.remsi %q, %big : {INTS}", ["div_mod"]),
+        (f"%q = arith.divsi %i, %ns : {INTS}\n%j = arith.remsi %q, %ns : {INTS}", ["div_mod"]),
+        (
+            f"%q = arith.addi %i, %one : {INTS}\n%j = arith.remsi %q, %ns : {INTS}",
+            ["div_mod", "odd_constant"],
+        ),
+        (
+            f"%q = arith.andi %i, %one : {INTS}\n%odd = arith.cmpi eq, %q, %one : {INTS}\n"
+            f"%j = arith.select %odd, %big, %i : tensor<1024xi1>, {INTS}",
+            ["opaque_index"],
+        ),
+    ],
+)
+def test_no_hint_is_advised_that_the_index_contradicts(irlens, body, causes):
+    load = load_in(irlens, loading(constant("one", 1) + constant("big", 64) + body))
+    assert names(load) == causes
+    assert [cause["promise"] for cause in load["causes"] if cause["promise"]] == []
+
+
+def test_a_hint_that_may_hold_is_advised(irlens):
+    load = load_in(irlens, loading(constant("eight", 8) + f"%j = arith.xori %i, %eight : {INTS}"))
+    assert "tl.max_contiguous" in load["causes"][0]["fix"]
+
+
+def test_one_block_over_a_whole_row_has_no_last_block(irlens):
+    load = load_in(irlens, loading(f"%m = arith.cmpi slt, %i, %ns : {INTS}", "%i", ", %m"))
+    assert load["causes"][0]["fix"].endswith("start the kernel with `n = n // 4 * 4`")
+
+
+def test_a_scalar_load_on_amd_is_read_from_the_assembly(irlens, shared):
+    start = accesses(irlens, shared / "access" / "cases" / "amd_offset_loaded")[0]
+    assert (start["address"], start["vector_bits"], start["estimated"]) == ("scalar", 32, False)
+
+
+@pytest.fixture(scope="module")
+def launched(fixtures, tmp_path_factory):
+    """The trace of `irlens run --target gfx942` on the launched.py beside it, with Triton 3.6."""
+    return unpack(fixtures / "explain" / "launched.tar.xz", tmp_path_factory.mktemp("launched"))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "fix"),
+    [
+        ("even", "start the kernel with `n = n // 8 * 8`, since a launch notes only"),
+        ("odd", "pass a `n` that is a multiple of 16"),
+        ("unspecialised", "`n = n // 8 * 8`, since the launch did not specialise on it"),
+    ],
+)
+def test_the_fix_follows_what_was_launched(irlens, launched, kernel, fix):
+    (cause,) = accesses(irlens, launched, "--kernel", kernel)[0]["causes"]
+    assert fix in cause["fix"]
+    assert bool(cause["promise"]) == (kernel != "odd")
+    assert cause["fixed_bits"] == 128
+
+
+def test_a_helper_is_listed_with_its_caller(irlens, launched):
+    for command in ("explain", "findings"):
+        text = irlens(command, launched, "--kernel", "twice").stdout
+        assert len(set(re.findall(r"called from (launched.py:\d+)", text))) == 2
+
+
+def test_booleans_are_passed_as_bytes_to_get_a_buffer_op(irlens, launched):
+    (cause,) = accesses(irlens, launched, "--kernel", "scaled")[-1]["buffer_causes"]
+    assert cause["fix"].startswith("pass `positive` as bytes")
+
+
+def test_a_scale_for_each_group_is_a_low_finding(irlens, launched):
+    findings = irlens.json("findings", launched, "--kernel", "scaled")["findings"]
+    assert {finding["severity"] for finding in findings} <= {"low"}
+    assert accesses(irlens, launched, "--kernel", "scaled")[1]["fixed_bits"] is None
+
+
+def test_narrow_loads_stop_amds_pipeliner(irlens, launched):
+    findings = irlens.json("findings", launched, "--kernel", "product")["findings"]
+    assert [names(f) for f in findings if f["kind"] == "not_pipelined"] == [["narrow_load"]]
+
+
+def test_the_summary_opens_on_the_findings(irlens, launched):
+    assert irlens(launched).stdout.startswith("Findings\nhigh")
+
+
+def test_findings_and_check_state_their_defaults(irlens):
+    text = loading("", "%i")
+    assert "assuming sm90, 4 warps" in irlens("findings", "-", stdin=text).stdout
+    assert "assuming sm90, 4 warps" in irlens("check", "-", "--min-width", 8, stdin=text).stderr
+
+
+def test_check_fails_on_a_width_that_it_cannot_know(irlens):
+    unknown_op = loading("", "%i").replace("tt.load", "acme.load")
+    block_pointer = """tt.func public @k(%p: !tt.ptr<tensor<32x32xf16>>) {
+      %v = tt.load %p : !tt.ptr<tensor<32x32xf16>>
+      tt.return
+    }"""
+    for text in (unknown_op, block_pointer):
+        found = irlens.json("check", "-", "--min-width", 8, stdin=text, status=1)["violations"]
+        assert [(v["rule"], v["evaluated"]) for v in found] == [("min-width", False)]

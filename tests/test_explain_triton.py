@@ -1,4 +1,7 @@
-"""`irlens explain` against a real Triton, which IRLENS_TRITON_PYTHON names."""
+"""`irlens explain` against real Triton.
+
+IRLENS_TRITON_PYTHON names the Pythons to try, with colons between them.
+"""
 
 import json
 import os
@@ -9,20 +12,25 @@ import pytest
 from explain.fix_kernels import KERNELS
 from explain.random_kernels import random_job
 
-PYTHON = os.environ.get("IRLENS_TRITON_PYTHON")
-pytestmark = pytest.mark.skipif(not PYTHON, reason="IRLENS_TRITON_PYTHON is not set")
+PYTHONS = [path for path in os.environ.get("IRLENS_TRITON_PYTHON", "").split(":") if path]
+pytestmark = pytest.mark.skipif(not PYTHONS, reason="IRLENS_TRITON_PYTHON is not set")
 
 FACTS = ("contiguity", "divisibility", "constancy")
 LOGGED_FACTS = "axis info of pointer: " + ", ".join(rf"{fact} = (\[.*?\])" for fact in FACTS)
 
 
-@pytest.fixture(scope="module")
-def compiled(tmp_path_factory, fixtures):
+@pytest.fixture(scope="module", params=PYTHONS)
+def compiled(request, tmp_path_factory, fixtures):
+    python = os.path.abspath(request.param)
+    path = os.pathsep.join([os.path.dirname(python), os.environ["PATH"]])  # conda's ptxas is there
+
     def compile_all(jobs):
         out = tmp_path_factory.mktemp("compiled")
         (out / "jobs.json").write_text(json.dumps(jobs))
         script = fixtures.parent / "explain" / "compile_kernels.py"
-        subprocess.run([PYTHON, script, out / "jobs.json", out], check=True)
+        subprocess.run(
+            [python, script, out / "jobs.json", out], check=True, env=os.environ | {"PATH": path}
+        )
         return [out / job["name"] for job in jobs]
 
     return compile_all

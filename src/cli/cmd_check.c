@@ -9,6 +9,7 @@ typedef struct {
   const Kernel *kernel;
   Violations violations;
   Vendor vendor;
+  Str assumed; // see dossier_assumptions
 } Outcome;
 
 typedef struct {
@@ -80,6 +81,7 @@ static void visit(void *context, KernelView *view, const Task *task) {
     return;
   Outcome *outcome = &job->outcomes[task->index];
   *outcome = (Outcome){dossier.kernel, .vendor = dossier.explanation->subject.target.vendor};
+  outcome->assumed = dossier_assumptions(task->results, &dossier);
   Violations violations = limits_check(&check->limits, &dossier);
   VEC_EACH (Violation, violation, &violations) {
     violation->message = arena_str(task->results, violation->message);
@@ -205,6 +207,11 @@ static void print_violation(Cli *cli, const Kernel *kernel, const Violation *vio
 
 static void print_verdict(Cli *cli, const Check *check, uint32_t failures) {
   const char *kernels = check->checked == 1 ? "kernel" : "kernels";
+  VEC_EACH (const Outcome, outcome, &check->outcomes)
+    if (outcome->assumed.len) {
+      cli_note(cli, "assuming %s, which the input does not record", outcome->assumed.ptr);
+      break;
+    }
   if (check->unmatched)
     cli_note(cli, "%u of the kernels %s no counterpart in the baseline", check->unmatched,
              check->unmatched == 1 ? "has" : "have");

@@ -31,6 +31,11 @@ Str explain_place(const Explanation *explanation, const ExplainedAccess *access)
   return place_of(subject->arena, frame ? frame : &in_ir);
 }
 
+Str caller_place(Arena *arena, Source source) {
+  const Frame *outermost = source.count ? &source.frames[source.count - 1] : NULL;
+  return outermost == source_user_frame(source) ? (Str){0} : place_of(arena, outermost);
+}
+
 static void say(const Printer *p, const char *label, Style style, Str text) {
   if (text.len)
     prose_print(p->term, label, style, text, STYLE_PLAIN, (Str){0});
@@ -135,6 +140,9 @@ static void print_heading(const Printer *p, const ExplainedAccess *access) {
     term_printf(term, STYLE_DIM, ", in a loop");
   if (access->copies > 1)
     term_printf(term, STYLE_DIM, ", %u copies", access->copies);
+  Str caller = caller_place(p->arena, access->access->source);
+  if (caller.len)
+    term_printf(term, STYLE_DIM, ", called from %s", caller.ptr);
   term_newline(term);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/findings_print.h"
 
+#include "cli/explain_print.h"
 #include "cli/kernel_print.h"
 #include "cli/prose.h"
 
@@ -21,19 +22,25 @@ static Str place_name(Arena *arena, const FindingPlace *place) {
 static void print_places(Cli *cli, const Finding *finding) {
   Term *out = &cli->out;
   const Frame *previous = NULL;
+  Str previous_caller = {0};
   uint32_t shown = 0, left = finding->places.count;
   for (const FindingPlace *place = finding->places.items; left && shown < MAX_PLACES_SHOWN;
        place++, left--) {
     const Frame *frame = source_user_frame(place->source);
+    Str caller = caller_place(&cli->arena, place->source);
     if ((!frame && place->stage == STAGE_COUNT) ||
-        (frame && previous && frame->line == previous->line && str_eq(frame->file, previous->file)))
+        (frame && previous && frame->line == previous->line &&
+         str_eq(frame->file, previous->file) && str_eq(caller, previous_caller)))
       continue;
     previous = frame;
+    previous_caller = caller;
     shown++;
     term_spaces(out, INDENT);
     term_text(out, STYLE_PLACE, place_name(&cli->arena, place));
     term_spaces(out, place->text.len ? 2 : 0);
     term_text(out, STYLE_PLAIN, place->text);
+    if (caller.len)
+      term_printf(out, STYLE_DIM, "  called from %s", caller.ptr);
     term_newline(out);
   }
   if (left)
@@ -111,13 +118,20 @@ void print_finding_list(Cli *cli, const Model *model, const Ranking *ranking, ui
   if (count > limit)
     term_printf(&cli->out, STYLE_DIM, "\nand %u more, which `irlens findings` lists\n",
                 count - limit);
+  if (ranking->assumed.len)
+    term_printf(&cli->out, STYLE_DIM, "%sassuming %s, which the input does not record\n",
+                count ? "\n" : "", ranking->assumed.ptr);
+  if (ranking->without_ir)
+    term_printf(&cli->out, STYLE_DIM, "%s%u kernel%s no TTIR or TTGIR, and so only spills count\n",
+                count ? "\n" : "", ranking->without_ir,
+                ranking->without_ir == 1 ? " has" : "s have");
 }
 
 void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
   if (!ranking->judged)
     return;
-  term_newline(&cli->out);
   if (ranking->findings.count)
     term_printf(&cli->out, STYLE_BOLD, "Findings\n");
   print_finding_list(cli, model, ranking, limit);
+  term_newline(&cli->out);
 }

@@ -8,6 +8,6 @@
 Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels);
 // The first `limit` findings.
 void print_finding_list(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit);
-// The same as a section of a summary, with its heading. Prints nothing if no kernel could be
-// judged.
+// The same as the opening section of a summary, with its heading. Prints nothing if no kernel could
+// be judged.
 void print_findings(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit);

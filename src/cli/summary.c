@@ -51,13 +51,13 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
     cli_json_end(cli, &json);
     return STATUS_OK;
   }
+  print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
   if (kernels.count == 1)
     print_kernel_detail(
         &cli->out,
         view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
   else if (kernels.count)
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
-  print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
   if (kernels.count) {
     uint32_t worst = ranking.findings.count ? ranking.findings.items[0].kernel : kernels.items[0];
     print_next_steps(cli, model, &model->kernels.items[worst], kernels.count == 1, paths);

@@ -50,6 +50,9 @@ class Kernel:
     def fixed(self, cause):
         """Does what the fix says, going by its words alone."""
         fix = cause["fix"]
+        rounding = re.search(r"start the kernel with `(.+?)`", fix)
+        if rounding and self.prefers_hint:
+            return replace(self, body=f"\n{rounding[1]}{self.body}")
         hint = re.search(r"replace `(.+?)` with `(.+?)`", fix)
         if hint and (self.prefers_hint or not fix.startswith("pass")):
             return self.rewriting(*hint.groups())
@@ -101,6 +104,19 @@ KERNELS = [
     ),
     Kernel(
         "odd_pitch", "odd_constant", "src=*bf16:16 dst=*fp32:16 pitch=1030 WIDTH=1024", RMS_NORM
+    ),
+    Kernel(
+        "pitch_and_bound",
+        "stride_alignment",
+        "src=*fp16:16 dst=*fp32:16 pitch=i32 WIDTH=2048",
+        RMS_NORM.replace("pitch + cols)", "pitch + cols, mask=cols < pitch)"),
+        True,
+    ),
+    Kernel(
+        "wrapped_columns",
+        "div_mod",
+        f"{SUMS} pitch=1 step=i32:16 height=i32 ROWS=32 COLS=64",
+        COLUMN_SUMS.replace("(0, ROWS)", "(0, ROWS) % height"),
     ),
     Kernel("ragged_size", "mask_bound", "src=*i8:16 dst=*i8:16 size=i32 BLOCK=4096", SCALE),
     Kernel(

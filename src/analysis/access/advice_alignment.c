@@ -1,30 +1,50 @@
 // Addresses and bounds that are not known to be multiples.
 #include "analysis/access/adviser.h"
 
-// A hint on an argument itself leaves no trace in the IR, so it goes on a product of it. Rounding
-// works anywhere.
-static void fix_argument(Adviser *a) {
+// Where a mask compares a bare `tl.arange`, one block spans the whole row.
+static bool has_several_blocks(const Adviser *a) {
+  for (Demand at = a->demand; at.parent != NO_INDEX;) {
+    at = a->inquiry->demands.items[at.parent];
+    const AxisNode *node = adviser_node(a, at.value);
+    if (node->rule != RULE_COMPARE)
+      continue;
+    uint32_t index = is_uniform(a->inquiry->facts, node->inputs.items[0], at.dim);
+    return adviser_node(a, value_unwrapped(a->module, node->inputs.items[index]))->rule !=
+               RULE_RANGE ||
+           adviser_user(a).value != at.value;
+  }
+  return true;
+}
+
+// A hint on an argument itself leaves no trace in the IR, so it goes on a product of it. That
+// helps no other use of the argument, as in the mask. Rounding works anywhere.
+static Str promise_multiple(Adviser *a) {
   Demand user = adviser_user(a);
+  const AxisNode *node = adviser_node(a, user.value);
+  if (node->rule != RULE_MUL || node->is_tensor ||
+      a->inquiry->facts->graph->users[a->demand.value].count > 1)
+    return promise_rounded(a, a->demand.value, a->demand.want);
+  const char *product = expression_for(a, user.value);
+  a->advice.cause.promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, product, user.want);
+  return replacement_words(a, product,
+                           PHRASE(a, "tl.multiple_of(%s, %" PRId64 ")", product, user.want));
+}
+
+static void fix_argument(Adviser *a) {
   Cause *cause = &a->advice.cause;
-  int64_t want = a->demand.want;
-  edit_launch(a, a->demand.value);
-  if (a->demand.purpose == FOR_BOUND) {
-    cause->fix =
-        PHRASE(a, "pass a `%s` that is a multiple of 16, or mask only the last block", a->name);
+  Figure launched = launched_divisor(a, a->demand.value);
+  if (fix_by_rounding(a, a->demand.value, launched))
     return;
-  }
-  Str other = PHRASE(a, "start the kernel with `%s = %s // %" PRId64 " * %" PRId64 "`", a->name,
-                     a->name, want, want);
-  if (adviser_node(a, user.value)->rule == RULE_MUL && !adviser_node(a, user.value)->is_tensor) {
-    const char *product = expression_for(a, user.value);
-    other = replacement_words(a, product,
-                              PHRASE(a, "tl.multiple_of(%s, %" PRId64 ")", product, user.want));
-    cause->promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, product, user.want);
-  }
-  cause->fix = PHRASE(a,
-                      "pass a `%s` that is a multiple of 16; or, if it is always a multiple of "
-                      "%" PRId64 ", %s",
-                      a->name, want, other.ptr);
+  edit_launch(a, a->demand.value);
+  cause->fix = PHRASE(a, "pass a `%s` that is a multiple of 16", a->name);
+  if (a->demand.purpose == FOR_BOUND && has_several_blocks(a))
+    cause->fix = PHRASE(a, "%s, or mask only the last block", cause->fix.ptr);
+  else if (!launched.known)
+    cause->fix = PHRASE(a, "%s; or, if it is always a multiple of %" PRId64 ", %s", cause->fix.ptr,
+                        a->demand.want, promise_multiple(a).ptr);
+  else if (launched.value > 1)
+    cause->fix = PHRASE(a, "%s (or, for a smaller gain, %s)", cause->fix.ptr,
+                        promise_rounded(a, a->demand.value, launched.value).ptr);
 }
 
 static void unaligned_pointer(Adviser *a) {
@@ -74,7 +94,8 @@ void advise_odd_constant(Adviser *a) {
   Figure written = is_range ? figure_of(a->node->number) : op_constant(a->module, a->node->op);
   int64_t number = figure_or(written, figure_of(a->node->number)).value;
   int64_t padded = rounded_up(number, a->demand.want);
-  const char *noun = is_range ? "start" : nouns[a->demand.purpose];
+  bool is_term = is_bound && adviser_node(a, user.value)->rule != RULE_COMPARE;
+  const char *noun = is_range ? "start" : is_term ? "term" : nouns[a->demand.purpose];
   bool in_loop = mlir_role(a->module, adviser_node(a, user.value)->op) == ROLE_LOOP;
   const char *where = is_range  ? PHRASE(a, "of `%s`", expression_for(a, a->demand.value)).ptr
                       : in_loop ? "of the loop"
@@ -84,8 +105,9 @@ void advise_odd_constant(Adviser *a) {
   cause->source = name_source(a->site->stage->namer, is_range ? a->demand.value : user.value);
   cause->why = PHRASE(a, "the %s %" PRId64 " %s is not a multiple of %" PRId64, noun, number, where,
                       a->demand.want);
+  bool can_peel = is_bound && has_several_blocks(a);
   cause->fix =
       PHRASE(a, "pad the data so that this %s is a multiple of %" PRId64 ", such as %" PRId64 "%s",
-             noun, a->demand.want, padded, is_bound ? ", or mask only the last block" : "");
+             noun, a->demand.want, padded, can_peel ? ", or mask only the last block" : "");
   edit_constant(a, a->demand.value, padded);
 }

@@ -77,8 +77,11 @@ static bool fix_divisor(Adviser *a) {
                a->demand.want, padded);
     edit_constant(a, divisor, padded);
   } else if (is_scalar_argument(a, divisor)) {
+    Figure launched = launched_divisor(a, divisor);
+    if (fix_by_rounding(a, divisor, launched))
+      return true;
     cause->fix = PHRASE(a, "pass a `%s` that is a multiple of 16", words_for(a, divisor));
-    if (a->demand.fact == CONTIGUITY)
+    if (a->demand.fact == CONTIGUITY && !launched.known && hint_may_hold(a))
       cause->fix = PHRASE(a, "%s, or %s", cause->fix.ptr, promise_runs(a).ptr);
     edit_launch(a, divisor);
   }

@@ -1,9 +1,13 @@
 #include "analysis/access/adviser.h"
 
+#include "analysis/access/refute.h"
 #include "analysis/axis/arithmetic.h"
+#include "analysis/launches/summary.h"
+#include "model/launch.h"
 
 // A launch tells the compiler whether an integer or an address is a multiple of this, and no more.
 enum { LAUNCH_DIVISOR = 16 };
+enum { MAX_SAMPLED_LAUNCHES = 32 };
 
 const AxisNode *adviser_node(const Adviser *a, ValueId value) {
   return &a->inquiry->facts->graph->nodes.items[value];
@@ -70,6 +74,47 @@ void edit_launch(Adviser *a, ValueId argument) {
   edit_node(a, argument, with_hint(a, *adviser_node(a, argument), DIVISIBILITY, LAUNCH_DIVISOR));
 }
 
+Figure launched_divisor(const Adviser *a, ValueId argument) {
+  const TraceRecords *launches = &kernel_events(view_kernel(a->site->subject->view))->launches;
+  uint32_t sampled = MIN(launches->count, MAX_SAMPLED_LAUNCHES);
+  Str name = str_of(words_for(a, argument));
+  Figure divisor = {0};
+  Arena scratch = {0};
+  Warnings ignored = {0};
+  for (uint32_t i = 0; i < sampled; i++, arena_reset(&scratch)) {
+    Launch launch = launch_read(
+        &scratch, &launches->items[sample_index(i, sampled, launches->count)], &ignored);
+    Figure passed = json_integer(json_get(launch_argument(&launch, name), "value"));
+    if (passed.known)
+      divisor = figure_of(
+          MIN(axis_power_in(passed.value), divisor.known ? divisor.value : LAUNCH_DIVISOR));
+  }
+  arena_free(&scratch);
+  warnings_free(&ignored);
+  return divisor;
+}
+
+Str promise_rounded(Adviser *a, ValueId argument, int64_t multiple) {
+  const char *name = words_for(a, argument);
+  a->advice.cause.promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, name, multiple);
+  return PHRASE(a, "start the kernel with `%s = %s // %" PRId64 " * %" PRId64 "`", name, name,
+                multiple, multiple);
+}
+
+bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched) {
+  if (launched.value < a->demand.want)
+    return false;
+  int64_t full = FULL_WIDTH_BITS / a->site->access->element_bits;
+  int64_t multiple = MAX(MIN(launched.value, full), a->demand.want);
+  a->advice.cause.fix =
+      PHRASE(a, "%s, since %s", promise_rounded(a, argument, multiple).ptr,
+             launched.value < LAUNCH_DIVISOR
+                 ? "a launch notes only multiples of 16"
+                 : "the launch did not specialise on it, as with `do_not_specialize`");
+  edit_node(a, argument, with_hint(a, *adviser_node(a, argument), DIVISIBILITY, multiple));
+  return true;
+}
+
 // What a hint on the value at fault takes: "4", or "[1, 4]".
 static const char *hint_argument(const Adviser *a) {
   Buf text = {0};
@@ -81,6 +126,25 @@ static const char *hint_argument(const Adviser *a) {
 
 bool takes_hint(const Adviser *a) {
   return mlir_defining_op(a->module, a->demand.value) != NO_INDEX && !a->node->is_region_result;
+}
+
+bool hint_may_hold(const Adviser *a) {
+  const AxisFacts *facts = a->inquiry->facts;
+  AxisRule rule = a->node->rule;
+  bool is_quotient = rule == RULE_DIV || rule == RULE_SHR;
+  if (is_quotient && a->demand.fact != CONSTANCY &&
+      axis_fact(facts, a->node->inputs.items[0], CONTIGUITY, a->demand.dim) > 1)
+    return false;
+  // A remainder has no longer runs than its dividend.
+  if (rule == RULE_REM && a->demand.fact == CONTIGUITY) {
+    Demand dividend = a->demand;
+    dividend.value = value_unwrapped(a->module, a->node->inputs.items[0]);
+    bool repeats = adviser_node(a, dividend.value)->rule == RULE_DIV;
+    dividend.value = a->node->inputs.items[0];
+    if (repeats || hint_is_refuted(facts->graph, dividend))
+      return false;
+  }
+  return !hint_is_refuted(facts->graph, a->demand);
 }
 
 Str replacement_words(const Adviser *a, const char *old, Str with) {
@@ -104,7 +168,8 @@ void fix_with_hint(Adviser *a, const char *lead) {
   int64_t want = a->demand.want;
   AxisNode node = with_hint(a, *a->node, a->demand.fact, want);
   Str words;
-  if (!takes_hint(a) || (a->node->is_pointer && a->demand.fact != DIVISIBILITY))
+  if (!takes_hint(a) || (a->node->is_pointer && a->demand.fact != DIVISIBILITY) ||
+      !hint_may_hold(a))
     return;
   if (a->demand.fact == CONTIGUITY) {
     words = promise_runs(a);

@@ -41,6 +41,14 @@ void edit_launch(Adviser *a, ValueId argument);
 
 // The compiler keeps a hint only on the result of a plain op.
 bool takes_hint(const Adviser *a);
+// False where the kernel's own arithmetic shows that a hint on the value at fault would be false.
+bool hint_may_hold(const Adviser *a);
+// The largest power of two, up to 16, that divides what recorded launches passed for an argument.
+Figure launched_divisor(const Adviser *a, ValueId argument);
+// Sets the promise, and returns the words for rounding an argument down to a multiple.
+Str promise_rounded(Adviser *a, ValueId argument, int64_t multiple);
+// Where the launches already pass a good enough multiple, the fix is to tell the compiler so.
+bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched);
 Str replacement_words(const Adviser *a, const char *old, Str with);
 // Sets the promise, and returns the words for the hint that makes runs of the value at fault.
 Str promise_runs(Adviser *a);

@@ -193,8 +193,13 @@ static void follow_contiguity(Inquirer *q) {
       accuse(q, FAULT_STEP);
     ask_input(q, index, CONTIGUITY);
   } else if (rule == RULE_REM) {
-    accuse(q, FAULT_MODULO);
-    ask_input(q, 0, input_fact(q, 0, CONTIGUITY) < q->demand.want ? CONTIGUITY : DIVISIBILITY);
+    // In `i // 784 % 64` the runs are gone before the `%`, which would keep them.
+    bool has_runs = input_fact(q, 0, CONTIGUITY) >= q->demand.want;
+    ValueId dividend = value_unwrapped(q->found.facts->graph->module, input(q, 0));
+    if (has_runs ||
+        (input_fact(q, 1, DIVISIBILITY) < q->demand.want && node_of(q, dividend)->rule != RULE_DIV))
+      accuse(q, FAULT_MODULO);
+    ask_input(q, 0, has_runs ? DIVISIBILITY : CONTIGUITY);
   } else if (rule == RULE_SELECT && !input_is_uniform(q, 1) && !input_is_uniform(q, 2) &&
              (input_is_uniform(q, 0) || input_fact(q, 0, CONSTANCY) >= q->demand.want)) {
     ask_input(q, 1, CONTIGUITY);

@@ -147,9 +147,33 @@ static void examine_alignment(Diagnoser *d, Outcome now, int64_t want) {
             want);
 }
 
+static bool has_fault(Diagnoser *d, const AxisFacts *facts, Demand demand, Fault fault) {
+  VEC_EACH (const Culprit, culprit, &inquire(d->inquirer, facts, demand)->culprits)
+    if (culprit->fault == fault)
+      return true;
+  return false;
+}
+
+// Where no dimension has runs, the one to mend is the one that the data is laid out along: in
+// `(rows % m)[:, None] + cols * stride`, the rows.
+static Demand runs_to_mend(Diagnoser *d, Outcome now, int64_t want) {
+  Demand usual = {site_addresses(&d->site), CONTIGUITY, now.limits.dim, want}, other = usual;
+  uint32_t rank = now.facts->graph->nodes.items[usual.value].rank;
+  if (d->site.run || now.limits.contiguity > 1 || rank < 2 ||
+      !has_fault(d, now.facts, usual, FAULT_STEP))
+    return usual;
+  for (other.dim = rank; other.dim-- > 0;)
+    if (!has_fault(d, now.facts, other, FAULT_STEP) &&
+        (has_fault(d, now.facts, other, FAULT_MODULO) ||
+         has_fault(d, now.facts, other, FAULT_DIVISION) ||
+         has_fault(d, now.facts, other, FAULT_CLAMP)))
+      return other;
+  return usual;
+}
+
 static void examine_values(Diagnoser *d, int64_t want) {
   Outcome now = try_all_fixes(d);
-  examine(d, now.facts, (Demand){site_addresses(&d->site), CONTIGUITY, now.limits.dim, want}, want);
+  examine(d, now.facts, runs_to_mend(d, now, want), want);
   now = try_all_fixes(d);
   want = MIN(want, now.limits.contiguity);
   examine_alignment(d, now, want);
@@ -221,8 +245,9 @@ static Diagnosis conclude(Diagnoser *d, int64_t elements) {
     is_tried |= advice->is_tried;
     is_known &= strcmp(advice->cause.name, "unknown") != 0;
   }
-  if (is_tried && is_known)
-    diagnosis.fixed_bits = figure_of(bits * limits_least(try_all_fixes(d).limits));
+  int64_t reached = is_tried && is_known ? limits_least(try_all_fixes(d).limits) : 0;
+  if (reached > elements) // else it takes a rewrite that cannot be tried
+    diagnosis.fixed_bits = figure_of(bits * reached);
   sort_advice(d);
   VEC_EACH (Advice, advice, &d->advice) {
     if (strcmp(advice->cause.name, "unknown") != 0)

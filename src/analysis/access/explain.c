@@ -184,6 +184,8 @@ static void find_causes(Explainer *e, ExplainedAccess *out, const Measured *writ
 // The widest instruction, unless the copies of the access differ and one matches this copy.
 static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
   const U32Vec *widths = isa_widths_of(e->arena, &e->isa, out->access);
+  if (!widths && isa_has_scalar_load(e->subject->view, &e->isa, out->access))
+    out->origin = WIDTH_FROM_ISA;
   if (!widths || (out->lowered ? out->lowered : out->access)->form == ADDRESS_DESCRIPTOR)
     return;
   bool copies_differ = copies_of(&e->ttir, key)->count > 1 || copies_of(&e->ttgir, key)->count > 1;

@@ -2,6 +2,7 @@
 
 #include "analysis/counts.h"
 #include "io/file.h"
+#include "ir/asm.h"
 
 // Assemblers split a path into a folder and a name in their own ways, so only the name counts.
 Str access_site_key(Arena *arena, AccessKind kind, Source source) {
@@ -66,4 +67,41 @@ const U32Vec *isa_widths_of(Arena *arena, const IsaWidths *isa, const Access *ac
       return &isa->widths.items[index];
   }
   return NULL;
+}
+
+static Str scalar_key(Arena *arena, Source source, uint32_t bits) {
+  Str site = access_site_key(arena, ACCESS_LOAD, (Source){source.frames, 1});
+  return arena_printf(arena, "%.*s %u", STR_ARG(site), bits);
+}
+
+static void read_scalar_loads(KernelView *view, IsaWidths *isa) {
+  static const struct {
+    Str name;
+    uint32_t bits;
+  } loads[] = {{S_INIT("s_load_dword"), 32},
+               {S_INIT("s_load_b32"), 32},
+               {S_INIT("s_load_dwordx2"), 64},
+               {S_INIT("s_load_b64"), 64}};
+  Arena *arena = view_arena(view);
+  const SourceMap *map = view_map(view, STAGE_AMDGCN);
+  AsmReader reader = asm_reader(ISA_AMDGCN, view_text(view, STAGE_AMDGCN));
+  for (AsmStatement statement; asm_next(&reader, &statement);)
+    for (size_t i = 0; i < COUNT_OF(loads); i++) {
+      if (!str_eq(statement.name, loads[i].name))
+        continue;
+      Source source = source_map_at(map, statement.line);
+      if (source.count)
+        *map_at(arena, &isa->scalars, scalar_key(arena, source, loads[i].bits)) = 1;
+    }
+  isa->has_read_scalars = true;
+}
+
+bool isa_has_scalar_load(KernelView *view, IsaWidths *isa, const Access *access) {
+  if (isa->stage != STAGE_AMDGCN || !isa->widths.count || access->form != ADDRESS_SCALAR ||
+      access->kind != ACCESS_LOAD || !access->source.count)
+    return false;
+  if (!isa->has_read_scalars)
+    read_scalar_loads(view, isa);
+  Str key = scalar_key(view_arena(view), access->source, access->element_bits);
+  return map_get(&isa->scalars, key) != NO_INDEX;
 }

@@ -11,8 +11,14 @@ typedef struct {
   Stage stage; // STAGE_COUNT without an ISA
   Map by_site;
   VEC(U32Vec) widths; // distinct, in bits
+  // AMD's scalar loads, by site and width. They are read when the first is asked for.
+  bool has_read_scalars;
+  Map scalars;
 } IsaWidths;
 
 IsaWidths isa_widths_read(KernelView *view);
 // NULL if no instruction has the access's source.
 const U32Vec *isa_widths_of(Arena *arena, const IsaWidths *isa, const Access *access);
+// Whether AMD's scalar unit loads this access. It also loads the kernel's arguments, under any
+// source, so this only confirms the width of the element.
+bool isa_has_scalar_load(KernelView *view, IsaWidths *isa, const Access *access);

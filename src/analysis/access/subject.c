@@ -37,6 +37,7 @@ static void choose_target(Subject *subject, Target given, const MlirModule *modu
   *target = given.vendor ? given : view_kernel(subject->view)->target;
   if (!target->vendor)
     target->vendor = vendor_in_text(module);
+  subject->is_vendor_assumed = !target->vendor;
   if (!target->vendor)
     target->vendor = VENDOR_NVIDIA;
   if (!target->arch.len && usual_arch[target->vendor].len) {

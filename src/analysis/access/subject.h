@@ -26,6 +26,7 @@ typedef struct {
   Arena *arena; // the view's
   DebugTrace *trace;
   Target target; // never of an unknown vendor
+  bool is_vendor_assumed;
   TritonVersion version;
   int64_t num_warps, warp_size, num_ctas;
   StrVec assumed; // each default that was taken, such as "4 warps (--num-warps)"

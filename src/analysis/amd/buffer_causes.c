@@ -67,6 +67,9 @@ static void explain_form(Adviser *a) {
     fix = "advance the scalar `%1$s` in the loop, and access `%1$s + offsets`";
   } else if (kind == OP_CONVERT_LAYOUT) {
     shape = "the pointers change layout after the offsets are added";
+  } else if (kind == OP_BITCAST && str_contains(a->module->ops.items[op].text, S("ptr<i1>"))) {
+    shape = "Triton casts pointers to booleans after the offsets are added";
+    fix = "pass `%1$s` as bytes, with `.view(torch.int8)`";
   } else if (kind == OP_BITCAST) {
     shape = "the pointers are cast to another type after the offsets are added";
     fix = "cast `%1$s` first, and add offsets with known bounds to that";

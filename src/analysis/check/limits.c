@@ -1,6 +1,8 @@
 #include "analysis/check/limits.h"
 
+#include "analysis/axis/graph.h"
 #include "analysis/intel/block_io.h"
+#include "ir/mlir_loc.h"
 
 typedef struct {
   const Limits *limits;
@@ -96,12 +98,41 @@ static void check_instruction_widths(Gate *g) {
   }
 }
 
+// An unknown op that takes a tensor of pointers may be an access. A prefetch loads no register.
+static void check_unknown_ops(Gate *g, const char *rule) {
+  const Explanation *explanation = g->dossier->explanation;
+  const Subject *subject = &explanation->subject;
+  const SubjectStage *stage = subject->ttir.module ? &subject->ttir : &subject->ttgir;
+  const MlirModule *module = stage->module;
+  for (OpId id = 0; id < module->ops.count; id++) {
+    const MlirOp *op = &module->ops.items[id];
+    ValueId first = op->kind == OP_UNKNOWN ? mlir_operand(module, id, 0) : NO_INDEX;
+    if (first == NO_INDEX || str_contains(op->name, S("prefetch")))
+      continue;
+    const AxisNode *nodes = stage->facts->graph->nodes.items;
+    if (!nodes[first].is_pointer || !nodes[first].is_tensor || op->first_region != NO_INDEX)
+      continue;
+    Source source = mlir_location(g->arena, module, op->loc).source;
+    if (!limits_ignore_source(g->limits, source))
+      at_op(g,
+            violate(g, rule,
+                    "cannot be evaluated, because `%.*s`, an op that irlens has no rule "
+                    "for, may access memory",
+                    STR_ARG(op->name)),
+            explanation_stage(explanation), id, source)
+          ->unevaluated = true;
+  }
+}
+
 static void check_widths(Gate *g) {
   Figure limit = g->limits->min_width;
+  check_unknown_ops(g, "min-width");
   VEC_EACH (const ExplainedAccess, explained, &g->dossier->explanation->accesses) {
     const char *kind = access_kind_name(explained->access->kind);
-    if (!access_is_per_thread(explained) || explained->block_io ||
-        explained->access->kind == ACCESS_ATOMIC || explained->bits.value >= limit.value)
+    bool has_width =
+        access_is_per_thread(explained) || explained->access->form == ADDRESS_BLOCK_POINTER;
+    if (!has_width || explained->block_io || explained->access->kind == ACCESS_ATOMIC ||
+        explained->bits.value >= limit.value)
       continue;
     const char *reason = reason_for(g, explained, &explained->causes);
     if (!reason)
@@ -158,9 +189,10 @@ static void check_spills(Gate *g) {
 // False if the rule does not apply to the kernel, or cannot be evaluated.
 static bool applies_to(Gate *g, const char *rule, Vendor vendor) {
   const Dossier *dossier = g->dossier;
-  Vendor actual = dossier->kernel->target.vendor;
-  if (dossier->explanation->subject.target.vendor == vendor)
-    actual = vendor;
+  const Subject *subject = &dossier->explanation->subject;
+  Vendor actual = subject->target.vendor;
+  if (subject->is_vendor_assumed)
+    actual = VENDOR_UNKNOWN;
   if (actual == VENDOR_UNKNOWN)
     cannot_evaluate(g, rule, "the target is unknown; give --target");
   else if (actual == vendor && !has_ir(g))
@@ -169,6 +201,7 @@ static bool applies_to(Gate *g, const char *rule, Vendor vendor) {
 }
 
 static void check_buffer_ops(Gate *g) {
+  check_unknown_ops(g, "require-buffer-ops");
   VEC_EACH (const ExplainedAccess, explained, &g->dossier->explanation->accesses) {
     const char *reason = access_is_per_thread(explained) && !explained->buffer_op.value
                              ? reason_for(g, explained, &explained->buffer_causes)

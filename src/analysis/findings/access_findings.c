@@ -60,6 +60,16 @@ static Trouble trouble_at(const Collector *c, const ExplainedAccess *explained, 
   };
 }
 
+// How many neighbours share each address. All but one of them hit the cache.
+static double repeats_of(const ExplainedAccess *explained) {
+  const Access *access = explained->access;
+  double repeats = 1;
+  for (uint32_t dim = 0; dim < MIN(explained->address.rank, access->tile.rank); dim++)
+    repeats *=
+        (double)MAX(MIN(explained->address.dims[dim].of[CONSTANCY], access->tile.shape[dim]), 1);
+  return repeats;
+}
+
 static void collect_narrow(Collector *c, const ExplainedAccess *explained) {
   bool is_minor = access_weight(c, explained) < SMALL_TILE_SHARE * c->ideal_cost;
   int64_t bits = explained->bits.value, reachable = explained->full_bits;
@@ -76,6 +86,7 @@ static void collect_narrow(Collector *c, const ExplainedAccess *explained) {
                                    (long long)explained->full_bits);
   trouble.estimated = explained->origin != WIDTH_FROM_ISA;
   trouble.cost *= (double)explained->full_bits * (1 / (double)bits - 1 / (double)reachable);
+  trouble.cost /= repeats_of(explained);
   bool only_size = true;
   VEC_EACH (const Cause, cause, &causes)
     only_size &= is_about_size(cause);

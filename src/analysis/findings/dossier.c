@@ -52,3 +52,13 @@ Source dossier_kernel_source(const Dossier *dossier) {
   Frame definition = view_definition(dossier->view);
   return source_copy(dossier->arena, (Source){&definition, definition.file.len > 0});
 }
+
+Str dossier_assumptions(Arena *arena, const Dossier *dossier) {
+  const Subject *subject = &dossier->explanation->subject;
+  if (!subject->ttir.module || subject->ttgir.module)
+    return (Str){0};
+  Buf text = {0};
+  VEC_EACH (const Str, item, &subject->assumed)
+    buf_printf(&text, "%s%.*s", text.len ? ", " : "", STR_ARG(str_trim(str_before(*item, '('))));
+  return buf_finish(&text, arena);
+}

@@ -27,3 +27,5 @@ bool access_is_per_thread(const ExplainedAccess *explained);
 Str dossier_spill_text(const Dossier *dossier);
 // The kernel's `def`, for what has no line of its own. Empty if that is unknown.
 Source dossier_kernel_source(const Dossier *dossier);
+// The defaults that predictions from a bare TTIR rest on, such as "sm90, 4 warps"; else empty.
+Str dossier_assumptions(Arena *arena, const Dossier *dossier);

@@ -144,6 +144,15 @@ static CauseVec pipelining_causes(const Collector *c, const MlirModule *module, 
                                    "its loads move %lld bits, and an asynchronous copy needs 32",
                                    (long long)body->widest),
                       S("widen the loads; `irlens explain` says how"));
+  // AMD's pipeliner passes over the same loads, except on CDNA 4 and RDNA.
+  if (str_starts(target.arch, S("gfx9")) && !str_starts(target.arch, S("gfx95")) &&
+      c->dossier->explanation->subject.version >= TRITON_3_6 && body->widest &&
+      body->widest < MIN_ASYNC_BITS)
+    return sole_cause(
+        arena, "narrow_load",
+        arena_printf(arena, "its loads move %lld bits, and the pipeliner takes none under 32",
+                     (long long)body->widest),
+        S("widen the loads; `irlens explain` says how"));
   return sole_cause(
       arena, "unknown",
       S("the pipeliner issues no load ahead of its trip; loads under an `if`, and those "

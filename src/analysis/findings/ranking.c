@@ -48,6 +48,8 @@ static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, cons
   const Subject *subject = &dossier.explanation->subject;
   Ranking ranking = {.judged =
                          subject->ttir.module || subject->ttgir.module || dossier.spills.known};
+  ranking.without_ir = ranking.judged && !subject->ttir.module && !subject->ttgir.module;
+  ranking.assumed = dossier_assumptions(arena, &dossier);
   Findings findings = findings_of(&dossier, job->proposes_layouts);
   findings_attribute(&findings, view, job->log, warnings);
   Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
@@ -125,6 +127,8 @@ Ranking findings_rank(KernelSet set, const PassLog *log) {
   Map by_key = {0};
   for (uint32_t i = 0; i < set.kernels.count; i++) {
     all.judged += each[i].judged;
+    all.without_ir += each[i].without_ir;
+    all.assumed = all.assumed.len ? all.assumed : each[i].assumed;
     Map seen = {0}; // a kernel's second finding with one key is the other variants' second
     VEC_EACH (RankedFinding, ranked, &each[i].findings) {
       Str key = variant_key(set.arena, &set.model->kernels.items[ranked->kernel], &ranked->finding);

@@ -16,6 +16,8 @@ typedef struct {
 typedef struct {
   VEC(RankedFinding) findings; // the most costly first
   uint32_t judged;             // kernels that have IR, or a register count, to judge by
+  uint32_t without_ir;         // those of them that have only the count
+  Str assumed;                 // see dossier_assumptions; of the first kernel that has any
 } Ranking;
 
 // In the set's arena. `log` is the model's, or NULL.

@@ -1,0 +1,8 @@
+// Keeps irlens from advising a hint that the kernel's own arithmetic shows to be false.
+#pragma once
+
+#include "analysis/access/culprit.h"
+
+// Whether a sample of the value's elements, in the first two programs, break a hint that would meet
+// the demand. False where they depend on arguments or on memory.
+bool hint_is_refuted(const AxisGraph *graph, Demand demand);
