@@ -45,8 +45,8 @@ typedef struct {
 typedef struct {
   DumpLanguage language;
   uint32_t dump;  // if it is exactly one dump; else NO_INDEX, and it is made of nodes
-  uint32_t node;  // NO_INDEX for `loose`
-  IdRange loose;  // in DumpIndex.loose: functions for which the log shows no module
+  uint32_t node;  // NO_INDEX if the log shows no module
+  IdRange loose;  // in DumpIndex.loose: functions that have no place in `node`
   uint32_t time;  // later replacements do not count
   bool code_only; // without LLVM's metadata and attribute groups
 } Snapshot;

@@ -34,6 +34,7 @@ typedef struct {
   // parent comes first, and its change includes its children's, so the runs without a parent tell
   // the whole story once.
   uint32_t parent;
+  bool is_after_only; // no dump marks its start, so the runs that it ran have no parent
 
   // The whole module, with dumps of single functions spliced in. Each side may be unknown, and
   // the last pass's `after` may be a kernel's LLVM IR although its `before` is MLIR.

@@ -67,12 +67,28 @@ static void add_node(Assembler *a, uint32_t first, uint32_t indent, unsigned dep
   add_range(a, dump, at, outer->end, shift);
 }
 
+// Puts functions at the end of the module that has just been added.
+static void insert_loose(Assembler *a, IdRange loose) {
+  enum { INDENT = 2 };
+  if (!loose.count || !a->out.len)
+    return;
+  size_t end = str_find_last_char(str_head(buf_str(&a->out), a->out.len - 1), '\n') + 1;
+  Buf closing = {0};
+  buf_add(&closing, str_drop(buf_str(&a->out), end));
+  a->out.len = end;
+  for (uint32_t i = loose.count; i-- > 0;) // they were found by reading backwards
+    add_node(a, newest(a, a->index->loose.items[loose.first + i]), INDENT, 1);
+  buf_add(&a->out, buf_str(&closing));
+  buf_free(&closing);
+}
+
 // With the aliases that its dump defines above and below the op.
-static void add_with_aliases(Assembler *a, uint32_t node) {
+static void add_with_aliases(Assembler *a, uint32_t node, IdRange loose) {
   const Unit *units = a->index->units.items;
   const Dump *dump = &a->index->dumps.items[units[a->index->nodes.items[node].unit].dump];
   add_range(a, dump, 0, units[dump->units.first].begin, 0);
   add_node(a, node, 0, 0);
+  insert_loose(a, loose);
   add_range(a, dump, units[dump->units.first].end, dump->text.length, 0);
 }
 
@@ -83,10 +99,10 @@ static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapsh
     const Dump *dump = &index->dumps.items[snapshot->dump];
     add_range(&a, dump, 0, dump->text.length, 0);
   } else if (snapshot->node != NO_INDEX) {
-    add_with_aliases(&a, snapshot->node);
+    add_with_aliases(&a, snapshot->node, snapshot->loose);
   } else {
     for (uint32_t i = 0; i < snapshot->loose.count; i++)
-      add_with_aliases(&a, newest(&a, index->loose.items[snapshot->loose.first + i]));
+      add_with_aliases(&a, newest(&a, index->loose.items[snapshot->loose.first + i]), (IdRange){0});
   }
   arena_free(&a.scratch);
   Str text = buf_finish(&a.out, arena);

@@ -117,12 +117,10 @@ static SnapshotId current_state(Splicer *s) {
   if (s->current != NO_INDEX)
     return s->current;
   IdRange loose = {s->first_loose, s->index->loose.count - s->first_loose};
-  if (s->whole != NO_INDEX)
-    s->current =
-        s->root == NO_INDEX ? snapshot_of_dump(s->index, s->whole) : snapshot_of_node(s, s->root);
-  else if (loose.count)
-    s->current =
-        add_snapshot(s->index, (Snapshot){s->language, NO_INDEX, NO_INDEX, loose, s->time});
+  if (s->whole != NO_INDEX && s->root == NO_INDEX)
+    s->current = snapshot_of_dump(s->index, s->whole);
+  else if (s->root != NO_INDEX || loose.count)
+    s->current = add_snapshot(s->index, (Snapshot){s->language, NO_INDEX, s->root, loose, s->time});
   return s->current;
 }
 
@@ -144,6 +142,7 @@ static Sighting see_whole(Splicer *s, uint32_t dump) {
         (Transition){without_metadata(index, whole.before), without_metadata(index, whole.after)};
   *s = (Splicer){index,    s->scratch,  s->language, s->time,    dump,
                  NO_INDEX, whole.after, s->guessing, s->guessing};
+  s->first_loose = index->loose.count;
   return seen;
 }
 
@@ -172,7 +171,8 @@ static Sighting see_part(Splicer *s, uint32_t dump) {
   if (old != NO_INDEX) {
     index->nodes.items[old].successor = node;
     index->nodes.items[old].replaced_at = ++s->time;
-  } else if (s->whole == NO_INDEX) {
+  } else if (s->whole == NO_INDEX || (s->guessing && s->language == LANGUAGE_MLIR)) {
+    // A borrowed module lacks the functions that were erased before it, as by the inliner.
     VEC_PUSH(index->arena, &index->loose, node);
   } else if (!s->guessing) {
     s->lost_track = true;

@@ -56,13 +56,37 @@ static int compare_runs(const void *left, const void *right) {
   return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
+static Str nesting_key(Arena *arena, const Pass *outer, const Pass *inner) {
+  return arena_printf(arena, "%.*s %.*s", STR_ARG(pass_label(outer)), STR_ARG(pass_label(inner)));
+}
+
+// After dumps alone do not show that a pass ran the ones printed before it, but the other log may.
+static const bool *find_inner_runs(Arena *arena, const Pipeline *pipeline, const Pipeline *other) {
+  bool *is_inner = ARENA_NEW(arena, bool, pipeline->passes.count);
+  Map nestings = {0};
+  VEC_EACH (const Pass, pass, &other->passes)
+    if (pass->parent != NO_INDEX)
+      *map_at(arena, &nestings, nesting_key(arena, &other->passes.items[pass->parent], pass)) =
+          pass->symbol.len > 0;
+  const Pass *passes = pipeline->passes.items;
+  for (uint32_t i = pipeline->passes.count, outer = i - 1; i-- > 0;) {
+    is_inner[i] = passes[i].parent != NO_INDEX ||
+                  (passes[outer].is_after_only && i < outer &&
+                   map_get(&nestings, nesting_key(arena, &passes[outer], &passes[i])) ==
+                       (passes[i].symbol.len > 0));
+    outer = is_inner[i] ? outer : i;
+  }
+  return is_inner;
+}
+
 // The outermost passes. Threads work on functions in any order, so those runs go by function.
-static U32Vec list_passes(Arena *arena, const Pipeline *pipeline) {
+static U32Vec list_passes(Arena *arena, const Pipeline *pipeline, const Pipeline *other) {
+  const bool *is_inner = find_inner_runs(arena, pipeline, other);
   VEC(Run) runs = {0};
   uint32_t stretch = 0;
   for (uint32_t i = 0; i < pipeline->passes.count; i++) {
     const Pass *pass = &pipeline->passes.items[i];
-    if (pass->parent != NO_INDEX)
+    if (is_inner[i])
       continue;
     stretch += !pass->symbol.len;
     VEC_PUSH(arena, &runs, (Run){stretch, pass->symbol, i});
@@ -94,7 +118,7 @@ static void align_passes(Arena *arena, PipelineDiff *diff) {
   U32Vec passes[SIDE_COUNT];
   Sequence labels[SIDE_COUNT];
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    passes[side] = list_passes(arena, diff->pipelines[side]);
+    passes[side] = list_passes(arena, diff->pipelines[side], diff->pipelines[!side]);
     labels[side] = pass_keys(arena, diff->pipelines[side], passes[side], diff->pipelines[!side]);
   }
   const uint32_t *partner = sequence_align(arena, labels[BEFORE], labels[AFTER]);
@@ -188,7 +212,10 @@ static void walk_passes(Walk *walk) {
         // The module around a dump of one function may be pieced together from other times.
         bool is_pieced = run->focus.after != run->whole.after && i + 1 < diff->passes.count;
         latest[side] = pass;
-        walk->state[side] = is_pieced && run->symbol.len ? NO_INDEX : run->whole.after;
+        bool is_part =
+            run->symbol.len || (run->focus.after != NO_INDEX &&
+                                snapshot_syntax(walk->logs[side], run->focus.after) == SYNTAX_MLIR);
+        walk->state[side] = is_pieced && is_part ? NO_INDEX : run->whole.after;
       }
     }
     bool is_last = i + 1 == diff->passes.count;
