@@ -132,7 +132,8 @@ void changes_measure(const Comparer *comparer, Change *changes, uint32_t count) 
     total += change_weight(log, &changes[i]);
     largest = MAX(largest, weight_of(log, changes[i].ir.before) + change_weight(log, &changes[i]));
   }
-  unsigned jobs = (unsigned)MAX(1, MIN(comparer->jobs, MEMORY_BUDGET / MEMORY_PER_BYTE / largest));
+  unsigned jobs =
+      (unsigned)MAX(1, MIN(comparer->jobs, MEMORY_BUDGET / MEMORY_PER_BYTE / MAX(largest, 1)));
 
   // A run ends only where the snapshot that two threads would then read is small beside it.
   Arena arena = {0};

@@ -31,19 +31,22 @@ static void open_chunk(Arena *arena, ArenaChunk *chunk) {
 
 // Faulting in a large chunk 4 KiB at a time costs as much as filling it. The price of huge pages is
 // that the last one in use is resident as a whole.
-static void prefer_huge_pages(char *memory, size_t size) {
-#ifdef MADV_HUGEPAGE
+static ArenaChunk *allocate_chunk(size_t *size) {
   enum { HUGE_PAGE = 2 << 20 };
-  size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
-  if (size > MAX_CHUNK)
-    madvise(memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-#endif
+  if (*size < HUGE_PAGE)
+    return xmalloc(sizeof(ArenaChunk) + *size);
+  size_t whole = (sizeof(ArenaChunk) + *size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+  ArenaChunk *chunk = aligned_alloc(HUGE_PAGE, whole);
+  if (!chunk)
+    out_of_memory();
+  madvise(chunk, whole, MADV_HUGEPAGE);
+  *size = whole - sizeof(ArenaChunk);
+  return chunk;
 }
 
 static void add_chunk(Arena *arena, size_t needed) {
-  size_t size = MAX(needed, MIN(MAX(arena->reserved, MIN_CHUNK), MAX_CHUNK));
-  ArenaChunk *chunk = xmalloc(sizeof *chunk + size);
-  prefer_huge_pages((char *)chunk, size);
+  size_t size = MAX(needed, MIN(MAX(arena->reserved, MIN_CHUNK), MAX_CHUNK - sizeof(ArenaChunk)));
+  ArenaChunk *chunk = allocate_chunk(&size);
   *chunk = (ArenaChunk){.next = arena->chunks, .size = size};
   arena->chunks = chunk;
   arena->reserved += size;

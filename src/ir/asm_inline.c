@@ -94,8 +94,8 @@ static void index_abbreviations(Str section, Str by_code[MAX_ABBREVIATIONS]) {
     by_code[code] = reader.rest;
     bytes_uleb128(&reader);
     bytes_uint(&reader, 1);
-    while (bytes_uleb128(&reader) | bytes_uleb128(&reader))
-      continue;
+    for (uint64_t attribute = 1, form = 1; attribute || form; form = bytes_uleb128(&reader))
+      attribute = bytes_uleb128(&reader);
   }
 }
 

@@ -535,7 +535,7 @@ MlirModule *mlir_parse(Arena *arena, Str text) {
   Arena scratch = {0};
   Parser parser = {.arena = arena, .module = m, .lexer = mlir_lexer(text), .tangled = text.ptr};
   Parser *p = &parser;
-  p->scope.arena = &scratch;
+  p->scope = mlir_scope_new(&scratch, text.len / BYTES_PER_OP + 1);
   BlockId top = add_block(p, NO_INDEX, NO_INDEX);
   advance(p);
   while (p->token.kind != TOK_END) {

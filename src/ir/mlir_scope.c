@@ -8,8 +8,31 @@ static uint32_t live_binding(const MlirScope *scope, uint32_t binding, Str name)
   return is_live ? binding : NO_INDEX;
 }
 
+// NULL unless `name` is such as "%12", with a number that `by_number` has room for.
+static uint32_t *numbered_slot(const MlirScope *scope, Str name) {
+  size_t number = 0;
+  if (name.len < 2 || (name.ptr[1] == '0' && name.len > 2))
+    return NULL;
+  for (size_t i = 1; i < name.len; i++)
+    if (!char_is_digit(name.ptr[i]) ||
+        (number = number * 10 + (size_t)(name.ptr[i] - '0')) >= scope->number_count)
+      return NULL;
+  return &scope->by_number[number];
+}
+
+static uint32_t *slot_of(MlirScope *scope, Str name) {
+  uint32_t *slot = numbered_slot(scope, name);
+  return slot ? slot : map_at(scope->arena, &scope->by_name, name);
+}
+
+MlirScope mlir_scope_new(Arena *arena, size_t likely_values) {
+  return (MlirScope){.arena = arena,
+                     .by_number = ARENA_NEW(arena, uint32_t, likely_values),
+                     .number_count = likely_values};
+}
+
 void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
-  uint32_t *slot = map_at(scope->arena, &scope->by_name, name);
+  uint32_t *slot = slot_of(scope, name);
   VEC_PUSH(scope->arena, &scope->bindings,
            (MlirBinding){name, values, live_binding(scope, *slot, name)});
   *slot = scope->bindings.count - 1;
@@ -17,7 +40,9 @@ void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
 
 ValueId mlir_scope_find(const MlirScope *scope, Str use) {
   Str name = str_before(use, '#'), suffix = str_drop(use, name.len + 1);
-  uint32_t binding = live_binding(scope, map_get(&scope->by_name, name), name), number = 0;
+  const uint32_t *slot = numbered_slot(scope, name);
+  uint32_t binding = live_binding(scope, slot ? *slot : map_get(&scope->by_name, name), name),
+           number = 0;
   if (binding == NO_INDEX || (suffix.len && !str_take_u32(&suffix, &number)))
     return NO_INDEX;
   IdRange values = scope->bindings.items[binding].values;
@@ -40,6 +65,6 @@ void mlir_scope_leave(MlirScope *scope, MlirScopeMark mark, MlirModule *module) 
   for (; scope->bindings.count > mark.bindings; scope->bindings.count--) {
     const MlirBinding *binding = VEC_LAST(&scope->bindings);
     if (binding->hidden != NO_INDEX)
-      *map_at(scope->arena, &scope->by_name, binding->name) = binding->hidden;
+      *slot_of(scope, binding->name) = binding->hidden;
   }
 }

@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
   Arena *arena;
   Map by_name;
+  uint32_t *by_number; // most names are numbers, and near ones are used together
+  size_t number_count;
   VEC(MlirBinding) bindings;
   U32Vec early_uses; // uses that came before their definition, as they may in a CFG
 } MlirScope;
@@ -20,6 +22,7 @@ typedef struct {
   uint32_t bindings, early_uses;
 } MlirScopeMark;
 
+MlirScope mlir_scope_new(Arena *arena, size_t likely_values);
 void mlir_scope_bind(MlirScope *scope, Str name, IdRange values);
 // Takes "%x" or "%x#1".
 ValueId mlir_scope_find(const MlirScope *scope, Str use);

@@ -27,9 +27,9 @@ typedef struct {
 // `module` resolves type aliases, and may be NULL.
 MlirType mlir_parse_type(const MlirModule *module, Str text);
 // Custom syntax seldom prints a result's type as such; ops.def says how to derive it.
-MlirType mlir_value_type(const MlirModule *module, ValueId value);
+MlirType mlir_value_type(const MlirModule *module, ValueId id);
 // The same, also where the text gives the result no name.
-MlirType mlir_result_type(const MlirModule *module, OpId op, uint32_t result);
+MlirType mlir_result_type(const MlirModule *module, OpId id, uint32_t result);
 
 // "f16" for "!tt.ptr<f16>"; the empty Str if `element` is no pointer.
 Str mlir_pointee(Str element);
