@@ -217,3 +217,18 @@ def test_upstream_check_lines(irlens, shared, name):
     expected = checked_verdicts(path.read_text())
     assert len(expected) >= 8
     assert [verdict for verdict, _ in verdicts(irlens, path)] == expected
+
+
+@pytest.mark.parametrize(
+    ("strides", "order", "fix"),
+    [
+        ("%even, %any", "1, 0", "pass 1 for `any`"),
+        ("%any, %even", "0, 1", "pass 1 for `any`"),
+        ("%even, %c68", "1, 0", "make dimension 1 contiguous"),
+    ],
+)
+def test_without_a_unit_stride_order_picks_the_one_to_change(irlens, strides, order, fix):
+    text = block_pointer(strides=strides, order=order)
+    (kernel,) = irlens.json("explain", "-", stdin=text)["kernels"]
+    (cause,) = kernel["accesses"][0]["block_io_causes"]
+    assert cause["fix"].startswith(fix)

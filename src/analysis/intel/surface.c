@@ -252,8 +252,12 @@ static void check_transposition(BlockCheck *c, const Surface *s) {
         ->fix = S("store the matrix row-major");
 }
 
+static Str order_text(const BlockCheck *c, const Surface *s) {
+  return str_after(mlir_bracketed(mlir_op_attr(c->module, s->makers[0], S("order"))), S(":"));
+}
+
 static void check_order(BlockCheck *c, const Surface *s) {
-  Str order = str_after(mlir_bracketed(mlir_op_attr(c->module, s->makers[0], S("order"))), S(":"));
+  Str order = order_text(c, s);
   Str rest = order;
   uint32_t claimed;
   if (!str_take_u32(&rest, &claimed) || claimed >= s->rank ||
@@ -274,6 +278,28 @@ static void check_order(BlockCheck *c, const Surface *s) {
   VEC_PUSH(c->arena, &c->warnings, warning);
 }
 
+// Without a stride of 1 to go by, `order` tells which of the last two was meant to be it.
+static void refuse_strides(BlockCheck *c, const Surface *s) {
+  Str order = order_text(c, s);
+  uint32_t dim;
+  if (!str_take_u32(&order, &dim) || dim != s->rank - 2)
+    dim = s->rank - 1;
+  ValueId stride = listed(c, s, s->makers[0], LIST_STRIDES, dim);
+  Cause *cause = block_refuse(c, "inner_stride", stride,
+                              s->fast_dim < s->rank
+                                  ? "the first stride of 1 is not on one of the last two dimensions"
+                                  : "no stride is the constant 1");
+  if (s->fast_dim < s->rank)
+    cause->fix = arena_printf(c->arena, "list dimension %u last", s->fast_dim);
+  else if (stride != NO_INDEX && value_is_parameter(c->module, value_unwrapped(c->module, stride)))
+    cause->fix =
+        arena_printf(c->arena, "pass 1 for `%s`, by making dimension %u of the tensor contiguous",
+                     block_name(c, stride), dim);
+  else
+    cause->fix =
+        arena_printf(c->arena, "make dimension %u contiguous, and write its stride as 1", dim);
+}
+
 // False if no dimension can be the fast one.
 static bool find_fast_dim(BlockCheck *c, Surface *s) {
   s->fast_dim = s->is_descriptor ? s->rank - 1 : 0;
@@ -287,13 +313,7 @@ static bool find_fast_dim(BlockCheck *c, Surface *s) {
   c->column_major = s->fast_dim == s->rank - 2;
   if (s->fast_dim == s->rank - 1 || c->column_major)
     return true;
-  ValueId last = listed(c, s, s->makers[0], LIST_STRIDES, s->rank - 1);
-  block_refuse(c, "inner_stride", last,
-               s->fast_dim < s->rank
-                   ? "the first stride of 1 is not on one of the last two dimensions"
-                   : "no stride is the constant 1")
-      ->fix =
-      arena_printf(c->arena, "pass 1 as `%s`, or as the stride before it", block_name(c, last));
+  refuse_strides(c, s);
   return false;
 }
 
