@@ -96,7 +96,7 @@ static int read_question(LayoutInput *input, Question *question) {
     return cli_usage_error(cli, "--target is such as sm90, gfx942 or xpu, not '%s'", name.ptr);
   *question = (Question){
       .element_bits = banks_element_bits(mlir_element_bits(input->tensor.element)),
-      .banks = bank_model(target.vendor == VENDOR_INTEL ? S("xpu") : target.arch),
+      .banks = target_banks(target),
       .rules = convert_rules_of(input->version),
       .has_target = name.ptr != NULL,
       .is_store = cli_flag(cli, "store"),

@@ -21,7 +21,7 @@ static void write_lines(JsonWriter *json, const LayoutSurvey *survey, const Layo
   json_end_array(json);
 }
 
-void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
+void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
   const LayoutUse *use = &survey->uses.list.items[id];
   const LaidType *laid = use->laid;
   json_int(json, "id", id);
@@ -39,7 +39,11 @@ void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32
     json_null(json, "bases");
     json_string(json, "error", laid->error);
   }
-  write_lines(json, survey, use);
+}
+
+void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
+  json_layout_identity_fields(json, survey, id);
+  write_lines(json, survey, &survey->uses.list.items[id]);
 }
 
 static void write_layout_id(JsonWriter *json, const char *key, const LayoutSurvey *survey,

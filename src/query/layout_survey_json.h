@@ -6,5 +6,7 @@
 
 // The fields of one item of "layouts".
 void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id);
+// Those of them that need no kernel: all but "ops" and "lines".
+void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id);
 // "accesses", "conversions" and "shared_memory", which name layouts by their "id".
 void json_layout_cost_fields(JsonWriter *json, const LayoutSurvey *survey);

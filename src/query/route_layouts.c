@@ -1,50 +1,7 @@
 // "kernel/N/layouts": the layouts in a kernel's TTGIR, what they cost, and what a grid needs.
+#include "query/layout_page_json.h"
 #include "query/layout_survey_json.h"
 #include "query/route.h"
-
-// The page computes with 32-bit integers, and keeps a pixel for each element.
-enum { MAX_DRAWN_PLACE_BITS = 30, MAX_DRAWN_ELEMENT_BITS = 20 };
-
-static void write_matrix(JsonWriter *json, const char *key, const Matrix *matrix) {
-  json_begin_array(json, key);
-  MATRIX_EACH (column, matrix)
-    json_int(json, NULL, (int64_t)*column);
-  json_end_array(json);
-}
-
-static void write_grid(JsonWriter *json, const KernelLayouts *layouts, const LaidType *laid) {
-  const Layout *layout = laid->layout;
-  if (!layout || layout->bases.count > MAX_DRAWN_PLACE_BITS ||
-      layout_element_bits(layout) > MAX_DRAWN_ELEMENT_BITS) {
-    json_null(json, "grid");
-    return;
-  }
-  Matrix inverse = layout_invert(layout), copies = matrix_kernel(&layout->bases);
-  json_begin_object(json, "grid");
-  write_matrix(json, "places", &inverse);
-  write_matrix(json, "copies", &copies);
-  json_int(json, "element_bits", MAX(laid->element_bits, 8));
-  json_int(json, "banks", layouts->banks.banks);
-  json_end_object(json);
-}
-
-// How each type is spelled, so that the page can find its layout in the text.
-static void write_spellings(JsonWriter *json, const LayoutSurvey *survey) {
-  json_begin_array(json, "types");
-  VEC_EACH (LaidType *const, item, &survey->layouts->types) {
-    const LaidType *laid = *item;
-    uint32_t id = layout_use_of(&survey->uses, laid);
-    if (id == NO_INDEX)
-      continue;
-    json_begin_object(json, NULL);
-    json_string(json, "tensor", laid_shape_text(survey->layouts->arena, laid, false));
-    json_string(json, "encoding", laid->type.encoding);
-    json_string(json, "rest", laid->type.extra);
-    json_int(json, "layout", id);
-    json_end_object(json);
-  }
-  json_end_array(json);
-}
 
 static bool write(const Request *request, Str part, JsonWriter *json) {
   (void)part;
@@ -54,11 +11,11 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   for (uint32_t id = 0; id < survey.uses.list.count; id++) {
     json_begin_object(json, NULL);
     json_layout_use_fields(json, &survey, id);
-    write_grid(json, survey.layouts, survey.uses.list.items[id].laid);
+    json_grid_field(json, survey.layouts, survey.uses.list.items[id].laid);
     json_end_object(json);
   }
   json_end_array(json);
-  write_spellings(json, &survey);
+  json_spellings_field(json, &survey);
   json_layout_cost_fields(json, &survey);
   json_end_object(json);
   return true;

@@ -14,6 +14,18 @@ ConvertRules convert_rules_of(TritonVersion version) {
   return version != TRITON_UNKNOWN && version <= TRITON_3_4 ? CONVERT_AS_3_4 : CONVERT_AS_3_6;
 }
 
+BankModel target_banks(Target target) {
+  return bank_model(target.vendor == VENDOR_INTEL ? S("xpu") : target.arch);
+}
+
+KernelLayouts *module_layouts(Arena *arena, const MlirModule *module) {
+  Str target = str_before(str_after(module->text, S(".target = \"")), '"');
+  KernelLayouts *layouts = ARENA_NEW(arena, KernelLayouts, 1);
+  *layouts = (KernelLayouts){
+      .arena = arena, .module = module, .banks = target_banks(target_parse(arena, target))};
+  return layouts;
+}
+
 KernelLayouts *kernel_layouts(KernelView *view) {
   const Kernel *kernel = view_kernel(view);
   KernelLayouts *layouts = ARENA_NEW(view_arena(view), KernelLayouts, 1);
@@ -21,7 +33,7 @@ KernelLayouts *kernel_layouts(KernelView *view) {
       .view = view,
       .arena = view_arena(view),
       .module = view_module(view, STAGE_TTGIR),
-      .banks = bank_model(kernel->target.vendor == VENDOR_INTEL ? S("xpu") : kernel->target.arch),
+      .banks = target_banks(kernel->target),
   };
   TritonVersion version = version_parse(kernel->triton_version);
   if (version == TRITON_UNKNOWN && layouts->module)

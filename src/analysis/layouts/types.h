@@ -33,6 +33,9 @@ typedef struct {
 } KernelLayouts;
 
 KernelLayouts *kernel_layouts(KernelView *view);
+// For IR outside a kernel. Without a view, it answers nothing about sources.
+KernelLayouts *module_layouts(Arena *arena, const MlirModule *module);
+BankModel target_banks(Target target);
 
 // Where releases differ, for the same attribute. TRITON_UNKNOWN stands for 3.6.
 void layout_suit_version(Layout *layout, const LayoutAttr *attr, TritonVersion version);

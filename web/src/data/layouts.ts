@@ -20,8 +20,6 @@ interface NamedLayout {
   name: string;
   layout: string;
   tensor: string;
-  ops: Record<string, number>;
-  lines: { file: string; line: number }[];
 }
 
 export interface BuiltLayout extends NamedLayout {
@@ -95,11 +93,18 @@ export interface SharedMemory {
   lines: (Site & { buffers: number; bytes: number; bytes_at_peak: number })[];
 }
 
-export interface LayoutsDocument {
+/** The layouts of one text. */
+export interface LayoutIndex {
   /** Each at the index of its `id`. */
   layouts: KernelLayout[];
   /** Each type as the TTGIR spells it: `<tensor, encoding, rest>`. */
   types: { tensor: string; encoding: string; rest: string; layout: number }[];
+}
+
+export type UsedLayout = KernelLayout & { ops: Record<string, number>; lines: { file: string; line: number }[] };
+
+export interface LayoutsDocument extends LayoutIndex {
+  layouts: UsedLayout[];
   accesses: SharedAccess[];
   conversions: Conversion[];
   shared_memory: SharedMemory;

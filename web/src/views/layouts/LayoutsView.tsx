@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { href, type Address } from "../../app/address";
 import type { KernelDocument } from "../../data/kernel";
-import { layoutsRoute, type LayoutOp, type LayoutsDocument } from "../../data/layouts";
+import { layoutsRoute, type LayoutOp, type LayoutsDocument, type UsedLayout } from "../../data/layouts";
 import { useDocument } from "../../data/useDocument";
 import { Value } from "../../ui/Figure";
 import { baseName } from "../../ui/format";
@@ -66,9 +66,9 @@ function Contents({
   );
 }
 
-function Heading({ kernel, subject }: { kernel: KernelDocument; subject: Subject }) {
+function Heading({ kernel, layouts, subject }: { kernel: KernelDocument; layouts: UsedLayout[]; subject: Subject }) {
   const op = subject.access ?? subject.conversion;
-  const layout = subject.sides[0]?.layout;
+  const layout = layouts[subject.sides[0]?.layout.id ?? -1];
   return (
     <header>
       <h2>{subject.title}</h2>
@@ -114,7 +114,7 @@ export function LayoutsView({ kernel, address }: KernelViewProps) {
         <MemoryPage kernel={kernel} memory={data.shared_memory} />
       ) : (
         <article>
-          <Heading kernel={kernel} subject={subject} />
+          <Heading kernel={kernel} layouts={data.layouts} subject={subject} />
           <Scene key={href(layoutsAddress(kernel, subject.keys))} subject={subject} />
         </article>
       )}

@@ -1,6 +1,6 @@
 // What the grids show: one layout, both sides of a conversion, or registers beside the shared memory that they access.
 import type { Address } from "../../app/address";
-import type { Conversion, KernelLayout, LayoutsDocument, SharedAccess } from "../../data/layouts";
+import type { Conversion, KernelLayout, LayoutIndex, LayoutsDocument, SharedAccess } from "../../data/layouts";
 
 export interface Subject {
   title: string;
@@ -13,7 +13,7 @@ export interface Subject {
 
 export const opName = (op: string) => op.slice(op.indexOf(".") + 1);
 
-export function layoutSubject({ layouts }: LayoutsDocument, id: number): Subject | undefined {
+export function layoutSubject({ layouts }: LayoutIndex, id: number): Subject | undefined {
   const layout = layouts[id];
   return (
     layout && {
