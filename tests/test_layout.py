@@ -354,3 +354,55 @@ def test_svg_keeps_the_users_text_as_text(irlens):
     tensor = "tensor<256x256x!tt.ptr<f16>>"
     root = ET.fromstring(irlens("layout", "-l", ROWS, "-t", tensor, "--svg", "-").stdout)
     assert "blocked on 256x256x!tt.ptr<f16>" in [text.text for text in root.iter(f"{SVG}text")]
+
+
+def test_wide_svg_panels_are_stacked(irlens):
+    def corners(tensor):
+        svg = irlens("layout", "-l", ROWS, "-t", tensor, "--to", COLUMNS, "--svg", "-").stdout
+        panels = ET.fromstring(svg).findall(f"{SVG}g")
+        return zip(*(re.findall(r"\d+", panel.get("transform")) for panel in panels), strict=True)
+
+    assert [len(set(values)) for values in corners("tensor<16x64xf16>")] == [1, 2]
+    assert [len(set(values)) for values in corners("tensor<8x8xf16>")] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "given", [["-l", "#columns", "-t", TILE], ["-t", TILE[:-1] + ", #columns>"]]
+)
+def test_a_question_is_about_the_given_layout_not_the_files_first(irlens, costs, given):
+    found = irlens.json("layout", "-i", costs, *given, "--shared", "#plain")
+    assert [layout["layout"] for layout in found["layouts"]] == [COLUMNS]
+    assert found["bank_conflicts"] == 31
+    assert irlens("layout", "-i", costs, *given, "--svg", "-").stdout.startswith("<svg")
+
+
+def test_text_pasted_from_the_ir(irlens, costs):
+    assert bases(irlens, f"#blocked1 = {ROWS}", TILE) == bases(irlens, ROWS, TILE)
+    buffers = "!ttg.memdesc<3x16x8xf16, #plain, #smem, mutable>"
+    assert bases(irlens, PLAIN, buffers) == bases(irlens, PLAIN, "tensor<16x8xf16>")
+    (found,) = irlens.json("layout", "-i", costs, "-t", buffers, "--describe")["layouts"]
+    assert (found["layout"], found["shape"]) == (PLAIN, [16, 8])
+    part = "!ttg.memdesc<16x8xf16, #plain, #smem, mutable, 64x8>"
+    refusal = irlens("layout", "-l", ROWS, "-t", part, "--shared", PLAIN, status=2).stderr
+    assert "the type of the registers" in refusal
+
+
+def test_an_alias_with_several_meanings_is_warned_of(irlens):
+    text = f"#a = {ROWS}\n#b = {ROWS}\n// -----\n#a = {COLUMNS}\n#b = {ROWS}\n"
+    found = irlens.json("layout", "-i", "-", "-t", TILE, "-alias-names=a,b", stdin=text)
+    (warning,) = found["warnings"]
+    line = int(re.match(r"-:(\d+): took this #a; line \d defines another", warning)[1])
+    assert text.splitlines()[line - 1] == f"#a = {found['layouts'][0]['layout']}"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-l", ROWS, "--store"], "--store goes with --shared"),
+        (["-l", ROWS, "--block", "0"], "--block goes with --thread"),
+        (["-l", ROWS, "--color-by", "lane"], "--color-by goes with --svg"),
+        (["--element", "0,0"], "no layout to ask about"),
+    ],
+)
+def test_an_option_is_never_silently_ignored(irlens, arguments, message):
+    assert message in irlens("layout", "-t", TILE, *arguments, status=2).stderr

@@ -121,3 +121,15 @@ def test_specialised_partitions_do_not_share_scratch(irlens, costs):
     memory = irlens.json("layout", "-", stdin=text)["kernels"][0]["shared_memory"]
     assert [buffer["at_peak"] for buffer in memory["buffers"]] == [True, False, True, False]
     assert memory["peak_bytes"] == 2 * 4096
+
+
+def test_an_unknown_cost_is_not_zero(irlens, costs, tmp_path):
+    text = costs.read_text().replace("#columns = #ttg.blocked", "#columns = #future.tiled")
+    memory = irlens.json("layout", "-", stdin=text)["kernels"][0]["shared_memory"]
+    assert memory["peak_bytes"] is None
+    assert {line["line"]: line["bytes"] for line in memory["lines"]} == {3: 5120, 5: None, 6: 4592}
+    assert "without those of unknown size" in irlens("layout", "-", stdin=text).stdout
+    for name in "abcd":
+        (tmp_path / f"{name}.ttgir").write_text(text.replace("@costs", f"@{name}"))
+    first_row = irlens("layout", tmp_path).stdout.splitlines()[1]
+    assert first_row.split()[-3:] == ["n/a", "n/a", "n/a"]

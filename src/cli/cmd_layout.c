@@ -15,6 +15,9 @@ static const char *const questions[] = {"shared", "to", "element", "thread", "de
 static const char *const subjects[] = {"tensor",      "layout",  "input",          "alias-names",
                                        "use-hw-view", "target",  "triton-version", "store",
                                        "block",       "color-by"};
+static const struct {
+  const char *option, *of;
+} modifiers[] = {{"store", "shared"}, {"block", "thread"}, {"color-by", "svg"}};
 
 // NULL if none is given.
 static const char *first_given(const Cli *cli, const char *const *options, size_t count) {
@@ -57,6 +60,10 @@ static bool read_thread(Cli *cli, const Layout *layout, Question *question) {
   return is_valid;
 }
 
+static bool has_same_shape(const Layout *a, const Layout *b) {
+  return a->rank == b->rank && !memcmp(a->axis_bits, b->axis_bits, a->rank * sizeof *a->axis_bits);
+}
+
 static bool has_same_threads(const Layout *a, const Layout *b) {
   return a->input_bits[INPUT_LANE] == b->input_bits[INPUT_LANE] &&
          a->input_bits[INPUT_WARP] == b->input_bits[INPUT_WARP] &&
@@ -76,10 +83,14 @@ static bool suit_question(const LayoutInput *input, Question *question) {
     has_threads = true;
     if (!read_thread(cli, layout, question))
       return false;
+    if (question->shared && !has_same_shape(layout, &question->shared->layout))
+      return !cli_usage_error(cli, "give -t the type of the registers, not of the buffer");
     if (question->to && !has_same_threads(layout, &question->to->layout))
       warn(&cli->warnings, "the layouts have different numbers of lanes, warps or CTAs, so no "
                            "kernel converts between them");
   }
+  if (input->has_question && !input->subjects.count)
+    return !cli_usage_error(cli, "there is no layout to ask about: give -l ATTR or -i FILE");
   const char *option = first_given(cli, (const char *const[]){"shared", "to", "thread"}, 3);
   if (option && !has_threads)
     return !cli_usage_error(
@@ -229,14 +240,19 @@ static int print_grids(const LayoutInput *input) {
 
 static int answer_all(Cli *cli) {
   Str release = cli_text(cli, "triton-version");
-  LayoutInput input = {.cli = cli, .version = version_parse(release)};
+  LayoutInput input = {.cli = cli,
+                       .version = version_parse(release),
+                       .has_question = first_given(cli, questions, COUNT_OF(questions)) != NULL};
   if (release.ptr && input.version == TRITON_UNKNOWN)
     return cli_usage_error(cli, "--triton-version is a version such as 3.6, not '%s'", release.ptr);
+  for (size_t i = 0; i < COUNT_OF(modifiers); i++)
+    if (cli_flag(cli, modifiers[i].option) && !cli_flag(cli, modifiers[i].of))
+      return cli_usage_error(cli, "--%s goes with --%s", modifiers[i].option, modifiers[i].of);
   Question question;
   int status = layout_input_read(&input) ? read_question(&input, &question) : STATUS_FOUND;
   if (status != STATUS_OK)
     return status;
-  if (!cli->json && !first_given(cli, questions, COUNT_OF(questions)))
+  if (!cli->json && !input.has_question)
     return print_grids(&input);
 
   Answer *answers = ARENA_NEW(&cli->arena, Answer, input.subjects.count);

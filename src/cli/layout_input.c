@@ -81,7 +81,8 @@ static bool read_tensor(LayoutInput *input) {
   bool is_shaped = input->tensor.kind != TYPE_SCALAR;
   if (!is_element_type(input->tensor.element) || (is_shaped && !is_one_bracketed_type(text)))
     return fail(cli, "Fail to parse the tensor type argument: %s", text.ptr);
-  return str_starts(str_trim(text), S("tensor<")) ||
+  // A shared layout is only ever seen in a memdesc, so that is the type that users copy.
+  return str_starts(str_trim(text), S("tensor<")) || input->tensor.kind == TYPE_MEMDESC ||
          fail(cli, "Invalid tensor type argument: %s", text.ptr);
 }
 
@@ -107,6 +108,19 @@ static bool is_other_attribute(const LayoutInput *input, Str text) {
   return text.len && char_is_digit(text.ptr[0]);
 }
 
+// A pass log, or a file of several modules, defines one name many times.
+static void warn_if_redefined(const LayoutInput *input, Str name) {
+  const MlirAlias *chosen = input->file ? mlir_alias(input->file, str_trim(name)) : NULL;
+  if (!chosen)
+    return;
+  VEC_EACH (const MlirAlias, other, &input->file->aliases)
+    if (str_eq(other->name, chosen->name) && !str_eq(other->value, chosen->value)) {
+      warn(&input->cli->warnings, "%s:%u: took this %.*s; line %u defines another",
+           cli_text(input->cli, "input").ptr, chosen->line, STR_ARG(chosen->name), other->line);
+      return;
+    }
+}
+
 static bool parse_layout(LayoutInput *input, const char *option, Str text, NamedLayout *named) {
   Cli *cli = input->cli;
   LayoutError error;
@@ -125,7 +139,10 @@ static bool parse_layout(LayoutInput *input, const char *option, Str text, Named
 }
 
 static bool build(const LayoutInput *input, NamedLayout *named, LayoutError *error) {
-  if (!layout_build(&input->cli->arena, named->attr, &input->tensor, &named->layout, error))
+  MlirType tile = layout_attr_storage(named->attr) == IN_REGISTERS
+                      ? input->tensor
+                      : layout_attr_tile(named->attr, &input->tensor);
+  if (!layout_build(&input->cli->arena, named->attr, &tile, &named->layout, error))
     return false;
   layout_suit_version(&named->layout, named->attr, input->version);
   return true;
@@ -135,6 +152,7 @@ static bool read_layout(LayoutInput *input, const char *option, Str text, NamedL
   LayoutError error;
   if (!parse_layout(input, option, text, named))
     return false;
+  warn_if_redefined(input, text);
   if (build(input, named, &error))
     return true;
   print_error(input, option, text, error);
@@ -160,6 +178,7 @@ static bool add_named_aliases(LayoutInput *input) {
       const MlirAlias *alias = mlir_alias(input->file, key);
       if (!alias)
         return fail(cli, "Can't find the layout attribute: %.*s", STR_ARG(name));
+      warn_if_redefined(input, key);
       if (!add_subject(input, "-i", alias->name, alias->value))
         return false;
     }
@@ -237,26 +256,38 @@ static bool open_file(LayoutInput *input, const char *path) {
   return is_usable || fail(cli, "Fail to parse the input file: %s", path);
 }
 
+// The attribute of a pasted line such as `#blocked = #ttg.blocked<...>`. Other text stays as it is.
+static Str without_alias_name(Str text) {
+  Str rest = str_trim_left(text);
+  if (!str_eat(&rest, S("#")) || !str_take_while(&rest, char_is_word).len)
+    return text;
+  rest = str_trim_left(rest);
+  return str_eat(&rest, S("=")) ? str_trim_left(rest) : text;
+}
+
 bool layout_input_read(LayoutInput *input) {
   Cli *cli = input->cli;
   if (!read_tensor(input))
     return false;
-  Str path = cli_text(cli, "input"), text = cli_text(cli, "layout");
+  Str path = cli_text(cli, "input"), text = without_alias_name(cli_text(cli, "layout"));
   if (path.len && !open_file(input, path.ptr))
     return false;
-  if (path.len && !(cli_flag(cli, "alias-names") ? add_named_aliases : add_all_aliases)(input))
+  // A type copied out of the IR brings its own layout. A question is about the layout that was
+  // given, and the file then only lends its aliases.
+  Str given = text.len ? text : input->tensor.encoding;
+  bool by_name = path.len && cli_flag(cli, "alias-names");
+  bool all_of_file = path.len && !by_name && !(input->has_question && given.len);
+  if ((by_name && !add_named_aliases(input)) || (all_of_file && !add_all_aliases(input)))
     return false;
-  if (text.len)
-    return add_subject(input, "-l", (Str){0}, text);
-  // A type copied out of the IR brings its own.
-  return path.len || !input->tensor.encoding.len ||
-         add_subject(input, "-t", (Str){0}, input->tensor.encoding);
+  if (!given.len || (!text.len && (by_name || all_of_file)))
+    return true;
+  return add_subject(input, text.len ? "-l" : "-t", (Str){0}, given);
 }
 
 bool layout_input_option(LayoutInput *input, const char *option, Storage storage,
                          const NamedLayout **result) {
   Cli *cli = input->cli;
-  Str text = cli_text(cli, option);
+  Str text = without_alias_name(cli_text(cli, option));
   if (!text.ptr)
     return true;
   NamedLayout *named = ARENA_NEW(&cli->arena, NamedLayout, 1);

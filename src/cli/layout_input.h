@@ -9,6 +9,7 @@
 typedef struct {
   Cli *cli;
   TritonVersion version;
+  bool has_question; // something other than the grid or the bases is asked for
   Str tensor_text;
   MlirType tensor;
   const MlirModule *file;    // of -i; NULL without it
@@ -18,7 +19,7 @@ typedef struct {
 
 // Those below return false after printing an error, for which the exit status is STATUS_FOUND.
 
-// Given `cli` and `version`, reads -t, -i, -alias-names and -l.
+// Given `cli`, `version` and `has_question`, reads -t, -i, -alias-names and -l.
 bool layout_input_read(LayoutInput *input);
 // Another layout of the same tensor, which may be an alias in the file. *result stays NULL if the
 // option is absent.

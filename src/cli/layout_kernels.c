@@ -12,6 +12,7 @@ typedef struct {
   Str layouts; // its items of the JSON list
   uint32_t layout_count, conflicts, through_memory;
   unsigned worst_ways;
+  bool has_unknown_access, has_unknown_conversion;
 } Result;
 
 typedef struct {
@@ -48,13 +49,17 @@ static void write_kernel(const LayoutSurvey *survey, const Task *task, Result *r
 
 static void count(const LayoutSurvey *survey, Result *result) {
   result->layout_count = survey->uses.list.count;
-  VEC_EACH (const SharedAccess, access, &survey->moves.accesses)
+  VEC_EACH (const SharedAccess, access, &survey->moves.accesses) {
+    result->has_unknown_access |= !access->simulation;
     if (access_has_conflicts(access)) {
       result->conflicts++;
       result->worst_ways = MAX(result->worst_ways, access->simulation->ways);
     }
-  VEC_EACH (const LayoutChange, change, &survey->moves.conversions)
+  }
+  VEC_EACH (const LayoutChange, change, &survey->moves.conversions) {
+    result->has_unknown_conversion |= !change->known;
     result->through_memory += change->conversion.kind == CONVERT_SHARED_MEMORY;
+  }
 }
 
 static void visit(void *context, KernelView *view, const Task *task) {
@@ -109,14 +114,14 @@ static void add_row(Table *table, Row row) {
   table_text_or_na(table, STYLE_DIM, str_head(row.kernel->hash, KERNEL_SHORT_HASH));
   table_text_or_na(table, STYLE_PLAIN, row.kernel->target.arch);
   table_printf(table, STYLE_PLAIN, "%u", result->layout_count);
-  table_printf(table, result->through_memory ? STYLE_WARNING : STYLE_PLAIN, "%u",
-               result->through_memory);
+  table_figure(table, result->through_memory ? STYLE_WARNING : STYLE_PLAIN,
+               (Figure){result->through_memory, !result->has_unknown_conversion});
   table_figure(table, STYLE_PLAIN, row.kernel->shared_bytes);
   if (result->conflicts)
     table_printf(table, STYLE_BAD, "%u op%s, up to %u-way", result->conflicts,
                  result->conflicts == 1 ? "" : "s", result->worst_ways);
   else
-    table_text(table, STYLE_DIM, S("none"));
+    table_text(table, STYLE_DIM, result->has_unknown_access ? S("n/a") : S("none"));
 }
 
 static void print_table(Cli *cli, KernelSet set, const Result *results) {

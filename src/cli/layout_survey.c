@@ -195,9 +195,9 @@ static void print_memory_by_line(Term *out, const LayoutSurvey *survey) {
   VEC_EACH (const SharedLine, line, &lines) {
     table_row(&table);
     table_text(&table, STYLE_PLACE, place_text(layouts->arena, line->source));
-    table_printf(&table, STYLE_PLAIN, "%" PRIu64, line->bytes);
-    table_printf(&table, line->bytes_at_peak ? STYLE_BOLD : STYLE_DIM, "%" PRIu64,
-                 line->bytes_at_peak);
+    table_figure(&table, STYLE_PLAIN, (Figure){(int64_t)line->bytes, !line->has_unknown});
+    table_figure(&table, line->bytes_at_peak ? STYLE_BOLD : STYLE_DIM,
+                 (Figure){(int64_t)line->bytes_at_peak, !line->has_unknown});
     table_text_or_na(&table, STYLE_PLAIN,
                      view_python_line(layouts->view, source_user_frame(line->source)));
   }
@@ -216,8 +216,9 @@ static void print_memory(Term *out, const LayoutSurvey *survey) {
     term_printf(out, STYLE_PLAIN, "%s", total.known ? "" : " no buffers\n");
     return;
   }
-  term_printf(out, STYLE_PLAIN, " an estimated %" PRIu64 " bytes are live at the peak\n",
-              survey->memory.peak_bytes);
+  term_printf(out, STYLE_PLAIN, " an estimated %" PRIu64 " bytes are live at the peak%s\n",
+              survey->memory.peak_bytes,
+              survey->memory.has_unknown ? ", without those of unknown size" : "");
   Table table = {.arena = layouts->arena, .indent = 2};
   table_heading(&table, "LINE\t>TTGIR\tOP\tTENSOR\t>BYTES\tKIND");
   VEC_EACH (const SharedBuffer, buffer, &survey->memory.buffers) {

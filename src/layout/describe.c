@@ -51,6 +51,8 @@ static void describe_warp(Buf *out, const Layout *layout) {
   if (matrix_rank(&held) > filled)
     buf_printf(out, "%" PRIu64 " blocks of ", bit_at(matrix_rank(&held) - filled));
   buf_add(out, buf_str(&extents));
+  if (layout->rank == 1)
+    buf_add(out, filled ? S(" elements") : S(" element"));
   buf_free(&extents);
 }
 

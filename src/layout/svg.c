@@ -7,6 +7,7 @@
 
 // In pixels.
 enum { MARGIN = 16, AXIS_ROOM = 36, TEXT_LINE = 16, MIN_PANEL = 560, SLICE_GAP = 8 };
+enum { MAX_ROW_OF_PANELS = 1400 };
 enum { LABELLED_WIDTH = 48, LABELLED_HEIGHT = 18, PLAIN_GRID = 1024, MAX_PLAIN_CELL = 16 };
 // Larger grids are drawn as runs of one colour, without labels.
 enum { MAX_LABELLED_BITS = 12, MAX_LABELLED_COLUMNS = 64 };
@@ -228,15 +229,19 @@ void layout_svg(Buf *out, const SvgPanel *panels, unsigned count) {
     colors = MAX(colors, MIN(color_count(&panels[i]), MAX_LEGEND));
   uint64_t height =
       bottom + (colors + LEGEND_COLUMNS - 1) / LEGEND_COLUMNS * TEXT_LINE + 2 * MARGIN;
+  // Wide panels go one below the other, where the second is still in sight.
+  bool is_stacked = count * width > MAX_ROW_OF_PANELS && width > height;
+  uint64_t full_width = is_stacked ? width : count * width,
+           full_height = is_stacked ? count * height : height;
   buf_printf(out,
              "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%" PRIu64 "\" height=\"%" PRIu64
              "\" viewBox=\"0 0 %" PRIu64 " %" PRIu64 "\" shape-rendering=\"crispEdges\">\n%s",
-             count * width, height, count * width, height, style);
+             full_width, full_height, full_width, full_height, style);
   for (unsigned i = 0; i < count; i++) {
     grid.panel = &panels[i];
     grid.inverse = layout_invert(panels[i].layout);
-    buf_printf(out, "<g transform=\"translate(%" PRIu64 " %d)\">\n", i * width + MARGIN,
-               MARGIN / 2);
+    buf_printf(out, "<g transform=\"translate(%" PRIu64 " %" PRIu64 ")\">\n",
+               (is_stacked ? 0 : i * width) + MARGIN, (is_stacked ? i * height : 0) + MARGIN / 2);
     add_heading(&grid);
     add_legend(&grid, bottom);
     buf_printf(out, "<g class=\"grid\" transform=\"translate(%d %" PRIu64 ")\">\n", AXIS_ROOM, top);

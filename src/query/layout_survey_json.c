@@ -109,7 +109,8 @@ static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {
   json_begin_object(json, "shared_memory");
   json_figure(json, "compiler_bytes", view_kernel(view)->shared_bytes);
   json_figure(json, "peak_bytes",
-              (Figure){(int64_t)survey->memory.peak_bytes, view_module(view, STAGE_TTGIR) != NULL});
+              (Figure){(int64_t)survey->memory.peak_bytes,
+                       survey->layouts->module && !survey->memory.has_unknown});
   json_begin_array(json, "buffers");
   VEC_EACH (const SharedBuffer, buffer, &survey->memory.buffers) {
     begin_op(json, survey, buffer->op, buffer->laid);
@@ -126,8 +127,8 @@ static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {
     json_begin_object(json, NULL);
     json_site_fields(json, view, line->source);
     json_int(json, "buffers", line->buffers);
-    json_int(json, "bytes", (int64_t)line->bytes);
-    json_int(json, "bytes_at_peak", (int64_t)line->bytes_at_peak);
+    json_figure(json, "bytes", (Figure){(int64_t)line->bytes, !line->has_unknown});
+    json_figure(json, "bytes_at_peak", (Figure){(int64_t)line->bytes_at_peak, !line->has_unknown});
     json_end_object(json);
   }
   json_end_array(json);

@@ -94,6 +94,7 @@ static void add_buffer(Walk *walk, SharedBuffer buffer) {
     return;
   buffer.source = laid_op_source(walk->layouts, buffer.op);
   buffer.first = buffer.op;
+  walk->memory.has_unknown |= !buffer.bytes.known;
   buffer.last = MAX(buffer.last, buffer.op);
   VEC_PUSH(walk->layouts->arena, &walk->memory.buffers, buffer);
 }
@@ -117,6 +118,7 @@ static void add_buffers(Walk *walk, const Moves *moves) {
       add_buffer(walk, (SharedBuffer){.op = id,
                                       .laid = laid,
                                       .bytes = allocation_bytes(laid),
+                                      .estimated = laid && !laid->attr,
                                       .last = last_uses[leader_of(walk, op->results.first)]});
     } else if (conversion < moves->conversions.count &&
                moves->conversions.items[conversion].op == id) {
@@ -222,6 +224,7 @@ SharedLines shared_memory_by_line(Arena *arena, const SharedMemory *memory) {
     }
     SharedLine *line = &lines.items[*index];
     line->buffers++;
+    line->has_unknown |= !buffer->bytes.known;
     line->bytes += (uint64_t)buffer->bytes.value;
     line->bytes_at_peak += buffer->at_peak ? (uint64_t)buffer->bytes.value : 0;
   }

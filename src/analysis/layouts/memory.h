@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   VEC(SharedBuffer) buffers; // in text order
   uint64_t peak_bytes;       // the most that is live at once
+  bool has_unknown;          // some buffer's size is, so the peak may be higher
   OpId peak_op;              // NO_INDEX without buffers
 } SharedMemory;
 
@@ -31,6 +32,7 @@ typedef struct {
   OpId first_op;
   Source source; // of that op
   uint64_t bytes, bytes_at_peak;
+  bool has_unknown; // some buffer's size is, and the sums leave it out
   uint32_t buffers;
 } SharedLine;
 

@@ -90,7 +90,7 @@ export interface SharedMemory {
   compiler_bytes: number | null;
   peak_bytes: number | null;
   buffers: SharedBuffer[];
-  lines: (Site & { buffers: number; bytes: number; bytes_at_peak: number })[];
+  lines: (Site & { buffers: number; bytes: number | null; bytes_at_peak: number | null })[];
 }
 
 /** The layouts of one text. */
