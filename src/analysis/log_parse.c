@@ -147,7 +147,8 @@ static void read_line(Parser *p, const LogLine *line) {
 
 LogRecords log_records_parse(Arena *arena, const LogGap *gap, Warnings *warnings) {
   Parser p = {.arena = arena};
-  LogLines lines = {.blob = &gap->text, .warnings = warnings, .number = gap->line - 1};
+  LogLines lines = {
+      .blob = &gap->text, .warnings = warnings, .number = gap->line - 1, .prefix = gap->prefix};
   for (const LogLine *line; (line = log_lines_next(&lines));)
     read_line(&p, line);
   close_all(&p);

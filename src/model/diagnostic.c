@@ -24,7 +24,7 @@ static bool begins_ir(Str line) {
 }
 
 Str diagnostic_in(Arena *arena, const LogGap *gap, bool crashes_only, Warnings *warnings) {
-  LogLines lines = {.blob = &gap->text, .warnings = warnings};
+  LogLines lines = {.blob = &gap->text, .warnings = warnings, .prefix = gap->prefix};
   Buf text = {0};
   unsigned count = 0;
   for (const LogLine *line; count < MAX_LINES && (line = log_lines_next(&lines));) {

@@ -22,6 +22,7 @@ typedef enum { LEVEL_NONE, LEVEL_TTIR, LEVEL_TTGIR, LEVEL_LLVM_DIALECT } Level;
 typedef struct {
   DumpHeader header;
   Blob text;
+  Str prefix;    // on each line of the text, as `srun -l` and vLLM's workers add
   uint64_t line; // of the header
   uint64_t hash; // of the text
   IdRange units; // none if the dump is empty or cut off

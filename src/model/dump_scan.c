@@ -14,9 +14,17 @@ typedef struct {
   Arena scratch;
   Dump dump;
   uint64_t begin, end; // of the dump so far
-  bool was_cleaned;
+  bool was_cleaned, has_warned_of_prefix;
   uint32_t open[MLIR_MAX_NESTING], depth; // units whose end has not come
 } Scanner;
+
+// Leaves the current line unread, with its prefix.
+static void put_back(Scanner *s) {
+  LogLine *line = &s->lines.line;
+  if (line->text.len && !line->lacks_prefix && s->lines.prefix.len)
+    line->text = str_between(line->text.ptr - s->lines.prefix.len, str_end(line->text));
+  s->lines.repeat = true;
+}
 
 // The next line, unless it is a header, which stays unread.
 static const LogLine *next_body_line(Scanner *s) {
@@ -24,11 +32,18 @@ static const LogLine *next_body_line(Scanner *s) {
   DumpHeader header;
   if (!line || !dump_header_is_possible(line->text) || !dump_header_parse(line->text, &header))
     return line;
-  s->lines.repeat = true;
+  put_back(s);
   return NULL;
 }
 
 static void keep(Scanner *s, const LogLine *line) {
+  if (line->lacks_prefix && !s->has_warned_of_prefix) {
+    warn(s->lines.warnings,
+         "%s:%" PRIu64 ": the lines of this dump begin with tags that differ, so results are "
+         "unreliable; keep one process's lines, and remove the tags",
+         s->lines.blob->path, line->number);
+    s->has_warned_of_prefix = true;
+  }
   s->end = line->end;
   s->was_cleaned |= line->was_cleaned;
   s->dump.hash = XXH3_64bits_withSeed(line->text.ptr, line->text.len, s->dump.hash);
@@ -168,7 +183,7 @@ static bool has_all_locations(Scanner *s, Warnings *warnings) {
   Map defined = {0};
   Str last = {0};
   for (Str rest = text, line; str_next_line(&rest, &line); last = line)
-    if (is_alias(line))
+    if (log_line_eat_prefix(&line, s->dump.prefix) && is_alias(line))
       *map_at(&s->scratch, &defined, str_before(line, ' ')) = 0;
   for (size_t at; (at = str_find(text, S("loc(#loc"))) != STR_NONE;) {
     text = str_drop(text, at + strlen("loc("));
@@ -316,6 +331,23 @@ static DumpHeader copy_header(DumpIndex *index, DumpHeader header) {
   return header;
 }
 
+// What stands before a header is a tag on every line if the next one begins alike. Otherwise it is
+// output that lacked its newline.
+static void find_prefix(Scanner *s, Str before_header) {
+  enum { MAX_PREFIX = 256, TELLING_BYTES = 2 };
+  if (before_header.len < TELLING_BYTES || before_header.len > MAX_PREFIX)
+    return;
+  Str prefix = arena_str(&s->scratch, before_header);
+  if (!log_lines_next(&s->lines))
+    return;
+  LogLine *line = &s->lines.line;
+  s->lines.repeat = true;
+  if (!str_starts(line->text, str_head(prefix, TELLING_BYTES)))
+    return;
+  s->lines.prefix = s->dump.prefix = arena_str(s->index->arena, prefix);
+  line->lacks_prefix = !log_line_eat_prefix(&line->text, prefix);
+}
+
 static void read_dump(Scanner *s, const LogLine *line, DumpHeader header) {
   static void (*const readers[])(Scanner *) = {
       [LANGUAGE_MLIR] = read_mlir,
@@ -331,8 +363,11 @@ static void read_dump(Scanner *s, const LogLine *line, DumpHeader header) {
   s->begin = s->end = header.glued ? line->begin : line->end;
   s->was_cleaned = false;
   s->depth = 0;
+  if (!header.glued && !header.unchanged)
+    find_prefix(s, str_head(line->text, header.column));
   if (!header.unchanged)
     readers[header.language](s);
+  s->lines.prefix = (Str){0};
 
   if (dump->is_cut) {
     index->units.count = dump->units.first;
@@ -357,9 +392,9 @@ void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {
       if (!in_gap && s.index->dumps.count > first_dump)
         VEC_LAST(&s.index->dumps)->gap = log->gaps.count;
       if (!in_gap)
-        VEC_PUSH(
-            s.index->arena, &log->gaps,
-            (LogGap){blob_part(file, line->begin, line->begin), line->number, NO_INDEX, NO_INDEX});
+        VEC_PUSH(s.index->arena, &log->gaps,
+                 (LogGap){blob_part(file, line->begin, line->begin), line->number, NO_INDEX,
+                          NO_INDEX, s.dump.prefix});
       Blob *gap = &VEC_LAST(&log->gaps)->text;
       gap->length = file->offset + line->end - gap->offset;
       gap->length -= is_header ? line->text.len - header.column + line->padding : 0;
@@ -367,6 +402,8 @@ void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {
     }
     if (is_header) {
       read_dump(&s, line, header);
+      if (in_gap && s.dump.prefix.len)
+        VEC_LAST(&log->gaps)->prefix = s.dump.prefix;
       in_gap = false;
     } else if (line->end == file->length && str_contains(line->text, S("// -----// IR"))) {
       warn(warnings, "%s:%" PRIu64 ": the log is cut off in a header", file->path, line->number);

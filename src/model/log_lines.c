@@ -45,6 +45,15 @@ static bool may_need_cleaning(const LogLines *lines, Str text) {
                       char_is_digit(text.ptr[0]) || text.ptr[0] == '\xef');
 }
 
+bool log_line_eat_prefix(Str *line, Str prefix) {
+  if (!prefix.len || str_eat(line, prefix))
+    return true;
+  if (!str_starts(prefix, *line) || str_trim(str_drop(prefix, line->len)).len)
+    return false;
+  line->len = 0;
+  return true;
+}
+
 const LogLine *log_lines_next(LogLines *lines) {
   if (lines->repeat) {
     lines->repeat = false;
@@ -73,6 +82,7 @@ const LogLine *log_lines_next(LogLines *lines) {
   Str *shown = &lines->line.text;
   while (shown->len && char_is_space(shown->ptr[shown->len - 1]))
     shown->len--, lines->line.padding++;
+  lines->line.lacks_prefix = shown->len && !log_line_eat_prefix(shown, lines->prefix);
   return &lines->line;
 }
 

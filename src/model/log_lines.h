@@ -9,7 +9,7 @@ typedef struct {
   uint64_t begin, end; // in the blob; `end` is past the newline
   uint64_t number;
   size_t padding; // the blanks that were at its end
-  bool was_cleaned;
+  bool was_cleaned, lacks_prefix;
 } LogLine;
 
 // Set `blob`, `warnings` and `number`, which is that of the line before the first.
@@ -22,6 +22,7 @@ typedef struct {
   uint64_t offset; // of `chunk` in the blob
   bool has_escapes, failed;
   bool repeat; // set it to be given the last line once more
+  Str prefix;  // set it to have it taken off the lines that follow
   LogLine line;
 } LogLines;
 
@@ -29,6 +30,8 @@ typedef struct {
 const LogLine *log_lines_next(LogLines *lines);
 // Makes the last `length` bytes of the current line the next line.
 void log_lines_repeat_end(LogLines *lines, size_t length);
+// Takes a launcher's tag off a line, where a blank line may have lost the tag's last blanks too.
+bool log_line_eat_prefix(Str *line, Str prefix);
 void log_lines_free(LogLines *lines);
 
 // The bytes from `begin` up to `end`.

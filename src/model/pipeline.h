@@ -64,6 +64,7 @@ typedef struct {
   Blob text;
   uint64_t line;
   uint32_t pipeline, pass; // what was running, or NO_INDEX
+  Str prefix;              // a launcher's tag on its lines
 } LogGap;
 
 typedef struct DumpIndex DumpIndex;

@@ -268,7 +268,7 @@ static void tie_gap(Builder *b, uint32_t id, uint32_t at, uint32_t run) {
   LogGap *gap = &b->log->gaps.items[id];
   bool is_last = at + 1 == b->count;
   if (gap->pass == NO_INDEX)
-    *gap = (LogGap){gap->text, gap->line, b->log->pipelines.count, run};
+    *gap = (LogGap){gap->text, gap->line, b->log->pipelines.count, run, gap->prefix};
   bool precedes_failure = !is_last && dump_at(b, at + 1)->header.kind == DUMP_FAILED;
   if (precedes_failure)
     run = b->run_at[at + 1];

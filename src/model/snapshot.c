@@ -12,9 +12,10 @@ typedef struct {
 } Assembler;
 
 // `starts_op` spares the first line of a dumped op, which is not indented either.
-static void add_lines(Buf *out, Str text, int shift, bool has_intruders, bool starts_op) {
+static void add_lines(Buf *out, Str text, int shift, const Dump *dump, bool starts_op) {
   for (Str line; str_next_line(&text, &line);) {
-    if (has_intruders && dump_line_intrudes(line)) {
+    log_line_eat_prefix(&line, dump->prefix);
+    if (dump->has_intruders && dump_line_intrudes(line)) {
       if (!starts_op)
         continue;
       starts_op = false;
@@ -34,8 +35,7 @@ static void add_range(Assembler *a, const Dump *dump, uint64_t begin, uint64_t e
   Blob part = blob_part(&dump->text, begin, end);
   Str text = blob_load(&a->scratch, &part, a->warnings);
   a->failed |= !text.ptr;
-  add_lines(&a->out, text, shift, dump->has_intruders,
-            begin <= a->index->units.items[dump->units.first].begin);
+  add_lines(&a->out, text, shift, dump, begin <= a->index->units.items[dump->units.first].begin);
   arena_reset(&a->scratch);
 }
 
@@ -122,8 +122,9 @@ Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *war
     return (Str){0};
   const Snapshot *snapshot = &log->index->snapshots.items[id];
   const Dump *dump = snapshot->dump == NO_INDEX ? NULL : &log->index->dumps.items[snapshot->dump];
-  Str text = dump && !dump->has_intruders ? blob_load(arena, &dump->text, warnings)
-                                          : assemble(arena, log->index, snapshot, warnings);
+  Str text = dump && !dump->has_intruders && !dump->prefix.len
+                 ? blob_load(arena, &dump->text, warnings)
+                 : assemble(arena, log->index, snapshot, warnings);
   return snapshot->code_only && text.ptr ? drop_metadata(arena, text) : text;
 }
 
