@@ -396,8 +396,8 @@ void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {
                  (LogGap){blob_part(file, line->begin, line->begin), line->number, NO_INDEX,
                           NO_INDEX, s.dump.prefix});
       Blob *gap = &VEC_LAST(&log->gaps)->text;
-      gap->length = file->offset + line->end - gap->offset;
-      gap->length -= is_header ? line->text.len - header.column + line->padding : 0;
+      uint64_t end = is_header ? log_lines_offset(&s.lines, header.column) : line->end;
+      gap->length = file->offset + end - gap->offset;
       in_gap = true;
     }
     if (is_header) {

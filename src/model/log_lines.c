@@ -81,17 +81,22 @@ const LogLine *log_lines_next(LogLines *lines) {
   // A terminal pads the lines that are copied from it.
   Str *shown = &lines->line.text;
   while (shown->len && char_is_space(shown->ptr[shown->len - 1]))
-    shown->len--, lines->line.padding++;
+    shown->len--;
   lines->line.lacks_prefix = shown->len && !log_line_eat_prefix(shown, lines->prefix);
   return &lines->line;
 }
 
+uint64_t log_lines_offset(const LogLines *lines, size_t column) {
+  const LogLine *line = &lines->line;
+  Str raw = {lines->chunk.ptr + (line->begin - lines->offset), line->end - line->begin};
+  size_t at = str_find(raw, str_drop(line->text, column));
+  return at == STR_NONE ? line->end : line->begin + at;
+}
+
 void log_lines_repeat_end(LogLines *lines, size_t length) {
   LogLine *line = &lines->line;
-  Str raw = {lines->chunk.ptr + (line->begin - lines->offset), line->end - line->begin};
+  line->begin = log_lines_offset(lines, line->text.len - length);
   line->text = str_drop(line->text, line->text.len - length);
-  size_t at = str_find(raw, line->text);
-  line->begin = at == STR_NONE ? line->end : line->begin + at;
   lines->repeat = true;
 }
 

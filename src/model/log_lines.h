@@ -8,7 +8,6 @@ typedef struct {
   Str text;            // cleaned, without blanks at its end; good until the next line is read
   uint64_t begin, end; // in the blob; `end` is past the newline
   uint64_t number;
-  size_t padding; // the blanks that were at its end
   bool was_cleaned, lacks_prefix;
 } LogLine;
 
@@ -28,6 +27,8 @@ typedef struct {
 
 // NULL at the end.
 const LogLine *log_lines_next(LogLines *lines);
+// Where in the blob the current line's text from `column` on begins.
+uint64_t log_lines_offset(const LogLines *lines, size_t column);
 // Makes the last `length` bytes of the current line the next line.
 void log_lines_repeat_end(LogLines *lines, size_t length);
 // Takes a launcher's tag off a line, where a blank line may have lost the tag's last blanks too.
