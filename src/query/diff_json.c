@@ -2,6 +2,7 @@
 
 #include "diff/show.h"
 #include "io/file.h"
+#include "query/layout_page_json.h"
 
 // A report holds a text of up to this many rows whole, and this many rows of a longer one's
 // changes.
@@ -83,6 +84,12 @@ void json_diff_fields(JsonWriter *json, const Diff *diff, DiffJsonOptions option
   json_int(json, "moved", diff->ops.moved);
   uint32_t written_to = write_hunks(json, diff, options);
   json_int(json, "omitted", diff_changes_from(diff, written_to));
+  if (options.with_layouts && !diff->same) {
+    json_begin_object(json, "layouts");
+    json_module_layouts(json, "before", diff->text[BEFORE]->module);
+    json_module_layouts(json, "after", diff->text[AFTER]->module);
+    json_end_object(json);
+  }
 }
 
 void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options) {
@@ -93,5 +100,5 @@ void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOpti
 
 DiffJsonOptions diff_page_options(const Diff *diff) {
   return (DiffJsonOptions){diff->rows.count <= PAGE_WHOLE_ROWS ? DIFF_ALL_CONTEXT : PAGE_CONTEXT,
-                           PAGE_MAX_ROWS};
+                           PAGE_MAX_ROWS, .with_layouts = true};
 }

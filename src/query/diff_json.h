@@ -8,6 +8,7 @@ typedef struct {
   uint32_t context;  // unchanged lines around each change, or DIFF_ALL_CONTEXT
   uint32_t max_rows; // the changes after these are only counted; 0 for no limit
   bool no_rows;
+  bool with_layouts; // what the page needs to draw each side's layouts
 } DiffJsonOptions;
 
 void json_diff(JsonWriter *json, const char *key, const Diff *diff, DiffJsonOptions options);

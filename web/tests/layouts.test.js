@@ -88,3 +88,30 @@ test("a grid of 256 x 256 zooms to single cells", () => {
     await eventually(owner(grid), "(255, 255) thread 127: warp 3, lane 31, register 511");
   });
 });
+
+test("a layout in a pass's diff opens as its own side defines it", () => {
+  const dump = (pass, perThread) => [
+    `// -----// IR Dump Before ${pass} (${pass.toLowerCase()}) ('builtin.module' operation) //----- //`,
+    `#blocked = #ttg.blocked<{sizePerThread = [${perThread}], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>`,
+    'module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {',
+    "  tt.func public @fill() {",
+    "    %x = arith.constant dense<1.0> : tensor<512xf32, #blocked>",
+    "    tt.return",
+    "  }",
+    "}",
+  ];
+  const log = writeLines(join(newFolder(), "passes.log"), [...dump("Coalesce", 1), ...dump("Canonicalize", 4)]);
+  return visit(report(log), "#view=passes", async (screen) => {
+    for (const [half, holder] of [
+      ["before", "(5) thread 5: warp 0, lane 5, register 0"],
+      ["after", "(5) thread 1: warp 0, lane 1, register 1"],
+    ]) {
+      await screen.locator(`.diff-half[data-side=${half}] .layout-link`).last().click();
+      const grid = side(screen.getByRole("dialog", { name: "#blocked on 512xf32" }), "#blocked");
+      await walkTo(grid, 0, 5);
+      await eventually(owner(grid), holder);
+      await screen.keyboard.press("Escape");
+      await eventually(() => screen.getByRole("dialog").count(), 0);
+    }
+  });
+});

@@ -1,5 +1,6 @@
 // The documents that src/query/diff_json.c, route_compare.c and route_op_history.c write.
 import type { Site, StageName } from "./kernel";
+import type { LayoutIndex } from "./layouts";
 import type { Route } from "./store";
 
 export type Side = "before" | "after";
@@ -37,6 +38,7 @@ export interface DiffDocument extends DiffCounts {
   hunks: { skipped: number; rows: DiffRow[] }[];
   /** Changed rows after the last hunk, for which there was no room. */
   omitted: number;
+  layouts?: Partial<Record<Side, LayoutIndex>>;
 }
 
 /** One difference between two kernels that bears on their speed. */

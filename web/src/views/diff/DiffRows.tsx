@@ -2,6 +2,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { DiffDocument, DiffRow, Side } from "../../data/diff";
 import { classes, plural } from "../../ui/format";
+import { useLayoutDialog, type FindLinks } from "../layouts/useLayoutDialog";
 import { HANG, itemAt, topsOf, type Item } from "./items";
 import { MarkedText } from "./MarkedText";
 
@@ -60,9 +61,10 @@ function useGrid() {
 interface HalfProps extends Omit<DiffRowsProps, "items" | "target" | "onUnfold"> {
   row: DiffRow;
   side: Side;
+  findLinks: FindLinks;
 }
 
-function Half({ diff, row, side, picked, onPick }: HalfProps) {
+function Half({ diff, row, side, picked, onPick, findLinks }: HalfProps) {
   const line = row[side];
   if (!line) return <div class="diff-half absent" />;
   const change = row.kind === "same" ? undefined : side === "before" ? "removed" : "added";
@@ -81,7 +83,7 @@ function Half({ diff, row, side, picked, onPick }: HalfProps) {
         {change && (row.moved ? "↕" : change === "added" ? "+" : "−")}
       </span>
       <span class="diff-text">
-        <MarkedText text={line.text} syntax={diff.syntax} />
+        <MarkedText text={line.text} syntax={diff.syntax} linksIn={(text) => findLinks(diff.layouts?.[side], text)} />
       </span>
     </div>
   );
@@ -100,6 +102,7 @@ function Fold({ hidden, row, onUnfold }: { hidden: number; row?: number; onUnfol
 export function DiffRows(props: DiffRowsProps) {
   const { diff, items, split, target, onUnfold } = props;
   const { scroller, probe, columns, lines, lineHeight } = useGrid();
+  const { findLinks, dialog } = useLayoutDialog();
   const [topLine, setTopLine] = useState(0);
   const gutter = useMemo(() => measureGutter(diff), [diff]);
   const placeWidth = gutter.place && gutter.place + 2;
@@ -124,6 +127,7 @@ export function DiffRows(props: DiffRowsProps) {
       onScroll={({ currentTarget }) => setTopLine(Math.floor(currentTarget.scrollTop / lineHeight))}
     >
       <span class="diff-probe" ref={probe} />
+      {dialog}
       <div style={{ height: topOf(items.length) }} />
       {shown.map((item, offset) => {
         const index = first + offset;
@@ -140,7 +144,7 @@ export function DiffRows(props: DiffRowsProps) {
                   {place}
                 </span>
                 {item.sides.map((side) => (
-                  <Half key={side} {...props} row={item.data} side={side} />
+                  <Half key={side} {...props} row={item.data} side={side} findLinks={findLinks} />
                 ))}
               </>
             ) : (
