@@ -37,12 +37,11 @@ Str history_replacement(Arena *arena, const History *history, const OpHistory *o
     return history->ops.items[op->replaced_by.items[0]].name;
   Arena scratch = {0};
   VEC(Heirs) heirs = {0};
-  VEC_RESERVE(&scratch, &heirs, op->replaced_by.count);
   Map by_name = {0};
   VEC_EACH (const uint32_t, id, &op->replaced_by) {
     Str name = history->ops.items[*id].name;
     uint32_t *index = map_at(&scratch, &by_name, name);
-    if (*index == NO_INDEX) {
+    if (!heirs.items || *index == NO_INDEX) {
       *index = heirs.count;
       VEC_PUSH(&scratch, &heirs, (Heirs){name, 0, kinship(op->name, name)});
     }

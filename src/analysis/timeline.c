@@ -32,6 +32,8 @@ static uint32_t fold_target(const Folder *folder, const Pass *cleanup) {
 
 static bool fold(Folder *folder, const PassLog *log, uint32_t index) {
   Timeline *timeline = &folder->timeline;
+  if (!timeline->entries.items)
+    return false;
   const Pass *pass = &timeline->pipeline->passes.items[index];
   uint32_t target = pass->parent == NO_INDEX ? fold_target(folder, pass) : folder->last;
   if (!pass_is_cleanup(pass) || pass->failed || pass->steps.count || target == NO_INDEX)

@@ -17,7 +17,7 @@ DiffTallies diff_tally(Arena *arena, const Diff *diff) {
       if (!name.len || diff_survives(diff, side, line))
         continue;
       uint32_t *index = map_at(&scratch, &by_name, name);
-      if (*index >= tallies.count) {
+      if (!tallies.items || *index == NO_INDEX) {
         *index = tallies.count;
         VEC_PUSH(arena, &tallies, (DiffTally){.name = arena_str(arena, name)});
       }

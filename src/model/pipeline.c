@@ -195,7 +195,7 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
     dump_scan(log, file, warnings);
     Str root = index->dumps.count - first_dump == 1 ? dump_tree_root(str_of(file->path)) : (Str){0};
     uint32_t series = root.ptr ? map_get(&trees, root) : NO_INDEX;
-    if (series == NO_INDEX) {
+    if (!all.items || series == NO_INDEX) {
       bool starts_with_gap = first_gap < log->gaps.count && first_dump < index->dumps.count &&
                              log->gaps.items[first_gap].line <= index->dumps.items[first_dump].line;
       series = all.count;

@@ -92,11 +92,11 @@ static void add_with_aliases(Assembler *a, uint32_t node, IdRange loose) {
   add_range(a, dump, units[dump->units.first].end, dump->text.length, 0);
 }
 
+// `dump` is the snapshot's, or NULL if it is made of nodes.
 static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapshot,
-                    Warnings *warnings) {
+                    const Dump *dump, Warnings *warnings) {
   Assembler a = {.index = index, .time = snapshot->time, .warnings = warnings};
-  if (snapshot->dump != NO_INDEX) {
-    const Dump *dump = &index->dumps.items[snapshot->dump];
+  if (dump) {
     add_range(&a, dump, 0, dump->text.length, 0);
   } else if (snapshot->node != NO_INDEX) {
     add_with_aliases(&a, snapshot->node, snapshot->loose);
@@ -124,7 +124,7 @@ Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *war
   const Dump *dump = snapshot->dump == NO_INDEX ? NULL : &log->index->dumps.items[snapshot->dump];
   Str text = dump && !dump->has_intruders && !dump->prefix.len
                  ? blob_load(arena, &dump->text, warnings)
-                 : assemble(arena, log->index, snapshot, warnings);
+                 : assemble(arena, log->index, snapshot, dump, warnings);
   return snapshot->code_only && text.ptr ? drop_metadata(arena, text) : text;
 }
 
