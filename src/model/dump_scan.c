@@ -290,12 +290,13 @@ static void read_llvm(Scanner *s) {
       open_unit(s, s->begin, 0, S("module"), (Str){0});
     if (text.len)
       keep(s, line);
+    bool is_comment = str_starts(text, S(";")); // `text` lasts only until the next line is read
     if (str_starts(text, S("define "))) {
       s->dump.is_cut = !read_llvm_function(s, line, function_begin);
       if (s->dump.is_cut || !s->depth)
         return;
     }
-    if (!str_starts(text, S(";")))
+    if (!is_comment)
       function_begin = s->lines.line.end;
   }
   if (s->depth)

@@ -42,7 +42,7 @@ static bool read_more(LogLines *lines) {
 // Most lines are clean, and this spares them the copy.
 static bool may_need_cleaning(const LogLines *lines, Str text) {
   return text.len && (lines->has_escapes || text.ptr[text.len - 1] == '\r' || text.ptr[0] == '[' ||
-                      char_is_digit(text.ptr[0]) || text.ptr[0] == '\xef');
+                      text.ptr[0] == '(' || char_is_digit(text.ptr[0]) || text.ptr[0] == '\xef');
 }
 
 bool log_line_eat_prefix(Str *line, Str prefix) {
