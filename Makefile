@@ -17,11 +17,12 @@ sanitized = $(MAKE) BUILD=$1 CMAKE_FLAGS="-DIRLENS_SANITIZE=$2 -DCMAKE_BUILD_TYP
 
 all:
 	@scripts/install-packages build
+	@echo "Building in $(BUILD)/"
 	@cmake -S . -B $(BUILD) --log-level=WARNING $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(BUILD) --parallel $(JOBS)
 
 demo: all
-	$(BUILD)/irlens examples/cache
+	$(BUILD)/irlens examples
 	$(BUILD)/irlens report examples -o irlens-report.html
 
 # The C and command-line tests run under AddressSanitizer and UndefinedBehaviorSanitizer.
@@ -41,11 +42,11 @@ fuzz:
 	@CC=clang CXX=clang++ $(call sanitized,build-fuzz,address$(comma)undefined,-DIRLENS_FUZZ=ON)
 	tests/fuzz/run $(FUZZ)
 
-lint: $(TOOLS)/pytest
+lint: all $(TOOLS)/pytest
 	@scripts/install-packages lint test
-	@$(MAKE) CMAKE_FLAGS=-DIRLENS_TESTS=ON
+	@cmake -S . -B build-lint --log-level=WARNING -DIRLENS_TESTS=ON -DIRLENS_FUZZ=ON >/dev/null
 	clang-format --dry-run --Werror $(C_FILES)
-	@echo clang-tidy; echo $(filter-out %.h,$(C_FILES)) | xargs -n 4 -P $(JOBS) clang-tidy -p $(BUILD) --quiet 2>/dev/null
+	@echo clang-tidy; echo $(filter-out %.h,$(C_FILES)) | xargs -n 4 -P $(JOBS) clang-tidy -p build-lint --quiet 2>/dev/null
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/mypy
