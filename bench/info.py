@@ -1,20 +1,12 @@
 """`irlens info` on the 200 MB trace, beside `wc -l` and `tritonparse info`."""
 
-import argparse
-import shutil
-
-from measure import IRLENS, ROOT, SHARED, measure, show, show_ratio, unpacked
+from measure import IRLENS, ROOT, big_trace, measure, show, show_ratio, tritonparse_options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--peer",
-        default=shutil.which("tritonparseoss"),
-        help="the tritonparseoss program, which takes minutes",
-    )
+    parser = tritonparse_options(__doc__)
     peer = parser.parse_args().peer
-    trace = unpacked(SHARED / "bench/trace.ndjson.zst", "dedicated_log_triton_trace_user_.ndjson")
+    trace = big_trace()
 
     floor = show("wc -l", measure(["wc", "-l", trace]))
     ours = show("irlens info --json", measure([IRLENS, "info", "--json", trace]))

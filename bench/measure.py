@@ -1,6 +1,8 @@
 """What the benchmarks share: their inputs, timing of whole processes, and the table of ratios."""
 
+import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -34,6 +36,18 @@ def unpacked(source: Path, name: str | None = None) -> Path:
         target.parent.mkdir(parents=True, exist_ok=True)
         subprocess.run(["zstd", "-qd", "--long=31", source, "-o", target], check=True)
     return target
+
+
+def big_trace() -> Path:
+    """The 200 MB trace, under a name that TritonParse accepts."""
+    return unpacked(SHARED / "bench/trace.ndjson.zst", "dedicated_log_triton_trace_user_.ndjson")
+
+
+def tritonparse_options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    peer = shutil.which("tritonparseoss")
+    parser.add_argument("--peer", default=peer, help="the tritonparseoss program; it takes minutes")
+    return parser
 
 
 def run_once(command: Command, statuses: Sequence[int] = (0,)) -> Cost:

@@ -1,22 +1,16 @@
 """`irlens parse` on the 200 MB trace, beside `tritonparse parse`."""
 
-import argparse
 import shutil
 from itertools import islice
 
-from measure import IRLENS, SHARED, WORK, measure, show, show_ratio, unpacked
+from measure import IRLENS, WORK, big_trace, measure, show, show_ratio, tritonparse_options
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--peer",
-        default=shutil.which("tritonparseoss"),
-        help="the tritonparseoss program, which takes minutes",
-    )
+    parser = tritonparse_options(__doc__)
     parser.add_argument("--every", type=int, default=1, help="keep only every Nth kernel")
     options = parser.parse_args()
-    trace = unpacked(SHARED / "bench/trace.ndjson.zst", "dedicated_log_triton_trace_user_.ndjson")
+    trace = big_trace()
     if options.every > 1:
         part = WORK / "dedicated_log_triton_trace_part_.ndjson"
         with trace.open("rb") as lines, part.open("wb") as kept:

@@ -9,14 +9,24 @@ import urllib.request
 from pathlib import Path
 from typing import Any
 
-from measure import IRLENS, SHARED, WORK, Command, measure, show, show_ratio, unpacked
+from measure import (
+    IRLENS,
+    SHARED,
+    WORK,
+    Command,
+    big_trace,
+    measure,
+    show,
+    show_ratio,
+    unpacked,
+)
 
 LAUNCHES = 100_000  # at one times
 
 
 def distinct_trace(times: int) -> Path:
     """Copies of the 200 MB trace, each with hashes of its own."""
-    source = unpacked(SHARED / "bench/trace.ndjson.zst", "dedicated_log_triton_trace_user_.ndjson")
+    source = big_trace()
     target = WORK / f"kernels-{times}" / source.name
     if not target.exists():
         target.parent.mkdir()

@@ -61,7 +61,8 @@ def serve(irlens):
 def test_it_answers_what_a_report_holds(irlens, serve, examples):
     server = serve(examples)
     for route, document in documents(irlens("report", examples, "-o", "-").stdout).items():
-        assert server.json(f"data/{route}") == document, route
+        if route != "comparisons":  # a server compares any two kernels, and a report only some
+            assert server.json(f"data/{route}") == document, route
     status, page = server.request(server.root)
     assert status == 200
     assert b"connect-src 'self'" in page
