@@ -90,6 +90,13 @@ void json_string_or_null(JsonWriter *json, const char *key, Str value) {
     json_null(json, key);
 }
 
+void json_strings(JsonWriter *json, const char *key, StrVec values) {
+  json_begin_array(json, key);
+  VEC_EACH (const Str, value, &values)
+    json_string(json, NULL, *value);
+  json_end_array(json);
+}
+
 void json_cstring(JsonWriter *json, const char *key, const char *value) {
   if (value)
     json_string(json, key, str_of(value));

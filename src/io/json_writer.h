@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/vec.h"
 #include "io/json.h"
 
 typedef struct {
@@ -26,6 +27,7 @@ void json_key(JsonWriter *json, Str key);
 void json_string(JsonWriter *json, const char *key, Str value);
 // Null where `value` is empty.
 void json_string_or_null(JsonWriter *json, const char *key, Str value);
+void json_strings(JsonWriter *json, const char *key, StrVec values);
 // Null where `value` is NULL.
 void json_cstring(JsonWriter *json, const char *key, const char *value);
 void json_int(JsonWriter *json, const char *key, int64_t value);

@@ -1,5 +1,7 @@
 #include "analysis/access/refute.h"
 
+#include "analysis/axis/arithmetic.h"
+
 // An index is a few dozen ops. The budget bounds both the recursion and shared subexpressions.
 enum { MAX_STEPS = 128, MAX_SAMPLED_RANK = 8, SAMPLED_PROGRAMS = 2 };
 
@@ -12,47 +14,6 @@ typedef struct {
   int64_t program;
   unsigned steps;
 } Sampler;
-
-// Operands stay within 32 bits, so nothing here overflows.
-static Figure combine(AxisRule rule, int64_t a, int64_t b) {
-  bool is_shift = b >= 0 && b < 31 && a >= 0;
-  switch (rule) {
-  case RULE_ADD:
-    return figure_of(a + b);
-  case RULE_SUB:
-    return figure_of(a - b);
-  case RULE_MUL:
-    return figure_of(a * b);
-  case RULE_DIV:
-    return b ? figure_of(a / b) : (Figure){0};
-  case RULE_REM:
-    return b ? figure_of(a % b) : (Figure){0};
-  case RULE_SHL:
-    return is_shift ? figure_of(a << b) : (Figure){0};
-  case RULE_SHR:
-    return is_shift ? figure_of(a >> b) : (Figure){0};
-  case RULE_AND:
-    return figure_of(a & b);
-  case RULE_OR:
-    return figure_of(a | b);
-  case RULE_XOR:
-    return figure_of(a ^ b);
-  case RULE_MIN:
-    return figure_of(MIN(a, b));
-  case RULE_MAX:
-    return figure_of(MAX(a, b));
-  default:
-    return (Figure){0};
-  }
-}
-
-static bool holds(Comparison how, int64_t a, int64_t b) {
-  const bool outcomes[] = {[COMPARE_EQ] = a == b,
-                           [COMPARE_NE] = a != b,
-                           [COMPARE_LT] = a<b, [COMPARE_LE] = a <= b, [COMPARE_GT] = a> b,
-                           [COMPARE_GE] = a >= b};
-  return (size_t)how < COUNT_OF(outcomes) && outcomes[how];
-}
 
 static bool is_small(Figure number) {
   return number.known && number.value >= INT32_MIN && number.value <= INT32_MAX;
@@ -93,8 +54,7 @@ static Figure sample(Sampler *s, ValueId value, Position at) {
   Figure a = sample(s, inputs[0], at), b = sample(s, inputs[1], at);
   if (!is_small(a) || !is_small(b))
     return (Figure){0};
-  return node->rule == RULE_COMPARE ? figure_of(holds(comparison_of(node), a.value, b.value))
-                                    : combine(node->rule, a.value, b.value);
+  return binary_fold(node, a.value, b.value);
 }
 
 static Figure element(const AxisGraph *graph, Demand demand, int64_t program, int64_t index) {

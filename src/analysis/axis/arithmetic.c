@@ -59,8 +59,7 @@ static bool compare(const AxisNode *node, int64_t a, int64_t b) {
   return results[comparison_of(node)];
 }
 
-// The compiler folds in 64 bits whatever the type.
-static Figure fold(const AxisNode *node, int64_t a, int64_t b) {
+Figure binary_fold(const AxisNode *node, int64_t a, int64_t b) {
   uint64_t x = (uint64_t)a, y = (uint64_t)b;
   bool divides = b && (a != INT64_MIN || b != -1);
   switch (node->rule) {
@@ -95,7 +94,7 @@ static Figure fold(const AxisNode *node, int64_t a, int64_t b) {
 
 Figure binary_constant(const Binary *op) {
   if (op->lhs_constant.known && op->rhs_constant.known)
-    return fold(op->node, op->lhs_constant.value, op->rhs_constant.value);
+    return binary_fold(op->node, op->lhs_constant.value, op->rhs_constant.value);
   bool by_zero = is(op->lhs_constant, 0) || is(op->rhs_constant, 0);
   if ((op->node->rule == RULE_MUL && by_zero && op->version >= TRITON_3_6) ||
       (op->node->rule == RULE_REM && is(op->rhs_constant, 1)))
