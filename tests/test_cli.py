@@ -113,4 +113,5 @@ def test_a_report_never_replaces_its_input(irlens, tmp_path):
     path.write_text(HOSTILE)
     assert "is an input" in irlens("report", path, "-o", path, status=2).stderr
     assert path.read_text() == HOSTILE
+    assert "--input" in irlens("report", path, "--input", tmp_path / "absent", status=2).stderr
     assert "cannot write" in irlens("report", path, "-o", tmp_path / "no/r.html", status=2).stderr

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 Page cli_page_options(Cli *cli) {
   Page page = {
@@ -17,6 +18,9 @@ Page cli_page_options(Cli *cli) {
 bool cli_page(Cli *cli, const Model *model, Page *page) {
   *page = cli_page_options(cli);
   page->model = model;
+  Str input = page->start_ir;
+  if (input.len && !str_eq(input, S("-")) && access(input.ptr, R_OK) != 0)
+    return !cli_fail(cli, "--input %s: %s", input.ptr, strerror(errno));
   page->kernels =
       model->logs.count ? model_select(&cli->arena, model, page->wanted) : cli_select(cli, model);
   return page->kernels.count || model->logs.count;
