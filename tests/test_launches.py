@@ -22,6 +22,20 @@ def test_arguments_and_what_varies(irlens):
     assert values(activate, "bias") == [("None", 1)]
 
 
+def test_tuples_that_vary_are_told_apart(irlens, tmp_path):
+    compilation, launch = of_kernel("add")[:2]
+    pointer = {"type": "tensor", "dtype": "float32", "data_ptr": "0x1004"}
+    events = [compilation]
+    for step in (16, 32):
+        pair = {"type": "Pair", "fields": ["ptr", "step"]}
+        pair["items"] = [pointer, {"type": "tuple", "items": [{"type": "int", "value": step}]}]
+        events.append(launch | {"extracted_args": {"x": pair}})
+    (kernel,) = kernels(irlens, write(tmp_path, events), "add")
+    assert values(kernel, "x") == [
+        (f"(ptr=pointer to float32, aligned to 4 bytes, step=({step},))", 1) for step in (16, 32)
+    ]
+
+
 def test_stacks_end_at_the_users_line(irlens):
     _, ragged = kernels(irlens, TRACE, "add")
     (caller,) = ragged["launches"]["callers"]

@@ -235,6 +235,23 @@ def test_a_list_in_place_of_the_metadata_loses_no_ir(parse, tmp_path):
     assert payload["file_content"] == compilation["payload"]["file_content"]
 
 
+def test_output_inside_the_source_is_not_read_again(irlens, tmp_path):
+    for name in ("matmul", "activate"):
+        write(tmp_path, of_kernel(name))
+        done = irlens.json("parse", tmp_path, "-o", tmp_path / "parsed", "--overwrite")
+    assert [file["kernels"] for file in done["files"]] == [1]
+
+
+@pytest.mark.parametrize("option", ["--torch-trace-dir", "--source-root"])
+def test_an_option_s_input_is_not_replaced(irlens, tmp_path, option):
+    (tmp_path / "mine").mkdir()
+    done = irlens(
+        "parse", TRACE, "-o", tmp_path, "--overwrite", option, tmp_path / "mine", status=2
+    )
+    assert "will not replace" in done.stderr
+    assert os.listdir(tmp_path) == ["mine"]
+
+
 def test_nothing_is_replaced_unasked(irlens, tmp_path):
     source = write(tmp_path / "in", of_kernel("add"))
     out = tmp_path / "out"

@@ -1,6 +1,7 @@
 import ast
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -76,6 +77,58 @@ def test_launch_ids_are_those_of_the_list(irlens, tmp_path):
     assert irlens.json("reproduce", TRACE, "--kernel", "matmul")["launch_id"] == 1
 
 
+def with_source(folder, edit):
+    compilation, launch = of_kernel("add")[:2]
+    source = compilation["payload"]["python_source"]
+    source["code"] = edit(source["code"].replace("tl.store(", "tl.store(helper(LIMIT) + ", 1))
+    return write(folder, [compilation, launch])
+
+
+HELPER = "\n@triton.jit\ndef helper(x):\n    return x\n"
+
+
+def test_a_name_with_two_definitions_is_not_guessed_at(irlens, tmp_path):
+    tail = "\nif fast:\n    LIMIT = tl.constexpr(1)\nelse:\n    LIMIT = tl.constexpr(2)\n"
+    result = irlens.json("reproduce", with_source(tmp_path, lambda code: code + tail + HELPER))
+    assert not result["complete"]
+    (warning,) = result["warnings"]
+    assert "LIMIT is defined more than once" in warning
+
+
+def test_two_files_may_use_one_name(irlens, tmp_path):
+    (tmp_path / "other.py").write_text("LIMIT = 2\n" + HELPER.replace("return x", "return x*LIMIT"))
+    tail = "\nfrom other import helper\nLIMIT = 1\n"
+    trace = with_source(tmp_path / "in", lambda code: code + tail)
+    result = irlens.json("reproduce", trace, "--source-root", tmp_path)
+    assert result["complete"]
+    for text in ("LIMIT = 2\n", "return x*LIMIT\n", "LIMIT__2 = 1\n", "helper(LIMIT__2)"):
+        assert text in result["script"]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "options"),
+    [
+        ({"divisible_by_16": [0, 1, 2, 3], "equal_to_1": []}, ""),
+        ({"divisible_by_16": [0, 2, 3], "equal_to_1": []}, '(do_not_specialize=["y"])'),
+        ({"arg_properties": {"tt.divisibility": [0, 1, 2, 3], "tt.pointer_range": []}}, ""),
+        ({"arg_properties": {"tt.divisibility": [0, 1, 2]}}, '(do_not_specialize=["count"])'),
+    ],
+)
+def test_what_triton_3_1_and_3_2_assumed(irlens, tmp_path, attributes, options):
+    compilation, launch = of_kernel("add")[:2]
+    compilation["payload"]["metadata"]["src_attrs"] = attributes
+    script = irlens("reproduce", write(tmp_path, [compilation, launch])).stdout
+    assert f"@triton.jit{options}\ndef add(" in script
+    assert "2**31" not in script
+
+
+def test_the_trace_is_not_written_over(irlens, tmp_path):
+    trace = write(tmp_path, of_kernel("activate"))
+    before = trace.read_bytes()
+    assert "will not replace" in irlens("reproduce", tmp_path, "-o", trace, status=2).stderr
+    assert trace.read_bytes() == before
+
+
 def test_errors(irlens, examples):
     assert "0 to 3" in irlens("reproduce", TRACE, "-k", "add", "--launch-id", 4, status=2).stderr
     assert "choose one" in irlens("reproduce", TRACE, status=2).stderr
@@ -116,9 +169,11 @@ def test_trace_text_does_not_become_code(irlens, tmp_path, text):
     assert ast.literal_eval(launch_arguments(script)["KIND"]) == text
 
 
-@pytest.mark.parametrize("target", ["sm90", "gfx942"])
+@pytest.mark.parametrize(
+    ("target", "program"), [("sm90", None), ("gfx942", None), ("gfx942", "scopes.py")]
+)
 @pytest.mark.parametrize("python", PYTHONS or [None], ids=lambda p: p and Path(p).parts[-3])
-def test_scripts_compile_to_the_same_ttgir(irlens, tmp_path, python, target):
+def test_scripts_compile_to_the_same_ttgir(irlens, tmp_path, python, target, program):
     if not python:
         pytest.skip("IRLENS_TRITON_PYTHON is not set")
     python = os.path.abspath(python)
@@ -133,14 +188,16 @@ def test_scripts_compile_to_the_same_ttgir(irlens, tmp_path, python, target):
     def ttgir(folder, kernel):
         lines = irlens.json("show", folder, "-k", kernel, "--stage", "ttgir")["lines"]
         texts = (
-            re.sub(r" loc\((\"\w+\"\(#loc\d*\)|#loc\d*)\)| loc\(\"/.*\)", "", line["text"])
+            re.sub(r" loc\((\"[\w.]+\"\(#loc\d*\)|#loc\d*)\)| loc\(\"/.*\)", "", line["text"])
             for line in lines
         )
         return [text for text in texts if not text.startswith("#loc")]
 
     has_torch = not subprocess.run([python, "-c", "import torch"], check=False).returncode
-    program = PROGRAM / "train.py" if has_torch else FOLDER.parent / "capture/programs/launches.py"
-    original = capture("original", program)
+    programs = shutil.copytree(FOLDER.parent / "capture/programs", tmp_path / "programs")
+    usual = PROGRAM / "train.py" if has_torch else programs / "launches.py"
+    original = capture("original", programs / program if program else usual)
+    shutil.rmtree(programs)
     hashes = [kernel["hash"] for kernel in irlens.json("info", original)["kernels"]]
     scripts = [tmp_path / f"{kernel}.py" for kernel in hashes]
     for kernel, script in zip(hashes, scripts, strict=True):

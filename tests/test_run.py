@@ -158,3 +158,9 @@ def test_files_named_stage_by_stage_join_by_folder(irlens, stored):
     files = [*sorted(stored.rglob("*.ttir")), *sorted(stored.rglob("*.ttgir"))]
     kernels = irlens.json("info", *files)["kernels"]
     assert [kernel["stages"] for kernel in kernels] == [["ttir", "ttgir"]] * 2
+
+
+def test_a_failure_is_repeated_after_the_findings(run, fixtures):
+    script = 'cp -r "$0" "$IRLENS_CAPTURE"; exit 3'
+    done = run("sh", "-c", script, fixtures / "capture/version-1/processes", status=3)
+    assert "irlens: the program exited with status 3;" in done.stderr

@@ -15,6 +15,7 @@ from typing import Any
 
 from .compiler_log import compiler_log, environment
 from .recorder import Json, Recorder, plain, wrap
+from .scope import scope_of
 
 TRACED_STAGES = ("ttir", "ttgir", "llir", "ptx", "amdgcn", "sass", "json")
 # The autotuner takes these to mean "try the next config".
@@ -164,6 +165,10 @@ def announce(recorder: Recorder, kernel: Any, compile_: Compile | None) -> None:
         attrs = source.attrs.to_dict() if hasattr(source.attrs, "to_dict") else source.attrs
         metadata |= {"src_attrs": attrs, "src_constants": source.constants}
         metadata |= {"src_signature": source.signature, "src_cache_key": source.fn.hash}
+        with recorder.guard("a kernel's constants"):
+            metadata["src_scope"] = scope_of(source)
+            for path in metadata["src_scope"]:
+                recorder.save_source(path)
     if compile_:
         metadata["times"] = compile_.times()
     folder = compile_.folder.relative_to(recorder.root) if compile_ and compile_.folder else Path()

@@ -34,6 +34,13 @@ def describe_tensor(tensor: Any) -> Json:
     return described
 
 
+def jit_function(value: Any) -> Any:
+    """The Python function under @triton.jit or its like, else None."""
+    value = value.value if type(value).__name__ == "constexpr" else value
+    is_jit = any(base.__name__ in ("JITFunction", "JITCallable") for base in type(value).__mro__)
+    return value.fn if is_jit else None
+
+
 def describe(value: Any) -> Json:
     kind = type(value).__name__
     if kind == "constexpr":
@@ -48,7 +55,11 @@ def describe(value: Any) -> Json:
         fields = {name: plain(getattr(value, name)) for name in names if hasattr(value, name)}
         return {"type": kind, "base": describe(value.base), **fields}
     if isinstance(value, tuple):  # its repr would copy the tensors in it from the GPU
-        return {"type": kind, "items": [describe(item) for item in value]}
+        named = {"fields": plain(value._fields)} if hasattr(value, "_fields") else {}
+        return {"type": kind, "items": [describe(item) for item in value], **named}
+    if function := jit_function(value):
+        place = {"file": function.__code__.co_filename, "line": function.__code__.co_firstlineno}
+        return {"type": kind, "repr": str(value)[:MAX_REPR], **place}
     return {"type": kind, "repr": str(value)[:MAX_REPR]}
 
 

@@ -25,6 +25,13 @@ static const char *held_by(Cli *cli, Str out) {
   VEC_EACH (const char *, operand, &cli->operands)
     if (str_starts(real_path(&cli->arena, *operand), folder))
       return *operand;
+  static const char *const inputs[] = {"torch-trace-dir", "procedure-checks", "source-root"};
+  for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+    StrVec paths = cli_list(cli, inputs[i]);
+    VEC_EACH (const Str, path, &paths)
+      if (str_starts(real_path(&cli->arena, path->ptr), folder))
+        return path->ptr;
+  }
   return str_starts(real_path(&cli->arena, "."), folder) ? "the current folder" : NULL;
 }
 
@@ -43,6 +50,20 @@ static bool may_write(Cli *cli, Str out) {
   else
     return true;
   return false;
+}
+
+// `parse logs -o logs/parsed` must not read its own earlier output. NULL after printing an error.
+static const Model *load_sources(Cli *cli, Str out) {
+  Model *model = cli_has_operands(cli) ? cli_read(cli, NULL, 0) : NULL;
+  if (!model)
+    return NULL;
+  model->ignored_folder = out.ptr;
+  model_load(model, cli->operands.items, cli->operands.count);
+  warnings_merge(&cli->warnings, &model->warnings);
+  if (model->kernels.count || model->logs.count)
+    return model;
+  cli_found_nothing(cli, cli->operands.items, cli->operands.count);
+  return NULL;
 }
 
 static const Procedures *read_procedures(Cli *cli) {
@@ -148,7 +169,7 @@ static int run(Cli *cli) {
     return cli_usage_error(cli, "give --rank or --all-ranks, not both");
   const Procedures *procedures = read_procedures(cli);
   bool is_ready = procedures && cli_rank(cli, &options.rank) && may_write(cli, out);
-  const Model *model = is_ready ? cli_load_operands(cli) : NULL;
+  const Model *model = is_ready ? load_sources(cli, out) : NULL;
   U32Vec kernels = model ? choose_kernels(cli, model) : (U32Vec){0};
   if (!kernels.count)
     return STATUS_UNUSABLE;

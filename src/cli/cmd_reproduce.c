@@ -4,6 +4,7 @@
 #include "reproduce/script.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 // Of a kernel's name in a file's. TorchInductor's can be longer than a file system allows.
@@ -81,6 +82,17 @@ static Str output_path(Cli *cli, const Chosen *chosen) {
   return path_join(&cli->arena, folder, file);
 }
 
+static bool is_input(const Cli *cli, Str path) {
+  struct stat output, input;
+  if (stat(path.ptr, &output) != 0 || !S_ISREG(output.st_mode))
+    return false;
+  VEC_EACH (TraceFile *const, trace, &cli->models.items[0]->traces)
+    if (stat((*trace)->path, &input) == 0 && input.st_dev == output.st_dev &&
+        input.st_ino == output.st_ino)
+      return true;
+  return false;
+}
+
 static void write_json(Cli *cli, const Chosen *chosen, const Script *script, Str path) {
   JsonWriter json = cli_json_begin(cli);
   json_string(&json, "kernel", chosen->kernel->name);
@@ -117,6 +129,8 @@ static int run(Cli *cli) {
     warn(&cli->warnings, "the script is incomplete: %s", problem->ptr);
 
   Str path = output_path(cli, &chosen);
+  if (path.len && is_input(cli, path))
+    return cli_fail(cli, "will not replace %s, which is the trace", path.ptr);
   if (path.len &&
       !(folder_make(&cli->arena, path_folder(path)) && file_replace(path.ptr, &script.text, 1)))
     return cli_fail(cli, "cannot write %s: %s", path.ptr, strerror(errno));

@@ -77,7 +77,16 @@ static void warn_of_silent_channels(Cli *cli, const Model *model, const StrVec *
            STR_ARG(*channel));
 }
 
-static void present(Cli *cli, const char *folder, const CaptureOptions *options) {
+// Its own message may have scrolled away behind the findings.
+static void say_how_it_ended(Cli *cli, ChildEnd end) {
+  Str how = end.signal
+                ? arena_printf(&cli->arena, "was ended by a signal (%s)", strsignal(end.signal))
+                : arena_printf(&cli->arena, "exited with status %d", end.status);
+  if (end.status)
+    cli_note(cli, "irlens: the program %s; the capture holds what it did until then.", how.ptr);
+}
+
+static void present(Cli *cli, const char *folder, const CaptureOptions *options, ChildEnd end) {
   Arena *arena = &cli->arena;
   if (access(path_join(arena, str_of(folder), S(CAPTURE_PROCESSES)).ptr, F_OK) != 0) {
     cli_note(cli, "irlens: the program compiled no Triton kernel. If it should have, check that "
@@ -102,6 +111,7 @@ static void present(Cli *cli, const char *folder, const CaptureOptions *options)
   Page page;
   if (cli_page(cli, model, &page))
     cli_write_report(cli, &page, path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr);
+  say_how_it_ended(cli, end);
 }
 
 static int run(Cli *cli) {
@@ -134,7 +144,7 @@ static int run(Cli *cli) {
 
   // The status is the command's, even if nobody reads what follows.
   signal(SIGPIPE, SIG_IGN);
-  present(cli, folder, &options);
+  present(cli, folder, &options, end);
   term_flush(&cli->out);
   cli->out.error = 0;
   if (end.signal) {

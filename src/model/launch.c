@@ -102,7 +102,10 @@ static void add_tensor(Buf *text, const Json *info) {
   Str dtype = unquoted(json_get(base ? base : info, "dtype"));
   str_eat(&dtype, S("torch."));
   buf_add(text, base ? S("descriptor of ") : S(""));
-  add_list(text, dtype, json_get(info, "shape"));
+  if (json_get(info, "shape"))
+    add_list(text, dtype, json_get(info, "shape"));
+  else
+    buf_printf(text, "pointer to %.*s", STR_ARG(dtype));
   if (strides && !json_is_true(dense))
     add_list(text, S(" strides "), strides);
   if (base)
@@ -113,9 +116,28 @@ static void add_tensor(Buf *text, const Json *info) {
                alignment.value > 1 ? "s" : "");
 }
 
+// The parser bounds the depth.
+static Str tuple_text(Arena *arena, const Json *items, const Json *fields) {
+  Buf text = {0};
+  const Json *field = fields ? fields->first : NULL;
+  buf_add_char(&text, '(');
+  JSON_EACH (item, items) {
+    if (field) {
+      buf_printf(&text, "%.*s=", STR_ARG(unquoted(field)));
+      field = field->next;
+    }
+    buf_add(&text, argument_text(arena, item));
+    buf_add(&text, item->next ? S(", ") : item == items->first && !fields ? S(",") : S(""));
+  }
+  buf_add_char(&text, ')');
+  return buf_finish(&text, arena);
+}
+
 Str argument_text(Arena *arena, const Json *info) {
   const Json *value = json_get(info, "value"), *repr = json_get(info, "repr");
-  if (json_get(info, "shape")) {
+  if (json_get(info, "items"))
+    return tuple_text(arena, json_get(info, "items"), json_get(info, "fields"));
+  if (json_get(info, "shape") || (argument_is(info, "tensor") && json_get(info, "dtype"))) {
     Buf text = {0};
     add_tensor(&text, info);
     return buf_finish(&text, arena);

@@ -162,6 +162,9 @@ static const Operand *group_by_folder(Arena *arena, const char *const *paths, si
 
 void model_load(Model *model, const char *const *paths, size_t count) {
   Loader loader = {.model = model};
+  struct stat ignored;
+  if (model->ignored_folder && stat(model->ignored_folder, &ignored) == 0)
+    is_new(&loader, &ignored);
   const Operand *operands = group_by_folder(&loader.arena, paths, count);
   for (size_t i = 0; i < count; i++) {
     Str path = str_of(operands[i].path);

@@ -17,7 +17,8 @@ typedef struct {
   Map tuning_site_by_key;
   uint32_t raw_event_count;
   PythonFinder python;
-  Progress *progress; // may be NULL
+  const char *ignored_folder; // that loading leaves out; may be NULL
+  Progress *progress;         // may be NULL
 } Model;
 
 Model *model_new(void);

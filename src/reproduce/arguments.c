@@ -127,7 +127,7 @@ static bool write_tensor(ArgumentWriter *writer, const Json *info) {
   Buf *out = writer->out;
   Str dtype = json_text(writer->arena, json_get(info, "dtype"));
   bool is_torch = str_eat(&dtype, S("torch.")) && json_get(info, "stride");
-  if (!py_is_identifier(dtype))
+  if (writer->is_value || !py_is_identifier(dtype))
     return false;
   buf_printf(out, "%s(\"%.*s\"", is_torch ? "_tensor" : "_Pointer", STR_ARG(dtype));
   if (is_torch &&
@@ -136,7 +136,8 @@ static bool write_tensor(ArgumentWriter *writer, const Json *info) {
   int64_t offset = argument_address(info).value % STORAGE_ALIGNMENT;
   if (offset)
     buf_printf(out, ", offset=%lld", (long long)offset);
-  if (writer->needs_large_storage ||
+  bool has_size = is_torch || json_get(info, "ptr_range"); // else AMD's backend assumes the worst
+  if (writer->needs_large_storage || !has_size ||
       json_integer(json_get(info, "storage_bytes")).value > INT32_MAX ||
       json_integer(json_get(info, "ptr_range")).value > INT32_MAX)
     buf_add(out, S(", least_bytes=2**31"));
@@ -171,11 +172,12 @@ static bool write_from_repr(ArgumentWriter *writer, const Json *info) {
     buf_add(writer->out, S("None"));
   } else if (argument_is(info, "dtype") && py_is_identifier(text)) {
     write_dtype(writer, text);
-  } else if (str_eat(&rest, S("JITFunction("))) {
+  } else if (!writer->is_value && (str_eat(&rest, S("JITFunction(")) || json_get(info, "file"))) {
     Str name = str_before(str_after(rest, S(":")), ')');
     name = str_drop(name, str_find_last_char(name, '.') + 1);
+    name = definitions_add_function(writer->definitions, name, info);
     buf_add(writer->out, name);
-    return definitions_add_function(writer->definitions, name);
+    return name.len;
   } else if (argument_is(info, "tuple") && str_take_while(&rest, is_tuple_char).len && !rest.len &&
              !str_ends(text, S("..."))) {
     intern(writer->arena, &writer->definitions->imports, S("import ast"));
@@ -186,12 +188,27 @@ static bool write_from_repr(ArgumentWriter *writer, const Json *info) {
   return true;
 }
 
+static bool write_named_tuple(ArgumentWriter *writer, const Json *info) {
+  intern(writer->arena, &writer->definitions->imports, S("import collections"));
+  buf_add(writer->out, S("collections.namedtuple("));
+  write_python_string(writer->out, json_text(writer->arena, json_get(info, "type")));
+  buf_add(writer->out, S(", ["));
+  JSON_EACH (field, json_get(info, "fields")) {
+    write_python_string(writer->out, json_text(writer->arena, field));
+    buf_add(writer->out, field->next ? S(", ") : S(""));
+  }
+  buf_add(writer->out, S("])"));
+  return write_tuple(writer, json_get(info, "items"), true);
+}
+
 static bool write_recorded(ArgumentWriter *writer, const Json *info) {
   const Json *value = json_get(info, "value");
   if (argument_is(info, "tensor"))
     return write_tensor(writer, info);
   if (argument_is(info, "TensorDescriptor"))
     return write_descriptor(writer, info);
+  if (json_get(info, "fields"))
+    return write_named_tuple(writer, info);
   if (json_get(info, "items"))
     return write_tuple(writer, json_get(info, "items"), true);
   if (value && argument_is(info, "float")) {

@@ -11,6 +11,7 @@ typedef struct {
   Buf *out;
   bool needs_large_storage; // the next tensor must lie in more than 2 GiB
   uint64_t constant_items;  // of the next tuple, one bit for each
+  bool is_value;            // it stands among the definitions, so it may hold no function or tensor
 } ArgumentWriter;
 
 // `info` is what the launch recorded, and `constant` what the compiler did; either may be NULL.

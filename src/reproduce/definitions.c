@@ -1,6 +1,8 @@
 #include "reproduce/definitions.h"
 
 #include "io/file.h"
+#include "model/launch.h"
+#include "reproduce/arguments.h"
 
 // Of helpers that call helpers, and of names that modules pass on.
 enum { MAX_DEPTH = 100 };
@@ -23,6 +25,7 @@ static const struct {
 typedef struct {
   const PythonModule *module;
   const Binding *binding; // NULL if it was not found
+  bool is_recorded;       // by `irlens run`, and not inferred from the source
 } Found;
 
 static Arena *arena_of(const Definitions *all) {
@@ -95,6 +98,41 @@ static Str submodule(Arena *arena, Str module, Str name) {
                       name.len && !str_ends(module, S(".")) ? "." : "", STR_ARG(name));
 }
 
+static Found recorded_function(Definitions *all, const Json *info) {
+  Str file = json_text(arena_of(all), json_get(info, "file"));
+  Figure line = json_integer(json_get(info, "line"));
+  if (!file.len || !line.known)
+    return (Found){0};
+  const PythonModule *module = module_at(all, file);
+  return (Found){module, module_function_at(module, line.value), true};
+}
+
+// A constant becomes a file of one line, so that it is copied like any other.
+static Found recorded_constant(Definitions *all, Str name, const Json *info) {
+  Arena *arena = arena_of(all);
+  Buf text = {0};
+  bool is_plain = argument_is(info, "dtype");
+  buf_printf(&text, "%.*s = %s", STR_ARG(name), is_plain ? "" : "tl.constexpr(");
+  bool done = write_argument(&(ArgumentWriter){arena, all, &text, .is_value = true}, info, NULL);
+  buf_add(&text, is_plain ? S("\n") : S(")\n"));
+  PythonText line = {.text = buf_finish(&text, arena)};
+  const PythonModule *module = python_module(arena, line.text, &line);
+  return (Found){module, done ? module_binding(module, name) : NULL, true};
+}
+
+static Found recorded(Definitions *all, const PythonModule *module, Str name) {
+  Arena *arena = arena_of(all);
+  JSON_EACH (file, json_get(view_metadata(all->view), "src_scope")) {
+    const Json *info = json_get(file, arena_str(arena, name).ptr);
+    if (!info || info->kind != JSON_OBJECT || !str_eq(json_key_text(arena, file), module->path))
+      continue;
+    if (json_get(info, "file"))
+      return recorded_function(all, info);
+    return recorded_constant(all, name, info);
+  }
+  return (Found){0};
+}
+
 // Follows imports to a definition or to a trusted import. It takes from *dotted the names that
 // led there, and leaves the attributes.
 static Found resolve(Definitions *all, const PythonModule *module, Str *dotted) {
@@ -102,6 +140,10 @@ static Found resolve(Definitions *all, const PythonModule *module, Str *dotted) 
   str_next(dotted, '.', &name);
   for (unsigned hop = 0; hop < MAX_DEPTH; hop++) {
     const Binding *binding = module ? module_binding(module, name) : NULL;
+    Found found =
+        module && !(binding && is_trusted(binding)) ? recorded(all, module, name) : (Found){0};
+    if (found.binding)
+      return found;
     if (!binding)
       return search_located(all, name);
     if (binding->kind != BINDS_IMPORT || is_trusted(binding))
@@ -113,6 +155,7 @@ static Found resolve(Definitions *all, const PythonModule *module, Str *dotted) 
       module = find_module(all, importer, path);
       bool is_there = name.len && module && module_binding(module, name) &&
                       module_binding(module, name) != binding;
+      is_there |= name.len && module && recorded(all, module, name).binding;
       if (is_there || !dotted->len)
         break;
       path = submodule(arena_of(all), path, name);
@@ -143,7 +186,29 @@ static Str decorator_name(Definitions *all, const Binding *function) {
                                                      : S("gluon.jit");
 }
 
-static void add_text(Definitions *all, const Binding *binding, Str options) {
+static bool is_variable(const PyToken *token) {
+  return token->kind == PY_NAME && !py_is(token - 1, ".") &&
+         !(token->depth && py_is(token + 1, "="));
+}
+
+static Str renamed_text(Arena *arena, const Binding *binding, const Renames *renames) {
+  Buf text = {0};
+  const char *done = binding->first->text.ptr;
+  for (const PyLine *line = binding->first; line <= binding->last; line++)
+    for (const PyToken *token = line->tokens; token->kind != PY_END; token++)
+      VEC_EACH (const Rename, rename, renames)
+        if (is_variable(token) && str_eq(token->text, rename->from)) {
+          buf_add(&text, str_between(done, token->text.ptr));
+          buf_add(&text, rename->to);
+          done = str_end(token->text);
+          break;
+        }
+  buf_add(&text, str_between(done, str_end(binding->last->text)));
+  return buf_finish(&text, arena);
+}
+
+static void add_text(Definitions *all, const Binding *binding, Str options,
+                     const Renames *renames) {
   Buf text = {0};
   if (binding->kind == BINDS_FUNCTION) {
     buf_printf(&text, "@%s", decorator_name(all, binding).ptr);
@@ -151,7 +216,7 @@ static void add_text(Definitions *all, const Binding *binding, Str options) {
       buf_printf(&text, "(%.*s)", STR_ARG(options));
     buf_add_char(&text, '\n');
   }
-  Str rest = str_between(binding->first->text.ptr, str_end(binding->last->text));
+  Str rest = renamed_text(arena_of(all), binding, renames);
   Str indent = str_head(rest, binding->first->indent);
   for (Str line; str_next_line(&rest, &line);) {
     str_eat(&line, indent);
@@ -176,18 +241,28 @@ static void PRINTF_LIKE(2, 3) add_problem(Definitions *all, const char *format, 
   va_end(args);
 }
 
-// True if the name is new. The script has one namespace for all the files.
-static bool claim(Definitions *all, const Binding *binding) {
-  uint32_t id = intern(arena_of(all), &all->names, binding->name);
-  if (id == all->bound.count) {
-    VEC_PUSH(arena_of(all), &all->bound, binding);
-    return true;
+// The script has one namespace for all the files, so a second `act` becomes `act__2`. Sets *name
+// to the spelling that stands for `owner`, and is true if that is new.
+static bool claim(Definitions *all, Str *name, Str owner) {
+  Str wanted = *name;
+  for (uint32_t number = 2;; number++) {
+    uint32_t id = intern(arena_of(all), &all->names, *name);
+    if (id == all->owners.count) {
+      VEC_PUSH(arena_of(all), &all->owners, owner);
+      return true;
+    }
+    if (str_eq(all->owners.items[id], owner))
+      return false;
+    *name = arena_printf(arena_of(all), "%.*s__%u", STR_ARG(wanted), number);
   }
-  if (!str_eq(all->bound.items[id]->first->text, binding->first->text) ||
-      !str_eq(all->bound.items[id]->last->text, binding->last->text))
-    add_problem(all, "two files define %.*s, and the script keeps only the first",
-                STR_ARG(binding->name));
-  return false;
+}
+
+static uint32_t line_of(Found found) {
+  return found.module->first_line + found.binding->first->number;
+}
+
+static Str place_of(Definitions *all, Found found) {
+  return arena_printf(arena_of(all), "%.*s:%u", STR_ARG(found.module->path), line_of(found));
 }
 
 // `written` is how the user's code reaches the definition: "alias" or "module.helper".
@@ -213,39 +288,62 @@ static bool add_usual_import(Definitions *all, Str name) {
   return false;
 }
 
-static void add_needs(Definitions *all, Found user, unsigned depth);
+static Renames add_needs(Definitions *all, Found user, unsigned depth);
 
-static void add_found(Definitions *all, Found found, unsigned depth) {
+// Returns its name in the script.
+static Str add_found(Definitions *all, Found found, unsigned depth) {
   const Binding *binding = found.binding;
+  Str name = binding->name, place = place_of(all, found);
+  if (binding->has_rival && !found.is_recorded)
+    add_problem(all, "%.*s is defined more than once; check that %s is the one that was used",
+                STR_ARG(name), place.ptr);
   if (binding->kind == BINDS_IMPORT) {
     intern(arena_of(all), &all->imports, import_statement(arena_of(all), binding));
-  } else if (binding->kind == BINDS_CONSTANT && !constant_is_inert(binding)) {
-    add_problem(all, "%.*s is computed at %.*s:%u by code that was not copied; give it a value",
-                STR_ARG(binding->name), STR_ARG(found.module->path),
-                found.module->first_line + binding->first->number);
-  } else if (claim(all, binding)) {
-    add_needs(all, found, depth + 1);
-    add_text(all, binding, helper_options(binding));
+  } else if (binding->kind == BINDS_CONSTANT && !found.is_recorded && !constant_is_inert(binding)) {
+    add_problem(all, "%.*s is computed at %s by code that was not copied; give it a value",
+                STR_ARG(name), place.ptr);
+  } else if (claim(all, &name, place)) {
+    bool is_value = binding->kind == BINDS_CONSTANT && found.is_recorded;
+    Renames renames = is_value ? (Renames){0} : add_needs(all, found, depth + 1);
+    VEC_PUSH(arena_of(all), &renames, (Rename){binding->name, name});
+    add_text(all, binding, helper_options(binding), &renames);
   }
+  return name;
 }
 
-static void add_needs(Definitions *all, Found user, unsigned depth) {
+// Makes `written`, or what it is renamed to, stand for the definition that the script calls `name`.
+static void add_alias(Definitions *all, Str written, Found found, Str name, Renames *renames) {
+  Str head = str_before(written, '.'), alias = head;
+  if (str_eq(written, found.binding->name))
+    alias = name;
+  else if (head.len == written.len)
+    claim(all, &alias, place_of(all, found));
+  VEC_PUSH(arena_of(all), renames, (Rename){head, alias});
+  uint32_t known = all->links.texts.count;
+  add_link(all, head.len == written.len ? alias : written, name);
+  for (; known < all->links.texts.count; known++)
+    VEC_PUSH(arena_of(all), &all->parts, all->links.texts.items[known]);
+}
+
+static Renames add_needs(Definitions *all, Found user, unsigned depth) {
+  Renames renames = {0};
   StrVec names = binding_free_names(arena_of(all), user.binding);
   VEC_EACH (const Str, name, &names) {
-    Str attributes = *name;
+    Str attributes = *name, head = str_before(*name, '.');
     Found found = depth < MAX_DEPTH ? resolve(all, user.module, &attributes) : (Found){0};
     Str written = str_head(*name, name->len - attributes.len - (attributes.len > 0));
-    if (found.binding) {
-      add_found(all, found, depth);
-      uint32_t known = all->links.texts.count;
-      add_link(all, written, found.binding->name);
-      for (; known < all->links.texts.count; known++)
-        VEC_PUSH(arena_of(all), &all->parts, all->links.texts.items[known]);
-    } else if (!add_usual_import(all, str_before(*name, '.'))) {
+    if (!(found.binding && found.is_recorded) &&
+        module_encloses(arena_of(all), user.module, user.binding, head)) {
+      add_problem(all, "%.*s was passed to the function that defines %.*s; give it a value",
+                  STR_ARG(head), STR_ARG(user.binding->name));
+    } else if (found.binding) {
+      add_alias(all, written, found, add_found(all, found, depth), &renames);
+    } else if (!add_usual_import(all, head)) {
       add_problem(all, "the source of %.*s, which %.*s uses, is neither in the trace nor on disk",
                   STR_ARG(*name), STR_ARG(user.binding->name));
     }
   }
+  return renames;
 }
 
 // By its line, because a file may define one name twice and `repr` renames a kernel.
@@ -265,26 +363,30 @@ Definitions *definitions_of(KernelView *view) {
     intern(view_arena(view), &all->paths, *path);
   all->located_count = all->paths.texts.count;
   Frame definition = view_definition(view);
-  const RecordedPython *recorded = &view_kernel(view)->python;
-  if (!view_python(view, definition.file)->text.ptr && recorded->code.path)
-    definition = (Frame){recorded->path, recorded->first_line};
+  const RecordedPython *python = &view_kernel(view)->python;
+  if (!view_python(view, definition.file)->text.ptr && python->code.path)
+    definition = (Frame){python->path, python->first_line};
   const PythonModule *module = module_at(all, definition.file);
   all->kernel = find_kernel(module, view_kernel(view)->name, definition.line);
   add_usual_import(all, S("triton"));
   add_usual_import(all, S("tl"));
-  if (all->kernel && claim(all, all->kernel))
-    add_needs(all, (Found){module, all->kernel}, 0);
+  if (all->kernel) {
+    Found kernel = {module, all->kernel};
+    Str name = all->kernel->name;
+    claim(all, &name, place_of(all, kernel));
+    all->kernel_renames = add_needs(all, kernel, 0);
+  }
   return all;
 }
 
-bool definitions_add_function(Definitions *all, Str name) {
-  Found found = py_is_identifier(name) ? search_located(all, name) : (Found){0};
-  if (!found.binding || found.binding->kind != BINDS_FUNCTION)
-    return false;
-  add_found(all, found, 0);
-  return true;
+Str definitions_add_function(Definitions *all, Str name, const Json *info) {
+  Found found = recorded_function(all, info);
+  if (!found.binding && py_is_identifier(name))
+    found = search_located(all, name);
+  return found.binding && found.binding->kind == BINDS_FUNCTION ? add_found(all, found, 0)
+                                                                : (Str){0};
 }
 
 void definitions_add_kernel(Definitions *all, Str options) {
-  add_text(all, all->kernel, options);
+  add_text(all, all->kernel, options, &all->kernel_renames);
 }

@@ -7,6 +7,13 @@
 #include "model/view.h"
 #include "reproduce/python_module.h"
 
+// A name in a definition's text that the script spells otherwise, because two files use it.
+typedef struct {
+  Str from, to;
+} Rename;
+
+typedef VEC(Rename) Renames;
+
 // All of it is in the view's arena.
 typedef struct {
   const Binding *kernel; // NULL if its source is not at hand
@@ -19,13 +26,15 @@ typedef struct {
   uint32_t located_count;
   VEC(PythonModule *) modules; // in step with `paths`; NULL until it is needed
   Interner names;              // that the script defines
-  VEC(const Binding *) bound;  // in step with `names`
-  Interner links;              // statements that give a definition another name
+  StrVec owners;               // in step with `names`: what each stands for
+  Renames kernel_renames;
+  Interner links; // statements that give a definition another name
 } Definitions;
 
 // Finds the kernel, and adds what it needs.
 Definitions *definitions_of(KernelView *view);
-// Adds a function that is passed as an argument. False if it cannot be found.
-bool definitions_add_function(Definitions *all, Str name);
+// Adds a function that is passed as an argument, of which `info` is the record. Returns its name in
+// the script, which is empty if it cannot be found.
+Str definitions_add_function(Definitions *all, Str name, const Json *info);
 // Adds the kernel itself, last. `options` go to its decorator.
 void definitions_add_kernel(Definitions *all, Str options);

@@ -2,11 +2,22 @@
 
 #include "base/buf.h"
 
+static bool are_alike(const Binding *a, const Binding *b) {
+  if (a->kind == BINDS_IMPORT)
+    return b->kind == BINDS_IMPORT && str_eq(a->module, b->module) && str_eq(a->member, b->member);
+  return str_eq(str_trim(str_between(a->first->text.ptr, str_end(a->last->text))),
+                str_trim(str_between(b->first->text.ptr, str_end(b->last->text))));
+}
+
 // An indented binding does not displace one at the top of the file.
 static void bind(Arena *arena, PythonModule *module, Binding binding) {
   if (!py_is_identifier(binding.name))
     return;
   uint32_t *index = map_at(arena, &module->by_name, binding.name);
+  if (*index != NO_INDEX) {
+    Binding *earlier = &module->bindings.items[*index];
+    binding.has_rival = earlier->has_rival |= !are_alike(earlier, &binding);
+  }
   if (*index == NO_INDEX || module->bindings.items[*index].first->indent >= binding.first->indent)
     *index = module->bindings.count;
   VEC_PUSH(arena, &module->bindings, binding);
@@ -60,6 +71,7 @@ PythonModule *python_module(Arena *arena, Str path, const PythonText *text) {
   PythonModule *module = ARENA_NEW(arena, PythonModule, 1);
   *module = (PythonModule){path, text->first_line};
   PyLines lines = python_lex(arena, text->text);
+  module->first_statement = lines.items;
   const PyLine *decorator = NULL;
   for (uint32_t i = 0; i < lines.count; i++) {
     const PyLine *line = &lines.items[i];
@@ -81,6 +93,29 @@ PythonModule *python_module(Arena *arena, Str path, const PythonText *text) {
 const Binding *module_binding(const PythonModule *module, Str name) {
   uint32_t index = map_get(&module->by_name, name);
   return index == NO_INDEX ? NULL : &module->bindings.items[index];
+}
+
+const Binding *module_function_at(const PythonModule *module, int64_t line) {
+  VEC_EACH (const Binding, binding, &module->bindings)
+    if (binding->kind == BINDS_FUNCTION && module->first_line + binding->last->number >= line)
+      return binding;
+  return NULL;
+}
+
+bool module_encloses(Arena *arena, const PythonModule *module, const Binding *function, Str name) {
+  uint32_t indent = function->first->indent;
+  for (const PyLine *line = function->first; indent && line > module->first_statement;) {
+    if ((--line)->indent >= indent)
+      continue;
+    indent = line->indent;
+    if (!py_is(line->tokens, "def"))
+      continue;
+    Parameters parameters = function_parameters(arena, &(Binding){.first = line});
+    VEC_EACH (const Parameter, parameter, &parameters)
+      if (str_eq(parameter->name, name))
+        return true;
+  }
+  return false;
 }
 
 static bool begins_parameter(const PyToken *token) {

@@ -19,6 +19,7 @@ typedef struct {
   // `from module import member as name`, or with no `member`, `import module as name`.
   // A relative `module` begins with dots.
   Str module, member;
+  bool has_rival; // the file binds the name in another way too
 } Binding;
 
 typedef struct {
@@ -26,11 +27,16 @@ typedef struct {
   uint32_t first_line;
   VEC(Binding) bindings; // in text order
   Map by_name;
+  const PyLine *first_statement;
 } PythonModule;
 
 PythonModule *python_module(Arena *arena, Str path, const PythonText *text);
 // NULL if the file does not bind it.
 const Binding *module_binding(const PythonModule *module, Str name);
+// The function whose decorators or body hold `line`, else the next. NULL for none.
+const Binding *module_function_at(const PythonModule *module, int64_t line);
+// Whether a function around `function` has a parameter of this name.
+bool module_encloses(Arena *arena, const PythonModule *module, const Binding *function, Str name);
 
 typedef struct {
   Str name;

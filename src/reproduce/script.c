@@ -47,6 +47,8 @@ typedef struct {
 // What the compiler assumed of one parameter.
 typedef struct {
   bool is_recorded, is_multiple, is_small;
+  bool some_are_small;       // so this target's backend looks at sizes
+  bool has_alignment_option; // Triton 3.1 lacks do_not_specialize_on_alignment
   const Json *constant;
 } Assumed;
 
@@ -56,15 +58,37 @@ static const Json *entry_for(Arena *arena, const Json *table, const Parameter *p
   return entry ? entry : json_get(table, arena_str(arena, parameter->name).ptr);
 }
 
+static bool lists(const Json *positions, uint32_t position) {
+  JSON_EACH (item, positions)
+    if (json_integer(item).known && json_integer(item).value == position)
+      return true;
+  return false;
+}
+
+// Triton 3.1 and 3.2 list the positions that have each property; later ones do the reverse.
 static Assumed assumed_of(const Reproducer *reproducer, const Parameter *parameter,
                           uint32_t position) {
   Arena *arena = reproducer->writer.arena;
   const Json *table = json_get(reproducer->metadata, "src_attrs");
-  Str attributes = json_display(arena, entry_for(arena, table, parameter, position));
-  return (Assumed){
-      table && table->kind == JSON_OBJECT, str_contains(attributes, S("tt.divisibility")),
-      str_contains(attributes, S("tt.pointer_range")),
-      entry_for(arena, json_get(reproducer->metadata, "src_constants"), parameter, position)};
+  const Json *properties = json_get(table, "arg_properties");
+  const Json *multiples_in_3_1 = json_get(table, "divisible_by_16");
+  Assumed assumed = {.is_recorded = table && table->kind == JSON_OBJECT,
+                     .has_alignment_option = !multiples_in_3_1,
+                     .constant = entry_for(arena, json_get(reproducer->metadata, "src_constants"),
+                                           parameter, position)};
+  if (properties || multiples_in_3_1) {
+    const Json *small = json_get(properties, "tt.pointer_range");
+    assumed.is_multiple = lists(multiples_in_3_1, position) ||
+                          lists(json_get(properties, "tt.divisibility"), position);
+    assumed.is_small = lists(small, position);
+    assumed.some_are_small = small && small->first;
+  } else {
+    Str attributes = json_display(arena, entry_for(arena, table, parameter, position));
+    assumed.is_multiple = str_contains(attributes, S("tt.divisibility"));
+    assumed.is_small = str_contains(attributes, S("tt.pointer_range"));
+    assumed.some_are_small = str_contains(json_display(arena, table), S("tt.pointer_range"));
+  }
+  return assumed;
 }
 
 // Triton must assume no more than it did then, whatever made it do so.
@@ -75,14 +99,14 @@ static void match_specialization(Reproducer *reproducer, Str name, const Json *i
   bool is_multiple = is_tensor ? argument_address(info).value % SPECIALIZED_MULTIPLE == 0
                                : value.known && value.value % SPECIALIZED_MULTIPLE == 0;
   bool is_watched = assumed.is_recorded && !assumed.constant;
-  Str all = json_display(reproducer->writer.arena, json_get(reproducer->metadata, "src_attrs"));
   reproducer->writer.needs_large_storage =
-      is_watched && is_tensor && !assumed.is_small && str_contains(all, S("tt.pointer_range"));
+      is_watched && is_tensor && !assumed.is_small && assumed.some_are_small;
   if (is_watched && value.value == 1)
     buf_printf(&reproducer->unspecialized, "\"%.*s\", ", STR_ARG(name));
   else if (is_watched && is_multiple && !assumed.is_multiple)
-    buf_printf(is_tensor ? &reproducer->unaligned : &reproducer->unspecialized, "\"%.*s\", ",
-               STR_ARG(name));
+    buf_printf(is_tensor && assumed.has_alignment_option ? &reproducer->unaligned
+                                                         : &reproducer->unspecialized,
+               "\"%.*s\", ", STR_ARG(name));
 }
 
 // A tuple's constant items have keys such as "(3, 1)".
