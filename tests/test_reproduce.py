@@ -129,6 +129,15 @@ def test_the_trace_is_not_written_over(irlens, tmp_path):
     assert trace.read_bytes() == before
 
 
+def test_an_import_and_a_helper_may_share_a_name(irlens, tmp_path):
+    other = "from triton.language import exp as helper\n"
+    (tmp_path / "other.py").write_text(other + "@triton.jit\ndef LIMIT(x):\n    return helper(x)\n")
+    trace = with_source(tmp_path / "in", lambda code: code + "\nfrom other import LIMIT" + HELPER)
+    script = irlens("reproduce", trace, "--source-root", tmp_path).stdout
+    assert "from triton.language import exp as helper__2\n" in script
+    assert "return helper__2(x)\n" in script
+
+
 def test_errors(irlens, examples):
     assert "0 to 3" in irlens("reproduce", TRACE, "-k", "add", "--launch-id", 4, status=2).stderr
     assert "choose one" in irlens("reproduce", TRACE, status=2).stderr

@@ -59,7 +59,7 @@ def describe(value: Any) -> Json:
         return {"type": kind, "items": [describe(item) for item in value], **named}
     if function := jit_function(value):
         place = {"file": function.__code__.co_filename, "line": function.__code__.co_firstlineno}
-        return {"type": kind, "repr": str(value)[:MAX_REPR], **place}
+        return {"type": kind, "repr": str(value)[:MAX_REPR], "name": function.__name__, **place}
     return {"type": kind, "repr": str(value)[:MAX_REPR]}
 
 

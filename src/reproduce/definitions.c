@@ -104,7 +104,9 @@ static Found recorded_function(Definitions *all, const Json *info) {
   if (!file.len || !line.known)
     return (Found){0};
   const PythonModule *module = module_at(all, file);
-  return (Found){module, module_function_at(module, line.value), true};
+  const Binding *binding = module_function_at(module, line.value);
+  bool is_it = binding && str_eq(binding->name, json_text(arena_of(all), json_get(info, "name")));
+  return (Found){module, is_it ? binding : NULL, true};
 }
 
 // A constant becomes a file of one line, so that it is copied like any other.
@@ -165,14 +167,14 @@ static Found resolve(Definitions *all, const PythonModule *module, Str *dotted) 
   return (Found){0};
 }
 
-static Str import_statement(Arena *arena, const Binding *binding) {
+static Str import_statement(Arena *arena, const Binding *binding, Str name) {
   Buf text = {0};
   Str imported = binding->member.len ? binding->member : binding->module;
   if (binding->member.len)
     buf_printf(&text, "from %.*s ", STR_ARG(binding->module));
   buf_printf(&text, "import %.*s", STR_ARG(imported));
-  if (!str_eq(imported, binding->name))
-    buf_printf(&text, " as %.*s", STR_ARG(binding->name));
+  if (!str_eq(imported, name))
+    buf_printf(&text, " as %.*s", STR_ARG(name));
   return buf_finish(&text, arena);
 }
 
@@ -257,6 +259,13 @@ static bool claim(Definitions *all, Str *name, Str owner) {
   }
 }
 
+// False if `name` stands for something else.
+static bool claim_exactly(Definitions *all, Str name, Str owner) {
+  Str given = name;
+  claim(all, &given, owner);
+  return str_eq(given, name);
+}
+
 static uint32_t line_of(Found found) {
   return found.module->first_line + found.binding->first->number;
 }
@@ -298,7 +307,8 @@ static Str add_found(Definitions *all, Found found, unsigned depth) {
     add_problem(all, "%.*s is defined more than once; check that %s is the one that was used",
                 STR_ARG(name), place.ptr);
   if (binding->kind == BINDS_IMPORT) {
-    intern(arena_of(all), &all->imports, import_statement(arena_of(all), binding));
+    claim(all, &name, submodule(arena_of(all), binding->module, binding->member));
+    intern(arena_of(all), &all->imports, import_statement(arena_of(all), binding, name));
   } else if (binding->kind == BINDS_CONSTANT && !found.is_recorded && !constant_is_inert(binding)) {
     add_problem(all, "%.*s is computed at %s by code that was not copied; give it a value",
                 STR_ARG(name), place.ptr);
@@ -318,6 +328,9 @@ static void add_alias(Definitions *all, Str written, Found found, Str name, Rena
     alias = name;
   else if (head.len == written.len)
     claim(all, &alias, place_of(all, found));
+  else if (!claim_exactly(all, written, place_of(all, found)))
+    add_problem(all, "%.*s means two things in two files, and the script keeps only the last",
+                STR_ARG(written));
   VEC_PUSH(arena_of(all), renames, (Rename){head, alias});
   uint32_t known = all->links.texts.count;
   add_link(all, head.len == written.len ? alias : written, name);
@@ -372,8 +385,8 @@ Definitions *definitions_of(KernelView *view) {
   add_usual_import(all, S("tl"));
   if (all->kernel) {
     Found kernel = {module, all->kernel};
-    Str name = all->kernel->name;
-    claim(all, &name, place_of(all, kernel));
+    claim_exactly(all, S("tl"), S("triton.language"));
+    claim_exactly(all, all->kernel->name, place_of(all, kernel));
     all->kernel_renames = add_needs(all, kernel, 0);
   }
   return all;
