@@ -106,11 +106,10 @@ static void write_conversion(JsonWriter *json, const LayoutSurvey *survey,
 
 static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {
   KernelView *view = survey->layouts->view;
+  bool is_known = kernel_has(view_kernel(view), STAGE_TTGIR) && !survey->memory.has_unknown;
   json_begin_object(json, "shared_memory");
   json_figure(json, "compiler_bytes", view_kernel(view)->shared_bytes);
-  json_figure(json, "peak_bytes",
-              (Figure){(int64_t)survey->memory.peak_bytes,
-                       survey->layouts->module && !survey->memory.has_unknown});
+  json_figure(json, "peak_bytes", (Figure){(int64_t)survey->memory.peak_bytes, is_known});
   json_begin_array(json, "buffers");
   VEC_EACH (const SharedBuffer, buffer, &survey->memory.buffers) {
     begin_op(json, survey, buffer->op, buffer->laid);
