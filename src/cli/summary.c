@@ -30,6 +30,8 @@ static void print_next_steps(Cli *cli, const Model *model, const Kernel *kernel,
   suggest(&table, "explain", paths, choice, "why each access is as wide as it is");
   suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
           "what each line became");
+  if (model->logs.count)
+    suggest(&table, "passes", paths, choice, "what each pass changed");
   if (model->traces.count)
     suggest(&table, "launches", paths, "", "launches, compile times and autotuning");
   suggest(&table, "report", paths, " -o report.html", "all of it as a web page");
@@ -61,9 +63,7 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
   if (kernels.count) {
     uint32_t worst = ranking.findings.count ? ranking.findings.items[0].kernel : kernels.items[0];
     print_next_steps(cli, model, &model->kernels.items[worst], kernels.count == 1, paths);
-  }
-  if (model->logs.count) {
-    term_printf(&cli->out, STYLE_PLAIN, "%s", kernels.count ? "\n" : "");
+  } else {
     print_log_summary(cli, model, paths);
   }
   return STATUS_OK;
