@@ -8,5 +8,6 @@
 static inline bool kernel_is_gluon(KernelView *view) {
   const Kernel *kernel = view_kernel(view);
   return !kernel_has(kernel, STAGE_TTIR) &&
-         (kernel_has(kernel, STAGE_GLIR) || str_contains(view_text(view, STAGE_SOURCE), S("#ttg.")));
+         (kernel_has(kernel, STAGE_GLIR) ||
+          str_contains(view_text(view, STAGE_SOURCE), S("#ttg.")));
 }

@@ -83,10 +83,7 @@ JsonWriter cli_json_begin(Cli *cli) {
 }
 
 void cli_json_end(Cli *cli, JsonWriter *json) {
-  json_begin_array(json, "warnings");
-  VEC_EACH (Str, text, &cli->warnings.messages.texts)
-    json_string(json, NULL, *text);
-  json_end_array(json);
+  json_strings(json, "warnings", cli->warnings.messages.texts);
   json_end_object(json);
   term_newline(&cli->out);
 }

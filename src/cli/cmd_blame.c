@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "cli/kernel_print.h"
 #include "cli/pass_log.h"
+#include "cli/print/kernel_print.h"
 #include "query/history_json.h"
 #include "query/source_json.h"
 

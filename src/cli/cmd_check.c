@@ -1,5 +1,5 @@
 #include "analysis/check/baseline.h"
-#include "cli/kernel_print.h"
+#include "cli/print/kernel_print.h"
 #include "query/source_json.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
-#include "cli/compare.h"
-#include "cli/kernel_print.h"
 #include "cli/page.h"
+#include "cli/print/compare.h"
+#include "cli/print/kernel_print.h"
 
 typedef struct {
   Comparison comparison;

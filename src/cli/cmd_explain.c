@@ -2,7 +2,7 @@
 #include "analysis/intel/block_io.h"
 #include "base/pool.h"
 #include "cli/cli.h"
-#include "cli/explain_print.h"
+#include "cli/print/explain_print.h"
 #include "query/explain_json.h"
 
 #include <unistd.h>

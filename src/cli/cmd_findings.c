@@ -1,4 +1,4 @@
-#include "cli/findings_print.h"
+#include "cli/print/findings_print.h"
 
 #include "query/findings_json.h"
 

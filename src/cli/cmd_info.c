@@ -1,5 +1,5 @@
-#include "cli/kernel_print.h"
-#include "cli/launch_print.h"
+#include "cli/print/kernel_print.h"
+#include "cli/print/launch_print.h"
 #include "query/kernel_json.h"
 
 // With more variants than this, --kernel gives a table to choose from.

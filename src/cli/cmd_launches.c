@@ -1,4 +1,4 @@
-#include "cli/launch_print.h"
+#include "cli/print/launch_print.h"
 #include "query/launch_json.h"
 
 // With more variants than this, --kernel gives a table to choose from.

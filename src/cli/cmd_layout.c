@@ -1,5 +1,5 @@
 #include "cli/layout_input.h"
-#include "cli/layout_print.h"
+#include "cli/print/layout_print.h"
 #include "io/file.h"
 #include "ir/mlir_lexer.h"
 #include "layout/describe.h"

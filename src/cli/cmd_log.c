@@ -1,4 +1,4 @@
-#include "analysis/timeline.h"
+#include "analysis/passes/timeline.h"
 #include "cli/pass_log.h"
 #include "io/file.h"
 #include "query/record_json.h"

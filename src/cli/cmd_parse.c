@@ -1,4 +1,4 @@
-#include "cli/launch_print.h"
+#include "cli/print/launch_print.h"
 #include "io/file.h"
 #include "io/staging.h"
 #include "io/text.h"

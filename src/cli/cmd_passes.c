@@ -1,7 +1,7 @@
-#include "cli/diff_print.h"
 #include "cli/pass_extract.h"
 #include "cli/pass_log.h"
-#include "cli/timeline_print.h"
+#include "cli/print/diff_print.h"
+#include "cli/print/timeline_print.h"
 #include "query/diff_json.h"
 #include "query/timeline_json.h"
 

@@ -1,7 +1,7 @@
 #include "capture/child.h"
 #include "capture/session.h"
 #include "cli/page.h"
-#include "cli/summary.h"
+#include "cli/print/summary.h"
 #include "io/file.h"
 #include "model/capture.h"
 

@@ -1,4 +1,4 @@
-#include "cli/kernel_print.h"
+#include "cli/print/kernel_print.h"
 #include "io/file.h"
 #include "query/source_json.h"
 

@@ -1,4 +1,4 @@
-#include "cli/summary.h"
+#include "cli/print/summary.h"
 
 #include <unistd.h>
 

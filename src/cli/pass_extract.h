@@ -1,7 +1,7 @@
 // `irlens passes --extract`.
 #pragma once
 
-#include "analysis/timeline.h"
+#include "analysis/passes/timeline.h"
 #include "cli/cli.h"
 
 // Writes the IR after each entry, or with --before the IR that it started from. Returns the exit

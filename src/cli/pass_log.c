@@ -1,8 +1,8 @@
 #include "cli/pass_log.h"
 
-#include "analysis/log_records.h"
+#include "analysis/passes/log_records.h"
+#include "cli/print/timeline_print.h"
 #include "cli/table.h"
-#include "cli/timeline_print.h"
 
 #include <inttypes.h>
 

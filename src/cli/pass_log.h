@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "model/pipeline.h"
+#include "model/log/pipeline.h"
 
 // Reads the operands and --input. NULL after printing an error, which for inputs that hold no log
 // names the likely cause.

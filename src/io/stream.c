@@ -119,7 +119,8 @@ static bool expands_too_far(const Stream *stream) {
   const Stream *file = stream;
   while (file->below)
     file = file->below;
-  return stream->produced > (uint64_t)STREAM_FREE_GIB << 30 && stream->produced / STREAM_MAX_EXPANSION > file->produced;
+  return stream->produced > (uint64_t)STREAM_FREE_GIB << 30 &&
+         stream->produced / STREAM_MAX_EXPANSION > file->produced;
 }
 
 static size_t produce(Stream *stream, char *out, size_t capacity) {
@@ -129,7 +130,8 @@ static size_t produce(Stream *stream, char *out, size_t capacity) {
   stream->produced += count;
   stream->ended = count == 0 || expands_too_far(stream);
   if (stream->ended && count)
-    warn(stream->warnings, "%s: stopped at the limit: it unpacks to over %d GiB and over %d times its size",
+    warn(stream->warnings,
+         "%s: stopped at the limit: it unpacks to over %d GiB and over %d times its size",
          stream->name, STREAM_FREE_GIB, STREAM_MAX_EXPANSION);
   return count;
 }

@@ -75,7 +75,7 @@ typedef struct {
   Str name; // with its `#` or `!`
   Str value;
   uint32_t line;
-  uint32_t section;  // how many `// -----` lines precede it
+  uint32_t section; // how many `// -----` lines precede it
   // The earlier aliases of the same name form a skew-binary list, which is searched in log time.
   uint32_t previous, jump, depth;
 } MlirAlias;

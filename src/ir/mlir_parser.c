@@ -488,7 +488,8 @@ static void link_alias(const MlirModule *module, MlirAlias *alias, uint32_t prev
     return;
   const MlirAlias *all = module->aliases.items, *near = &all[previous], *far = &all[near->jump];
   alias->depth = near->depth + 1;
-  alias->jump = near->depth - far->depth == far->depth - all[far->jump].depth ? far->jump : previous;
+  alias->jump =
+      near->depth - far->depth == far->depth - all[far->jump].depth ? far->jump : previous;
 }
 
 // alias ::= (`#` | `!`) name `=` token+

@@ -2,7 +2,7 @@
 
 #include "io/file.h"
 #include "io/lines.h"
-#include "model/dump_header.h"
+#include "model/log/dump_header.h"
 
 #include <sys/stat.h>
 

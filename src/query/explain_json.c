@@ -110,10 +110,7 @@ void json_explanation(JsonWriter *json, const Explanation *explanation, const Ev
   json_string_or_null(json, "target", subject->target.arch);
   json_int(json, "num_warps", subject->num_warps);
   json_string(json, "triton_version", version_text(subject->arena, subject->version));
-  json_begin_array(json, "assumed");
-  VEC_EACH (const Str, assumed, &subject->assumed)
-    json_string(json, NULL, *assumed);
-  json_end_array(json);
+  json_strings(json, "assumed", subject->assumed);
   json_begin_array(json, "accesses");
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
     json_begin_object(json, NULL);

@@ -28,10 +28,7 @@ static void write_event(JsonWriter *json, const char *key, const History *histor
   json_string_or_null(json, "pass", history_pass_label(history, event.pass));
   json_op_changes(json, "changes", event.changes);
   json_string_or_null(json, "definition", event.definition);
-  json_begin_array(json, "text");
-  VEC_EACH (const Str, piece, &event.text)
-    json_string(json, NULL, *piece);
-  json_end_array(json);
+  json_strings(json, "text", event.text);
   json_end_object(json);
 }
 

@@ -1,7 +1,7 @@
 // Ops' histories as JSON.
 #pragma once
 
-#include "analysis/history.h"
+#include "analysis/passes/history.h"
 #include "io/json_writer.h"
 
 // The names of some changes, as an array.

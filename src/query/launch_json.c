@@ -174,10 +174,7 @@ static void write_tuning(JsonWriter *json, const Model *model, const Tuning *tun
   json_bool(json, "untimed", tuning->untimed);
   json_figure(json, "winner", (Figure){tuning->winner, tuning->winner != NO_INDEX});
   json_int(json, "runs", tuning->runs);
-  json_begin_array(json, "varying");
-  VEC_EACH (const Str, name, &tuning->varying)
-    json_string(json, NULL, *name);
-  json_end_array(json);
+  json_strings(json, "varying", tuning->varying);
   json_begin_array(json, "configs");
   VEC_EACH (const TunedConfig, config, &tuning->configs)
     write_config(json, model, config);

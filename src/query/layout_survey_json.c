@@ -29,10 +29,7 @@ void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, u
   json_string(json, "layout", laid_attr_text(survey->layouts, laid));
   json_cstring(json, "family", laid->attr ? layout_attr_family(laid->attr) : NULL);
   json_string(json, "tensor", laid_shape_text(survey->layouts->arena, laid, true));
-  json_begin_array(json, "element_types");
-  VEC_EACH (const Str, element, &use->elements)
-    json_string(json, NULL, *element);
-  json_end_array(json);
+  json_strings(json, "element_types", use->elements);
   if (laid->layout) {
     json_layout_fields(json, survey->layouts->arena, laid->layout);
   } else {

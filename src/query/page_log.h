@@ -1,7 +1,7 @@
 // The pass log that a page shows, read once for all its routes.
 #pragma once
 
-#include "model/pipeline.h"
+#include "model/log/pipeline.h"
 #include "query/route.h"
 
 // NULL if the model has no log. For use in requests, once the routes are prepared.

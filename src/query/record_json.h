@@ -1,7 +1,7 @@
 // A debug record as JSON, for `irlens log` and for the page.
 #pragma once
 
-#include "analysis/log_records.h"
+#include "analysis/passes/log_records.h"
 #include "io/json_writer.h"
 
 // Writes the record at `index`, with at most `max_bytes` of its message.

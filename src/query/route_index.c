@@ -2,26 +2,19 @@
 #include "query/kernel_json.h"
 #include "query/route.h"
 
-static void write_texts(JsonWriter *json, const char *key, const StrVec *texts) {
-  json_begin_array(json, key);
-  VEC_EACH (const Str, text, texts)
-    json_string(json, NULL, *text);
-  json_end_array(json);
-}
-
 static bool write(const Request *request, Str part, JsonWriter *json) {
   (void)part;
   const Page *page = request->page;
   json_begin_object(json, NULL);
   json_int(json, "schema", 1);
   json_cstring(json, "version", IRLENS_VERSION);
-  write_texts(json, "inputs", &page->inputs);
+  json_strings(json, "inputs", page->inputs);
   json_int(json, "logs", page->model->logs.count);
   json_int(json, "compared", page->compared.count / 2);
   json_kernels(
       json, (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings},
       KERNEL_SUMMARY);
-  write_texts(json, "warnings", &page->warnings->messages.texts);
+  json_strings(json, "warnings", page->warnings->messages.texts);
   json_end_object(json);
   return true;
 }

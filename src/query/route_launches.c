@@ -58,13 +58,6 @@ static void write_row(JsonWriter *json, Listing *listing, Arena *scratch, const 
   json_end_object(json);
 }
 
-static void write_texts(JsonWriter *json, const char *key, const StrVec *texts) {
-  json_begin_array(json, key);
-  VEC_EACH (const Str, text, texts)
-    json_string(json, NULL, *text);
-  json_end_array(json);
-}
-
 static bool write(const Request *request, Str part, JsonWriter *json) {
   uint32_t page;
   if (!str_take_u32(&part, &page) || part.len || page >= page_count(request))
@@ -80,8 +73,8 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
     write_row(json, &listing, &scratch, &launches->items[i], &launch);
   }
   json_end_array(json);
-  write_texts(json, "columns", &listing.columns.texts);
-  write_texts(json, "texts", &listing.texts.texts);
+  json_strings(json, "columns", listing.columns.texts);
+  json_strings(json, "texts", listing.texts.texts);
   json_end_object(json);
   arena_free(&scratch);
   arena_free(&arena);

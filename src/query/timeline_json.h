@@ -1,7 +1,7 @@
 // A pipeline's timeline as JSON, for `irlens passes` and for the page.
 #pragma once
 
-#include "analysis/timeline.h"
+#include "analysis/passes/timeline.h"
 #include "io/json_writer.h"
 
 // These write the fields of the object being written, so that a caller can add its own.

@@ -205,10 +205,7 @@ void emit_argument_summary(Emitter *out, const Session *session) {
   json_int(json, "summary_version", 1);
   emit_same_arguments(out, &session->diff, "unchanged_args");
   write_config_arguments(out, session);
-  json_begin_array(json, "arg_order");
-  VEC_EACH (const Str, name, &session->argument_names.texts)
-    json_string(json, NULL, *name);
-  json_end_array(json);
+  json_strings(json, "arg_order", session->argument_names.texts);
   write_config_table(out, session);
   json_end_object(json);
 }

@@ -194,10 +194,7 @@ static void write_check(JsonWriter *json, KernelView *view, const Procedure *pro
   json_string(
       json, "check_pattern",
       str_between(procedure->directives.items->ptr, str_end(*VEC_LAST(&procedure->directives))));
-  json_begin_array(json, "match_details");
-  VEC_EACH (const Str, line, &procedure->directives)
-    json_string(json, NULL, *line);
-  json_end_array(json);
+  json_strings(json, "match_details", procedure->directives);
   json_string_or_null(json, "error_message",
                       failed.ptr ? arena_printf(arena, "does not hold: %.*s", STR_ARG(failed))
                                  : failed);

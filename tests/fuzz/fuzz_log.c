@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "analysis/log_records.h"
-#include "analysis/timeline.h"
+#include "analysis/passes/log_records.h"
+#include "analysis/passes/timeline.h"
 #include "ir/mlir_tidy.h"
 
 static void ignore(void *context, const LogGap *gap, const LogRecords *records) {

@@ -1,7 +1,7 @@
 #include "analysis/access/evidence.h"
 
 #include "analysis/access/isa_widths.h"
-#include "analysis/log_records.h"
+#include "analysis/passes/log_records.h"
 
 #include <inttypes.h>
 

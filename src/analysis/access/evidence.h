@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/access/access.h"
-#include "model/pipeline.h"
+#include "model/log/pipeline.h"
 
 typedef struct {
   Str channel;

@@ -1,6 +1,6 @@
 #include "analysis/compare/pipelines.h"
 
-#include "analysis/change.h"
+#include "analysis/passes/change.h"
 #include "diff/keys.h"
 #include "diff/sequence.h"
 

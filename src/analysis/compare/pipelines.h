@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diff/diff.h"
-#include "model/pipeline.h"
+#include "model/log/pipeline.h"
 
 // A pass that both pipelines run, or only one.
 typedef struct {

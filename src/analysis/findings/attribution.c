@@ -1,5 +1,5 @@
 #include "analysis/findings/finding.h"
-#include "analysis/history.h"
+#include "analysis/passes/history.h"
 
 // Views and loops lie between an access to shared memory and its buffer.
 enum { MAX_HOPS = 32 };

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "analysis/findings/dossier.h"
-#include "model/pipeline.h"
+#include "model/log/pipeline.h"
 
 typedef enum {
   FINDING_NARROW_ACCESS,

@@ -60,7 +60,8 @@ export function Timeline({ pipeline, pass, step, onChoose, children }: TimelineP
   const [opened, setOpened] = useState<FoldRow[]>([]);
   const [query, setQuery] = useState("");
   const wanted = query.trim().toLowerCase();
-  const matches = (each: Pass) => `${passLabel(each)} ${each.name} @${each.symbol ?? ""}`.toLowerCase().includes(wanted);
+  const matches = (each: Pass) =>
+    `${passLabel(each)} ${each.name} @${each.symbol ?? ""}`.toLowerCase().includes(wanted);
   const isOpen = (each: Pass) =>
     all ||
     wanted !== "" ||

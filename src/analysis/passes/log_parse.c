@@ -1,0 +1,159 @@
+// Cuts the text between dumps into records. A record has no end mark: it runs on over lines with
+// no prefix, and the expression that it prints may log records of its own before it is finished.
+#include "analysis/passes/log_records.h"
+#include "model/log/log_lines.h"
+
+// Deeper interruptions are left as they were printed.
+enum { MAX_INTERRUPTED = 8 };
+
+typedef struct {
+  uint32_t record;
+  Buf text;
+  int depth; // of the regions that it has opened
+} Open;
+
+typedef struct {
+  Arena *arena;
+  LogRecords records;
+  Interner channels;
+  Open open[MAX_INTERRUPTED]; // the innermost last
+  uint32_t open_count;
+} Parser;
+
+static bool is_channel_char(char c) {
+  return char_is_word(c) || c == '-';
+}
+
+static bool is_log_level(Str word) {
+  static const Str levels[] = {S_INIT("trace"),   S_INIT("debug"), S_INIT("info"), S_INIT("warn"),
+                               S_INIT("warning"), S_INIT("error"), S_INIT("note")};
+  for (size_t i = 0; i < COUNT_OF(levels); i++)
+    if (str_eq(word, levels[i]))
+      return true;
+  return false;
+}
+
+// prefix ::= `[` channel `]:` (` ` | end). Inside a line, a single word could be an index.
+static Str channel_at(const Parser *p, Str text, bool starts_line) {
+  text = str_drop(text, 1);
+  Str channel = str_take_while(&text, is_channel_char);
+  if (!channel.len || !char_is_lower(channel.ptr[0]) || !str_eat(&text, S("]:")) ||
+      (text.len && text.ptr[0] != ' '))
+    return (Str){0};
+  bool is_known = str_contains(channel, S("-")) || str_contains(channel, S("_")) ||
+                  map_get(&p->channels.ids, channel) != NO_INDEX;
+  return is_known || (starts_line && !is_log_level(channel)) ? channel : (Str){0};
+}
+
+// Takes the text before the next prefix. *channel is empty if there is none.
+static Str take_text(const Parser *p, Str *rest, bool starts_line, Str *channel) {
+  size_t at = 0;
+  *channel = (Str){0};
+  for (size_t next; (next = str_find_char(str_drop(*rest, at), '[')) != STR_NONE; at++) {
+    at += next;
+    if ((*channel = channel_at(p, str_drop(*rest, at), starts_line && !at)).len)
+      break;
+  }
+  Str text = channel->len ? str_head(*rest, at) : *rest;
+  *rest = str_drop(*rest, channel->len ? at + channel->len + strlen("[]: ") : rest->len);
+  return text;
+}
+
+static void close_record(Parser *p) {
+  Open *open = &p->open[--p->open_count];
+  Str text = buf_str(&open->text);
+  while (text.len && char_is_space(text.ptr[text.len - 1]))
+    text.len--;
+  p->records.items[open->record].message = arena_str(p->arena, text);
+  open->text.len = 0;
+}
+
+static void close_all(Parser *p) {
+  while (p->open_count)
+    close_record(p);
+}
+
+static void open_record(Parser *p, Str channel, uint64_t line) {
+  if (p->open_count == MAX_INTERRUPTED)
+    close_record(p);
+  uint32_t id = intern(p->arena, &p->channels, channel);
+  p->open[p->open_count].record = p->records.count;
+  p->open[p->open_count++].depth = 0;
+  VEC_PUSH(p->arena, &p->records,
+           (LogRecord){p->channels.texts.items[id], .line = line, .group = NO_INDEX});
+}
+
+static void add_text(Parser *p, Str text, bool ends_line) {
+  if (!p->open_count)
+    return;
+  Open *open = &p->open[p->open_count - 1];
+  buf_add(&open->text, text);
+  if (ends_line)
+    buf_add_char(&open->text, '\n');
+  open->depth += str_ends(text, S("{")) - str_starts(str_trim_left(text), S("}"));
+}
+
+// What the compiler prints besides its records.
+static bool is_other_output(Str line) {
+  static const Str starts[] = {S_INIT("Running pass: "),
+                               S_INIT("Running analysis: "),
+                               S_INIT("Invalidating analysis: "),
+                               S_INIT("Traceback (most"),
+                               S_INIT("error: "),
+                               S_INIT("===---"),
+                               S_INIT("//===---")};
+  static const Str parts[] = {S_INIT(": error: "), S_INIT(": warning: "), S_INIT(": remark: "),
+                              S_INIT(": note: "), S_INIT("Warning: ")};
+  for (size_t i = 0; i < COUNT_OF(starts); i++)
+    if (str_starts(line, starts[i]))
+      return true;
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (str_contains(line, parts[i]))
+      return true;
+  return str_find_char(line, '\0') != STR_NONE;
+}
+
+static bool is_unfinished(const Open *open) {
+  return !str_ends(buf_str(&open->text), S("\n"));
+}
+
+// A line's first text goes on with the innermost record that is still in the middle of a line or
+// of a region, else with the last.
+static void resume(Parser *p, Str text, bool has_prefix) {
+  if (!p->open_count)
+    return;
+  const Open *last = &p->open[p->open_count - 1];
+  bool is_interruption = p->open_count > 1 && is_unfinished(last - 1);
+  if (text.len && is_other_output(text) && last->depth <= 0)
+    close_all(p);
+  else if ((has_prefix && !text.len) || (is_interruption && last->depth <= 0))
+    close_record(p);
+}
+
+static void read_line(Parser *p, const LogLine *line) {
+  Str rest = line->text, channel;
+  Str text = take_text(p, &rest, true, &channel);
+  resume(p, text, channel.len);
+  for (;;) {
+    add_text(p, text, !channel.len);
+    if (!channel.len)
+      break;
+    while (p->open_count && !is_unfinished(&p->open[p->open_count - 1]))
+      close_record(p);
+    open_record(p, channel, line->number);
+    text = take_text(p, &rest, false, &channel);
+  }
+}
+
+LogRecords log_records_parse(Arena *arena, const LogGap *gap, Warnings *warnings) {
+  Parser p = {.arena = arena};
+  LogLines lines = {
+      .blob = &gap->text, .warnings = warnings, .number = gap->line - 1, .prefix = gap->prefix};
+  for (const LogLine *line; (line = log_lines_next(&lines));)
+    read_line(&p, line);
+  close_all(&p);
+  for (size_t i = 0; i < MAX_INTERRUPTED; i++)
+    buf_free(&p.open[i].text);
+  log_lines_free(&lines);
+  return p.records;
+}

@@ -1,0 +1,194 @@
+// Ties debug records to their pass, to the op that they concern, and to its source.
+#include "analysis/passes/log_records.h"
+
+#include "analysis/passes/op_finder.h"
+
+// With no dumps to go by, more kernels than this make every op ambiguous, slowly.
+enum { MAX_KERNELS_SEARCHED = 64 };
+
+// Channels that only one pass prints to, under its own name.
+static const struct {
+  Str name;
+  // It logs before it rewrites, or bottom-up, so an op that it has not reached keeps its numbers.
+  bool keeps_numbers;
+} pass_channels[] = {
+    {S_INIT("tritongpu-coalesce"), true},
+    {S_INIT("tritonamdgpu-convert-buffer-ops"), true},
+    {S_INIT("tritonintelgpu-materialize-block-pointer"), true},
+    {S_INIT("tritongpu-remove-layout-conversions")},
+    {S_INIT("tritongpu-partition-scheduling")},
+    {S_INIT("tritongpu-prefetch")},
+    {S_INIT("triton-licm")},
+    {S_INIT("triton-loop-unroll")},
+    {S_INIT("tritonamdgpu-block-pingpong")},
+    {S_INIT("tritonamdgpu-canonicalize-pointers")},
+    {S_INIT("tritonamdgpu-coalesce-async-copy")},
+    {S_INIT("tritonamdgpu-in-thread-transpose")},
+    {S_INIT("tritonamdgpu-schedule-loops")},
+    {S_INIT("tritonintelgpu-accelerate-matmul")},
+    {S_INIT("tritonintelgpu-remove-layout-conversions")},
+};
+
+// Channels that only read the IR as it was when their pass began.
+static const Str analysis_channels[] = {S_INIT("tritonamdgpu-range-analysis"),
+                                        S_INIT("triton-loop-pipeline")};
+
+// A message that begins so announces the op that the records after it concern.
+static const Str openers[] = {S_INIT("Considering "), S_INIT("Try to convert"),
+                              S_INIT("check backward remat"), S_INIT("propagateLayout considering"),
+                              S_INIT("Inferring ranges for")};
+// And this is the last word on it.
+static const Str closers[] = {S_INIT("Failed to convert"), S_INIT("Module after")};
+
+typedef struct {
+  const PassLog *log;
+  U32Vec kernels;
+  Warnings *warnings;
+  Arena arena;        // of one gap
+  Arena finder_arena; // of the IR that `finder` holds
+  OpFinder finder;
+  const Pass *pass; // whose IR that is; NULL for the kernels'
+} Reader;
+
+static bool starts_with_any(Str text, const Str *starts, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (str_starts(text, starts[i]))
+      return true;
+  return false;
+}
+
+static size_t find_pass_channel(Str channel) {
+  size_t i = 0;
+  while (i < COUNT_OF(pass_channels) && !str_eq(channel, pass_channels[i].name))
+    i++;
+  return i;
+}
+
+// The records of shared helpers, such as axis-info, fall between those of the pass that called
+// them. Past the group's last own record they may belong to anything.
+static void group_records(LogRecords *records) {
+  uint32_t head = NO_INDEX, last_own = 0;
+  for (uint32_t i = 0; i < records->count; i++) {
+    LogRecord *record = &records->items[i];
+    Str message = str_trim_left(record->message), op = op_in_message(message);
+    bool is_own = head != NO_INDEX && str_eq(record->channel, records->items[head].channel);
+    bool repeats_head = is_own && str_eq(op, records->items[head].op) &&
+                        str_starts(message, S("Considering tensor"));
+    if (op.len && !repeats_head && starts_with_any(message, openers, COUNT_OF(openers))) {
+      head = last_own = record->group = i;
+      record->op = op;
+    } else if (is_own && !str_starts(message, S("Module after"))) {
+      while (last_own < i)
+        records->items[++last_own].group = head;
+    } else if (op.len) {
+      record->group = i;
+      record->op = op;
+    }
+    if (starts_with_any(message, closers, COUNT_OF(closers)))
+      head = NO_INDEX;
+  }
+}
+
+static void add_snapshot(Reader *r, SnapshotId snapshot) {
+  if (snapshot != NO_INDEX && snapshot_syntax(r->log, snapshot) == SYNTAX_MLIR)
+    op_finder_add(&r->finder, snapshot_load(&r->finder_arena, r->log, snapshot, r->warnings));
+}
+
+static void add_kernels(Reader *r) {
+  static const Stage stages[] = {STAGE_TTIR, STAGE_TTGIR, STAGE_MLIR};
+  for (uint32_t i = 0; i < r->kernels.count && r->kernels.count <= MAX_KERNELS_SEARCHED; i++) {
+    const Kernel *kernel = &r->log->model->kernels.items[r->kernels.items[i]];
+    for (size_t j = 0; j < COUNT_OF(stages); j++)
+      if (kernel_has(kernel, stages[j]))
+        op_finder_add(&r->finder,
+                      blob_load(&r->finder_arena, &kernel->stages[stages[j]], r->warnings));
+  }
+}
+
+static void prepare_finder(Reader *r, const Pass *pass) {
+  // Lowering to LLVM makes a huge result that holds none of the ops in question.
+  enum { MAX_GROWTH = 8 };
+  if (r->finder.arena && r->pass == pass)
+    return;
+  arena_reset(&r->finder_arena);
+  r->finder = (OpFinder){.arena = &r->finder_arena};
+  r->pass = pass;
+  if (!pass) {
+    add_kernels(r);
+    return;
+  }
+  Transition ir = pass->focus;
+  add_snapshot(r, ir.before);
+  if (!transition_is_known(ir) ||
+      snapshot_weight(r->log, ir.after) < MAX_GROWTH * snapshot_weight(r->log, ir.before))
+    add_snapshot(r, ir.after);
+}
+
+// A kernel's stages are some passes away from the IR that was logged, so their numbers count only
+// for a channel whose every op is there. Sets one bit for each of `pass_channels` that fails this.
+static uint32_t renumbered_channels(Reader *r, const LogRecords *records) {
+  uint32_t renumbered = 0;
+  for (uint32_t i = 0; i < records->count; i++) {
+    const LogRecord *record = &records->items[i];
+    if (record->group != i)
+      continue;
+    prepare_finder(r, NULL);
+    if (!op_finder_has_numbers(&r->finder, &r->arena, record->op))
+      renumbered |= 1U << find_pass_channel(record->channel);
+  }
+  return renumbered;
+}
+
+static Numbering numbering_of(const Pass *pass, Str channel, uint32_t renumbered) {
+  size_t known = find_pass_channel(channel);
+  bool keeps_numbers = known < COUNT_OF(pass_channels) && pass_channels[known].keeps_numbers;
+  if (!pass)
+    return keeps_numbers && !(renumbered >> known & 1) ? NUMBERS_HOLD : NUMBERS_SHIFTED;
+  if (pass->focus.before == pass->focus.after ||
+      starts_with_any(channel, analysis_channels, COUNT_OF(analysis_channels)))
+    return NUMBERS_HOLD;
+  if (!keeps_numbers)
+    return NUMBERS_SHIFTED;
+  return pass->focus.before == NO_INDEX ? NUMBERS_SHIFTED : NUMBERS_SWEPT;
+}
+
+static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
+  const Pass *pass = gap_pass(r->log, gap);
+  group_records(records);
+  uint32_t renumbered = pass ? 0 : renumbered_channels(r, records);
+  for (uint32_t i = 0; i < records->count; i++) {
+    LogRecord *record = &records->items[i];
+    if (pass)
+      record->pass = pass_label(pass);
+    else if (find_pass_channel(record->channel) < COUNT_OF(pass_channels))
+      record->pass = record->channel;
+    if (record->group == i) {
+      prepare_finder(r, pass);
+      record->op_name = op_name_of(&r->arena, record->op);
+      record->source = op_finder_source(&r->finder, &r->arena, record->op,
+                                        numbering_of(pass, record->channel, renumbered));
+    } else if (record->group != NO_INDEX) {
+      const LogRecord *head = &records->items[record->group];
+      record->op = head->op;
+      record->op_name = head->op_name;
+      record->source = head->source;
+      record->pass = record->pass.len ? record->pass : head->pass;
+    }
+  }
+}
+
+void log_records_each(const PassLog *log, IdRange gaps, U32Vec kernels, Warnings *warnings,
+                      void (*visit)(void *context, const LogGap *gap, const LogRecords *records),
+                      void *context) {
+  Reader r = {.log = log, .kernels = kernels, .warnings = warnings};
+  for (uint32_t i = gaps.first; i < gaps.first + gaps.count; i++) {
+    const LogGap *gap = &log->gaps.items[i];
+    LogRecords records = log_records_parse(&r.arena, gap, warnings);
+    tie_records(&r, gap, &records);
+    if (records.count)
+      visit(context, gap, &records);
+    arena_reset(&r.arena);
+  }
+  arena_free(&r.arena);
+  arena_free(&r.finder_arena);
+}

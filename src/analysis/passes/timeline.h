@@ -1,0 +1,34 @@
+// A pipeline as a list of what each pass did.
+#pragma once
+
+#include "analysis/passes/change.h"
+
+// A line of the timeline.
+typedef struct {
+  const Pass *pass;
+  uint32_t index;   // of the pass in its pipeline
+  U32Vec folded;    // the cleanup passes whose work it includes
+  Transition whole; // as in Pass, with that work
+  bool inexact;
+  uint32_t change; // in Timeline.changes; those of its steps follow
+} TimelineEntry;
+
+typedef struct {
+  const Pipeline *pipeline;
+  VEC(TimelineEntry) entries;
+  Changes changes;            // not yet measured
+  bool has_several_functions; // so that a pass's symbol is worth showing
+} Timeline;
+
+typedef struct {
+  bool fold_cleanup;  // merge canonicalize, CSE, DCE and the like into the pass before
+  const bool *wanted; // for each pass; NULL for all
+} TimelineOptions;
+
+Timeline timeline_of(Arena *arena, const PassLog *log, uint32_t pipeline, TimelineOptions options);
+// Its measured change, with what else the log says of it.
+Change timeline_change(const Timeline *timeline, const TimelineEntry *entry);
+
+// Which passes `--pass` names: by number, flag or name, else by a part of the flag. `FLAG:N` is
+// that pass's Nth run. NULL if none.
+const bool *pipeline_find_passes(Arena *arena, const Pipeline *pipeline, Str wanted);

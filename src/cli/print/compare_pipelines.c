@@ -1,0 +1,143 @@
+#include "cli/print/compare.h"
+#include "query/compare_json.h"
+
+enum { MAX_PASSES_LISTED = 12 };
+
+// The passes that only one side runs.
+static void print_own_passes(Term *out, const PipelineDiff *diff, Side side) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < diff->passes.count; i++)
+    if (diff->passes.items[i].pass[!side] == NO_INDEX && count++ < MAX_PASSES_LISTED) {
+      if (count == 1)
+        term_printf(out, STYLE_DIM, "  Only the %s runs ", side == BEFORE ? "first" : "second");
+      term_printf(out, STYLE_PLAIN, "%s%.*s", count > 1 ? ", " : "",
+                  STR_ARG(aligned_label(diff, i)));
+    }
+  if (count > MAX_PASSES_LISTED)
+    term_printf(out, STYLE_PLAIN, " and %u more", count - MAX_PASSES_LISTED);
+  if (count)
+    term_newline(out);
+}
+
+// "  <before>tritongpu-coalesce (pass 12 of the first, 13 of the second)"
+static void print_pass(Term *out, const char *before, const PipelineDiff *diff, uint32_t index) {
+  if (index == NO_INDEX)
+    return;
+  const uint32_t *pass = diff->passes.items[index].pass;
+  term_printf(out, STYLE_PLAIN, "  %s", before);
+  term_text(out, STYLE_WARNING, aligned_label(diff, index));
+  if (pass[BEFORE] == pass[AFTER])
+    term_printf(out, STYLE_DIM, " (pass %u)\n", pass[BEFORE] + 1);
+  else if (pass[BEFORE] != NO_INDEX && pass[AFTER] != NO_INDEX)
+    term_printf(out, STYLE_DIM, " (pass %u of the first, %u of the second)\n", pass[BEFORE] + 1,
+                pass[AFTER] + 1);
+  else
+    term_printf(out, STYLE_DIM, " (pass %u, which only the %s runs)\n",
+                MIN(pass[BEFORE], pass[AFTER]) + 1, pass[BEFORE] == NO_INDEX ? "second" : "first");
+}
+
+static void print_verdict(Term *out, const PipelineDiff *diff) {
+  uint32_t last_known = NO_INDEX;
+  for (uint32_t i = 0; i < diff->passes.count; i++)
+    last_known = diff->passes.items[i].agree == ANSWER_UNKNOWN ? last_known : i;
+  if (diff->inputs_agree == ANSWER_NO)
+    term_printf(out, STYLE_WARNING, "  Their input differs, before any pass has run.\n");
+  else if (diff->diverged != NO_INDEX)
+    print_pass(out, "They first diverge after ", diff, diff->diverged);
+  else if (last_known + 1 == diff->passes.count)
+    term_printf(out, STYLE_GOOD, "  Their IR is the same after every pass.\n");
+  else if (last_known == NO_INDEX)
+    term_printf(out, STYLE_PLAIN, "  There is no pass whose result both logs show.\n");
+  else
+    print_pass(out, "Their IR is the same as far as both logs show it, which is up to ", diff,
+               last_known);
+  if (diff->diverged == 0 && diff->inputs_agree == ANSWER_UNKNOWN)
+    term_printf(out, STYLE_DIM, "  That is the first dump, so their input may differ too.\n");
+  print_pass(out, "They agree again after ", diff, diff->rejoined);
+  print_pass(out, "They diverge again after ", diff, diff->diverged_again);
+}
+
+static void print_pipelines(Comparison *c, const PipelineDiff *diff, bool is_sole) {
+  Term *out = &c->cli->out;
+  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+    const Pipeline *pipeline = diff->pipelines[side];
+    term_printf(out, side == BEFORE ? STYLE_BAD : STYLE_GOOD, side == BEFORE ? "--- " : "+++ ");
+    term_printf(out, STYLE_BOLD, "%.*s%s", STR_ARG(pipeline->kernel),
+                pipeline->kernel.len ? "  " : "");
+    term_printf(out, STYLE_DIM, "%s\n", c->paths[side]);
+  }
+  term_newline(out);
+  print_verdict(out, diff);
+  print_own_passes(out, diff, BEFORE);
+  print_own_passes(out, diff, AFTER);
+  Arena arena = {0};
+  const Diff *difference = divergence_diff(&arena, diff, &c->cli->warnings);
+  if (difference)
+    term_printf(out, STYLE_BOLD, "\nAt that point, the second has %s\n",
+                diff_summary(&arena, difference).ptr);
+  if (difference && !c->stat)
+    diff_print(out, difference,
+               (DiffPrintOptions){c->context,
+                                  c->full   ? 0
+                                  : is_sole ? ROWS_OF_ONE_PAIR
+                                            : ROWS_OF_MANY_PAIRS,
+                                  "--full shows them"});
+  arena_free(&arena);
+}
+
+static void report_unpaired(Comparison *c, const PipelineDiff *diff) {
+  Side side = diff->pipelines[BEFORE] ? BEFORE : AFTER;
+  Str kernel = diff->pipelines[side]->kernel;
+  if (!c->cli->json) {
+    term_printf(&c->cli->out, STYLE_BOLD, "Only in %s: %.*s\n", c->paths[side],
+                STR_ARG(kernel.len ? kernel : S("a pipeline without a function")));
+    return;
+  }
+  json_begin_object(&c->json, NULL);
+  json_cstring(&c->json, "side", side == BEFORE ? "before" : "after");
+  json_string_or_null(&c->json, "kernel", kernel);
+  json_end_object(&c->json);
+}
+
+static void write_pipelines(Comparison *c, const PipelineDiffs *diffs, Str divergence) {
+  JsonWriter *json = &c->json;
+  json_string_or_null(json, "first_divergence", divergence);
+  json_begin_array(json, "pipelines");
+  VEC_EACH (const PipelineDiff, diff, diffs)
+    if (pipelines_are_paired(diff)) {
+      json_begin_object(json, NULL);
+      json_pipeline_diff_fields(json, diff, (DiffJsonOptions){c->context, .no_rows = c->stat},
+                                &c->cli->warnings);
+      json_end_object(json);
+      term_flush(&c->cli->out);
+    }
+  json_end_array(json);
+  json_begin_array(json, "unpaired_pipelines");
+  VEC_EACH (const PipelineDiff, diff, diffs)
+    if (!pipelines_are_paired(diff))
+      report_unpaired(c, diff);
+  json_end_array(json);
+}
+
+bool report_pipelines(Comparison *c, const PassLog *const logs[SIDE_COUNT],
+                      const U32Vec chosen[SIDE_COUNT]) {
+  Cli *cli = c->cli;
+  PipelineDiffs diffs = compare_pipelines(&cli->arena, logs, chosen, &cli->warnings);
+  Str divergence = {0};
+  bool all_paired = true;
+  VEC_EACH (const PipelineDiff, diff, &diffs) {
+    all_paired &= pipelines_are_paired(diff);
+    divergence = divergence.len ? divergence : first_divergence(diff);
+    if (cli->json)
+      continue;
+    if (diff != diffs.items)
+      term_newline(&cli->out);
+    if (pipelines_are_paired(diff))
+      print_pipelines(c, diff, diffs.count == 1);
+    else
+      report_unpaired(c, diff);
+  }
+  if (cli->json)
+    write_pipelines(c, &diffs, divergence);
+  return all_paired && !divergence.len;
+}

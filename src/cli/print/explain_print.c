@@ -1,0 +1,271 @@
+#include "cli/print/explain_print.h"
+
+#include "analysis/intel/block_io.h"
+#include "cli/print/prose.h"
+#include "cli/table.h"
+#include "io/file.h"
+
+#include <inttypes.h>
+
+enum { DETAIL_INDENT = 7 };
+
+typedef struct {
+  Term *term;
+  Arena *arena;
+  const Explanation *explanation;
+  const Subject *subject;
+  ExplainDisplay display;
+  Map *first_with; // the first access that had some causes, by their text
+} Printer;
+
+static Str place_of(Arena *arena, const Frame *frame) {
+  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
+               : (Str){0};
+}
+
+Str explain_place(const Explanation *explanation, const ExplainedAccess *access) {
+  const Subject *subject = &explanation->subject;
+  const Frame *frame = source_user_frame(access->access->source);
+  const Blob *stage = &view_kernel(subject->view)->stages[explanation_stage(explanation)];
+  Frame in_ir = {str_of(stage->path), explanation_op(explanation, access)->line};
+  return place_of(subject->arena, frame ? frame : &in_ir);
+}
+
+Str caller_place(Arena *arena, Source source) {
+  const Frame *outermost = source.count ? &source.frames[source.count - 1] : NULL;
+  return outermost == source_user_frame(source) ? (Str){0} : place_of(arena, outermost);
+}
+
+static void say(const Printer *p, const char *label, Style style, Str text) {
+  if (text.len)
+    prose_print(p->term, label, style, text, STYLE_PLAIN, (Str){0});
+}
+
+static void print_chain(const Printer *p, const Cause *cause) {
+  Table table = {.arena = p->arena, .indent = DETAIL_INDENT};
+  VEC_EACH (const CauseStep, step, &cause->chain) {
+    table_row(&table);
+    table_text(&table, STYLE_PLACE, place_of(p->arena, source_user_frame(step->source)));
+    table_text(&table, STYLE_PLAIN, step->value);
+    table_text(&table, STYLE_DIM, step->fact);
+  }
+  if (cause->chain.count)
+    table_print(&table, p->term);
+}
+
+static void print_fix(const Printer *p, const ExplainedAccess *access, const Cause *cause) {
+  bool widens = cause->fixed_bits.value > access->bits.value;
+  Str outcome = {0};
+  if (widens)
+    outcome = arena_printf(p->arena, "->  %" PRId64 " bits", cause->fixed_bits.value);
+  else if (cause->fixed_bits.known)
+    outcome = S("(not enough alone)");
+  prose_print(p->term, "fix", STYLE_PLAIN, cause->fix, widens ? STYLE_GOOD : STYLE_DIM, outcome);
+  if (cause->promise.len)
+    say(p, "", STYLE_WARNING,
+        arena_printf(p->arena, "only if %.*s; if not, the kernel is silently wrong",
+                     STR_ARG(cause->promise)));
+}
+
+// `subject` says what a cause is a cause of, where that is not the width.
+static void print_cause(const Printer *p, const ExplainedAccess *access, const Cause *cause,
+                        const char *subject) {
+  const Frame *here = source_user_frame(access->access->source);
+  const Frame *there = source_user_frame(cause->source);
+  bool is_elsewhere =
+      there && (!here || there->line != here->line || !str_eq(there->file, here->file));
+  prose_print(p->term, "why", STYLE_PLAIN,
+              arena_printf(p->arena, "%s%.*s", subject, STR_ARG(cause->why)), STYLE_PLACE,
+              place_of(p->arena, is_elsewhere ? there : NULL));
+  say(p, "", STYLE_PLAIN, cause->observed);
+  if (p->display.verbose)
+    print_chain(p, cause);
+  if (cause->fix.len)
+    print_fix(p, access, cause);
+}
+
+// The heading already says all there is to say of these.
+static bool is_evident(const Cause *cause) {
+  return !strcmp(cause->name, "scalar") || !strcmp(cause->name, "rank");
+}
+
+static unsigned count_worth_printing(const CauseVec *causes) {
+  unsigned count = 0;
+  VEC_EACH (const Cause, cause, causes)
+    count += !is_evident(cause) && strcmp(cause->name, "disabled") != 0;
+  return count;
+}
+
+static void print_causes(const Printer *p, const ExplainedAccess *access, const CauseVec *causes,
+                         const char *subject) {
+  VEC_EACH (const Cause, cause, causes)
+    if (!is_evident(cause) && strcmp(cause->name, "disabled") != 0)
+      print_cause(p, access, cause, block_io_cause_is_warning(cause) ? "warning: " : subject);
+}
+
+static void print_width(const Printer *p, const ExplainedAccess *access) {
+  Term *term = p->term;
+  bool is_narrow = access_is_narrow(access);
+  if (is_narrow)
+    term_printf(term, STYLE_BAD, ", %" PRId64 " of %" PRId64 " bits", access->bits.value,
+                access->full_bits);
+  else if (access->bits.known && access->causes.count)
+    term_printf(term, STYLE_PLAIN, ", scalar, %" PRId64 " bits", access->bits.value);
+  else if (access->bits.known)
+    term_printf(term, STYLE_GOOD, ", %" PRId64 " bits", access->bits.value);
+  else if (access->access->form == ADDRESS_DESCRIPTOR)
+    term_printf(term, STYLE_PLAIN, " through a tensor descriptor");
+  else if (access->access->form == ADDRESS_BLOCK_POINTER)
+    term_printf(term, STYLE_PLAIN, " through a block pointer");
+  else
+    term_printf(term, STYLE_WARNING, ", width n/a");
+  if (access->bits.known && access->origin != WIDTH_FROM_ISA)
+    term_printf(term, STYLE_DIM, " (estimated)");
+}
+
+static void print_heading(const Printer *p, const ExplainedAccess *access) {
+  Term *term = p->term;
+  bool is_scalar = access->access->form == ADDRESS_SCALAR;
+  term_text(term, STYLE_PLACE, explain_place(p->explanation, access));
+  term_printf(term, STYLE_BOLD, "  %s", access_kind_name(access->access->kind));
+  print_width(p, access);
+  if (access->buffer_op.known && !is_scalar)
+    term_printf(term, access->buffer_op.value ? STYLE_GOOD : STYLE_BAD, ", %s buffer op",
+                access->buffer_op.value ? "a" : "not a");
+  if (access->block_io)
+    term_printf(term, STYLE_GOOD, ", block IO (%s)", access->block_io);
+  else if (count_worth_printing(&access->block_io_causes))
+    term_printf(term, STYLE_BAD, ", not block IO");
+  if (access->access->loop_depth)
+    term_printf(term, STYLE_DIM, ", in a loop");
+  if (access->copies > 1)
+    term_printf(term, STYLE_DIM, ", %u copies", access->copies);
+  Str caller = caller_place(p->arena, access->access->source);
+  if (caller.len)
+    term_printf(term, STYLE_DIM, ", called from %s", caller.ptr);
+  term_newline(term);
+}
+
+static void print_all_fixes(const Printer *p, const ExplainedAccess *access) {
+  int64_t best_alone = access->bits.value;
+  VEC_EACH (const Cause, cause, &access->causes)
+    best_alone = MAX(best_alone, cause->fixed_bits.value);
+  if (access->fixed_bits.value > best_alone)
+    prose_print(p->term, "", STYLE_BOLD, S("with all of these fixes"), STYLE_GOOD,
+                arena_printf(p->arena, "->  %" PRId64 " bits", access->fixed_bits.value));
+}
+
+static void print_evidence(const Printer *p, const ExplainedAccess *access) {
+  Testimonies said = evidence_on(p->arena, p->display.evidence, p->display.kernel, access->access);
+  VEC_EACH (const Testimony, record, &said)
+    prose_print(p->term, record == said.items ? "log" : "", STYLE_PLAIN,
+                arena_printf(p->arena, "[%s]: %s", record->channel.ptr, record->message.ptr),
+                STYLE_DIM, path_base(record->position));
+}
+
+static bool has_details(const Printer *p, const ExplainedAccess *access) {
+  bool has_note = access->note.len && access->access->form <= ADDRESS_BUFFER;
+  return p->display.verbose || has_note || count_worth_printing(&access->causes) ||
+         count_worth_printing(&access->buffer_causes) ||
+         count_worth_printing(&access->block_io_causes);
+}
+
+// Where an access with the same causes and fixes was printed; empty for the first.
+static Str earlier_alike(const Printer *p, const ExplainedAccess *access) {
+  if (p->display.verbose || !access->fixed_bits.known)
+    return (Str){0};
+  Buf reasons = {0};
+  VEC_EACH (const Cause, cause, &access->causes)
+    buf_printf(&reasons, "%.*s %.*s %" PRId64 "\n", STR_ARG(cause->why), STR_ARG(cause->fix),
+               cause->fixed_bits.value);
+  uint32_t *first = map_at(p->arena, p->first_with, buf_finish(&reasons, p->arena));
+  if (*first != NO_INDEX)
+    return explain_place(p->explanation, &p->explanation->accesses.items[*first]);
+  *first = (uint32_t)(access - p->explanation->accesses.items);
+  return (Str){0};
+}
+
+static void print_details(const Printer *p, const ExplainedAccess *access) {
+  Str code = view_python_line(p->subject->view, source_user_frame(access->access->source));
+  if (code.len) {
+    term_spaces(p->term, 4);
+    term_text(p->term, STYLE_PLAIN, code);
+    term_newline(p->term);
+  }
+  if (p->display.verbose && access->address.rank)
+    say(p, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
+  Str earlier = earlier_alike(p, access);
+  if (earlier.len) {
+    prose_print(p->term, "why", STYLE_PLAIN, S("the same as"), STYLE_PLACE, earlier);
+  } else {
+    print_causes(p, access, &access->causes, "");
+    print_all_fixes(p, access);
+  }
+  bool repeats_cause = access->causes.count && !access->bits.known;
+  if (!repeats_cause && access->access->form <= ADDRESS_BUFFER)
+    say(p, "note", STYLE_PLAIN, access->note);
+  print_causes(p, access, &access->buffer_causes, "no buffer op: ");
+  print_causes(p, access, &access->block_io_causes, "no block IO: ");
+  print_evidence(p, access);
+}
+
+// A cause that holds for the whole kernel is said once.
+static void print_disabled(const Printer *p) {
+  VEC_EACH (const ExplainedAccess, access, &p->explanation->accesses) {
+    const CauseVec *causes =
+        access->buffer_causes.count ? &access->buffer_causes : &access->block_io_causes;
+    if (causes->count && !strcmp(causes->items->name, "disabled")) {
+      say(p, "note", STYLE_PLAIN, causes->items->why);
+      say(p, "fix", STYLE_PLAIN, causes->items->fix);
+      return;
+    }
+  }
+}
+
+static void print_kernel_heading(const Printer *p) {
+  const Subject *subject = p->subject;
+  const Kernel *kernel = view_kernel(subject->view);
+  unsigned narrow = 0, count = p->explanation->accesses.count;
+  VEC_EACH (const ExplainedAccess, access, &p->explanation->accesses)
+    narrow += access_is_narrow(access);
+  Str target =
+      subject->target.arch.len ? subject->target.arch : str_of(vendor_name(subject->target.vendor));
+  term_text(p->term, STYLE_BOLD, kernel->name);
+  if (kernel->hash.len)
+    term_printf(p->term, STYLE_DIM, "  %.*s", STR_ARG(str_head(kernel->hash, KERNEL_SHORT_HASH)));
+  term_printf(p->term, STYLE_PLAIN, "  %.*s, %" PRId64 " warp%s, Triton %s: %u access%s, ",
+              STR_ARG(target), subject->num_warps, subject->num_warps == 1 ? "" : "s",
+              version_text(p->arena, subject->version).ptr, count, count == 1 ? "" : "es");
+  term_printf(p->term, narrow ? STYLE_BAD : STYLE_GOOD, "%u narrow\n", narrow);
+  Buf assumed = {0};
+  VEC_EACH (const Str, item, &subject->assumed)
+    buf_printf(&assumed, "%s%.*s", assumed.len ? ", " : "assuming ", STR_ARG(*item));
+  say(p, "note", STYLE_PLAIN, buf_finish(&assumed, p->arena));
+  if (subject->is_hypothetical)
+    say(p, "note", STYLE_PLAIN,
+        S("it was compiled with other options, so all of this is foreseen from its TTIR"));
+  print_disabled(p);
+}
+
+bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access) {
+  return (!display->line.line || line_query_matches(display->line, access->access->source)) &&
+         (!display->only_narrow || access_is_narrow(access));
+}
+
+void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display) {
+  Printer p = {term,     explanation->subject.arena, explanation, &explanation->subject, display,
+               &(Map){0}};
+  print_kernel_heading(&p);
+  bool after_details = true;
+  VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
+    if (!explain_shows(&display, access))
+      continue;
+    bool is_detailed = has_details(&p, access);
+    if (is_detailed || after_details)
+      term_newline(term);
+    print_heading(&p, access);
+    if (is_detailed)
+      print_details(&p, access);
+    after_details = is_detailed;
+  }
+}

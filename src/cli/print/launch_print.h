@@ -1,0 +1,31 @@
+// What traces record, on the terminal.
+#pragma once
+
+#include "analysis/launches/compiles.h"
+#include "analysis/launches/filter.h"
+#include "cli/print/kernel_print.h"
+
+// launch_detail.c: a kernel's compiles, launches, call stacks and roofline; nothing if no trace
+// names it. It numbers the launches from `first_id`. Without --full, long lists are cut.
+// The first reads every launch, and the second at most a sample.
+void print_whole_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id);
+void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id);
+// "0-3, 7, none"; empty if no process had a rank.
+Str ranks_text(Arena *arena, const RankCounts *ranks);
+
+// tuning_print.c: the autotuner's searches that involve any of the kernels.
+void print_tunings(Cli *cli, const Model *model, U32Vec kernels);
+
+// launch_table.c: one row for each kernel that a trace names.
+void print_launch_table(Cli *cli, KernelSet set, const TorchLogs *logs);
+
+// launch_list.c: one row, or one JSON object, for each launch that passes.
+typedef struct {
+  LaunchFilter arguments;
+  bool by_rank;
+  Figure rank; // unknown for the processes that have none
+} LaunchChoice;
+
+void list_launches(Cli *cli, KernelSet set, const LaunchChoice *choice);
+// Reads --rank. False after printing an error.
+bool cli_rank(Cli *cli, Figure *rank);

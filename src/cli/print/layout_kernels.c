@@ -1,0 +1,183 @@
+// `irlens layout PATH...`: chooses between a table of kernels, each in full, and JSON.
+#include "cli/print/kernel_print.h"
+#include "cli/print/layout_print.h"
+#include "cli/table.h"
+#include "query/layout_survey_json.h"
+
+// With more kernels than this, and no --kernel, a table comes first.
+enum { MAX_IN_FULL = 3 };
+
+typedef struct {
+  Str text;    // in full, or its JSON object
+  Str layouts; // its items of the JSON list
+  uint32_t layout_count, conflicts, through_memory;
+  unsigned worst_ways;
+  bool has_unknown_access, has_unknown_conversion;
+} Result;
+
+typedef struct {
+  const Cli *cli;
+  bool in_full;
+  Result *results;
+} Job;
+
+static void write_identity(JsonWriter *json, const char *name_key, const Kernel *kernel) {
+  json_string(json, name_key, kernel->name);
+  json_string_or_null(json, "hash", kernel->hash);
+  json_string_or_null(json, "target", kernel->target.arch);
+}
+
+static void write_kernel(const LayoutSurvey *survey, const Task *task, Result *result) {
+  const Kernel *kernel = view_kernel(survey->layouts->view);
+  Buf text = {0};
+  JsonWriter json = {.out = &text};
+  for (uint32_t id = 0; id < survey->uses.list.count; id++) {
+    json_begin_object(&json, NULL);
+    json_int(&json, "kernel_index", (int64_t)task->index);
+    write_identity(&json, "kernel", kernel);
+    json_layout_use_fields(&json, survey, id);
+    json_end_object(&json);
+  }
+  result->layouts = buf_finish(&text, task->results);
+  json = (JsonWriter){.out = &text};
+  json_begin_object(&json, NULL);
+  write_identity(&json, "name", kernel);
+  json_layout_cost_fields(&json, survey);
+  json_end_object(&json);
+  result->text = buf_finish(&text, task->results);
+}
+
+static void count(const LayoutSurvey *survey, Result *result) {
+  result->layout_count = survey->uses.list.count;
+  VEC_EACH (const SharedAccess, access, &survey->moves.accesses) {
+    result->has_unknown_access |= !access->simulation;
+    if (access_has_conflicts(access)) {
+      result->conflicts++;
+      result->worst_ways = MAX(result->worst_ways, access->simulation->ways);
+    }
+  }
+  VEC_EACH (const LayoutChange, change, &survey->moves.conversions) {
+    result->has_unknown_conversion |= !change->known;
+    result->through_memory += change->conversion.kind == CONVERT_SHARED_MEMORY;
+  }
+}
+
+static void visit(void *context, KernelView *view, const Task *task) {
+  const Job *job = context;
+  Result *result = &job->results[task->index];
+  LayoutSurvey survey = survey_layouts(view);
+  VEC_EACH (const LayoutUse, use, &survey.uses.list)
+    if (!use->laid->attr && use->ops.count)
+      view_warn(view, STAGE_TTGIR, survey.layouts->module->ops.items[use->ops.items[0]].line,
+                use->laid->error.ptr);
+  if (job->cli->json) {
+    write_kernel(&survey, task, result);
+  } else if (job->in_full) {
+    Term part = term_part(&job->cli->out);
+    print_layout_survey(&part, &survey);
+    result->text = buf_finish(&part.buf, task->results);
+  } else {
+    count(&survey, result);
+  }
+}
+
+static void write_document(Cli *cli, const Result *results, uint32_t count) {
+  JsonWriter json = cli_json_begin(cli);
+  json_begin_array(&json, "layouts");
+  for (uint32_t i = 0; i < count; i++, term_flush(&cli->out))
+    if (results[i].layouts.len)
+      json_raw(&json, NULL, results[i].layouts);
+  json_end_array(&json);
+  json_begin_array(&json, "kernels");
+  for (uint32_t i = 0; i < count; i++, term_flush(&cli->out))
+    json_raw(&json, NULL, results[i].text);
+  json_end_array(&json);
+  cli_json_end(cli, &json);
+}
+
+typedef struct {
+  const Kernel *kernel;
+  const Result *result;
+} Row;
+
+static int compare_rows(const void *a, const void *b) {
+  const Row *left = a, *right = b;
+  int order = str_compare(left->kernel->name, right->kernel->name);
+  order = order ? order : str_compare(left->kernel->target.arch, right->kernel->target.arch);
+  return order ? order : (left->result > right->result) - (left->result < right->result);
+}
+
+static void add_row(Table *table, Row row) {
+  const Result *result = row.result;
+  table_row(table);
+  table_text(table, STYLE_BOLD, row.kernel->name);
+  table_text_or_na(table, STYLE_DIM, str_head(row.kernel->hash, KERNEL_SHORT_HASH));
+  table_text_or_na(table, STYLE_PLAIN, row.kernel->target.arch);
+  table_printf(table, STYLE_PLAIN, "%u", result->layout_count);
+  table_figure(table, result->through_memory ? STYLE_WARNING : STYLE_PLAIN,
+               (Figure){result->through_memory, !result->has_unknown_conversion});
+  table_figure(table, STYLE_PLAIN, row.kernel->shared_bytes);
+  if (result->conflicts)
+    table_printf(table, STYLE_BAD, "%u op%s, up to %u-way", result->conflicts,
+                 result->conflicts == 1 ? "" : "s", result->worst_ways);
+  else
+    table_text(table, STYLE_DIM, result->has_unknown_access ? S("n/a") : S("none"));
+}
+
+static void print_table(Cli *cli, KernelSet set, const Result *results) {
+  VEC(Row) rows = {0};
+  for (uint32_t i = 0; i < set.kernels.count; i++)
+    VEC_PUSH(&cli->arena, &rows,
+             (Row){&set.model->kernels.items[set.kernels.items[i]], &results[i]});
+  VEC_SORT(&rows, compare_rows);
+  Table table = {.arena = &cli->arena};
+  table_heading(
+      &table, "KERNEL\tHASH\tTARGET\t>LAYOUTS\t>COSTLY CONVERSIONS\t>SHARED BYTES\tBANK CONFLICTS");
+  VEC_EACH (const Row, row, &rows)
+    add_row(&table, *row);
+  table_print(&table, &cli->out);
+  term_printf(&cli->out, STYLE_DIM,
+              "\nA costly conversion goes through shared memory. For one kernel's layouts add "
+              "--kernel NAME; "
+              "for all, --full.\n");
+}
+
+static U32Vec with_ttgir(Cli *cli, const Model *model, U32Vec kernels) {
+  U32Vec kept = {0};
+  VEC_EACH (const uint32_t, index, &kernels) {
+    const Kernel *kernel = &model->kernels.items[*index];
+    if (kernel_has(kernel, STAGE_TTGIR))
+      VEC_PUSH(&cli->arena, &kept, *index);
+    else
+      warn(&cli->warnings, "%.*s: %.*s has no TTGIR", STR_ARG(kernel->origin),
+           STR_ARG(kernel->name));
+  }
+  if (kernels.count && !kept.count)
+    cli_fail(cli, "layouts are in a kernel's TTGIR, and there is none here. For a file of layout "
+                  "aliases alone, use -i FILE -t TYPE");
+  return kept;
+}
+
+int print_kernel_layouts(Cli *cli) {
+  const Model *model = cli_load_operands(cli);
+  U32Vec kernels = model ? with_ttgir(cli, model, cli_select(cli, model)) : (U32Vec){0};
+  if (!kernels.count)
+    return STATUS_UNUSABLE;
+  KernelSet set = cli_kernel_set(cli, model, kernels);
+  Job job = {
+      .cli = cli,
+      .in_full = cli_flag(cli, "full") || cli_flag(cli, "kernel") || kernels.count <= MAX_IN_FULL,
+      .results = ARENA_NEW(&cli->arena, Result, kernels.count),
+  };
+  kernels_each(set, visit, &job);
+  if (cli->json)
+    write_document(cli, job.results, kernels.count);
+  else if (!job.in_full)
+    print_table(cli, set, job.results);
+  else
+    for (uint32_t i = 0; i < kernels.count; i++) {
+      term_add_part(&cli->out, i ? S("\n\n") : S(""));
+      term_add_part(&cli->out, job.results[i].text);
+    }
+  return STATUS_OK;
+}

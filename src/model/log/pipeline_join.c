@@ -1,0 +1,160 @@
+// Finds the kernel that a pipeline produced. Triton saves each stage just as the next pass's dump
+// shows it, so a kernel belongs to a pipeline if its stage means the same as one of the dumps.
+#include "diff/text.h"
+#include "model/log/pipeline_build.h"
+#include "model/log/splice.h"
+
+typedef struct {
+  PassLog *log;
+  const uint32_t *dumps;
+  uint32_t count;
+  Warnings *warnings;
+  Arena arena, scratch;
+  uint64_t *meanings; // of each dump; 0 until it is needed
+} Joiner;
+
+// A pipeline's last pass prints no result, and the kernel's LLVM IR is several steps further on.
+// These passes each have one job, so it is enough to see whether it was still to do.
+static const struct {
+  Str argument;
+  Str sign; // in the IR before the pass
+  Answer with_sign, without_sign;
+} last_passes[] = {
+    {S_INIT("enable-line-info"), S_INIT("#llvm.di_subprogram<"), ANSWER_NO, ANSWER_YES},
+    {S_INIT("reconcile-unrealized-casts"), S_INIT("unrealized_conversion_cast"), ANSWER_YES,
+     ANSWER_NO},
+    {S_INIT("convert-builtin-func-to-llvm"), S_INIT("llvm.call @__triton_hip_"), ANSWER_YES,
+     ANSWER_NO},
+    {S_INIT("convert-builtin-func-to-llvm"), S_INIT("llvm.call @__predicated_"), ANSWER_YES,
+     ANSWER_NO},
+};
+
+static Stage stage_of(const Dump *dump) {
+  if (!dump->is_whole || dump->header.kind == DUMP_STEP)
+    return STAGE_COUNT;
+  if (dump->header.language == LANGUAGE_LLVM)
+    return STAGE_LLIR;
+  return dump->level == LEVEL_TTIR    ? STAGE_TTIR
+         : dump->level == LEVEL_TTGIR ? STAGE_TTGIR
+                                      : STAGE_COUNT;
+}
+
+static const Dump *dump_at(const Joiner *j, uint32_t at) {
+  return &j->log->index->dumps.items[j->dumps[at]];
+}
+
+static uint64_t meaning_of(Joiner *j, const Blob *blob, Stage stage) {
+  arena_reset(&j->scratch);
+  Str text = blob_load(&j->scratch, blob, j->warnings);
+  return diff_prepare(&j->scratch, stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, text)->meaning;
+}
+
+static bool shows_stage(Joiner *j, const Kernel *kernel, Stage stage) {
+  uint64_t wanted = meaning_of(j, &kernel->stages[stage], stage);
+  for (uint32_t at = j->count; at-- > 0;) {
+    if (stage_of(dump_at(j, at)) != stage)
+      continue;
+    if (!j->meanings[at])
+      j->meanings[at] = meaning_of(j, &dump_at(j, at)->text, stage);
+    if (j->meanings[at] == wanted)
+      return true;
+  }
+  return false;
+}
+
+// Whether the log goes on past a stage, and so must show it.
+static bool passes_through(const Joiner *j, Stage stage) {
+  const Dump *last = dump_at(j, j->count - 1);
+  bool enters = false;
+  for (uint32_t at = 0; at < j->count && !enters; at++)
+    enters = stage_of(dump_at(j, at)) == stage;
+  return enters && last->units.count && stage_of(last) != stage;
+}
+
+// The latest stage that the log shows; STAGE_COUNT if it is another kernel's log. Options such as
+// the number of warps leave no trace in TTIR, so that alone does not decide.
+static Stage latest_match(Joiner *j, const Kernel *kernel) {
+  static const Stage stages[] = {STAGE_LLIR, STAGE_TTGIR, STAGE_TTIR};
+  for (size_t i = 0; i < COUNT_OF(stages); i++) {
+    if (!kernel_has(kernel, stages[i]))
+      continue;
+    if (shows_stage(j, kernel, stages[i]))
+      return stages[i];
+    if (stages[i] == STAGE_TTGIR && passes_through(j, stages[i]))
+      break;
+  }
+  return STAGE_COUNT;
+}
+
+static SnapshotId snapshot_of_stage(DumpIndex *index, const Kernel *kernel, Stage stage) {
+  Dump dump = {.text = kernel->stages[stage], .is_whole = true, .gap = NO_INDEX};
+  dump.header.language = stage == STAGE_LLIR ? LANGUAGE_LLVM : LANGUAGE_MLIR;
+  VEC_PUSH(index->arena, &index->dumps, dump);
+  VEC_PUSH(index->arena, &index->snapshots,
+           (Snapshot){.language = dump.header.language, .dump = index->dumps.count - 1});
+  return index->snapshots.count - 1;
+}
+
+static Answer judge_last_pass(Joiner *j, const Pass *pass) {
+  Answer answer = ANSWER_UNKNOWN;
+  Str before = snapshot_load(&j->scratch, j->log, pass->whole.before, j->warnings);
+  for (size_t i = 0; i < COUNT_OF(last_passes); i++) {
+    if (!str_eq(pass->argument, last_passes[i].argument))
+      continue;
+    if (str_contains(before, last_passes[i].sign))
+      return last_passes[i].with_sign;
+    answer = last_passes[i].without_sign;
+  }
+  return answer;
+}
+
+// The last MLIR pass has no dump after it. The stage that Triton saved next stands in.
+static void finish_last_pass(Joiner *j, Pipeline *pipeline, const Kernel *kernel) {
+  uint32_t at = j->count, run = pipeline->passes.count;
+  while (at && dump_at(j, at - 1)->header.language != LANGUAGE_MLIR)
+    at--;
+  const Dump *last = at ? dump_at(j, at - 1) : NULL;
+  while (last && run && pipeline->passes.items[run - 1].line != last->line)
+    run--;
+  if (!last || !run || last->header.kind != DUMP_BEFORE || !last->is_whole)
+    return;
+  Pass *pass = &pipeline->passes.items[run - 1];
+  Stage stage = last->level == LEVEL_LLVM_DIALECT ? STAGE_LLIR : stage_of(last);
+  if (pass->failed || stage == STAGE_COUNT || !kernel_has(kernel, stage))
+    return;
+  if (stage == STAGE_LLIR) {
+    pass->stated_change = judge_last_pass(j, pass);
+    if (pass->stated_change)
+      pass->whole.after = snapshot_of_stage(j->log->index, kernel, stage);
+    return;
+  }
+  // If an earlier dump shows the stage, the log ends in the passes that come after it.
+  uint64_t meaning = meaning_of(j, &kernel->stages[stage], stage);
+  bool is_same = meaning_of(j, &last->text, stage) == meaning;
+  if (is_same || !shows_stage(j, kernel, stage)) {
+    pass->whole.after = pass->focus.after = snapshot_of_stage(j->log->index, kernel, stage);
+    pass->inexact = !is_same;
+  }
+}
+
+void pipeline_join(PassLog *log, const uint32_t *dumps, uint32_t count, Warnings *warnings) {
+  Joiner j = {.log = log, .dumps = dumps, .count = count, .warnings = warnings};
+  j.meanings = ARENA_NEW(&j.arena, uint64_t, count);
+  Pipeline *pipeline = VEC_LAST(&log->pipelines);
+  Stage best = STAGE_SOURCE;
+  for (uint32_t i = 0; i < log->model->kernels.count; i++) {
+    const Kernel *kernel = &log->model->kernels.items[i];
+    Stage stage = str_eq(kernel->name, pipeline->kernel) ? latest_match(&j, kernel) : STAGE_COUNT;
+    // Kernels that differ only in their options share their TTIR, and then none is known to be it.
+    if (stage == STAGE_TTIR && best == STAGE_TTIR)
+      pipeline->joined_kernel = NO_INDEX;
+    if (stage != STAGE_COUNT && stage > best) {
+      best = stage;
+      pipeline->joined_kernel = i;
+    }
+  }
+  if (pipeline->joined_kernel != NO_INDEX)
+    finish_last_pass(&j, pipeline, &log->model->kernels.items[pipeline->joined_kernel]);
+  arena_free(&j.arena);
+  arena_free(&j.scratch);
+}
