@@ -45,7 +45,7 @@ fuzz:
 lint: all $(TOOLS)/pytest
 	@scripts/install-packages lint test
 	@cmake -S . -B build-lint --log-level=WARNING -DIRLENS_TESTS=ON -DIRLENS_FUZZ=ON >/dev/null
-	clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	@echo clang-tidy; echo $(filter-out %.h,$(C_FILES)) | xargs -n 4 -P $(JOBS) clang-tidy -p build-lint --quiet 2>/dev/null
 	$(TOOLS)/ruff check
 	$(TOOLS)/ruff format --check
@@ -53,7 +53,7 @@ lint: all $(TOOLS)/pytest
 	cd web && npm run --silent lint && npm run --silent typecheck
 
 format: $(TOOLS)/pytest
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 	$(TOOLS)/ruff format
 	cd web && npm run --silent format
 
