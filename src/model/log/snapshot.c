@@ -94,9 +94,10 @@ static void add_with_aliases(Assembler *a, uint32_t node, IdRange loose) {
 
 // `dump` is the snapshot's, or NULL if it is made of nodes.
 static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapshot,
-                    const Dump *dump, Warnings *warnings) {
+                    Warnings *warnings) {
   Assembler a = {.index = index, .time = snapshot->time, .warnings = warnings};
-  if (dump) {
+  if (snapshot->dump != NO_INDEX) {
+    const Dump *dump = &index->dumps.items[snapshot->dump];
     add_range(&a, dump, 0, dump->text.length, 0);
   } else if (snapshot->node != NO_INDEX) {
     add_with_aliases(&a, snapshot->node, snapshot->loose);
@@ -121,10 +122,11 @@ Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *war
   if (id == NO_INDEX)
     return (Str){0};
   const Snapshot *snapshot = &log->index->snapshots.items[id];
-  const Dump *dump = snapshot->dump == NO_INDEX ? NULL : &log->index->dumps.items[snapshot->dump];
-  Str text = dump && !dump->has_intruders && !dump->prefix.len
-                 ? blob_load(arena, &dump->text, warnings)
-                 : assemble(arena, log->index, snapshot, dump, warnings);
+  const Dump *dumps = log->index->dumps.items;
+  bool is_dump = snapshot->dump != NO_INDEX;
+  Str text = is_dump && !dumps[snapshot->dump].has_intruders && !dumps[snapshot->dump].prefix.len
+                 ? blob_load(arena, &dumps[snapshot->dump].text, warnings)
+                 : assemble(arena, log->index, snapshot, warnings);
   return snapshot->code_only && text.ptr ? drop_metadata(arena, text) : text;
 }
 

@@ -48,7 +48,10 @@ function useServer() {
       setState({ edition, status });
       if (status.loading || status.watching) setTimeout(start, status.loading ? LOADING_POLL_MS : WATCHING_POLL_MS);
     };
-    const start = () => void poll().catch((error: Error) => setState({ edition, error: error.message }));
+    const start = () =>
+      void poll().catch((error: unknown) =>
+        setState({ edition, error: error instanceof Error ? error.message : String(error) }),
+      );
     start();
   }, []);
   return state;

@@ -44,10 +44,9 @@ function widthColumn(id: string, label: string, kind: Exclude<keyof Widths, "sta
       if (!found) return <Missing />;
       if (found.length === 0) return <span class="quiet">none</span>;
       const title = found.map(({ bits, count }) => `${formatCount(count)} × ${bits} bits`).join("\n");
+      const bits = found.map((width) => width.bits);
       return (
-        <span title={title}>
-          {found.length > 2 ? `${found[0]?.bits} to ${found.at(-1)?.bits}` : found.map(({ bits }) => bits).join(", ")}
-        </span>
+        <span title={title}>{bits.length > 2 ? `${Math.max(...bits)} to ${Math.min(...bits)}` : bits.join(", ")}</span>
       );
     },
   };
