@@ -124,6 +124,16 @@ def test_a_large_trace_is_previewed_and_then_whole(serve, kernels, tmp_path):
     assert "ld.global" in server.json("data/kernel/49/stage/ptx")["text"]
 
 
+def test_a_large_diff_is_the_same_when_kept(irlens, serve, tmp_path):
+    def dump(op):
+        ops = f'  x.big {{text = "{"a" * 5_000_000}"}}\n  {op}\n'
+        return f"// -----// IR Dump Before P (p) //----- //\nmodule {{\n{ops}}}\n\n"
+
+    (tmp_path / "log").write_text(dump("x.a") + dump("x.b"))
+    expected = documents(irlens("report", tmp_path / "log", "-o", "-").stdout)["passes/diff/0/0"]
+    assert serve(tmp_path / "log").json("data/passes/diff/0/0") == expected
+
+
 def test_watch_picks_up_a_new_compile(serve, kernels, tmp_path):
     server = serve(tmp_path, "--watch")
     assert server.json("data/index")["kernels"] == []

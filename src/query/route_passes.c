@@ -11,6 +11,9 @@
 // A page stays a few megabytes: the longest diffs and records are shortened to fit.
 enum { ROW_BUDGET = 150000, MIN_ROWS = 1000, MAX_RECORDS = 5000, MAX_MESSAGE_BYTES = 8000 };
 
+// A server answers at once, so it keeps the start of each diff that takes long to make again.
+enum { SLOW_BYTES = 8 << 20, SLOW_DIFF_ROWS = 20000 };
+
 typedef struct {
   uint32_t count;
   IdRange gaps; // that hold them all
@@ -20,6 +23,7 @@ typedef struct {
   const PassLog *log;
   U32Vec shown;         // pipelines
   Timeline *timelines;  // for each pipeline; empty unless it is shown
+  Str **slow_diffs;     // for each change of each pipeline; mostly empty
   RecordSpan **records; // for each pass of each pipeline
   RecordSpan loose_records;
   uint32_t max_rows;
@@ -57,6 +61,30 @@ static void count_records(State *state, Warnings *warnings) {
   arena_free(&scratch);
 }
 
+static void write_rows(JsonWriter *json, const Diff *diff, uint32_t max_rows) {
+  DiffJsonOptions options = diff_page_options(diff);
+  options.max_rows = MIN(options.max_rows, max_rows);
+  json_diff(json, NULL, diff, options);
+}
+
+static void keep_if_slow(void *texts, uint32_t change, const Diff *diff, Arena *scratch) {
+  (void)scratch;
+  if (diff->text[BEFORE]->text.len + diff->text[AFTER]->text.len > SLOW_BYTES)
+    write_rows(&(JsonWriter){.out = (Buf *)texts + change}, diff, SLOW_DIFF_ROWS);
+}
+
+// Returns the diffs that it kept.
+static Str *measure(const Page *page, Arena *arena, const PassLog *log, Changes changes,
+                    Warnings *warnings) {
+  Buf *texts = ARENA_NEW(arena, Buf, changes.count);
+  Comparer comparer = {log, page->jobs, warnings, page->served ? keep_if_slow : NULL, texts};
+  changes_measure(&comparer, changes.items, changes.count);
+  Str *kept = ARENA_NEW(arena, Str, changes.count);
+  for (uint32_t i = 0; i < changes.count; i++)
+    kept[i] = buf_finish(&texts[i], arena);
+  return kept;
+}
+
 static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
   if (!page->model->logs.count)
     return NULL;
@@ -64,14 +92,14 @@ static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
   const PassLog *log = state->log = pass_log_read(arena, page->model, page->start_ir, warnings);
   state->shown = pass_log_select(arena, log, page->wanted);
   state->timelines = ARENA_NEW(arena, Timeline, log->pipelines.count);
+  state->slow_diffs = ARENA_NEW(arena, Str *, log->pipelines.count);
   state->records = ARENA_NEW(arena, RecordSpan *, log->pipelines.count);
   for (uint32_t i = 0; i < log->pipelines.count; i++)
     state->records[i] = ARENA_NEW(arena, RecordSpan, log->pipelines.items[i].passes.count);
   VEC_EACH (const uint32_t, pipeline, &state->shown) {
     Timeline *timeline = &state->timelines[*pipeline];
     *timeline = timeline_of(arena, log, *pipeline, (TimelineOptions){0});
-    changes_measure(&(Comparer){log, page->jobs, warnings}, timeline->changes.items,
-                    timeline->changes.count);
+    state->slow_diffs[*pipeline] = measure(page, arena, log, timeline->changes, warnings);
   }
   count_records(state, warnings);
   state->max_rows = ROW_BUDGET;
@@ -134,20 +162,22 @@ static void write_index(const State *state, JsonWriter *json) {
   json_end_object(json);
 }
 
-static bool write_diff(const Request *request, const State *state, const Change *change,
-                       JsonWriter *json) {
+static bool write_diff(const Request *request, const State *state, uint32_t pipeline,
+                       uint32_t index, JsonWriter *json) {
+  const Change *change = &state->timelines[pipeline].changes.items[index];
   if (!has_diff(change))
     return false;
+  if (state->slow_diffs[pipeline][index].len) {
+    json_raw(json, NULL, state->slow_diffs[pipeline][index]);
+    return true;
+  }
   const DiffText *before =
       snapshot_prepare(request->arena, state->log, change->ir.before, request->warnings);
   const DiffText *after =
       snapshot_prepare(request->arena, state->log, change->ir.after, request->warnings);
   if (!before || !after)
     return false;
-  const Diff *diff = diff_compare(request->arena, before, after);
-  DiffJsonOptions options = diff_page_options(diff);
-  options.max_rows = MIN(options.max_rows, state->max_rows);
-  json_diff(json, NULL, diff, options);
+  write_rows(json, diff_compare(request->arena, before, after), state->max_rows);
   return true;
 }
 
@@ -200,13 +230,12 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
       !take_index(&part, state->timelines[pipeline].entries.count, &pass))
     return false;
   const TimelineEntry *entry = &state->timelines[pipeline].entries.items[pass];
-  const Change *changes = &state->timelines[pipeline].changes.items[entry->change];
   if (!part.len)
     return is_diff
-               ? write_diff(request, state, changes, json)
+               ? write_diff(request, state, pipeline, entry->change, json)
                : write_records(request, state, entry->pass, state->records[pipeline][pass], json);
   return is_diff && take_index(&part, entry->pass->steps.count, &step) && !part.len &&
-         write_diff(request, state, &changes[step + 1], json);
+         write_diff(request, state, pipeline, entry->change + step + 1, json);
 }
 
 const Route route_passes = {.name = "passes", .prepare = prepare, .parts = parts, .write = write};
