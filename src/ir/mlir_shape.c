@@ -51,7 +51,7 @@ bool mlir_continues_op(MlirToken token, MlirLexer after, MlirToken previous, siz
                        const char *text_start) {
   if (mlir_surely_begins_op(token, after) || mlir_begins_alias(token, after))
     return false;
-  if (awaits_more(previous))
+  if (awaits_more(previous) || mlir_is_word(token, S("attributes")))
     return true;
   if (token.kind == TOK_BLOCK || has_dialect(token))
     return false;
@@ -79,12 +79,17 @@ bool mlir_opens_region(MlirLexer after, MlirToken previous) {
       return (first.starts_line && !mlir_is_word(previous, S("attributes"))) ||
              mlir_is_word(first, S("return")) || str_ends(first.text, S(".return")) ||
              str_ends(first.text, S(".yield"));
+    if (mlir_is_punct(second, ':') && mlir_next(&rest).kind == TOK_BLOCK) // a table of branches
+      return false;
     return !mlir_is_punct(second, '=') && !mlir_is_punct(second, ',');
   default:
     if (mlir_is_punct(first, '}'))
       return first.starts_line
                  ? !mlir_is_word(previous, S("attributes"))
                  : mlir_is_punct(previous, '(') || mlir_is_word(previous, S("module"));
+    if (mlir_is_punct(first, '[') && second.kind == TOK_NUMBER &&
+        mlir_is_punct(mlir_next(&rest), ','))
+      return false;                                      // a table of ranges
     return first.starts_line && first.kind == TOK_PUNCT; // other output, inside a region
   }
 }

@@ -90,9 +90,10 @@ void folder_add(Folder *folder, Model *model, Stream *stream, Content content) {
     VEC_PUSH(&folder->arena, &folder->file_lists, list);
     return;
   }
-  // Triton names a file after its one kernel, so a cache needs no such search.
-  if (content.kind == CONTENT_STAGE && !is_binary && !str_eq(content.name, path_stem(path)) &&
-      add_joined_stages(folder, model, blob))
+  // Triton names a file after its one kernel, so a cache needs no such search. Other MLIR may well
+  // be one program of several modules.
+  if (content.kind == CONTENT_STAGE && !is_binary && content.stage != STAGE_MLIR &&
+      !str_eq(content.name, path_stem(path)) && add_joined_stages(folder, model, blob))
     return;
   FolderFile file = {.rank = RANK_METADATA};
   if (content.kind == CONTENT_STAGE)

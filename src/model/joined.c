@@ -31,7 +31,9 @@ static bool begins_part(Scanner *s, Str line) {
     return before != IN_NOTHING;
   }
   if (before == IN_MODULE) {
-    s->state = str_starts(line, S("}")) ? AFTER_MODULE : IN_MODULE;
+    // Triton prints each module with its location. Those written by hand share their aliases.
+    if (str_starts(line, S("}")))
+      s->state = str_contains(line, S(" loc(")) ? AFTER_MODULE : IN_ALIASES;
     return false;
   }
   if (str_starts(line, S("module ")) || str_starts(line, S("\"builtin.module\"(")))

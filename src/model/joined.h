@@ -1,5 +1,5 @@
 // Finds where each stage begins in a file that holds several, as `print(kernel.asm[...])` in a
-// loop writes. MLIR test files, whose parts are divided by `// -----`, stay whole.
+// loop writes. MLIR test files stay whole.
 #pragma once
 
 #include "base/vec.h"

@@ -55,6 +55,15 @@ static void names_resolve_by_scope(void **state) {
   assert_int_equal(mlir_operand(module, 5, 1), NO_INDEX);
 }
 
+static void tables_in_braces_are_no_regions(void **state) {
+  (void)state;
+  const MlirModule *module = parse_clean("x.import @f(\n  %a : i32\n) -> i32\nattributes {pure}\n"
+                                         "%0 = x.pack slices({\n  [0, 1] = %a\n}) : index\n"
+                                         "x.switch %0 {\n  default: ^bb1(%0 : index)\n}\n");
+  assert_int_equal(module->ops.count, 3);
+  assert_int_equal(module->regions.count, 0);
+}
+
 static void each_version_spells_the_same_op(void **state) {
   (void)state;
   assert_int_equal(op_kind(S("triton_gpu.convert_layout")), OP_CONVERT_LAYOUT);
@@ -126,6 +135,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(custom_and_generic_syntax_agree),
       cmocka_unit_test(names_resolve_by_scope),
+      cmocka_unit_test(tables_in_braces_are_no_regions),
       cmocka_unit_test(each_version_spells_the_same_op),
       cmocka_unit_test(an_alias_belongs_to_its_section),
       cmocka_unit_test(an_error_costs_one_op),
