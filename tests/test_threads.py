@@ -69,7 +69,7 @@ def test_long_work_shows_progress_and_ctrl_c_leaves_nothing(writing, fixtures, t
         child.stdin.flush()
         assert b"Reading" in os.read(terminal, 100)
         child.send_signal(signal.SIGINT)
-        assert child.wait() == -signal.SIGINT
+        assert child.wait(timeout=60) == -signal.SIGINT
     os.close(terminal)
     assert list(tmp_path.iterdir()) == []
 
