@@ -17,6 +17,8 @@ enum { GUARD = 0 };
 // Chunks grow with the arena, so a small arena stays small and a large one seldom calls malloc.
 enum { MIN_CHUNK = 2048, MAX_CHUNK = 4 << 20, ALIGNMENT = alignof(max_align_t) };
 
+enum { HUGE_PAGE = 2 << 20 };
+
 struct ArenaChunk {
   ArenaChunk *next;
   size_t size;
@@ -31,17 +33,30 @@ static void open_chunk(Arena *arena, ArenaChunk *chunk) {
 
 // Faulting in a large chunk 4 KiB at a time costs as much as filling it. The price of huge pages is
 // that the last one in use is resident as a whole.
+// They are mapped directly, because aligning them inside malloc's heaps fragments those.
 static ArenaChunk *allocate_chunk(size_t *size) {
-  enum { HUGE_PAGE = 2 << 20 };
   if (*size < HUGE_PAGE)
     return xmalloc(sizeof(ArenaChunk) + *size);
   size_t whole = (sizeof(ArenaChunk) + *size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-  ArenaChunk *chunk = aligned_alloc(HUGE_PAGE, whole);
-  if (!chunk)
+  char *mapped =
+      mmap(NULL, whole + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED)
     out_of_memory();
-  madvise(chunk, whole, MADV_HUGEPAGE);
+  size_t skipped = -(uintptr_t)mapped % HUGE_PAGE;
+  if (skipped)
+    munmap(mapped, skipped);
+  munmap(mapped + skipped + whole, HUGE_PAGE - skipped);
+  madvise(mapped + skipped, whole, MADV_HUGEPAGE);
   *size = whole - sizeof(ArenaChunk);
-  return chunk;
+  return (ArenaChunk *)(mapped + skipped);
+}
+
+static void free_chunk(ArenaChunk *chunk) {
+  ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
+  if (chunk->size < HUGE_PAGE)
+    free(chunk);
+  else
+    munmap(chunk, sizeof *chunk + chunk->size);
 }
 
 static void add_chunk(Arena *arena, size_t needed) {
@@ -103,7 +118,7 @@ Str arena_printf(Arena *arena, const char *format, ...) {
 void arena_free(Arena *arena) {
   for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
     next = chunk->next;
-    free(chunk);
+    free_chunk(chunk);
   }
   *arena = (Arena){0};
 }
