@@ -115,6 +115,7 @@ def main() -> None:
     for make, commands in jobs:
         small, large = make(1), make(10)
         print(f"\n{large.relative_to(WORK)}: {large.stat().st_size / 1e6:.0f} MB")
+        measure(["wc", "-l", small, large], runs=1)  # brings them into the page cache
         for command in commands:
             job = " ".join(["irlens", *command[:1]])
             compare(job, [IRLENS, *command, small], [IRLENS, *command, large])
