@@ -108,6 +108,16 @@ def test_a_report_embeds_only_python_files(irlens, tmp_path):
     assert "hunter2" not in json.dumps(documents(page))
 
 
+def test_too_much_for_one_page_points_to_serve(irlens, tmp_path):
+    with (tmp_path / "k.ttir").open("w") as sparse:
+        sparse.write("tt.func public @k() {\n" + "  tt.return\n" * 4000)
+        sparse.truncate(2 << 30)
+    done = irlens("report", tmp_path / "k.ttir", "-o", tmp_path / "out.html", status=2)
+    assert "--kernel" in done.stderr
+    assert "irlens serve" in done.stderr
+    assert not (tmp_path / "out.html").exists()
+
+
 def test_a_report_never_replaces_its_input(irlens, tmp_path):
     path = tmp_path / "k.mlir"
     path.write_text(HOSTILE)

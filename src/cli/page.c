@@ -42,9 +42,9 @@ int cli_write_report(Cli *cli, Page *page, const char *path) {
   StrVec text = report_build(&cli->arena, page, &cli->warnings);
   if (!text.count)
     return cli_fail(cli,
-                    "this is too much for one page, whose limit is %d MB. Choose kernels with "
-                    "--kernel, or open it all with `irlens serve`",
-                    REPORT_MAX_BYTES >> 20);
+                    "this is too much for one page, which holds %d MiB, made from at most %d MiB "
+                    "of IR. Choose kernels with --kernel, or open it all with `irlens serve`",
+                    REPORT_MAX_BYTES >> 20, REPORT_MAX_STAGE_BYTES >> 20);
   bool to_stdout = strcmp(path, "-") == 0;
   size_t bytes = 0;
   VEC_EACH (Str, part, &text) {

@@ -132,7 +132,17 @@ static StrVec assemble(Arena *arena, const Documents *documents) {
   return text;
 }
 
+static uint64_t stage_bytes(const Page *page) {
+  uint64_t bytes = 0;
+  VEC_EACH (const uint32_t, kernel, &page->kernels)
+    for (Stage stage = 0; stage_is_text(stage); stage++)
+      bytes += page->model->kernels.items[*kernel].stages[stage].length;
+  return bytes;
+}
+
 StrVec report_build(Arena *arena, Page *page, Warnings *warnings) {
+  if (stage_bytes(page) > REPORT_MAX_STAGE_BYTES)
+    return (StrVec){0};
   page->warnings = warnings;
   routes_prepare(page, arena, warnings);
   Documents all = {0};

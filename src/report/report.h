@@ -5,7 +5,9 @@
 
 // Browsers hold a page's text in one string, which V8 limits to 512 MiB, and slow down well before.
 enum { REPORT_MAX_BYTES = 256 << 20 };
+// More IR than this does not pack into that, and is refused before the work.
+enum { REPORT_MAX_STAGE_BYTES = 1 << 30 };
 
-// The page's text in order, in `arena`; none if it would pass REPORT_MAX_BYTES.
+// The page's text in order, in `arena`; none if it would pass either limit.
 // Sets `page->warnings` and `page->states`.
 StrVec report_build(Arena *arena, Page *page, Warnings *warnings);
