@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #include <sanitizer/asan_interface.h>
 enum { GUARD = 16 };
 #else
@@ -25,6 +29,11 @@ struct ArenaChunk {
   alignas(ALIGNMENT) char bytes[];
 };
 
+// The sanitizer follows only what malloc gave out.
+static bool is_mapped(size_t size) {
+  return size >= HUGE_PAGE && !GUARD;
+}
+
 static void open_chunk(Arena *arena, ArenaChunk *chunk) {
   arena->next = chunk->bytes;
   arena->end = chunk->bytes + chunk->size;
@@ -35,7 +44,7 @@ static void open_chunk(Arena *arena, ArenaChunk *chunk) {
 // that the last one in use is resident as a whole.
 // They are mapped directly, because aligning them inside malloc's heaps fragments those.
 static ArenaChunk *allocate_chunk(size_t *size) {
-  if (*size < HUGE_PAGE)
+  if (!is_mapped(*size))
     return xmalloc(sizeof(ArenaChunk) + *size);
   size_t whole = (sizeof(ArenaChunk) + *size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
   char *mapped =
@@ -52,8 +61,7 @@ static ArenaChunk *allocate_chunk(size_t *size) {
 }
 
 static void free_chunk(ArenaChunk *chunk) {
-  ASAN_UNPOISON_MEMORY_REGION(chunk->bytes, chunk->size);
-  if (chunk->size < HUGE_PAGE)
+  if (!is_mapped(chunk->size))
     free(chunk);
   else
     munmap(chunk, sizeof *chunk + chunk->size);
