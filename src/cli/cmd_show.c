@@ -1,5 +1,4 @@
 #include "cli/print/kernel_print.h"
-#include "io/file.h"
 #include "query/source_json.h"
 
 static Str list_stages(Arena *arena, const Kernel *kernel) {
@@ -53,18 +52,13 @@ static void write_stage(JsonWriter *json, KernelView *view, Stage stage, LineQue
   json_end_array(json);
 }
 
-static Str place_of(Arena *arena, const Frame *frame) {
-  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
-               : (Str){0};
-}
-
 static void print_stage(Cli *cli, KernelView *view, Stage stage, LineQuery query) {
   const SourceMap *map = view_map(view, stage);
   Str *places = ARENA_NEW(&cli->arena, Str, map->sources.count);
   size_t place_width = 0;
   for (uint32_t i = 0; i < map->sources.count; i++)
     if (is_shown(query, map->sources.items[i])) {
-      places[i] = place_of(&cli->arena, source_user_frame(map->sources.items[i]));
+      places[i] = frame_place(&cli->arena, source_user_frame(map->sources.items[i]));
       place_width = MAX(place_width, term_width(places[i]));
     }
 
@@ -98,7 +92,7 @@ static void introduce_line(Cli *cli, KernelView *view, Stage stage, LineQuery qu
 
   const char *title = stage_info(stage)->title;
   if (match && !cli->json) {
-    term_text(&cli->out, STYLE_PLACE, place_of(&cli->arena, match));
+    term_text(&cli->out, STYLE_PLACE, frame_place(&cli->arena, match));
     term_printf(&cli->out, STYLE_BOLD, "  %.*s\n", STR_ARG(view_python_line(view, match)));
   } else if (map->sources.count <= 1) {
     warn(&cli->warnings, "this %s records no source lines", title);

@@ -54,17 +54,6 @@ bool diff_survives(const Diff *diff, Side side, uint32_t line);
 // NO_INDEX at the end.
 uint32_t diff_next_own_alias(const Diff *diff, Side side, uint32_t line, NameCursor *cursor);
 
-// How often one kind of op came and went.
-typedef struct {
-  Str name;
-  uint32_t added, removed;
-} DiffTally;
-
-typedef VEC(DiffTally) DiffTallies;
-
-// The most frequent first. The names are copied into `arena`.
-DiffTallies diff_tally(Arena *arena, const Diff *diff);
-
 // The context that shows every row.
 #define DIFF_ALL_CONTEXT UINT32_MAX
 

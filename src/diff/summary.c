@@ -1,32 +1,5 @@
-// What a reader asks of a finished diff: which ops came and went, and where the changes are.
+// Where the changes of a finished diff are.
 #include "diff/diff.h"
-
-static int compare_tallies(const void *left, const void *right) {
-  const DiffTally *a = left, *b = right;
-  uint32_t total = a->added + a->removed, other = b->added + b->removed;
-  return total != other ? (total < other) - (total > other) : str_compare(a->name, b->name);
-}
-
-DiffTallies diff_tally(Arena *arena, const Diff *diff) {
-  DiffTallies tallies = {0};
-  Arena scratch = {0};
-  Map by_name = {0};
-  for (Side side = BEFORE; side < SIDE_COUNT && !diff->same; side++)
-    for (uint32_t line = 0; line < diff->text[side]->code_count; line++) {
-      Str name = diff->text[side]->lines.items[line].op_name;
-      if (!name.len || diff_survives(diff, side, line))
-        continue;
-      uint32_t *index = map_at(&scratch, &by_name, name);
-      if (!tallies.items || *index == NO_INDEX) {
-        *index = tallies.count;
-        VEC_PUSH(arena, &tallies, (DiffTally){.name = arena_str(arena, name)});
-      }
-      ++*(side == BEFORE ? &tallies.items[*index].removed : &tallies.items[*index].added);
-    }
-  arena_free(&scratch);
-  VEC_SORT(&tallies, compare_tallies);
-  return tallies;
-}
 
 static bool is_shown(const DiffRow *row) {
   return row->kind != ROW_SAME || row->cited;

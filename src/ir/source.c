@@ -1,5 +1,7 @@
 #include "ir/source.h"
 
+#include "io/file.h"
+
 void source_add(SourceBuilder *builder, Frame frame) {
   if (!frame.line || !frame.file.len)
     return;
@@ -43,6 +45,11 @@ const Frame *source_user_frame(Source source) {
     if (i + 1 == source.count || !source_is_library(source.frames[i].file))
       return &source.frames[i];
   return NULL;
+}
+
+Str frame_place(Arena *arena, const Frame *frame) {
+  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
+               : (Str){0};
 }
 
 bool line_query_parse(Str text, LineQuery *query) {

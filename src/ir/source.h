@@ -39,6 +39,9 @@ bool source_is_library(Str file);
 // The frame to show a user: the innermost one outside the library. NULL for an empty source.
 const Frame *source_user_frame(Source source);
 
+// "kernel.py:12", without the folder; the zero Str for NULL.
+Str frame_place(Arena *arena, const Frame *frame);
+
 // One Python line, as the user names it: `file` is a path or its last components, or empty for any.
 typedef struct {
   Str file;

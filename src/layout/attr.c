@@ -81,10 +81,6 @@ Storage layout_attr_storage(const LayoutAttr *attr) {
   return attr->family->storage;
 }
 
-unsigned layout_attr_rank(const LayoutAttr *attr) {
-  return attr->rank;
-}
-
 const LayoutAttr *layout_attr_parent(const LayoutAttr *attr) {
   return attr->parent;
 }

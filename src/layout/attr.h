@@ -42,7 +42,6 @@ Str layout_attr_text(Arena *arena, const LayoutAttr *attr);
 // In the newest spelling and without the dialect, such as "swizzled_shared".
 const char *layout_attr_family(const LayoutAttr *attr);
 Storage layout_attr_storage(const LayoutAttr *attr);
-unsigned layout_attr_rank(const LayoutAttr *attr);
 // Of a slice, a dot operand or a partitioned layout; otherwise NULL.
 const LayoutAttr *layout_attr_parent(const LayoutAttr *attr);
 // A field by Triton's name for it, such as "kWidth", or item `index` of a list such as

@@ -1,7 +1,6 @@
 #include "query/diff_json.h"
 
 #include "diff/show.h"
-#include "io/file.h"
 #include "query/layout_page_json.h"
 
 // A report holds a text of up to this many rows whole, and this many rows of a longer one's
@@ -28,9 +27,7 @@ static void write_line(Writer *w, const char *key, const DiffRow *row, Side side
   json_end_array(w->json);
   const Frame *frame = source_user_frame(source_map_at(w->maps[side], number));
   if (frame)
-    json_string(
-        w->json, "place",
-        arena_printf(&w->row_arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line));
+    json_string(w->json, "place", frame_place(&w->row_arena, frame));
   json_end_object(w->json);
 }
 

@@ -1,7 +1,5 @@
 #include "query/history_json.h"
 
-#include "io/file.h"
-
 // Past this, the text of each op would outweigh the rest of a report. Its diff still shows it.
 enum { MAX_QUOTED_OPS = 3000 };
 
@@ -36,10 +34,7 @@ static void write_op(JsonWriter *json, Arena *arena, const History *history, con
   const Frame *frame = source_user_frame(op->source);
   json_begin_object(json, NULL);
   json_string(json, "op", op->name);
-  json_string_or_null(
-      json, "place",
-      frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
-            : (Str){0});
+  json_string_or_null(json, "place", frame_place(arena, frame));
   write_event(json, "created", history, (OpEvent){.pass = op->created_by});
   json_string_or_null(json, "text", op->text);
   json_begin_array(json, "events");

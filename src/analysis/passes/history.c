@@ -505,10 +505,3 @@ StageHistory history_of_stage(const PassLog *log, KernelView *view, Stage stage,
 Str history_pass_label(const History *history, uint32_t pass) {
   return pass < PASS_UNSEEN ? pass_label(&history->pipeline->passes.items[pass]) : (Str){0};
 }
-
-uint32_t history_last_change(const OpHistory *op, OpChanges changes) {
-  for (uint32_t i = op->events.count; i--;)
-    if (op->events.items[i].changes & changes)
-      return op->events.items[i].pass;
-  return NO_INDEX;
-}

@@ -60,7 +60,5 @@ StageHistory history_of_stage(const PassLog *log, KernelView *view, Stage stage,
 
 // The pass_label of such a pass; empty for NO_INDEX and PASS_UNSEEN.
 Str history_pass_label(const History *history, uint32_t pass);
-// The last pass that made one of these changes to an op, or NO_INDEX.
-uint32_t history_last_change(const OpHistory *op, OpChanges changes);
 // "amdg.buffer_load", or "16 llvm.load, 8 llvm.add and 212 other ops". Empty if nothing did.
 Str history_replacement(Arena *arena, const History *history, const OpHistory *op);

@@ -1,7 +1,6 @@
 #include "cli/print/diff_print.h"
 
 #include "diff/show.h"
-#include "io/file.h"
 
 // A longer file name gives way, so that the code keeps its room.
 enum { MAX_PLACE_WIDTH = 28 };
@@ -16,9 +15,7 @@ typedef struct {
 } Printer;
 
 static Str place_text(Printer *p, const Frame *frame) {
-  if (!frame)
-    return (Str){0};
-  Str place = arena_printf(&p->row_arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line);
+  Str place = frame_place(&p->row_arena, frame);
   return place.len > MAX_PLACE_WIDTH ? str_drop(place, place.len - MAX_PLACE_WIDTH) : place;
 }
 

@@ -18,22 +18,17 @@ typedef struct {
   Map *first_with; // the first access that had some causes, by their text
 } Printer;
 
-static Str place_of(Arena *arena, const Frame *frame) {
-  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
-               : (Str){0};
-}
-
 Str explain_place(const Explanation *explanation, const ExplainedAccess *access) {
   const Subject *subject = &explanation->subject;
   const Frame *frame = source_user_frame(access->access->source);
   const Blob *stage = &view_kernel(subject->view)->stages[explanation_stage(explanation)];
   Frame in_ir = {str_of(stage->path), explanation_op(explanation, access)->line};
-  return place_of(subject->arena, frame ? frame : &in_ir);
+  return frame_place(subject->arena, frame ? frame : &in_ir);
 }
 
 Str caller_place(Arena *arena, Source source) {
   const Frame *outermost = source.count ? &source.frames[source.count - 1] : NULL;
-  return outermost == source_user_frame(source) ? (Str){0} : place_of(arena, outermost);
+  return outermost == source_user_frame(source) ? (Str){0} : frame_place(arena, outermost);
 }
 
 static void say(const Printer *p, const char *label, Style style, Str text) {
@@ -45,7 +40,7 @@ static void print_chain(const Printer *p, const Cause *cause) {
   Table table = {.arena = p->arena, .indent = DETAIL_INDENT};
   VEC_EACH (const CauseStep, step, &cause->chain) {
     table_row(&table);
-    table_text(&table, STYLE_PLACE, place_of(p->arena, source_user_frame(step->source)));
+    table_text(&table, STYLE_PLACE, frame_place(p->arena, source_user_frame(step->source)));
     table_text(&table, STYLE_PLAIN, step->value);
     table_text(&table, STYLE_DIM, step->fact);
   }
@@ -76,7 +71,7 @@ static void print_cause(const Printer *p, const ExplainedAccess *access, const C
       there && (!here || there->line != here->line || !str_eq(there->file, here->file));
   prose_print(p->term, "why", STYLE_PLAIN,
               arena_printf(p->arena, "%s%.*s", subject, STR_ARG(cause->why)), STYLE_PLACE,
-              place_of(p->arena, is_elsewhere ? there : NULL));
+              frame_place(p->arena, is_elsewhere ? there : NULL));
   say(p, "", STYLE_PLAIN, cause->observed);
   if (p->display.verbose)
     print_chain(p, cause);

@@ -2,7 +2,6 @@
 #include "analysis/profile.h"
 #include "cli/print/kernel_print.h"
 #include "cli/table.h"
-#include "io/file.h"
 
 typedef struct {
   const Kernel *kernel;
@@ -115,6 +114,5 @@ void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit) {
 
 Str place_text(Arena *arena, Source source) {
   const Frame *frame = source_user_frame(source);
-  return frame ? arena_printf(arena, "%.*s:%u", STR_ARG(path_base(frame->file)), frame->line)
-               : S("?");
+  return frame ? frame_place(arena, frame) : S("?");
 }
