@@ -39,6 +39,14 @@ test("markup in names, paths, source and IR stays text", () => {
   });
 });
 
+test("one kernel with a log opens on the findings", () => {
+  const cache = rowsKernel();
+  writeLines(join(cache, "passes.log"), ["// -----// IR Dump Before P (p) //----- //", "module {", "}"]);
+  return visit(report(cache), "", (page) =>
+    eventually(() => page.locator('.tab[aria-current="page"]').textContent(), "All findings"),
+  );
+});
+
 test("warnings are in view and name the damaged file", () => {
   const cache = rowsKernel();
   writeLines(join(cache, "cut/cut.ndjson"), ['{"event_type": "compilation", "payload": {"metadata": {"name": "cu']);

@@ -14,7 +14,13 @@ type Views<Props> = [View<Props>, ...View<Props>[]];
 
 /** Views of the whole report. */
 export const REPORT_VIEWS: Views<ReportViewProps> = [
-  { id: "findings", label: "All findings", Component: ReportFindingsView, shown: (index) => index.kernels.length > 1 },
+  {
+    id: "findings",
+    label: "All findings",
+    Component: ReportFindingsView,
+    // One kernel without a log opens on its own Findings tab.
+    shown: ({ kernels, logs }) => kernels.length > (logs > 0 ? 0 : 1),
+  },
   {
     id: "kernels",
     label: "Kernels",
