@@ -4,7 +4,7 @@
 #pragma once
 
 #include "io/json_writer.h"
-#include "model/view.h"
+#include "model/memo.h"
 
 // What one page shows.
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
   unsigned jobs;
   U32Vec compared;          // from `irlens diff`: kernels in pairs, first and second in turn
   bool served;              // any route may be asked for, not only those that `parts` lists
+  Memo *memo;               // may be NULL; only for the routes that have no kernel and no parts
   const Warnings *warnings; // all so far
   void **states;            // see Route.prepare
 } Page;

@@ -1,0 +1,171 @@
+#include "model/memo.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A trace only grows, so a record stays the same for as long as the start of its file does. This
+// much holds the first record's time and process.
+enum { TRACE_HEAD_BYTES = 64 << 10 };
+
+typedef struct Result {
+  struct Result *next;
+  KernelAnalysis *analysis;
+  const void *value;
+  StrVec warnings;
+} Result;
+
+typedef struct {
+  uint64_t mark; // changes when the kernel does
+  Arena arena;
+  Result *results;
+} Entry;
+
+struct Memo {
+  Entry *entries; // in step with the model's kernels
+  uint32_t count;
+};
+
+typedef struct {
+  Arena arena;
+  Interner traces;
+  VEC(uint64_t) heads; // in step with `traces`
+  Buf facts;
+} Marker;
+
+static Str bytes_of(const uint64_t *numbers, size_t count) {
+  return (Str){(const char *)numbers, count * sizeof *numbers};
+}
+
+static uint64_t trace_head(Marker *marker, const char *path) {
+  uint32_t index = intern(&marker->arena, &marker->traces, str_of(path));
+  if (index == marker->heads.count) {
+    char head[TRACE_HEAD_BYTES];
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = fd < 0 ? 0 : read(fd, head, sizeof head);
+    if (fd >= 0)
+      close(fd);
+    VEC_PUSH(&marker->arena, &marker->heads, str_hash((Str){head, (size_t)MAX(length, 0)}));
+  }
+  return marker->heads.items[index];
+}
+
+static void add_blob(Marker *marker, const Blob *blob) {
+  struct stat status = {0};
+  if (blob->path && !blob->record)
+    stat(blob->path, &status);
+  uint64_t facts[] = {str_hash(str_of(blob->path)),
+                      blob->record,
+                      blob->length,
+                      blob->record ? trace_head(marker, blob->path) : status.st_ino,
+                      (uint64_t)status.st_ctim.tv_sec,
+                      (uint64_t)status.st_ctim.tv_nsec};
+  buf_add(&marker->facts, bytes_of(facts, COUNT_OF(facts)));
+}
+
+static uint64_t mark_of(Marker *marker, const Kernel *kernel) {
+  const KernelEvents *events = kernel_events(kernel);
+  uint64_t facts[] = {str_hash(kernel->hash), str_hash(kernel->origin), events->compiles.count,
+                      events->launches.count, kernel->launches_traced};
+  marker->facts.len = 0;
+  buf_add(&marker->facts, bytes_of(facts, COUNT_OF(facts)));
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    add_blob(marker, &kernel->stages[stage]);
+  add_blob(marker, &kernel->metadata);
+  add_blob(marker, &kernel->python.code);
+  Blob launch = events->launches.count ? record_blob(VEC_LAST(&events->launches)) : (Blob){0};
+  add_blob(marker, &launch);
+  return str_hash(buf_str(&marker->facts));
+}
+
+Memo *memo_new(void) {
+  return xcalloc(1, sizeof(Memo));
+}
+
+static void free_entries(Memo *memo) {
+  for (uint32_t i = 0; i < memo->count; i++)
+    arena_free(&memo->entries[i].arena);
+  free(memo->entries);
+}
+
+void memo_free(Memo *memo) {
+  if (memo)
+    free_entries(memo);
+  free(memo);
+}
+
+void memo_turn_to(Memo *memo, const Model *model) {
+  Marker marker = {0};
+  Map by_mark = {0};
+  for (uint32_t i = 0; i < memo->count; i++)
+    *map_at(&marker.arena, &by_mark, bytes_of(&memo->entries[i].mark, 1)) = i;
+  Memo fresh = {xcalloc(model->kernels.count, sizeof(Entry)), model->kernels.count};
+  for (uint32_t i = 0; i < fresh.count; i++) {
+    uint64_t mark = fresh.entries[i].mark = mark_of(&marker, &model->kernels.items[i]);
+    uint32_t old = map_get(&by_mark, bytes_of(&mark, 1));
+    if (old != NO_INDEX) {
+      fresh.entries[i] = memo->entries[old];
+      memo->entries[old] = (Entry){.mark = mark};
+    }
+  }
+  free_entries(memo);
+  *memo = fresh;
+  buf_free(&marker.facts);
+  arena_free(&marker.arena);
+}
+
+typedef struct {
+  KernelAnalysis *analysis;
+  const void *context;
+  const void **values;
+  Memo *memo;
+  U32Vec missing; // the kernels for which the memo has no result
+} Job;
+
+static void analyse(void *context, KernelView *view, const Task *task) {
+  const Job *job = context;
+  job->values[task->index] = job->analysis(job->context, view, task->results, task->warnings);
+}
+
+static void analyse_and_keep(void *context, KernelView *view, const Task *task) {
+  const Job *job = context;
+  Entry *entry = &job->memo->entries[job->missing.items[task->index]];
+  Arena *arena = &entry->arena;
+  Result *result = ARENA_NEW(arena, Result, 1);
+  *result = (Result){entry->results, job->analysis,
+                     job->analysis(job->context, view, arena, task->warnings)};
+  VEC_EACH (const Str, warning, &task->warnings->messages.texts)
+    VEC_PUSH(arena, &result->warnings, arena_str(arena, *warning));
+  entry->results = result;
+}
+
+static const Result *find_result(const Job *job, uint32_t kernel) {
+  const Result *result = job->memo->entries[kernel].results;
+  while (result && result->analysis != job->analysis)
+    result = result->next;
+  return result;
+}
+
+const void **kernels_analyse(KernelSet set, Memo *memo, KernelAnalysis *analysis,
+                             const void *context) {
+  Job job = {analysis, context, ARENA_NEW(set.arena, const void *, set.kernels.count), memo};
+  if (!memo) {
+    kernels_each(set, analyse, &job);
+    return job.values;
+  }
+  VEC_EACH (const uint32_t, kernel, &set.kernels)
+    if (!find_result(&job, *kernel))
+      VEC_PUSH(set.arena, &job.missing, *kernel);
+  Warnings kept = {0};
+  kernels_each((KernelSet){set.model, job.missing, set.jobs, set.arena, &kept}, analyse_and_keep,
+               &job);
+  warnings_free(&kept);
+  for (uint32_t i = 0; i < set.kernels.count; i++) {
+    const Result *result = find_result(&job, set.kernels.items[i]);
+    job.values[i] = result->value;
+    VEC_EACH (const Str, warning, &result->warnings)
+      warn(set.warnings, "%s", warning->ptr);
+  }
+  return job.values;
+}
