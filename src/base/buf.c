@@ -3,25 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-char *buf_reserve(Buf *buf, size_t count) {
-  if (!buf->ptr || count > buf->capacity - buf->len) {
-    if (count > SIZE_MAX / 4)
-      out_of_memory();
-    buf->capacity = MAX(MAX(buf->capacity * 2, buf->len + count), 128);
-    buf->ptr = xrealloc(buf->ptr, buf->capacity);
-  }
-  return buf->ptr + buf->len;
-}
-
-void buf_add(Buf *buf, Str text) {
-  if (text.len)
-    memcpy(buf_reserve(buf, text.len), text.ptr, text.len);
-  buf->len += text.len;
-}
-
-void buf_add_char(Buf *buf, char c) {
-  *buf_reserve(buf, 1) = c;
-  buf->len++;
+void buf_grow(Buf *buf, size_t count) {
+  if (count > SIZE_MAX / 4)
+    out_of_memory();
+  buf->capacity = MAX(MAX(buf->capacity * 2, buf->len + count), 128);
+  buf->ptr = xrealloc(buf->ptr, buf->capacity);
 }
 
 void buf_repeat(Buf *buf, char c, size_t count) {

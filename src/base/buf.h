@@ -8,10 +8,22 @@ typedef struct {
   size_t len, capacity;
 } Buf;
 
+void buf_grow(Buf *buf, size_t count);
 // Makes room for `count` more bytes and returns where they go. The caller then raises `len`.
-char *buf_reserve(Buf *buf, size_t count) __attribute__((returns_nonnull));
-void buf_add(Buf *buf, Str text);
-void buf_add_char(Buf *buf, char c);
+__attribute__((returns_nonnull)) static inline char *buf_reserve(Buf *buf, size_t count) {
+  if (!buf->ptr || count > buf->capacity - buf->len)
+    buf_grow(buf, count);
+  return buf->ptr + buf->len;
+}
+static inline void buf_add(Buf *buf, Str text) {
+  if (text.len)
+    memcpy(buf_reserve(buf, text.len), text.ptr, text.len);
+  buf->len += text.len;
+}
+static inline void buf_add_char(Buf *buf, char c) {
+  *buf_reserve(buf, 1) = c;
+  buf->len++;
+}
 void buf_repeat(Buf *buf, char c, size_t count);
 void buf_add_int(Buf *buf, int64_t value);
 void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -20,6 +20,11 @@ typedef VEC(uint32_t) U32Vec;
 // The index that names no item.
 #define NO_INDEX UINT32_MAX
 
+// `count` times NO_INDEX.
+static inline uint32_t *no_indices(Arena *arena, size_t count) {
+  return memset(arena_bytes(arena, count * sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
 // The item is evaluated before the count changes, and must not itself push to `vec`.
 #define VEC_PUSH(arena, vec, ...)                                                                  \
   do {                                                                                             \

@@ -1,6 +1,6 @@
 #include "diff/builder.h"
 
-#include "diff/keys.h"
+#include "base/keys.h"
 
 // Spans per line in printed IR: a result, two operands and a location.
 enum { TYPICAL_SPANS = 4 };

@@ -1,7 +1,7 @@
 #include "diff/diff.h"
 
+#include "base/keys.h"
 #include "diff/backbone.h"
-#include "diff/keys.h"
 #include "diff/match.h"
 
 enum { ANY_NAME = SPAN_DEFINITION | SPAN_USE };

@@ -2,8 +2,8 @@
 // are still free, and what it pairs is evidence for the next.
 #include "diff/match.h"
 
+#include "base/keys.h"
 #include "diff/backbone.h"
-#include "diff/keys.h"
 #include "diff/sequence.h"
 
 // What two lines must have in common.
@@ -31,7 +31,7 @@ static bool has_one_result(const DiffText *text, uint32_t line) {
 }
 
 // 0 for a line that lacks this evidence.
-static uint64_t key_of(const Matcher *m, Side side, uint32_t index, Evidence by) {
+static inline uint64_t key_of(const Matcher *m, Side side, uint32_t index, Evidence by) {
   const DiffText *text = m->diff->text[side];
   const DiffLine *line = &text->lines.items[index];
   if ((by & (BY_PLACE | BY_ORIGIN) && !line->place) ||
@@ -58,15 +58,17 @@ static void pair(Matcher *m, uint32_t before, uint32_t after) {
 // Pairs ops whose key no other free op has.
 static void pair_unique(Matcher *m, Evidence by) {
   enum { SEVERAL = NO_INDEX - 1 };
-  KeyTable table = key_table(&m->scratch, m->free[BEFORE].count);
+  Side fewer = m->free[BEFORE].count <= m->free[AFTER].count ? BEFORE : AFTER;
+  KeyTable table = key_table(&m->scratch, m->free[fewer].count);
   uint32_t *holders[SIDE_COUNT];
-  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    holders[side] = no_indices(&m->scratch, m->free[BEFORE].count);
+  for (unsigned turn = 0; turn < SIDE_COUNT; turn++) {
+    Side side = turn ? !fewer : fewer;
+    holders[side] = no_indices(&m->scratch, m->free[fewer].count);
     VEC_EACH (const uint32_t, line, &m->free[side]) {
       uint64_t key = key_of(m, side, *line, by);
       if (!key || m->diff->text[side]->lines.items[*line].owner != *line)
         continue;
-      uint32_t id = side == BEFORE ? key_add(&table, key) : key_find(&table, key);
+      uint32_t id = side == fewer ? key_add(&table, key) : key_find(&table, key);
       if (id != NO_INDEX)
         holders[side][id] = holders[side][id] == NO_INDEX ? *line : SEVERAL;
     }

@@ -1,6 +1,6 @@
 // The parser says which value each name stands for; this walks the text to find where they are.
+#include "base/keys.h"
 #include "diff/builder.h"
-#include "diff/keys.h"
 #include "diff/spelling.h"
 #include "ir/mlir_lexer.h"
 

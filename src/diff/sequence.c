@@ -1,6 +1,6 @@
 #include "diff/sequence.h"
 
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "diff/myers.h"
 
 // An id that occurs more often than this in a window is no anchor: trying each of its places would

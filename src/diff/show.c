@@ -1,7 +1,7 @@
 #include "diff/show.h"
 
 #include "base/buf.h"
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "diff/sequence.h"
 
 // A longer word, such as a constant in hexadecimal, is compared in parts of this size.
@@ -139,6 +139,18 @@ static void mark_changes(Arena *arena, Visible lines[SIDE_COUNT]) {
     a->marks.count = b->marks.count = 0;
 }
 
+// `from` is just inside a `<`. The length of the text if nothing closes it.
+static size_t closing_angle(Str text, size_t from) {
+  for (size_t depth = 1; from < text.len; from++) {
+    Str inside = str_before(str_drop(text, from), '>');
+    from += inside.len;
+    depth += str_count_char(inside, '<');
+    if (!--depth)
+      return from;
+  }
+  return text.len;
+}
+
 // The inside of the next long `dense<...>` or the like from `from` on; of length 0 if there is
 // none.
 static Part next_constant(Str text, size_t from) {
@@ -149,10 +161,7 @@ static Part next_constant(Str text, size_t from) {
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
       if (!str_ends(str_head(text, from - 1), openings[i]))
         continue;
-      size_t end = from;
-      for (size_t depth = 1; end < text.len; end++)
-        if (!(depth += (size_t)(text.ptr[end] == '<') - (size_t)(text.ptr[end] == '>')))
-          break;
+      size_t end = closing_angle(text, from);
       if (end - from > MAX_CONSTANT)
         return (Part){(uint32_t)from, (uint32_t)(end - from)};
       from = end;

@@ -1,7 +1,7 @@
 #include "diff/text.h"
 
+#include "base/keys.h"
 #include "diff/builder.h"
-#include "diff/keys.h"
 #include "ir/asm_map.h"
 #include "ir/llvm_map.h"
 #include "ir/mlir_attr.h"

@@ -174,8 +174,7 @@ static void read_entries(Assembler *as) {
 InlinedCalls asm_inlined_calls(Arena *arena, Isa isa, Str text, uint32_t line_count) {
   Assembler as = {
       .arena = arena, .line_count = line_count, .budget = (size_t)line_count * MAX_DEPTH};
-  size_t size = ((size_t)line_count + 1) * sizeof *as.result.call_at;
-  as.result.call_at = memset(arena_bytes(arena, size), 0xff, size);
+  as.result.call_at = no_indices(arena, (size_t)line_count + 1);
   assemble(&as, isa, text);
   if (as.sections[IN_RANGES].len)
     assemble(&as, isa, text);

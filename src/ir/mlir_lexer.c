@@ -102,16 +102,14 @@ static MlirTokenKind scan(const char **cursor, const char *end) {
   return kind;
 }
 
-MlirToken mlir_next(MlirLexer *lexer) {
+void mlir_next_into(MlirLexer *lexer, MlirToken *token) {
   skip_blank(lexer);
   const char *start = lexer->at;
-  MlirToken token = {.text = {start, 0}, .line = lexer->line, .starts_line = lexer->at_line_start};
-  if (start != lexer->end) {
-    token.kind = scan(&lexer->at, lexer->end);
-    token.text = str_between(start, lexer->at);
-    lexer->at_line_start = false;
-  }
-  return token;
+  token->line = lexer->line;
+  token->starts_line = lexer->at_line_start;
+  token->kind = start == lexer->end ? TOK_END : scan(&lexer->at, lexer->end);
+  token->text = str_between(start, lexer->at);
+  lexer->at_line_start &= start == lexer->end;
 }
 
 // Passes whole blocks of 16 bytes that hold only the characters of a list of numbers or scalar

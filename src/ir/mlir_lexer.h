@@ -32,7 +32,13 @@ typedef struct {
 
 MlirLexer mlir_lexer(Str text);
 // Skips white space and comments. A string that is not closed ends with its line.
-MlirToken mlir_next(MlirLexer *lexer);
+void mlir_next_into(MlirLexer *lexer, MlirToken *token);
+// Likewise. Copying a token just after it was written stalls the CPU, so the parser avoids this.
+static inline MlirToken mlir_next(MlirLexer *lexer) {
+  MlirToken token;
+  mlir_next_into(lexer, &token);
+  return token;
+}
 
 static inline MlirToken mlir_peek(MlirLexer lexer) {
   return mlir_next(&lexer);

@@ -51,7 +51,7 @@ static void advance(Parser *p) {
   p->previous = p->token;
   p->taken = p->lexer.at;
   p->taken_line = p->lexer.line;
-  p->token = mlir_next(&p->lexer);
+  mlir_next_into(&p->lexer, &p->token);
 }
 
 static bool at_punct(const Parser *p, char c) {

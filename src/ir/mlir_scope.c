@@ -8,27 +8,29 @@ static uint32_t live_binding(const MlirScope *scope, uint32_t binding, Str name)
   return is_live ? binding : NO_INDEX;
 }
 
-// NULL unless `name` is such as "%12", with a number that `by_number` has room for.
 static uint32_t *numbered_slot(const MlirScope *scope, Str name) {
-  size_t number = 0;
-  if (name.len < 2 || (name.ptr[1] == '0' && name.len > 2))
-    return NULL;
-  for (size_t i = 1; i < name.len; i++)
-    if (!char_is_digit(name.ptr[i]) ||
-        (number = number * 10 + (size_t)(name.ptr[i] - '0')) >= scope->number_count)
-      return NULL;
-  return &scope->by_number[number];
+  size_t number = 0, at = name.len;
+  for (size_t scale = 2; at && char_is_digit(name.ptr[at - 1]); scale *= 10)
+    number += scale * (size_t)(name.ptr[--at] - '0');
+  return &scope->by_number[(number + (at > 1)) & scope->number_mask];
 }
 
+// A binding that has taken a slot outlives the later ones that it keeps out, so they stay put.
 static uint32_t *slot_of(MlirScope *scope, Str name) {
   uint32_t *slot = numbered_slot(scope, name);
-  return slot ? slot : map_at(scope->arena, &scope->by_name, name);
+  if (*slot >= scope->bindings.count)
+    return slot;
+  Str holder = scope->bindings.items[*slot].name;
+  bool is_taken = !str_eq(holder, name) && numbered_slot(scope, holder) == slot;
+  return is_taken ? map_at(scope->arena, &scope->by_name, name) : slot;
 }
 
 MlirScope mlir_scope_new(Arena *arena, size_t likely_values) {
-  return (MlirScope){.arena = arena,
-                     .by_number = ARENA_NEW(arena, uint32_t, likely_values),
-                     .number_count = likely_values};
+  enum { MAX_SLOTS = 1 << 18 }; // more would cost more to clear than they save
+  size_t slots = 2;
+  while (slots < MIN(2 * likely_values, MAX_SLOTS))
+    slots *= 2;
+  return (MlirScope){.arena = arena, .by_number = no_indices(arena, slots), slots - 1};
 }
 
 void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
@@ -40,9 +42,9 @@ void mlir_scope_bind(MlirScope *scope, Str name, IdRange values) {
 
 ValueId mlir_scope_find(const MlirScope *scope, Str use) {
   Str name = str_before(use, '#'), suffix = str_drop(use, name.len + 1);
-  const uint32_t *slot = numbered_slot(scope, name);
-  uint32_t binding = live_binding(scope, slot ? *slot : map_get(&scope->by_name, name), name),
-           number = 0;
+  uint32_t binding = live_binding(scope, *numbered_slot(scope, name), name), number = 0;
+  if (binding == NO_INDEX)
+    binding = live_binding(scope, map_get(&scope->by_name, name), name);
   if (binding == NO_INDEX || (suffix.len && !str_take_u32(&suffix, &number)))
     return NO_INDEX;
   IdRange values = scope->bindings.items[binding].values;

@@ -11,9 +11,11 @@ typedef struct {
 
 typedef struct {
   Arena *arena;
+  // Printers end a name in a number that seldom repeats, as in %12 and %mask_12, and near numbers
+  // are used together. So a name is kept by its number, and is hashed only if that slot is taken.
+  uint32_t *by_number;
+  size_t number_mask;
   Map by_name;
-  uint32_t *by_number; // most names are numbers, and near ones are used together
-  size_t number_count;
   VEC(MlirBinding) bindings;
   U32Vec early_uses; // uses that came before their definition, as they may in a CFG
 } MlirScope;

@@ -113,6 +113,10 @@ void source_map_set(SourceMap *map, uint32_t line, MappedLine mapped) {
     map->lines[line - 1] = mapped;
 }
 
+uint32_t source_map_index(const SourceMap *map, uint32_t line) {
+  return line >= 1 && line <= map->line_count ? map->lines[line - 1].source : 0;
+}
+
 Source source_map_at(const SourceMap *map, uint32_t line) {
-  return map->sources.items[line && line <= map->line_count ? map->lines[line - 1].source : 0];
+  return map->sources.items[source_map_index(map, line)];
 }

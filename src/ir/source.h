@@ -76,4 +76,6 @@ SourceMap *source_map_new(Arena *arena, Str text);
 uint32_t source_map_intern(SourceMap *map, Source source);
 // Ignores a line that the text does not have.
 void source_map_set(SourceMap *map, uint32_t line, MappedLine mapped);
+// 0 for a line that the text does not have.
+uint32_t source_map_index(const SourceMap *map, uint32_t line);
 Source source_map_at(const SourceMap *map, uint32_t line);

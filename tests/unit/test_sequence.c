@@ -1,4 +1,4 @@
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "diff/myers.h"
 #include "diff/sequence.h"
 #include "support.h"

@@ -1,7 +1,7 @@
 #include "analysis/compare/pairing.h"
 
 #include "analysis/config.h"
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "ir/mlir_attr.h"
 
 // What two kernels have in common, from the most to the least. Each includes those after it.

@@ -1,7 +1,7 @@
 #include "analysis/compare/pipelines.h"
 
 #include "analysis/passes/change.h"
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "diff/sequence.h"
 
 typedef struct {

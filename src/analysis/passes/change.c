@@ -3,10 +3,10 @@
 #include "analysis/op_class.h"
 #include "base/pool.h"
 
-// Threads are left idle where each could hold one of the largest snapshots, and so pass this.
-enum { MEMORY_BUDGET = 400 << 20, MEMORY_PER_BYTE = 3 };
-// More runs balance the threads better, and each reads its first snapshot once more.
-enum { RUNS_PER_JOB = 4 };
+// Snapshots are prepared a batch at a time, and then compared. A batch holds enough text to keep
+// the other threads busy while one works on its largest, within these bounds. Prepared text takes
+// about three times its size.
+enum { MIN_BYTES_PER_JOB = 1 << 20, MAX_BATCH_BYTES = 96 << 20 };
 
 static const struct {
   const char *key, *label;
@@ -56,44 +56,83 @@ static IrSize size_of(const DiffText *text) {
   return size;
 }
 
+// A snapshot, for the run of changes that share it.
 typedef struct {
   SnapshotId snapshot;
+  uint32_t last_use;
   const DiffText *text;
   IrSize size;
   Arena arena;
 } Slot;
 
-// Fills the slot that does not hold `keep`.
-static const Slot *fetch(Slot slots[2], const PassLog *log, SnapshotId snapshot, SnapshotId keep,
-                         Warnings *warnings) {
-  static const Slot nothing = {NO_INDEX};
-  if (snapshot == NO_INDEX)
-    return &nothing;
-  for (int i = 0; i < 2; i++)
-    if (slots[i].snapshot == snapshot)
-      return &slots[i];
-  Slot *slot = &slots[slots[0].snapshot == keep];
-  arena_reset(&slot->arena);
-  slot->snapshot = snapshot;
-  slot->text = snapshot_prepare(&slot->arena, log, snapshot, warnings);
-  slot->size = size_of(slot->text);
-  return slot;
-}
-
 typedef struct {
   const Comparer *comparer;
   Change *changes;
-  U32Vec starts; // of each run of changes, and then the end
+  uint32_t count;
+  VEC(Slot) slots;               // in order of first use
+  uint32_t (*sides)[SIDE_COUNT]; // the slots of each change
+  IdRange batch, new_slots;
 } Work;
 
-static void measure(const Work *work, const Task *task, Slot slots[2], uint32_t index) {
+static uint64_t weight_of(const PassLog *log, SnapshotId snapshot) {
+  return snapshot == NO_INDEX ? 0 : snapshot_weight(log, snapshot);
+}
+
+uint64_t change_weight(const PassLog *log, const Change *change) {
+  return change->ir.before == change->ir.after ? 0 : weight_of(log, change->ir.after);
+}
+
+static void assign_slot(Arena *arena, Work *work, uint32_t change, Side side, SnapshotId snapshot) {
+  uint32_t near[] = {change ? work->sides[change - 1][BEFORE] : NO_INDEX,
+                     change ? work->sides[change - 1][AFTER] : NO_INDEX,
+                     side == AFTER ? work->sides[change][BEFORE] : NO_INDEX};
+  uint32_t slot = work->slots.count;
+  for (size_t i = 0; i < COUNT_OF(near); i++)
+    if (near[i] < work->slots.count && work->slots.items[near[i]].snapshot == snapshot)
+      slot = near[i];
+  if (slot == work->slots.count)
+    VEC_PUSH(arena, &work->slots, (Slot){snapshot});
+  work->slots.items[slot].last_use = change;
+  work->sides[change][side] = slot;
+}
+
+static bool next_batch(Work *work) {
+  uint32_t change = work->batch.first + work->batch.count;
+  uint32_t slot = work->new_slots.first + work->new_slots.count;
+  work->batch = (IdRange){change, 0};
+  work->new_slots = (IdRange){slot, 0};
+  uint64_t total = 0, largest = MIN_BYTES_PER_JOB;
+  for (; change < work->count && total < work->comparer->jobs * largest; change++) {
+    uint32_t end = MAX(work->sides[change][BEFORE], work->sides[change][AFTER]) + 1;
+    for (; slot < end; slot++) {
+      uint64_t weight = weight_of(work->comparer->log, work->slots.items[slot].snapshot);
+      total += weight;
+      largest = MAX(largest, weight);
+    }
+    if (work->batch.count && total > MAX_BATCH_BYTES)
+      break;
+    work->batch.count++;
+    work->new_slots.count = slot - work->new_slots.first;
+  }
+  return work->batch.count > 0;
+}
+
+static void prepare(void *context, const Task *task) {
+  const Work *work = context;
+  Slot *slot = &work->slots.items[work->new_slots.first + task->index];
+  slot->text = snapshot_prepare(&slot->arena, work->comparer->log, slot->snapshot, task->warnings);
+  slot->size = size_of(slot->text);
+}
+
+static void compare(void *context, const Task *task) {
+  const Work *work = context;
   const Comparer *comparer = work->comparer;
+  uint32_t index = work->batch.first + (uint32_t)task->index;
+  const Slot *before = &work->slots.items[work->sides[index][BEFORE]];
+  const Slot *after = &work->slots.items[work->sides[index][AFTER]];
   Change *change = &work->changes[index];
-  Transition ir = change->ir;
-  const Slot *before = fetch(slots, comparer->log, ir.before, ir.after, task->warnings);
-  const Slot *after = fetch(slots, comparer->log, ir.after, ir.before, task->warnings);
-  *change =
-      (Change){ir, .counted = before->text && after->text, .size = {before->size, after->size}};
+  *change = (Change){change->ir, .counted = before->text && after->text,
+                     .size = {before->size, after->size}};
   if (!change->counted)
     return;
   change->changed = ANSWER_NO;
@@ -105,50 +144,28 @@ static void measure(const Work *work, const Task *task, Slot slots[2], uint32_t 
   change->ops = diff->ops;
   if (!diff->same && comparer->visit)
     comparer->visit(comparer->context, index, diff, task->scratch);
-  arena_reset(task->scratch);
 }
 
-static void measure_run(void *context, const Task *task) {
-  const Work *work = context;
-  Slot slots[2] = {{NO_INDEX}, {NO_INDEX}};
-  for (uint32_t i = work->starts.items[task->index]; i < work->starts.items[task->index + 1]; i++)
-    measure(work, task, slots, i);
-  arena_free(&slots[0].arena);
-  arena_free(&slots[1].arena);
-}
-
-static uint64_t weight_of(const PassLog *log, SnapshotId snapshot) {
-  return snapshot == NO_INDEX ? 0 : snapshot_weight(log, snapshot);
-}
-
-uint64_t change_weight(const PassLog *log, const Change *change) {
-  return change->ir.before == change->ir.after ? 0 : weight_of(log, change->ir.after);
+static void release_slots(Work *work) {
+  for (uint32_t i = work->batch.first; i < work->batch.first + work->batch.count; i++)
+    for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+      Slot *slot = &work->slots.items[work->sides[i][side]];
+      if (slot->last_use == i)
+        arena_free(&slot->arena);
+    }
 }
 
 void changes_measure(const Comparer *comparer, Change *changes, uint32_t count) {
-  const PassLog *log = comparer->log;
-  uint64_t total = 0, largest = 1;
-  for (uint32_t i = 0; i < count; i++) {
-    total += change_weight(log, &changes[i]);
-    largest = MAX(largest, weight_of(log, changes[i].ir.before) + change_weight(log, &changes[i]));
-  }
-  unsigned jobs =
-      (unsigned)MAX(1, MIN(comparer->jobs, MEMORY_BUDGET / MEMORY_PER_BYTE / MAX(largest, 1)));
-
-  // A run ends only where the snapshot that two threads would then read is small beside it.
   Arena arena = {0};
-  Work work = {comparer, changes};
-  uint64_t in_run = 0;
+  Work work = {comparer, changes, count, .sides = arena_array(&arena, count, sizeof *work.sides)};
   for (uint32_t i = 0; i < count; i++) {
-    uint64_t weight = change_weight(log, &changes[i]);
-    if (!i || (jobs > 1 && MAX(in_run, weight) > total / jobs / RUNS_PER_JOB &&
-               in_run > 2 * weight_of(log, changes[i].ir.before))) {
-      VEC_PUSH(&arena, &work.starts, i);
-      in_run = 0;
-    }
-    in_run += weight;
+    assign_slot(&arena, &work, i, BEFORE, changes[i].ir.before);
+    assign_slot(&arena, &work, i, AFTER, changes[i].ir.after);
   }
-  VEC_PUSH(&arena, &work.starts, count);
-  pool_run(jobs, work.starts.count - 1, &arena, comparer->warnings, measure_run, &work);
+  while (next_batch(&work)) {
+    pool_run(comparer->jobs, work.new_slots.count, &arena, comparer->warnings, prepare, &work);
+    pool_run(comparer->jobs, work.batch.count, &arena, comparer->warnings, compare, &work);
+    release_slots(&work);
+  }
   arena_free(&arena);
 }

@@ -1,7 +1,7 @@
 #include "analysis/passes/history.h"
 
 #include "analysis/passes/change.h"
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "diff/show.h"
 #include "ir/mlir_attr.h"
 

@@ -1,6 +1,6 @@
 #include "analysis/passes/op_change.h"
 
-#include "diff/keys.h"
+#include "base/keys.h"
 #include "ir/mlir_lexer.h"
 
 // Bounds the work on aliases that nest, or double at each level.

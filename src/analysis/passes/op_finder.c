@@ -137,8 +137,7 @@ static uint32_t number_of(const MlirModule *module, const uint32_t *numbers, con
 
 void op_finder_add(OpFinder *finder, Str text) {
   const MlirModule *module = mlir_parse(finder->arena, text);
-  uint32_t *numbers = ARENA_NEW(finder->arena, uint32_t, module->values.count + 1);
-  memset(numbers, 0xff, module->values.count * sizeof *numbers);
+  uint32_t *numbers = no_indices(finder->arena, module->values.count);
   number_region(module, 0, 0, numbers);
   finder->by_last_spelling = (Map){0};
   Description d = {0};

@@ -9,13 +9,14 @@ typedef struct {
   Term *term;
   const Diff *diff;
   const SourceMap *maps[SIDE_COUNT];
+  Str *places[SIDE_COUNT]; // for each source of the map
   Arena row_arena;
   int number_width;
   size_t place_width;
 } Printer;
 
-static Str place_text(Printer *p, const Frame *frame) {
-  Str place = frame_place(&p->row_arena, frame);
+static Str place_text(Arena *arena, Source source) {
+  Str place = frame_place(arena, source_user_frame(source));
   return place.len > MAX_PLACE_WIDTH ? str_drop(place, place.len - MAX_PLACE_WIDTH) : place;
 }
 
@@ -33,7 +34,7 @@ static void print_line(Printer *p, const DiffRow *row, Side side, const StrVec *
   term_text(p->term, STYLE_WARNING, row->moved ? S("~") : (Str){0});
   term_spaces(p->term, !row->moved + 1);
 
-  Str place = place_text(p, source_user_frame(source_map_at(p->maps[side], number)));
+  Str place = p->places[side][source_map_index(p->maps[side], number)];
   term_text(p->term, STYLE_PLACE, place);
   if (p->place_width)
     term_spaces(p->term, p->place_width - MIN(term_width(place), p->place_width) + 1);
@@ -65,8 +66,11 @@ static void measure_columns(Printer *p, Arena *arena) {
     p->maps[side] = map;
     int digits = (int)arena_printf(&p->row_arena, "%u", map->line_count).len;
     p->number_width = MAX(p->number_width, digits);
-    VEC_EACH (const Source, source, &map->sources)
-      p->place_width = MAX(p->place_width, term_width(place_text(p, source_user_frame(*source))));
+    p->places[side] = ARENA_NEW(arena, Str, map->sources.count);
+    for (uint32_t i = 0; i < map->sources.count; i++) {
+      p->places[side][i] = place_text(arena, map->sources.items[i]);
+      p->place_width = MAX(p->place_width, term_width(p->places[side][i]));
+    }
   }
 }
 

@@ -1,11 +1,11 @@
 // Finds the dumps in a log. Printers indent by nesting, so the shape of a line tells where a dump
 // and its functions end, and nothing needs parsing.
+#include "base/keys.h"
 #include "ir/mlir_lexer.h"
 #include "model/log/dump.h"
 #include "model/log/log_lines.h"
 
 #include <inttypes.h>
-#include <xxhash.h>
 
 typedef struct {
   PassLog *log;
@@ -46,7 +46,7 @@ static void keep(Scanner *s, const LogLine *line) {
   }
   s->end = line->end;
   s->was_cleaned |= line->was_cleaned;
-  s->dump.hash = XXH3_64bits_withSeed(line->text.ptr, line->text.len, s->dump.hash);
+  s->dump.hash = key_mix(s->dump.hash, str_hash(line->text));
 }
 
 static Unit *open_unit(Scanner *s, uint64_t begin, uint32_t indent, Str op, Str symbol) {

@@ -48,8 +48,3 @@ static inline uint32_t key_add(KeyTable *table, uint64_t key) {
   }
   return *slot - 1;
 }
-
-// `count` times NO_INDEX.
-static inline uint32_t *no_indices(Arena *arena, size_t count) {
-  return memset(arena_bytes(arena, count * sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
-}
