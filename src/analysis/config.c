@@ -28,13 +28,6 @@ static OpId first_dot(const MlirModule *module) {
   return NO_INDEX;
 }
 
-static double element_count(const MlirType *type) {
-  double count = type->rank ? 1 : 0;
-  for (uint32_t i = 0; i < type->rank; i++)
-    count *= (double)type->shape[i];
-  return count;
-}
-
 static Str access_tile(Arena *arena, const MlirModule *module) {
   MlirType largest = {0};
   for (OpId id = 0; id < module->ops.count; id++) {
@@ -45,13 +38,11 @@ static Str access_tile(Arena *arena, const MlirModule *module) {
     bool is_load = op_class->memory == MEMORY_LOAD;
     MlirType type = mlir_value_type(
         module, is_load && op->results.count ? op->results.first : mlir_operand(module, id, 0));
-    if (element_count(&type) > element_count(&largest))
+    if (type.rank &&
+        (!largest.rank || mlir_element_count(&type).value > mlir_element_count(&largest).value))
       largest = type;
   }
-  Buf text = {0};
-  for (uint32_t i = 0; i < largest.rank; i++)
-    buf_printf(&text, "%s%lld", i ? "x" : "", (long long)largest.shape[i]);
-  return buf_finish(&text, arena);
+  return mlir_shape_text(arena, &largest);
 }
 
 Str config_tile(KernelView *view) {

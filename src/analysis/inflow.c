@@ -10,14 +10,3 @@ const U32Vec *inflow_lists(Arena *arena, const AxisFacts *facts) {
       lists[value] = graph->nodes.items[value].inputs;
   return lists;
 }
-
-bool value_is_induction(const MlirModule *module, ValueId id) {
-  const MlirValue *value = id == NO_INDEX ? NULL : &module->values.items[id];
-  return value && value->block != NO_INDEX && value->index == 0 &&
-         module->ops.items[value->op].kind == OP_FOR;
-}
-
-bool value_is_loop_carried(const MlirModule *module, ValueId id) {
-  return id != NO_INDEX && mlir_role(module, module->values.items[id].op) == ROLE_LOOP &&
-         !value_is_induction(module, id);
-}

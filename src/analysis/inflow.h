@@ -7,8 +7,3 @@
 // One list for each value of the module, empty for an ordinary result or a parameter. What a loop
 // starts with comes first.
 const U32Vec *inflow_lists(Arena *arena, const AxisFacts *facts);
-
-// Whether the value counts the trips of an scf.for.
-bool value_is_induction(const MlirModule *module, ValueId value);
-// Whether a loop passes the value from one trip to the next, or has it as a result.
-bool value_is_loop_carried(const MlirModule *module, ValueId value);

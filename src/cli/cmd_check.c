@@ -13,7 +13,7 @@ typedef struct {
 } Outcome;
 
 typedef struct {
-  Limits limits;
+  CheckLimits limits;
   ExplainOptions options;
   Figure tolerance;
   bool has_limits, has_baseline;
@@ -27,7 +27,7 @@ typedef struct {
   Scorecard *cards;
 } Job;
 
-static bool read_ignored(Cli *cli, Limits *limits) {
+static bool read_ignored(Cli *cli, CheckLimits *limits) {
   StrVec words = cli_list(cli, "ignore");
   VEC_EACH (const Str, word, &words) {
     LineQuery query;
@@ -44,11 +44,11 @@ static bool read_ignored(Cli *cli, Limits *limits) {
 }
 
 static bool read_options(Cli *cli, Check *check) {
-  Limits *limits = &check->limits;
-  *limits = (Limits){.no_spills = cli_flag(cli, "no-spills"),
-                     .no_bank_conflicts = cli_flag(cli, "no-bank-conflicts"),
-                     .require_buffer_ops = cli_flag(cli, "require-buffer-ops"),
-                     .require_block_io = cli_flag(cli, "require-block-io")};
+  CheckLimits *limits = &check->limits;
+  *limits = (CheckLimits){.no_spills = cli_flag(cli, "no-spills"),
+                          .no_bank_conflicts = cli_flag(cli, "no-bank-conflicts"),
+                          .require_buffer_ops = cli_flag(cli, "require-buffer-ops"),
+                          .require_block_io = cli_flag(cli, "require-block-io")};
   if (!cli_number(cli, "min-width", 1, 256, &limits->min_width) ||
       !cli_number(cli, "max-registers", 0, INT32_MAX, &limits->max_registers) ||
       !cli_number(cli, "max-shared", 0, INT32_MAX, &limits->max_shared) ||

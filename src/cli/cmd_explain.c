@@ -65,9 +65,8 @@ static void explain_one(void *context, const Task *task) {
   Explanation *explanation =
       explain_kernel(view_open(task->scratch, run->model, kernel, task->warnings), &options);
   warn_of_causes(explanation, task->warnings);
-  *part =
-      (Part){.trace = buf_finish(&trace.text, task->results),
-             .is_explained = explanation->subject.ttir.module || explanation->subject.ttgir.module};
+  *part = (Part){.trace = buf_finish(&trace.text, task->results),
+                 .is_explained = subject_has_ir(&explanation->subject)};
   if (part->is_explained)
     part->text = render(run, explanation, run->batch[task->index], task->results);
   else

@@ -1,5 +1,6 @@
 #include "ir/mlir_type.h"
 
+#include "base/buf.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 
@@ -70,10 +71,13 @@ unsigned mlir_element_bits(Str element) {
   return str_take_u32(&element, &bits) ? bits : 0;
 }
 
+static Str unbracketed(Str list) {
+  return str_starts(list, S("(")) ? mlir_bracketed(list) : list;
+}
+
 // Item `index` of "a, b" or "(a, b)"; the last one if the list is shorter.
 static Str list_item(Str list, uint32_t index) {
-  if (str_starts(list, S("(")))
-    list = mlir_bracketed(list);
+  list = unbracketed(list);
   Str item = {0};
   for (uint32_t i = 0; i <= index && mlir_next_item(&list, &item); i++)
     continue;
@@ -125,6 +129,8 @@ static ValueId value_of_same_type(const MlirModule *module, const MlirValue *arg
 MlirType mlir_value_type(const MlirModule *module, ValueId id) {
   for (int hop = 0; id != NO_INDEX && hop < MAX_TYPE_HOPS; hop++) {
     const MlirValue *value = &module->values.items[id];
+    if (value->block == NO_INDEX && value->declaration.len)
+      return mlir_parse_type(module, value->declaration);
     if (value->block == NO_INDEX)
       return mlir_result_type(module, value->op, value->index);
     if (value->declaration.len)
@@ -132,4 +138,33 @@ MlirType mlir_value_type(const MlirModule *module, ValueId id) {
     id = value_of_same_type(module, value);
   }
   return (MlirType){0};
+}
+
+Figure mlir_element_count(const MlirType *type) {
+  int64_t count = 1;
+  for (uint32_t dim = 0; dim < type->rank; dim++)
+    if (type->shape[dim] < 0 || __builtin_mul_overflow(count, type->shape[dim], &count))
+      return (Figure){0};
+  return figure_of(count);
+}
+
+Str mlir_shape_text(Arena *arena, const MlirType *type) {
+  Buf text = {0};
+  for (uint32_t dim = 0; dim < type->rank; dim++) {
+    buf_repeat(&text, 'x', dim > 0);
+    buf_add_int(&text, type->shape[dim]);
+  }
+  return buf_finish(&text, arena);
+}
+
+void mlir_declare_results(MlirModule *module) {
+  VEC_EACH (const MlirOp, op, &module->ops) {
+    if (op->results.count < 2 || op_info(op->kind)->result != RESULT_LAST)
+      continue;
+    Str list = unbracketed(op->results_to.len ? op->results_to : op->types), item = {0};
+    for (uint32_t i = 0; i < op->results.count; i++) {
+      mlir_next_item(&list, &item);
+      module->values.items[op->results.first + i].declaration = item;
+    }
+  }
 }

@@ -1,6 +1,7 @@
 // The types that Triton computes with: scalars, tensors, pointers, descriptors and memdescs.
 #pragma once
 
+#include "base/figure.h"
 #include "ir/mlir.h"
 
 enum { MLIR_MAX_RANK = 16 };
@@ -35,3 +36,12 @@ MlirType mlir_result_type(const MlirModule *module, OpId id, uint32_t result);
 Str mlir_pointee(Str element);
 // 64 for a pointer or an index; 0 if unknown.
 unsigned mlir_element_bits(Str element);
+
+// The product of the extents. Unknown if one is dynamic, or the product overflows.
+Figure mlir_element_count(const MlirType *type);
+// "128x64"; empty for a scalar.
+Str mlir_shape_text(Arena *arena, const MlirType *type);
+
+// For the parser. Gives each of an op's several results its type as a `declaration`, so that asking
+// for the types of a loop's n values does not read its list of types n times.
+void mlir_declare_results(MlirModule *module);

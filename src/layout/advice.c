@@ -207,8 +207,8 @@ static AxisOrder swap_inner_axes(AxisOrder order) {
   return swapped;
 }
 
-Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
-                            const BankModel *model, bool may_use_matrix) {
+LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
+                                  const BankModel *model, bool may_use_matrix) {
   Search search = {.arena = arena,
                    .transfers = transfers,
                    .count = count,
@@ -218,7 +218,7 @@ Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned co
                    .row_elements = model->banks * BANK_BYTES * 8 / transfers->element_bits};
   search.current_cost = cost_of(&search, search.current);
   if (search.current_cost.ways == 1 && !search.current_cost.triton_conflicts)
-    return (Advice){0};
+    return (LayoutAdvice){0};
   measure_cta(&search);
 
   // Another order also changes what writes the buffer, so it comes only after this one has failed.
@@ -231,10 +231,10 @@ Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned co
   for (unsigned i = 0; i < count && !swizzle.proposal.attr.len; i++)
     try_linear(&search, &transfers[i], &swizzle);
   arena_free(&search.scratch);
-  return (Advice){swizzle.proposal, padding.proposal};
+  return (LayoutAdvice){swizzle.proposal, padding.proposal};
 }
 
-const Proposal *advice_ranked(const Advice *advice, unsigned rank) {
+const Proposal *advice_ranked(const LayoutAdvice *advice, unsigned rank) {
   const Proposal *swizzle = &advice->swizzle, *padding = &advice->padding;
   bool padding_wins =
       padding->attr.len && (!swizzle->attr.len || padding->passes < swizzle->passes);

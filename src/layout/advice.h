@@ -14,16 +14,16 @@ typedef struct {
 typedef struct {
   Proposal swizzle; // a swizzled_shared, or a shared_linear where none of those helps
   Proposal padding;
-} Advice;
+} LayoutAdvice;
 
 // The transfers share one shared layout and element width, and a proposal serves them all: it has
 // fewer conflicts, by the simulation or by Triton's figure, and takes no more passes. With
 // `may_use_matrix`, each is simulated with its banks_best_move.
-Advice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
-                            const BankModel *model, bool may_use_matrix);
+LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
+                                  const BankModel *model, bool may_use_matrix);
 
 // Rank 0 is the better proposal, which is the swizzle if they tie. NULL past the last.
-const Proposal *advice_ranked(const Advice *advice, unsigned rank);
-static inline const Proposal *advice_best(const Advice *advice) {
+const Proposal *advice_ranked(const LayoutAdvice *advice, unsigned rank);
+static inline const Proposal *advice_best(const LayoutAdvice *advice) {
   return advice_ranked(advice, 0);
 }

@@ -77,6 +77,10 @@ const char *layout_attr_family(const LayoutAttr *attr) {
   return is_old_nvmma ? family_nvmma_shared.name : attr->family->name;
 }
 
+bool layout_family_is_dot_result(Str family) {
+  return str_ends(family, S("mma")) || str_ends(family, S("mfma")) || str_eq(family, S("dpas"));
+}
+
 Storage layout_attr_storage(const LayoutAttr *attr) {
   return attr->family->storage;
 }

@@ -41,6 +41,8 @@ MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type);
 Str layout_attr_text(Arena *arena, const LayoutAttr *attr);
 // In the newest spelling and without the dialect, such as "swizzled_shared".
 const char *layout_attr_family(const LayoutAttr *attr);
+// Whether a family by that name is how a matrix unit leaves its result.
+bool layout_family_is_dot_result(Str family);
 Storage layout_attr_storage(const LayoutAttr *attr);
 // Of a slice, a dot operand or a partitioned layout; otherwise NULL.
 const LayoutAttr *layout_attr_parent(const LayoutAttr *attr);

@@ -76,7 +76,7 @@ void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const 
   json_end_array(json);
 }
 
-void json_advice_field(JsonWriter *json, const Advice *advice) {
+void json_advice_field(JsonWriter *json, const LayoutAdvice *advice) {
   const Proposal *proposal;
   json_begin_array(json, "proposals");
   for (unsigned rank = 0; (proposal = advice_ranked(advice, rank)); rank++) {

@@ -12,7 +12,7 @@ void json_simulation_fields(JsonWriter *json, const BankSimulation *simulation, 
 // "wave" and "words_in_bank".
 void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const Layout *registers);
 // "proposals", the best first.
-void json_advice_field(JsonWriter *json, const Advice *advice);
+void json_advice_field(JsonWriter *json, const LayoutAdvice *advice);
 void json_conversion_fields(JsonWriter *json, const Conversion *conversion);
 
 // What was asked of a layout beyond its bases.

@@ -12,7 +12,7 @@ static void write_matrix(JsonWriter *json, const char *key, const Matrix *matrix
   json_end_array(json);
 }
 
-void json_grid_field(JsonWriter *json, const KernelLayouts *layouts, const LaidType *laid) {
+static void write_grid(JsonWriter *json, const KernelLayouts *layouts, const LaidType *laid) {
   const Layout *layout = laid->layout;
   if (!layout || layout->bases.count > MAX_DRAWN_PLACE_BITS ||
       layout_element_bits(layout) > MAX_DRAWN_ELEMENT_BITS) {
@@ -28,7 +28,7 @@ void json_grid_field(JsonWriter *json, const KernelLayouts *layouts, const LaidT
   json_end_object(json);
 }
 
-void json_spellings_field(JsonWriter *json, const LayoutSurvey *survey) {
+static void write_spellings(JsonWriter *json, const LayoutSurvey *survey) {
   json_begin_array(json, "types");
   VEC_EACH (LaidType *const, item, &survey->layouts->types) {
     const LaidType *laid = *item;
@@ -45,6 +45,18 @@ void json_spellings_field(JsonWriter *json, const LayoutSurvey *survey) {
   json_end_array(json);
 }
 
+void json_layout_index_fields(JsonWriter *json, const LayoutSurvey *survey) {
+  json_begin_array(json, "layouts");
+  for (uint32_t id = 0; id < survey->uses.list.count; id++) {
+    json_begin_object(json, NULL);
+    json_layout_use_fields(json, survey, id);
+    write_grid(json, survey->layouts, survey->uses.list.items[id].laid);
+    json_end_object(json);
+  }
+  json_end_array(json);
+  write_spellings(json, survey);
+}
+
 void json_module_layouts(JsonWriter *json, const char *key, const MlirModule *module) {
   // Most dumps of a pipeline are of TTIR or of the LLVM dialect, and need no look at their types.
   if (!module ||
@@ -54,15 +66,7 @@ void json_module_layouts(JsonWriter *json, const char *key, const MlirModule *mo
   LayoutSurvey survey = {.layouts = module_layouts(&arena, module)};
   survey.uses = layout_uses(survey.layouts);
   json_begin_object(json, key);
-  json_begin_array(json, "layouts");
-  for (uint32_t id = 0; id < survey.uses.list.count; id++) {
-    json_begin_object(json, NULL);
-    json_layout_identity_fields(json, &survey, id);
-    json_grid_field(json, survey.layouts, survey.uses.list.items[id].laid);
-    json_end_object(json);
-  }
-  json_end_array(json);
-  json_spellings_field(json, &survey);
+  json_layout_index_fields(json, &survey);
   json_end_object(json);
   arena_free(&arena);
 }

@@ -21,7 +21,7 @@ static void write_lines(JsonWriter *json, const LayoutSurvey *survey, const Layo
   json_end_array(json);
 }
 
-void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
+void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
   const LayoutUse *use = &survey->uses.list.items[id];
   const LaidType *laid = use->laid;
   json_int(json, "id", id);
@@ -36,11 +36,8 @@ void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, u
     json_null(json, "bases");
     json_string(json, "error", laid->error);
   }
-}
-
-void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id) {
-  json_layout_identity_fields(json, survey, id);
-  write_lines(json, survey, &survey->uses.list.items[id]);
+  if (survey->layouts->view)
+    write_lines(json, survey, use);
 }
 
 static void write_layout_id(JsonWriter *json, const char *key, const LayoutSurvey *survey,
@@ -80,8 +77,9 @@ static void write_access(JsonWriter *json, const LayoutSurvey *survey, const Sha
   } else {
     json_null(json, "simulation");
   }
-  Advice advice =
-      access_has_conflicts(access) ? access_advice(layouts, &survey->moves, access) : (Advice){0};
+  LayoutAdvice advice = access_has_conflicts(access)
+                            ? access_advice(layouts, &survey->moves, access)
+                            : (LayoutAdvice){0};
   json_advice_field(json, &advice);
   json_end_object(json);
 }

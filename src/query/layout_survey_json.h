@@ -4,9 +4,7 @@
 #include "analysis/layouts/survey.h"
 #include "io/json_writer.h"
 
-// The fields of one item of "layouts".
+// The fields of one item of "layouts". Outside a kernel there are no "ops" and "lines".
 void json_layout_use_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id);
-// Those of them that need no kernel: all but "ops" and "lines".
-void json_layout_identity_fields(JsonWriter *json, const LayoutSurvey *survey, uint32_t id);
 // "accesses", "conversions" and "shared_memory", which name layouts by their "id".
 void json_layout_cost_fields(JsonWriter *json, const LayoutSurvey *survey);

@@ -7,15 +7,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   (void)part;
   LayoutSurvey survey = survey_layouts(request->view);
   json_begin_object(json, NULL);
-  json_begin_array(json, "layouts");
-  for (uint32_t id = 0; id < survey.uses.list.count; id++) {
-    json_begin_object(json, NULL);
-    json_layout_use_fields(json, &survey, id);
-    json_grid_field(json, survey.layouts, survey.uses.list.items[id].laid);
-    json_end_object(json);
-  }
-  json_end_array(json);
-  json_spellings_field(json, &survey);
+  json_layout_index_fields(json, &survey);
   json_layout_cost_fields(json, &survey);
   json_end_object(json);
   return true;

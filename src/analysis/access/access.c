@@ -1,7 +1,9 @@
 #include "analysis/access/access.h"
 
-#include "ir/mlir_attr.h"
-#include "ir/mlir_lexer.h"
+#include "analysis/literal.h"
+#include "analysis/values.h"
+#include "base/buf.h"
+#include "io/file.h"
 #include "ir/mlir_loc.h"
 
 const char *access_kind_name(AccessKind kind) {
@@ -69,17 +71,14 @@ static ValueId find_mask(const MlirModule *module, OpId op, uint32_t first) {
 }
 
 static Str atomic_operation(const MlirModule *module, OpId id) {
-  static const char *const by_number[] = {"",    "and", "or",   "xor",  "add", "fadd",
-                                          "max", "min", "umax", "umin", "exch"};
+  static const char *const by_number[] = {"",    "and", "or",   "xor",  "add",  "fadd",
+                                          "max", "min", "umax", "umin", "exch", NULL};
   const MlirOp *op = &module->ops.items[id];
   if (op->kind == OP_ATOMIC_CAS || op->kind == OP_BUFFER_ATOMIC_CAS)
     return S("cas");
   if (op->kind != OP_ATOMIC_RMW && op->kind != OP_BUFFER_ATOMIC_RMW)
     return str_after(op->name, S("atomic_"));
-  if (!op->generic)
-    return mlir_peek(mlir_lexer(str_between(str_end(op->name), str_end(op->text)))).text;
-  uint64_t number = (uint64_t)mlir_attr_int(mlir_op_attr(module, id, S("atomic_rmw_op"))).value;
-  return str_of(number < COUNT_OF(by_number) ? by_number[number] : "");
+  return literal_keyword(module, id, 0, S("atomic_rmw_op"), by_number);
 }
 
 static Access read_access(Arena *arena, const MlirModule *module, OpId op, RoleAccess role) {
@@ -111,8 +110,7 @@ static Access read_access(Arena *arena, const MlirModule *module, OpId op, RoleA
     access.element_bits = MAX(access.element_bits, 8);
   if (role.kind == ACCESS_ATOMIC)
     access.atomic = atomic_operation(module, op);
-  while ((op = mlir_enclosing(module, op, ROLE_LOOP)) != NO_INDEX)
-    access.loop_depth++;
+  access.loop_depth = op_loop_depth(module, op);
   return access;
 }
 
@@ -124,4 +122,21 @@ AccessVec access_list(Arena *arena, const MlirModule *module) {
       VEC_PUSH(arena, &accesses, read_access(arena, module, op, role));
   }
   return accesses;
+}
+
+// Assemblers split a path into a folder and a name in their own ways, so only the name counts.
+Str access_site_key(Arena *arena, AccessKind kind, Source source) {
+  if (!source.count)
+    return (Str){0};
+  Buf key = {0};
+  buf_add_int(&key, kind);
+  for (const Frame *frame = source.frames; frame < source.frames + source.count; frame++) {
+    buf_add_char(&key, ' ');
+    buf_add(&key, path_base(frame->file));
+    buf_add_char(&key, ':');
+    buf_add_int(&key, frame->line);
+    buf_add_char(&key, ':');
+    buf_add_int(&key, MAX(frame->column, 0));
+  }
+  return buf_finish(&key, arena);
 }

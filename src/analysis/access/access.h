@@ -39,3 +39,6 @@ bool access_kind_of(OpKind op, AccessKind *kind);
 // Their names in JSON.
 const char *access_kind_name(AccessKind kind);
 const char *address_form_name(AddressForm form);
+
+// Equal for the copies of one access in any stage. Empty without a source.
+Str access_site_key(Arena *arena, AccessKind kind, Source source);

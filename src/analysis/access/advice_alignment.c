@@ -1,5 +1,6 @@
 // Addresses and bounds that are not known to be multiples.
 #include "analysis/access/adviser.h"
+#include "analysis/literal.h"
 
 // Where a mask compares a bare `tl.arange`, one block spans the whole row.
 static bool has_several_blocks(const Adviser *a) {

@@ -1,13 +1,7 @@
 #include "analysis/access/advice.h"
+#include "layout/attr.h"
 
 #include <inttypes.h>
-
-static Str shape_text(Arena *arena, const MlirType *tile) {
-  Buf text = {0};
-  for (uint32_t dim = 0; dim < tile->rank; dim++)
-    buf_printf(&text, "%s%" PRId64, dim ? "x" : "", tile->shape[dim]);
-  return buf_finish(&text, arena);
-}
 
 // The tile grows along its longest side, so that a short row stays a cause of its own.
 static AxisChange enlarged(const Site *site, int64_t factor) {
@@ -27,7 +21,7 @@ Advice advise_on_small_block(const Site *site, Limits limits, int64_t want) {
   AxisChange larger = enlarged(site, factor);
   Advice advice = {.limit = limits.layout, .is_tried = true};
   advice.cause = (Cause){.name = "small_block",
-                         .value = shape_text(arena, &site->access->tile),
+                         .value = mlir_shape_text(arena, &site->access->tile),
                          .source = site->access->source};
   advice.cause.why = arena_printf(
       arena, "a block of %s elements over %" PRId64 " threads leaves each only %" PRId64,
@@ -47,12 +41,10 @@ Advice advise_on_small_block(const Site *site, Limits limits, int64_t want) {
 
 Advice advise_on_layout(const Site *site) {
   Arena *arena = site->subject->arena;
-  bool is_result = str_contains(site->layout_family, S("mma")) ||
-                   str_contains(site->layout_family, S("mfma")) ||
-                   str_contains(site->layout_family, S("dpas"));
-  Str holder = is_result ? S("the result of `tl.dot` stays in the matrix unit's layout, which")
-                         : arena_printf(arena, "the tile has a %.*s layout, which",
-                                        STR_ARG(site->layout_family));
+  Str holder =
+      layout_family_is_dot_result(site->layout_family)
+          ? S("the result of `tl.dot` stays in the matrix unit's layout, which")
+          : arena_printf(arena, "the tile has a %.*s layout, which", STR_ARG(site->layout_family));
   Str why =
       arena_printf(arena, "%s gives a thread %" PRId64 " consecutive element%s along dimension %u",
                    holder.ptr, site->run, site->run == 1 ? "" : "s", site->dim);

@@ -3,6 +3,7 @@
 #include "analysis/access/refute.h"
 #include "analysis/axis/arithmetic.h"
 #include "analysis/launches/summary.h"
+#include "analysis/literal.h"
 #include "model/launch.h"
 
 // A launch tells the compiler whether an integer or an address is a multiple of this, and no more.
@@ -198,9 +199,8 @@ int64_t divisor_past(const Adviser *a, ValueId last, const char **name) {
   }
   if (node->rule != RULE_ADD && node->rule != RULE_SUB)
     return 1;
-  OpId amount = mlir_defining_op(a->module, value_unwrapped(a->module, node->inputs.items[1]));
-  if (amount == NO_INDEX ||
-      op_constant(a->module, amount).value != (node->rule == RULE_SUB ? 1 : -1))
+  Figure amount = literal_integer(a->module, value_unwrapped(a->module, node->inputs.items[1]));
+  if (amount.value != (node->rule == RULE_SUB ? 1 : -1))
     return 1;
   *name = words_for(a, node->inputs.items[0]);
   return axis_fact(a->inquiry->facts, value_unwrapped(a->module, node->inputs.items[0]),

@@ -29,3 +29,13 @@ typedef struct {
 } Cause;
 
 typedef VEC(Cause) CauseVec;
+
+static inline CauseVec sole_cause(Arena *arena, const char *name, Str why, Str fix) {
+  CauseVec causes = {0};
+  VEC_PUSH(arena, &causes, (Cause){.name = name, .why = why, .fix = fix});
+  return causes;
+}
+
+static inline bool cause_is(const Cause *cause, const char *name) {
+  return strcmp(cause->name, name) == 0;
+}

@@ -211,7 +211,7 @@ static int64_t examine_tile(Diagnoser *d) {
 
 // Among equals, what the user wrote comes before the size of the block.
 static bool comes_before(const Advice *a, const Advice *b) {
-  return a->limit < b->limit || (a->limit == b->limit && !strcmp(b->cause.name, "small_block"));
+  return a->limit < b->limit || (a->limit == b->limit && cause_is(&b->cause, "small_block"));
 }
 
 static void sort_advice(Diagnoser *d) {
@@ -228,7 +228,7 @@ static void sort_advice(Diagnoser *d) {
 static Str unknown_reason(const Diagnoser *d, int64_t elements) {
   Str reason = {0};
   VEC_EACH (const Advice, advice, &d->advice) {
-    bool is_unknown = !strcmp(advice->cause.name, "unknown");
+    bool is_unknown = cause_is(&advice->cause, "unknown");
     if (!is_unknown && advice->limit <= elements)
       return (Str){0};
     if (is_unknown && !reason.len)
@@ -243,14 +243,14 @@ static Diagnosis conclude(Diagnoser *d, int64_t elements) {
   bool is_tried = false, is_known = true;
   VEC_EACH (const Advice, advice, &d->advice) {
     is_tried |= advice->is_tried;
-    is_known &= strcmp(advice->cause.name, "unknown") != 0;
+    is_known &= !cause_is(&advice->cause, "unknown");
   }
   int64_t reached = is_tried && is_known ? limits_least(try_all_fixes(d).limits) : 0;
   if (reached > elements) // else it takes a rewrite that cannot be tried
     diagnosis.fixed_bits = figure_of(bits * reached);
   sort_advice(d);
   VEC_EACH (Advice, advice, &d->advice) {
-    if (strcmp(advice->cause.name, "unknown") != 0)
+    if (!cause_is(&advice->cause, "unknown"))
       advice->cause.limit_bits = figure_of(bits * MAX(advice->limit, elements));
     if (advice->is_tried && is_known)
       advice->cause.fixed_bits = figure_of(bits * limits_least(try_fixes(d, advice, 1).limits));

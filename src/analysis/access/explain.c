@@ -207,7 +207,7 @@ static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
 }
 
 static void observe(const Explainer *e, Cause *cause) {
-  bool is_base = !strcmp(cause->name, "base_alignment") || !strcmp(cause->name, "hint_dropped");
+  bool is_base = cause_is(cause, "base_alignment") || cause_is(cause, "hint_dropped");
   cause->observed = observed_argument(e->subject->view, cause->value,
                                       is_base ? OBSERVE_ALIGNMENT : OBSERVE_VALUE);
 }
@@ -264,7 +264,7 @@ const MlirOp *explanation_op(const Explanation *explanation, const ExplainedAcce
 }
 
 bool access_is_narrow(const ExplainedAccess *access) {
-  bool is_scalar = access->causes.count && !strcmp(access->causes.items->name, "scalar");
+  bool is_scalar = access->causes.count && cause_is(access->causes.items, "scalar");
   return access->bits.known && access->bits.value < access->full_bits && !is_scalar &&
          access->access->form != ADDRESS_SCALAR;
 }

@@ -1,25 +1,7 @@
 #include "analysis/access/isa_widths.h"
 
 #include "analysis/counts.h"
-#include "io/file.h"
 #include "ir/asm.h"
-
-// Assemblers split a path into a folder and a name in their own ways, so only the name counts.
-Str access_site_key(Arena *arena, AccessKind kind, Source source) {
-  if (!source.count)
-    return (Str){0};
-  Buf key = {0};
-  buf_add_int(&key, kind);
-  for (const Frame *frame = source.frames; frame < source.frames + source.count; frame++) {
-    buf_add_char(&key, ' ');
-    buf_add(&key, path_base(frame->file));
-    buf_add_char(&key, ':');
-    buf_add_int(&key, frame->line);
-    buf_add_char(&key, ':');
-    buf_add_int(&key, MAX(frame->column, 0));
-  }
-  return buf_finish(&key, arena);
-}
 
 static void add_width(Arena *arena, IsaWidths *isa, Str key, uint32_t bits) {
   uint32_t *index = map_at(arena, &isa->by_site, key);

@@ -4,9 +4,6 @@
 #include "analysis/access/access.h"
 #include "model/view.h"
 
-// Equal for the copies of one access in any stage. Empty without a source.
-Str access_site_key(Arena *arena, AccessKind kind, Source source);
-
 typedef struct {
   Stage stage; // STAGE_COUNT without an ISA
   Map by_site;

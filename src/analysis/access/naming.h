@@ -16,7 +16,3 @@ Str name_value(Namer *namer, ValueId value);
 Str name_expression(Namer *namer, ValueId value);
 // Where the value is defined: for a parameter, that is the `def`.
 Source name_source(Namer *namer, ValueId value);
-// The value under any splats, broadcasts, new axes, integer casts and layout conversions.
-ValueId value_unwrapped(const MlirModule *module, ValueId value);
-// Whether the value is a parameter of a function.
-bool value_is_parameter(const MlirModule *module, ValueId value);

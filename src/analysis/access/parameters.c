@@ -2,7 +2,7 @@
 // which. The rest keep their order, and each must be written on the lines that use it.
 #include "analysis/access/parameters.h"
 
-#include "analysis/access/naming.h"
+#include "analysis/values.h"
 #include "ir/mlir_loc.h"
 
 // Uses past this many add little evidence.

@@ -45,6 +45,9 @@ static void choose_target(Subject *subject, Target given, const MlirModule *modu
     VEC_PUSH(subject->arena, &subject->assumed,
              arena_printf(subject->arena, "%s (--target)", target->arch.ptr));
   }
+  Str digits = target->arch;
+  if (str_eat(&digits, S("sm")))
+    str_take_u32(&digits, &subject->capability);
 }
 
 static void choose_version(Subject *subject, TritonVersion given) {

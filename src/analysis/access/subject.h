@@ -4,6 +4,7 @@
 #include "analysis/access/access.h"
 #include "analysis/access/naming.h"
 #include "analysis/axis/axis.h"
+#include "analysis/values.h"
 
 // The zero options take everything from the kernel.
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
   DebugTrace *trace;
   Target target; // never of an unknown vendor
   bool is_vendor_assumed;
+  uint32_t capability; // 90 for sm90; 0 for another vendor
   TritonVersion version;
   int64_t num_warps, warp_size, num_ctas;
   StrVec assumed; // each default that was taken, such as "4 warps (--num-warps)"
@@ -36,3 +38,12 @@ typedef struct {
 } Subject;
 
 Subject subject_open(KernelView *view, const ExplainOptions *options);
+
+// The stage closest to the Python. Its `module` is NULL if the kernel has neither.
+static inline const SubjectStage *subject_written(const Subject *subject) {
+  return subject->ttir.module ? &subject->ttir : &subject->ttgir;
+}
+
+static inline bool subject_has_ir(const Subject *subject) {
+  return subject_written(subject)->module != NULL;
+}

@@ -117,18 +117,12 @@ static uint32_t fastest_dim(const AxisFacts *facts, ValueId addresses) {
   return best;
 }
 
-static int compute_capability(Target target) {
-  Str digits = str_drop(target.arch, strlen("sm"));
-  uint32_t number = 0;
-  return target.vendor == VENDOR_NVIDIA && str_take_u32(&digits, &number) ? (int)number : 0;
-}
-
 static int64_t atomic_elements(const Subject *subject, const Access *access) {
   Str element = access->tile.element;
   bool is_half = str_eq(element, S("f16")) || str_eq(element, S("bf16"));
   if (!str_eq(access->atomic, S("fadd")))
     return 1;
-  if (compute_capability(subject->target) >= 90 && subject->version >= TRITON_3_2 &&
+  if (subject->capability >= 90 && subject->version >= TRITON_3_2 &&
       (is_half || str_eq(element, S("f32"))))
     return FULL_WIDTH_BITS / access->element_bits;
   return is_half ? 2 : 1;
@@ -140,8 +134,7 @@ static int64_t instruction_elements(const Site *site) {
   if (access->kind == ACCESS_ATOMIC)
     return atomic_elements(subject, access);
   // Only a layout written by hand, or shared with a neighbour, reaches Blackwell's 256 bits.
-  bool doubles = site->run && compute_capability(subject->target) >= 100 &&
-                 subject->version >= TRITON_3_7 &&
+  bool doubles = site->run && subject->capability >= 100 && subject->version >= TRITON_3_7 &&
                  mlir_role(site->stage->module, access->op) != ROLE_ASYNC_COPY;
   return (FULL_WIDTH_BITS << doubles) / (int64_t)access->element_bits;
 }

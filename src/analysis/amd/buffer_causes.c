@@ -1,6 +1,5 @@
 #include "analysis/amd/buffer_causes.h"
 
-#include "analysis/inflow.h"
 #include "analysis/launches/observed.h"
 
 // The search for unbounded inputs looks at this many values, and advice names this many.
@@ -54,7 +53,7 @@ static void offer_small_tensor(const Adviser *a, Cause *cause) {
 static void explain_form(Adviser *a) {
   ValueId pointer = a->access->pointer;
   OpId op = mlir_defining_op(a->module, pointer);
-  OpKind kind = op == NO_INDEX ? OP_UNKNOWN : a->module->ops.items[op].kind;
+  OpKind kind = value_made_by(a->module, pointer);
   bool is_carried =
       value_is_loop_carried(a->module, pointer) ||
       (kind == OP_ADDPTR && value_is_loop_carried(a->module, mlir_operand(a->module, op, 0)));

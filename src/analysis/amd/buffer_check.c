@@ -177,13 +177,11 @@ static bool target_has_atomics(const BufferRules *rules) {
 
 // Whether each thread holds two neighbouring 16-bit elements that one instruction can take.
 static bool comes_in_pairs(const BufferChecker *c, const Access *access) {
-  int64_t per_thread = 1, threads = c->subject->num_warps * c->subject->warp_size;
-  for (uint32_t dim = 0; dim < access->tile.rank; dim++)
-    if (__builtin_mul_overflow(per_thread, access->tile.shape[dim], &per_thread))
-      return false;
+  int64_t elements = mlir_element_count(&access->tile).value;
+  int64_t threads = c->subject->num_warps * c->subject->warp_size;
   bool mask_counts = access->mask != NO_INDEX && c->rules.version >= TRITON_3_7;
   const AxisFacts *facts = c->stage->facts;
-  for (uint32_t dim = 0; dim < access->tile.rank && per_thread >= 2 * threads; dim++)
+  for (uint32_t dim = 0; dim < access->tile.rank && elements >= 2 * threads; dim++)
     if (axis_fact(facts, access->pointer, CONTIGUITY, dim) >= 2 &&
         axis_fact(facts, access->pointer, DIVISIBILITY, dim) >= 4 &&
         (!mask_counts || axis_fact(facts, access->mask, CONSTANCY, dim) >= 2))

@@ -9,20 +9,13 @@ typedef struct {
   Map global_by_site;     // to an access of the TTGIR that is no buffer op
 } Judge;
 
-static Str site_key(Arena *arena, const Access *access) {
-  Buf key = {0};
-  buf_add_int(&key, access->kind);
-  for (uint32_t i = 0; i < access->source.count; i++)
-    buf_printf(&key, " %u:%d", access->source.frames[i].line, access->source.frames[i].column);
-  return buf_finish(&key, arena);
-}
-
 static void index_globals(Judge *j) {
   const AccessVec *accesses = &j->subject->ttgir.accesses;
   for (uint32_t i = 0; i < accesses->count; i++)
     if (accesses->items[i].form == ADDRESS_POINTERS && accesses->items[i].source.count)
       *map_at(j->subject->arena, &j->global_by_site,
-              site_key(j->subject->arena, &accesses->items[i])) = i;
+              access_site_key(j->subject->arena, accesses->items[i].kind,
+                              accesses->items[i].source)) = i;
 }
 
 // What the access became, or NULL if the inputs do not say. The pipeliner copies a load, and often
@@ -30,30 +23,25 @@ static void index_globals(Judge *j) {
 static const Access *outcome(const Judge *j, const ExplainedAccess *explained, bool passes) {
   if (!j->subject->ttir.module)
     return j->written->rules.is_lit_test ? NULL : explained->access;
-  uint32_t global =
-      passes ? NO_INDEX
-             : map_get(&j->global_by_site, site_key(j->subject->arena, explained->access));
+  uint32_t global = passes ? NO_INDEX
+                           : map_get(&j->global_by_site,
+                                     access_site_key(j->subject->arena, explained->access->kind,
+                                                     explained->access->source));
   return global == NO_INDEX ? explained->lowered : &j->subject->ttgir.accesses.items[global];
-}
-
-static CauseVec only_cause(Arena *arena, const char *name, Str why, Str fix) {
-  CauseVec causes = {0};
-  VEC_PUSH(arena, &causes, (Cause){.name = name, .why = why, .fix = fix});
-  return causes;
 }
 
 static CauseVec disabled_causes(Arena *arena, const BufferRules *rules) {
   TritonVersion version = rules->version;
   if (rules->is_gluon)
-    return only_cause(arena, "disabled", S("Gluon turns no access into a buffer op by itself"),
+    return sole_cause(arena, "disabled", S("Gluon turns no access into a buffer op by itself"),
                       S("call `gl.amd.cdna3.buffer_load` or `buffer_store`"));
   if (version < TRITON_3_2)
-    return only_cause(arena, "disabled", S("this Triton release has no buffer ops"),
+    return sole_cause(arena, "disabled", S("this Triton release has no buffer ops"),
                       S("use Triton 3.6 or later"));
   if (version < TRITON_3_6)
-    return only_cause(arena, "disabled", S("buffer ops are off by default before Triton 3.6"),
+    return sole_cause(arena, "disabled", S("buffer ops are off by default before Triton 3.6"),
                       S("set `AMDGCN_USE_BUFFER_OPS=1`, or use Triton 3.6 or later"));
-  return only_cause(arena, "disabled", S("buffer ops were switched off"),
+  return sole_cause(arena, "disabled", S("buffer ops were switched off"),
                     S("unset `AMDGCN_USE_BUFFER_OPS`"));
 }
 
@@ -67,7 +55,7 @@ static CauseVec later_causes(Judge *j, const Access *lowered) {
     if (!buffer_check_passes(check))
       return buffer_causes(j->lowered, lowered, check);
   }
-  return only_cause(subject->arena, "unknown",
+  return sole_cause(subject->arena, "unknown",
                     S("it passes every check: either buffer ops were off, or this TTGIR is from "
                       "before the pass"),
                     (Str){0});
@@ -102,8 +90,7 @@ void buffer_ops_explain(Explanation *explanation) {
   const Subject *subject = &explanation->subject;
   if (subject->target.vendor != VENDOR_AMD || !explanation->accesses.count)
     return;
-  Judge j = {subject,
-             buffer_checker_new(subject, subject->ttir.module ? &subject->ttir : &subject->ttgir)};
+  Judge j = {subject, buffer_checker_new(subject, subject_written(subject))};
   index_globals(&j);
   VEC_EACH (ExplainedAccess, explained, &explanation->accesses) {
     if (explained->access->form > ADDRESS_BUFFER)

@@ -1,8 +1,7 @@
 #include "analysis/amd/pointers.h"
 
-#include "analysis/access/naming.h"
-#include "analysis/inflow.h"
 #include "analysis/literal.h"
+#include "analysis/values.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_type.h"
 
@@ -22,7 +21,7 @@ static const PointerOrigin untraced = {
     .parameter = NO_INDEX, .last_offset = NO_INDEX, .negative = NO_INDEX};
 
 bool pointer_is_small_parameter(const MlirModule *module, ValueId value) {
-  if (value == NO_INDEX || !value_is_parameter(module, value))
+  if (!value_is_parameter(module, value))
     return false;
   Figure bits = mlir_attr_int(mlir_argument_attr(module, value, S("tt.pointer_range")));
   return bits.known && bits.value <= 32;

@@ -1,8 +1,8 @@
 #include "analysis/amd/ranges.h"
 
 #include "analysis/axis/graph.h"
-#include "analysis/inflow.h"
 #include "analysis/literal.h"
+#include "analysis/values.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_type.h"
 
@@ -45,7 +45,7 @@ static bool is_program_query(OpKind kind) {
 
 static Interval fixed_interval(const RangeProblem *p, ValueId value, unsigned bits) {
   OpId op = mlir_defining_op(p->module, value);
-  OpKind kind = op == NO_INDEX ? OP_UNKNOWN : p->module->ops.items[op].kind;
+  OpKind kind = value_made_by(p->module, value);
   Figure constant = literal_integer(p->module, value);
   if (constant.known)
     return interval_resize(interval_signed(64, constant.value, constant.value), bits, true);

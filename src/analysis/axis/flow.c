@@ -1,5 +1,6 @@
 // How values move through loops, branches and calls.
 #include "analysis/axis/graph.h"
+#include "analysis/literal.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 
@@ -68,8 +69,7 @@ static void link_while(Flow *flow, OpId op) {
 }
 
 static void link_if(Flow *flow, OpId op) {
-  OpId test = mlir_defining_op(flow->module, mlir_operand(flow->module, op, 0));
-  Figure condition = test == NO_INDEX ? (Figure){0} : op_constant(flow->module, test);
+  Figure condition = literal_integer(flow->module, mlir_operand(flow->module, op, 0));
   for (uint32_t region = 0; region < 2; region++)
     if (!condition.known || (condition.value != 0) == (region == 0))
       feed(flow, flow->module->ops.items[op].results, terminator(flow, op, region), 0);

@@ -1,5 +1,6 @@
 #include "analysis/axis/graph.h"
 
+#include "analysis/literal.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 #include "ir/mlir_type.h"
@@ -52,38 +53,6 @@ static const OpRule op_rules[OP_KIND_COUNT] = {
     [OP_MAXSI] = {RULE_MAX, 2},
     [OP_MAXUI] = {RULE_MAX, 2},
 };
-
-// The text of a custom op after its name and any attribute dictionary there.
-static Str after_name(const MlirOp *op) {
-  MlirLexer lexer = mlir_lexer(str_between(str_end(op->name), str_end(op->text)));
-  if (mlir_is_punct(mlir_peek(lexer), '{')) {
-    mlir_next(&lexer);
-    mlir_skip_brackets(&lexer);
-  }
-  return str_trim_left(str_between(lexer.at, lexer.end));
-}
-
-Figure op_comparison(const MlirModule *module, OpId id) {
-  static const char *const names[] = {"eq",  "ne",  "slt", "sle", "sgt",
-                                      "sge", "ult", "ule", "ugt", "uge"};
-  const MlirOp *op = &module->ops.items[id];
-  Figure number = mlir_attr_int(op->generic ? mlir_op_attr(module, id, S("predicate")) : S(""));
-  Str word = op->generic ? S("") : str_trim(str_before(after_name(op), ','));
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    if (str_eq(word, str_of(names[i])) || (number.known && number.value == (int64_t)i))
-      return figure_of((int64_t)i);
-  return (Figure){0};
-}
-
-Figure op_constant(const MlirModule *module, OpId id) {
-  const MlirOp *op = &module->ops.items[id];
-  if (op->kind != OP_CONSTANT)
-    return (Figure){0};
-  if (op->generic)
-    return mlir_attr_int(mlir_op_attr(module, id, S("value")));
-  Str text = after_name(op);
-  return mlir_attr_int(str_starts(text, S("dense<")) ? text : str_before(text, ' '));
-}
 
 // Reads "16 : i32", "dense<16>", "dense<[1, 16]>" or "array<i32: 1, 0>" as `rank` numbers of at
 // least `least`. One number stands for all. NULL for anything else.

@@ -80,7 +80,3 @@ void axis_graph_link_flow(Arena *arena, AxisGraph *graph);
 static inline Comparison comparison_of(const AxisNode *node) {
   return (Comparison)(node->number > COMPARE_GE ? node->number - 4 : node->number);
 }
-// Of an arith.cmpi; unknown if it cannot be read.
-Figure op_comparison(const MlirModule *module, OpId id);
-// Of an integer arith.constant whose elements are all equal.
-Figure op_constant(const MlirModule *module, OpId id);

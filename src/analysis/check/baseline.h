@@ -25,7 +25,7 @@ typedef struct {
 } Scorecard;
 
 // In `arena`.
-Scorecard scorecard_of(Arena *arena, const Dossier *dossier, const Limits *limits);
+Scorecard scorecard_of(Arena *arena, const Dossier *dossier, const CheckLimits *limits);
 
 typedef struct {
   const Scorecard *items;

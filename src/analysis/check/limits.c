@@ -5,7 +5,7 @@
 #include "ir/mlir_loc.h"
 
 typedef struct {
-  const Limits *limits;
+  const CheckLimits *limits;
   const Dossier *dossier;
   Arena *arena;
   Violations violations;
@@ -39,7 +39,7 @@ static Violation *at_access(const Gate *g, Violation *violation, const Explained
                explained->access->source);
 }
 
-bool limits_ignore_source(const Limits *limits, Source source) {
+bool limits_ignore_source(const CheckLimits *limits, Source source) {
   VEC_EACH (const LineQuery, query, &limits->ignored_lines)
     if (line_query_matches(*query, source))
       return true;
@@ -68,8 +68,7 @@ static const char *reason_for(const Gate *g, const ExplainedAccess *explained,
 }
 
 static bool has_ir(const Gate *g) {
-  const Subject *subject = &g->dossier->explanation->subject;
-  return subject->ttir.module || subject->ttgir.module;
+  return subject_has_ir(&g->dossier->explanation->subject);
 }
 
 // Assembly does not tell a scalar access from a narrow one, so here every instruction counts.
@@ -102,7 +101,7 @@ static void check_instruction_widths(Gate *g) {
 static void check_unknown_ops(Gate *g, const char *rule) {
   const Explanation *explanation = g->dossier->explanation;
   const Subject *subject = &explanation->subject;
-  const SubjectStage *stage = subject->ttir.module ? &subject->ttir : &subject->ttgir;
+  const SubjectStage *stage = subject_written(subject);
   const MlirModule *module = stage->module;
   for (OpId id = 0; id < module->ops.count; id++) {
     const MlirOp *op = &module->ops.items[id];
@@ -266,7 +265,7 @@ static Violations distinct(Arena *arena, const Violations *all) {
   return kept;
 }
 
-Violations limits_check(const Limits *limits, const Dossier *dossier) {
+Violations limits_check(const CheckLimits *limits, const Dossier *dossier) {
   Gate g = {limits, dossier, dossier->arena};
   const Profile *profile = dossier->profile;
   if (limits->min_width.known)

@@ -4,7 +4,7 @@
 #include "analysis/check/violation.h"
 #include "analysis/findings/dossier.h"
 
-// The zero Limits asks for nothing.
+// The zero CheckLimits asks for nothing.
 typedef struct {
   Figure min_width, max_registers, max_shared;
   bool no_spills, no_bank_conflicts;
@@ -13,8 +13,8 @@ typedef struct {
   // Accesses, and ops on shared memory, that the limits pass over.
   VEC(LineQuery) ignored_lines;
   StrVec ignored_causes; // an access is passed over if it has no other
-} Limits;
+} CheckLimits;
 
 // In the view's arena.
-Violations limits_check(const Limits *limits, const Dossier *dossier);
-bool limits_ignore_source(const Limits *limits, Source source);
+Violations limits_check(const CheckLimits *limits, const Dossier *dossier);
+bool limits_ignore_source(const CheckLimits *limits, Source source);

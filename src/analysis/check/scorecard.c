@@ -6,7 +6,7 @@
 typedef struct {
   Arena *arena; // of the result
   const Dossier *dossier;
-  const Limits *limits;
+  const CheckLimits *limits;
   Scorecard card;
   Map by_key;
 } Scorer;
@@ -77,7 +77,7 @@ static void measure_access(Scorer *s, const ExplainedAccess *explained, const ch
 static void measure_accesses(Scorer *s) {
   const Explanation *explanation = s->dossier->explanation;
   const Subject *subject = &explanation->subject;
-  const SubjectStage *stage = subject->ttir.module ? &subject->ttir : &subject->ttgir;
+  const SubjectStage *stage = subject_written(subject);
   if (!stage->module)
     return;
   add_group(s, ACCESSES);
@@ -96,8 +96,7 @@ static void measure_instructions(Scorer *s) {
     return;
   add_group(s, INSTRUCTIONS);
   const Subject *subject = &s->dossier->explanation->subject;
-  const SourceMap *map =
-      subject->ttir.module || subject->ttgir.module ? NULL : view_map(s->dossier->view, isa->stage);
+  const SourceMap *map = subject_has_ir(subject) ? NULL : view_map(s->dossier->view, isa->stage);
   for (const CountedOp *op = isa->ops.items; map && op < isa->ops.items + isa->ops.count; op++)
     if (op->memory != MEMORY_NONE && op->bits &&
         !limits_ignore_source(s->limits, source_map_at(map, op->line)))
@@ -157,7 +156,7 @@ static Str config_of(Arena *arena, const Dossier *dossier) {
   return buf_finish(&text, arena);
 }
 
-Scorecard scorecard_of(Arena *arena, const Dossier *dossier, const Limits *limits) {
+Scorecard scorecard_of(Arena *arena, const Dossier *dossier, const CheckLimits *limits) {
   Scorer s = {arena,
               dossier,
               limits,

@@ -16,13 +16,13 @@ static const char *const inherent_causes[] = {"scalar",   "atomic",    "layout",
 
 static bool is_inherent(const Cause *cause) {
   for (size_t i = 0; i < COUNT_OF(inherent_causes); i++)
-    if (strcmp(cause->name, inherent_causes[i]) == 0)
+    if (cause_is(cause, inherent_causes[i]))
       return true;
   return false;
 }
 
 static bool is_about_size(const Cause *cause) {
-  return strcmp(cause->name, "small_block") == 0 || strcmp(cause->name, "short_row") == 0;
+  return cause_is(cause, "small_block") || cause_is(cause, "short_row");
 }
 
 // The instructions that each thread needs for all copies of the access, at full width.

@@ -39,8 +39,6 @@ bool finding_is_noticeable(const Finding *finding);
 double times_run(const Collector *collector, Stage stage, OpId op);
 // The instructions that each thread needs for all runs and copies of an access, at full width.
 double access_weight(const Collector *collector, const ExplainedAccess *explained);
-// A list of one cause.
-CauseVec sole_cause(Arena *arena, const char *name, Str why, Str fix);
 
 // access_findings.c. Also sets `ideal_cost`, so it comes first.
 void collect_accesses(Collector *collector);

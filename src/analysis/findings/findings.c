@@ -61,12 +61,6 @@ double times_run(const Collector *c, Stage stage, OpId op) {
   return times;
 }
 
-CauseVec sole_cause(Arena *arena, const char *name, Str why, Str fix) {
-  CauseVec causes = {0};
-  VEC_PUSH(arena, &causes, (Cause){.name = name, .why = why, .fix = fix});
-  return causes;
-}
-
 // Leaves out each mention of `value` as a whole word.
 static void add_without(Buf *out, Str text, Str value) {
   for (size_t at; value.len && (at = str_find(text, value)) != STR_NONE;) {
@@ -142,9 +136,7 @@ Finding *collect(Collector *c, const Trouble *trouble) {
   if (trouble->op != NO_INDEX) {
     const MlirModule *module = view_module(view, trouble->stage);
     place.stage_line = module->ops.items[trouble->op].line;
-    unsigned depth = 0;
-    for (OpId op = trouble->op; (op = mlir_enclosing(module, op, ROLE_LOOP)) != NO_INDEX;)
-      depth++;
+    unsigned depth = op_loop_depth(module, trouble->op);
     finding->loop_depth = MAX(finding->loop_depth, depth);
   }
   finding->loop_depth = MAX(finding->loop_depth, trouble->loop_depth);

@@ -160,12 +160,6 @@ static CauseVec pipelining_causes(const Collector *c, const MlirModule *module, 
       (Str){0});
 }
 
-static bool target_pipelines(Target target) {
-  Str number = str_drop(target.arch, strlen("sm"));
-  uint32_t sm;
-  return target.vendor != VENDOR_NVIDIA || !str_take_u32(&number, &sm) || sm >= FIRST_ASYNC_SM;
-}
-
 // The kernel's `num_stages` has a default, and applies only to innermost loops with a dot.
 static bool asked_for_stages(const MlirModule *module, const Loop *loop, const LoopBody *body) {
   bool has_own = mlir_op_attr(module, loop->op, S("tt.num_stages")).len;
@@ -184,7 +178,8 @@ void collect_loops(Collector *c) {
   const Subject *subject = &dossier->explanation->subject;
   const MlirModule *module = subject->ttgir.module;
 
-  if (!module || !dossier->loops.count || !target_pipelines(subject->target) ||
+  if (!module || !dossier->loops.count ||
+      (subject->capability && subject->capability < FIRST_ASYNC_SM) ||
       kernel_is_gluon(dossier->view))
     return;
   const LoopBody *bodies = read_bodies(c, module);

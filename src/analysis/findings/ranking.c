@@ -46,9 +46,8 @@ static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, cons
                            Warnings *warnings) {
   Dossier dossier = dossier_gather(view, &(ExplainOptions){0});
   const Subject *subject = &dossier.explanation->subject;
-  Ranking ranking = {.judged =
-                         subject->ttir.module || subject->ttgir.module || dossier.spills.known};
-  ranking.without_ir = ranking.judged && !subject->ttir.module && !subject->ttgir.module;
+  Ranking ranking = {.judged = subject_has_ir(subject) || dossier.spills.known};
+  ranking.without_ir = ranking.judged && !subject_has_ir(subject);
   ranking.assumed = dossier_assumptions(arena, &dossier);
   Findings findings = findings_of(&dossier, job->proposes_layouts);
   findings_attribute(&findings, view, job->log, warnings);

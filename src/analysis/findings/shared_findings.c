@@ -12,7 +12,7 @@ static double per_thread(const Collector *c, double bytes) {
 
 static Str conflict_fix(Collector *c, const SharedAccess *access) {
   const Dossier *dossier = c->dossier;
-  Advice advice = {0};
+  LayoutAdvice advice = {0};
   if (c->layout_searches) {
     c->layout_searches--;
     advice = access_advice(dossier->layouts, &dossier->moves, access);
@@ -34,7 +34,7 @@ static bool has_pipelined_loop(const Dossier *dossier) {
   return false;
 }
 
-static void collect_conflict(Collector *c, const SharedAccess *access) {
+static void collect_conflict(Collector *c, const SharedAccess *access, bool is_pipelined) {
   const KernelLayouts *layouts = c->dossier->layouts;
   const BankSimulation *simulation = access->simulation;
   double wasted = (double)(simulation->passes - simulation->waves) * simulation->banks * BANK_BYTES;
@@ -53,9 +53,8 @@ static void collect_conflict(Collector *c, const SharedAccess *access) {
       .op = access->op,
       .source = access->source,
       .layout = laid_attr_text(layouts, access->shared),
-      .pass = access->in_loop && has_pipelined_loop(c->dossier)
-                  ? pipeline_pass(&c->dossier->explanation->subject)
-                  : "tritongpu-reduce-data-duplication",
+      .pass = access->in_loop && is_pipelined ? pipeline_pass(&c->dossier->explanation->subject)
+                                              : "tritongpu-reduce-data-duplication",
       .causes = sole_cause(c->arena, "shared_layout", why, (Str){0}),
   };
   // The search for a better layout is slow, so it waits until a finding is known to be listed.
@@ -86,8 +85,7 @@ static bool *values_stored(Arena *arena, const MlirModule *module) {
 }
 
 static bool is_dot_result(const LaidType *laid) {
-  Str family = str_of(layout_attr_family(laid->attr));
-  return str_ends(family, S("mma")) || str_ends(family, S("mfma")) || str_eq(family, S("dpas"));
+  return layout_family_is_dot_result(str_of(layout_attr_family(laid->attr)));
 }
 
 // A result must change layout once to be stored coalesced, after a dot or in a transpose. That is
@@ -146,9 +144,10 @@ void collect_shared_memory(Collector *c) {
   const Dossier *dossier = c->dossier;
   const MlirModule *module = dossier->layouts->module;
 
+  bool is_pipelined = has_pipelined_loop(dossier);
   VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
     if (access_has_conflicts(access))
-      collect_conflict(c, access);
+      collect_conflict(c, access, is_pipelined);
   const bool *stored = dossier->moves.conversions.count ? values_stored(c->arena, module) : NULL;
   VEC_EACH (const LayoutChange, change, &dossier->moves.conversions)
     if (stored && change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&

@@ -5,7 +5,7 @@
 #include "ir/mlir_attr.h"
 
 bool block_io_cause_is_warning(const Cause *cause) {
-  return strcmp(cause->name, "order_mismatch") == 0;
+  return cause_is(cause, "order_mismatch");
 }
 
 static BlockChecker *checker_new(const Subject *subject, const SubjectStage *stage) {

@@ -1,4 +1,3 @@
-#include "analysis/inflow.h"
 #include "analysis/intel/block_check.h"
 #include "analysis/literal.h"
 #include "ir/mlir_attr.h"

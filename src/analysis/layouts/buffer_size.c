@@ -6,11 +6,8 @@ enum { TENSOR_MAP_BYTES = 128 };
 
 // Unknown past the size of the largest tensor, which keeps sums of these far from overflow.
 static Figure element_count(const MlirType *type) {
-  int64_t count = 1;
-  for (unsigned axis = 0; axis < type->rank; axis++)
-    if (type->shape[axis] < 0 || __builtin_mul_overflow(count, type->shape[axis], &count))
-      return (Figure){0};
-  return count <= (int64_t)bit_at(LAYOUT_MAX_ELEMENT_BITS) ? figure_of(count) : (Figure){0};
+  Figure count = mlir_element_count(type);
+  return count.value <= (int64_t)bit_at(LAYOUT_MAX_ELEMENT_BITS) ? count : (Figure){0};
 }
 
 Figure allocation_bytes(const LaidType *laid) {

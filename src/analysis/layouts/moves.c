@@ -129,7 +129,7 @@ static bool has_transfer(const Transfer *transfers, unsigned count, Transfer wan
   return false;
 }
 
-static Advice search(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
+static LayoutAdvice search(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
   Transfer transfers[MAX_TRANSFERS] = {transfer_of(access)};
   unsigned count = 1;
   VEC_EACH (const SharedAccess, other, &moves->accesses) {
@@ -143,9 +143,9 @@ static Advice search(KernelLayouts *layouts, const Moves *moves, const SharedAcc
   return advise_shared_layout(layouts->arena, transfers, count, &layouts->banks, true);
 }
 
-Advice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
+LayoutAdvice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
   if (!access->simulation)
-    return (Advice){0};
+    return (LayoutAdvice){0};
   Str key = arena_printf(layouts->arena, "%u %u %d", access->registers->index,
                          access->shared->index, access->is_store);
   uint32_t *index = map_at(layouts->arena, &layouts->advice_by_key, key);

@@ -46,4 +46,4 @@ static inline bool access_has_conflicts(const SharedAccess *access) {
 
 // A better layout for the access's buffer, judged on all loads and stores that use the same layout
 // and shape. It takes about a millisecond. Copies and dots that use the buffer are not considered.
-Advice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access);
+LayoutAdvice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access);

@@ -27,7 +27,7 @@ typedef struct {
   Figure triton_conflicts;
   BankSimulation plain;
   BankSimulation matrix; // its `kind` is MOVE_PLAIN where no matrix instruction applies
-  Advice advice;
+  LayoutAdvice advice;
 } BankAnswer;
 
 // Longer lists are cut short, beside their full count.

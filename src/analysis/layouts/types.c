@@ -117,13 +117,8 @@ Source laid_op_source(const KernelLayouts *layouts, OpId op) {
 
 Str laid_shape_text(Arena *arena, const LaidType *laid, bool of_buffer) {
   MlirType type = of_buffer && laid->attr ? layout_attr_tile(laid->attr, &laid->type) : laid->type;
-  Buf text = {0};
-  for (unsigned axis = 0; axis < type.rank; axis++) {
-    buf_add_int(&text, type.shape[axis]);
-    buf_add_char(&text, 'x');
-  }
-  buf_add(&text, type.element);
-  return buf_finish(&text, arena);
+  return arena_printf(arena, "%s%s%.*s", mlir_shape_text(arena, &type).ptr, type.rank ? "x" : "",
+                      STR_ARG(type.element));
 }
 
 static void add_short_name(Buf *out, const LayoutAttr *attr, Str written) {

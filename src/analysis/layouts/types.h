@@ -28,7 +28,7 @@ typedef struct {
   bool follows_known_rules; // its compiler sizes scratch buffers as convert.h does
   VEC(LaidType *) types;
   Map by_key;
-  VEC(Advice) advice; // searches already done
+  VEC(LayoutAdvice) advice; // searches already done
   Map advice_by_key;
 } KernelLayouts;
 

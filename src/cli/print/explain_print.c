@@ -79,22 +79,22 @@ static void print_cause(const Printer *p, const ExplainedAccess *access, const C
     print_fix(p, access, cause);
 }
 
-// The heading already says all there is to say of these.
+// The access's heading, or the kernel's, already says all there is to say of these.
 static bool is_evident(const Cause *cause) {
-  return !strcmp(cause->name, "scalar") || !strcmp(cause->name, "rank");
+  return cause_is(cause, "scalar") || cause_is(cause, "rank") || cause_is(cause, "disabled");
 }
 
 static unsigned count_worth_printing(const CauseVec *causes) {
   unsigned count = 0;
   VEC_EACH (const Cause, cause, causes)
-    count += !is_evident(cause) && strcmp(cause->name, "disabled") != 0;
+    count += !is_evident(cause);
   return count;
 }
 
 static void print_causes(const Printer *p, const ExplainedAccess *access, const CauseVec *causes,
                          const char *subject) {
   VEC_EACH (const Cause, cause, causes)
-    if (!is_evident(cause) && strcmp(cause->name, "disabled") != 0)
+    if (!is_evident(cause))
       print_cause(p, access, cause, block_io_cause_is_warning(cause) ? "warning: " : subject);
 }
 
@@ -209,7 +209,7 @@ static void print_disabled(const Printer *p) {
   VEC_EACH (const ExplainedAccess, access, &p->explanation->accesses) {
     const CauseVec *causes =
         access->buffer_causes.count ? &access->buffer_causes : &access->block_io_causes;
-    if (causes->count && !strcmp(causes->items->name, "disabled")) {
+    if (causes->count && cause_is(causes->items, "disabled")) {
       say(p, "note", STYLE_PLAIN, causes->items->why);
       say(p, "fix", STYLE_PLAIN, causes->items->fix);
       return;

@@ -98,7 +98,8 @@ static void print_wave(Term *out, const BankSimulation *simulation, const Layout
   }
 }
 
-void print_advice(Term *out, Arena *arena, const Advice *advice, int indent, int label_width) {
+void print_advice(Term *out, Arena *arena, const LayoutAdvice *advice, int indent,
+                  int label_width) {
   const Proposal *proposal;
   for (unsigned rank = 0; (proposal = advice_ranked(advice, rank)); rank++) {
     term_printf(out, STYLE_DIM, "%*s%-*s", indent, "", label_width, rank ? "or" : "try");

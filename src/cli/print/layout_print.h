@@ -12,7 +12,7 @@ void print_layout_answer(Term *out, Arena *arena, const Answer *answer, bool wit
 // Such as "no conflicts" or "4-way conflicts".
 Str conflicts_text(Arena *arena, unsigned ways);
 // A line for each proposal, the best first, after `indent` spaces and a label so wide.
-void print_advice(Term *out, Arena *arena, const Advice *advice, int indent, int label_width);
+void print_advice(Term *out, Arena *arena, const LayoutAdvice *advice, int indent, int label_width);
 
 // layout_survey.c
 void print_layout_survey(Term *out, const LayoutSurvey *survey);
