@@ -1,7 +1,16 @@
-"""Compiled kernels that are kept as archives among the fixtures."""
+"""Fixtures that are kept packed."""
 
 import shutil
+import subprocess
 import tarfile
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "-q"], input=data, capture_output=True, check=True).stdout
+
+
+def unzstd(data):
+    return subprocess.run(["zstd", "-qd"], input=data, capture_output=True, check=True).stdout
 
 
 def unpack(archive_path, folder):

@@ -1,61 +1,24 @@
-"""Files as users save them, and files that are damaged."""
+"""How files become kernels, and files that are damaged."""
 
 import gzip
 import json
 import pickle
 import shutil
-import subprocess
 
 import pytest
+from archives import unzstd, zstd
 
-
-def zstd(data):
-    return subprocess.run(["zstd", "-q"], input=data, capture_output=True, check=True).stdout
-
-
-def each_line(prefix):
-    return lambda data: b"".join(prefix + line for line in data.splitlines(True))
-
-
-SAVED_AS = {
-    "crlf": lambda data: data.replace(b"\n", b"\r\n"),
-    "bom": lambda data: b"\xef\xbb\xbf" + data,
-    "colour": lambda data: b"".join(b"\x1b[32m%s\x1b[0m\n" % line for line in data.splitlines()),
-    "timestamps": each_line(b"2026-03-01T10:11:12.1234567Z "),
-    "rank": each_line(b"[rank0]:"),
-    "worker": each_line(b"\x1b[36m(Worker_TP0 pid=123)\x1b[0m "),
-    "a tagged line": lambda data: b"[torch_xla]: ready\n" + data,
-    "other output": lambda data: b"Loading the model...\n" + data + b"\nDone in 3 s\n",
-    "no final newline": lambda data: data.rstrip(b"\n"),
-    "gzip": gzip.compress,
-    "zstd": zstd,
-    "gzip for each line": lambda data: b"".join(map(gzip.compress, data.splitlines(True))),
-}
-
-STAGES = [
-    "cache/row_softmax-sm90/row_softmax.ttgir",
-    "cache/row_softmax-sm90/row_softmax.ptx",
-    "cache/row_softmax-gfx950/row_softmax.amdgcn",
-    "dump/row_softmax/row_softmax.sass",
-]
+TTGIR = "cache/row_softmax-sm90/row_softmax.ttgir"
 
 
 @pytest.fixture(scope="module")
 def trace(kernels):
-    return subprocess.check_output(["zstd", "-qdc", kernels / "launches.ndjson.zst"])
+    return unzstd((kernels / "launches.ndjson.zst").read_bytes())
 
 
 def figures(document):
     keys = ("name", "hash", "target", "stages", "counts", "resources", "widths", "launches")
     return [{key: kernel[key] for key in keys} for kernel in document["kernels"]]
-
-
-@pytest.mark.parametrize("saved_as", SAVED_AS)
-def test_a_saved_file_reads_as_the_clean_one(irlens, kernels, trace, tmp_path, saved_as):
-    for data in [trace] + [(kernels / stage).read_bytes() for stage in STAGES]:
-        path = tmp_path / "sauvé 文件.txt"
-        path.write_bytes(SAVED_AS[saved_as](data))
-        assert figures(irlens.json("info", path)) == figures(irlens.json("info", "-", stdin=data))
 
 
 def test_a_parsed_trace_reads_as_the_raw_one(irlens, kernels):
@@ -83,7 +46,7 @@ def test_an_inductor_tree(irlens, kernels, tmp_path):
     (tmp_path / "xy").mkdir()
     (tmp_path / "xy/cxy.py").write_text('code = """\n%0 = tt.load %p : !tt.ptr<f32>\n"""\n')
     (tmp_path / "xy/cxy.best_config").write_text('{"XBLOCK": 128, "configs_hash": "ab"}')
-    ttgir = (kernels / STAGES[0]).read_bytes()
+    ttgir = (kernels / TTGIR).read_bytes()
     (tmp_path / "xy/graph").write_bytes(pickle.dumps([b"\n" + ttgir]))
     (tmp_path / "loop").symlink_to(tmp_path)
     document = irlens.json("info", tmp_path)
@@ -212,7 +175,7 @@ def test_kernels_printed_into_one_file_are_taken_apart(irlens, kernels):
 def test_stages_for_different_gpus_do_not_join(irlens, kernels, tmp_path):
     shutil.copy(kernels / "cache/row_softmax-sm90/row_softmax.ptx", tmp_path / "after.ptx")
     (tmp_path / "before.ttgir").write_text(
-        (kernels / STAGES[0]).read_text().replace("cuda:90", "cuda:80")
+        (kernels / TTGIR).read_text().replace("cuda:90", "cuda:80")
     )
     assert [kernel["target"] for kernel in irlens.json("info", tmp_path)["kernels"]] == [
         "sm90",

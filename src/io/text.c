@@ -1,109 +1,257 @@
 #include "io/text.h"
 
-enum { ESCAPE = 0x1b };
+enum { BELL = 0x07, ESCAPE = 0x1b, LONGEST_TAG = 200 };
 
-// ECMA-48 control sequence ::= ESC `[` parameter* intermediate* final
-static size_t control_sequence_length(Str s) {
-  if (!str_starts(s, S("\x1b[")))
-    return 0;
-  size_t at = 2;
-  while (at < s.len && s.ptr[at] >= 0x20 && s.ptr[at] <= 0x3f)
-    at++;
-  return at < s.len && s.ptr[at] >= 0x40 && s.ptr[at] <= 0x7e ? at + 1 : 0;
+#define BYTE_ORDER_MARK S("\xef\xbb\xbf")
+
+static bool is_blank(char c) {
+  return c == ' ';
 }
 
-static size_t remove_colours(char *text, size_t length) {
-  size_t kept = str_find_char((Str){text, length}, ESCAPE);
-  if (kept == STR_NONE)
-    return length;
-  for (size_t at = kept; at < length;) {
-    size_t skipped = control_sequence_length((Str){text + at, length - at});
-    if (!skipped)
-      text[kept++] = text[at++];
-    at += skipped;
-  }
-  return kept;
-}
-
-// In `pattern`, 0 stands for any digit.
-static bool eat_pattern(Str *s, Str pattern) {
-  if (s->len < pattern.len)
-    return false;
-  for (size_t i = 0; i < pattern.len; i++)
-    if (pattern.ptr[i] == '0' ? !char_is_digit(s->ptr[i]) : pattern.ptr[i] != s->ptr[i])
+// In `pattern`, 0 stands for a number. A final blank may be missing at the end of the line.
+static bool eat_pattern(Str *line, const char *pattern) {
+  Str s = *line;
+  for (; *pattern && (s.len || strcmp(pattern, " ") != 0); pattern++)
+    if (*pattern == '0' ? !str_take_while(&s, char_is_digit).len : !str_eat(&s, (Str){pattern, 1}))
       return false;
-  *s = str_drop(*s, pattern.len);
+  *line = s;
   return true;
+}
+
+// Controls
+
+static bool is_parameter(char c) {
+  return c >= 0x30 && c <= 0x3f;
+}
+
+static bool is_intermediate(char c) {
+  return c >= 0x20 && c <= 0x2f;
+}
+
+static bool is_in_control_string(char c) {
+  return c != BELL && c != ESCAPE && c != '\n';
+}
+
+// ECMA-48. Links and Buildkite's timestamps are control strings.
+// sequence ::= ESC (`[` parameter* intermediate* | intermediate+) final
+//            | ESC (`]` | `_`) text (BEL | ESC `\`)
+static bool eat_escape_sequence(Str *text) {
+  Str s = str_drop(*text, 1);
+  if (str_eat(&s, S("]")) || str_eat(&s, S("_"))) {
+    str_take_while(&s, is_in_control_string);
+    if (!str_eat(&s, S("\a")) && !str_eat(&s, S("\x1b\\")))
+      return false;
+  } else {
+    bool has_bracket = str_eat(&s, S("["));
+    if (has_bracket)
+      str_take_while(&s, is_parameter);
+    bool has_intermediate = str_take_while(&s, is_intermediate).len;
+    if (!(has_bracket || has_intermediate) || !s.len || s.ptr[0] < 0x40 || s.ptr[0] > 0x7e)
+      return false;
+    s = str_drop(s, 1);
+  }
+  *text = s;
+  return true;
+}
+
+static char *move_to(char *out, Str text) {
+  if (text.len && out != text.ptr)
+    memmove(out, text.ptr, text.len);
+  return out + text.len;
+}
+
+static size_t remove_escape_sequences(char *text, size_t length) {
+  char *out = text;
+  for (Str rest = {text, length}; rest.len;) {
+    Str plain = str_before(rest, ESCAPE);
+    rest = str_drop(rest, plain.len);
+    out = move_to(out, plain);
+    if (rest.len && !eat_escape_sequence(&rest)) {
+      *out++ = ESCAPE;
+      rest = str_drop(rest, 1);
+    }
+  }
+  return (size_t)(out - text);
+}
+
+// tqdm's ends in `[00:01<00:03, 4.2it/s]`, or in `[00:01, 4.2it/s]` where the total is unknown.
+static bool eat_progress_bar(Str *text) {
+  for (Str s = *text; (s = str_after(s, S(" ["))).ptr;) {
+    bool has_time = eat_pattern(&s, "0:0:0") || eat_pattern(&s, "0:0");
+    if (has_time && (str_starts(s, S("<")) || str_starts(s, S(", ")))) {
+      Str rest = str_after(s, S("]"));
+      *text = rest.ptr ? rest : *text;
+      return rest.ptr != NULL;
+    }
+  }
+  return false;
+}
+
+// A bar is drawn after a CR and has no newline, so it may come anywhere in another's line. After
+// any other CR, text replaces what stood before it, as on a terminal.
+static Str remove_redrawn(char *text, Str line) {
+  Str piece = str_before(line, '\r');
+  char *out = text + piece.len;
+  for (Str rest = str_drop(line, piece.len + 1); str_next(&rest, '\r', &piece);) {
+    out = eat_progress_bar(&piece) ? out : text;
+    out = move_to(out, piece);
+  }
+  return str_between(text, out);
+}
+
+bool text_has_controls(Str text) {
+  return str_find_char(text, ESCAPE) != STR_NONE || str_find_char(text, '\r') != STR_NONE;
+}
+
+// Tags
+
+// IR is indented by twos, which tells whether a tag that may end in a blank did.
+static Str without_odd_blank(Str line) {
+  Str rest = line;
+  return str_drop(line, str_take_while(&rest, is_blank).len % 2);
 }
 
 // timestamp ::= `[`? (date (`T` | ` `))? time fraction? zone? `]`? ` `
 static bool eat_timestamp(Str *line) {
   Str s = *line;
   bool bracketed = str_eat(&s, S("["));
-  if (!eat_pattern(&s, S("0000-00-00T")))
-    eat_pattern(&s, S("0000-00-00 "));
-  if (!eat_pattern(&s, S("00:00:00")))
+  bool has_date = eat_pattern(&s, "0-0-0T") || eat_pattern(&s, "0-0-0 ");
+  if (!eat_pattern(&s, "0:0:0"))
     return false;
-  if (str_eat(&s, S(".")) || str_eat(&s, S(",")))
-    str_take_while(&s, char_is_digit);
-  if (!str_eat(&s, S("Z")) && !eat_pattern(&s, S("+00:00")))
-    eat_pattern(&s, S("-00:00"));
-  if ((bracketed && !str_eat(&s, S("]"))) || (s.len && !str_eat(&s, S(" "))))
+  if (!eat_pattern(&s, ".0"))
+    eat_pattern(&s, ",0");
+  if (!str_eat(&s, S("Z")) && !eat_pattern(&s, "+0:0"))
+    eat_pattern(&s, "-0:0");
+  if (!eat_pattern(&s, bracketed ? "] " : " "))
+    return false;
+  *line = bracketed || has_date ? s : without_odd_blank(s); // Jenkins may write two
+  return true;
+}
+
+static const struct {
+  const char *pattern;
+  bool may_add_blank;
+} fixed_tags[] = {
+    {"[rank0]:", true},       // PyTorch
+    {"[default0]:", true},    // torchrun --tee
+    {"[0,0]<stdout>:", true}, // Open MPI's --tag-output
+    {"[0,0]<stderr>:", true},
+    {"[0] "},    // MPICH's -prepend-rank
+    {"#0 0.0 "}, // docker build
+    {"0O "},     // GitLab, after its timestamp
+    {"0E "},
+    {"stdout F "}, // Kubernetes, likewise
+    {"stderr F "},
+};
+
+static bool eat_fixed_tag(Str *line) {
+  for (size_t i = 0; i < COUNT_OF(fixed_tags); i++)
+    if (eat_pattern(line, fixed_tags[i].pattern)) {
+      *line = fixed_tags[i].may_add_blank ? without_odd_blank(*line) : *line;
+      return true;
+    }
+  return false;
+}
+
+// `srun --label` writes `0: `, or ` 0: ` among ten tasks or more. LLVM numbers its blocks alike.
+static bool eat_task_label(Str *line) {
+  Str s = *line;
+  str_eat(&s, S(" "));
+  if (!eat_pattern(&s, "0:") || !str_eat(&s, S(" ")) ||
+      str_starts(str_trim_left(s), S("; preds")) || str_starts(str_trim_left(s), S("; No pred")))
     return false;
   *line = s;
   return true;
 }
 
-static bool is_blank(char c) {
-  return c == ' ';
-}
-
-// torchrun writes `[rank0]:` or `[default0]:` straight before the line, and PyTorch adds a space.
-// IR is indented by twos, which tells the two apart.
-static bool eat_rank(Str *line) {
-  Str s = *line;
-  if (!str_eat(&s, S("[rank")) && !str_eat(&s, S("[default")))
-    return false;
-  if (!str_take_while(&s, char_is_digit).len || !str_eat(&s, S("]:")))
-    return false;
-  Str rest = s;
-  *line = str_drop(s, str_take_while(&rest, is_blank).len % 2);
-  return true;
-}
-
-// Ray and vLLM write `(Worker pid=123) ` or `(Actor pid=123, ip=...) `.
+// Ray and vLLM write `(Worker pid=123) ` or `(Actor pid=123, ip=...) `, and kubectl `[pod/a/b] `.
 static bool eat_worker(Str *line) {
-  enum { LONGEST_TAG = 120 };
-  Str tag = str_before(str_head(*line, LONGEST_TAG), ')'), rest = str_drop(*line, tag.len);
-  if (!str_starts(tag, S("(")) || !str_contains(tag, S("pid=")) || !str_eat(&rest, S(")")))
+  bool is_pod = str_starts(*line, S("[pod/"));
+  if (!is_pod && !str_starts(*line, S("(")))
+    return false;
+  Str tag = str_before(str_head(*line, LONGEST_TAG), is_pod ? ']' : ')');
+  Str rest = str_drop(*line, tag.len);
+  if (!str_eat(&rest, is_pod ? S("]") : S(")")) || (!is_pod && !str_contains(tag, S("pid="))))
     return false;
   str_eat(&rest, S(" "));
   *line = rest;
   return true;
 }
 
-size_t text_clean(char *text, size_t length) {
-  Str rest = {text, remove_colours(text, length)}, line;
-  const char *end = str_end(rest);
+static bool is_service_char(char c) {
+  return char_is_word(c) || c == '-' || c == '.';
+}
+
+// docker compose writes `trainer-1  | `.
+static bool eat_service(Str *line) {
+  Str s = *line;
+  if (!str_take_while(&s, is_service_char).len || !str_take_while(&s, is_blank).len ||
+      !eat_pattern(&s, "| "))
+    return false;
+  *line = s;
+  return true;
+}
+
+// `gh run view --log` writes the job and the step, each with a tab, before GitHub's timestamp.
+static bool eat_job_and_step(Str *line) {
+  Str head = str_head(*line, LONGEST_TAG), after = str_after(str_after(head, S("\t")), S("\t"));
+  Str s = str_drop(*line, head.len - after.len);
+  str_eat(&s, BYTE_ORDER_MARK);
+  if (!after.ptr || !eat_timestamp(&s))
+    return false;
+  *line = s;
+  return true;
+}
+
+// This turns away nearly every line of IR.
+static bool may_begin_tag(Str line) {
+  if (line.len < 2)
+    return false;
+  char first = line.ptr[0];
+  if (first == ' ' || first == '#')
+    return char_is_digit(line.ptr[1]);
+  return char_is_word(first) || first == '[' || first == '(';
+}
+
+Str text_untag(Str line) {
+  str_eat(&line, BYTE_ORDER_MARK);
+  while (may_begin_tag(line) &&
+         (eat_timestamp(&line) || eat_fixed_tag(&line) || eat_task_label(&line) ||
+          eat_worker(&line) || eat_service(&line) || eat_job_and_step(&line)))
+    str_eat(&line, BYTE_ORDER_MARK);
+  return line;
+}
+
+// Whole texts
+
+static size_t clean_lines(char *text, size_t length, bool was_printed) {
+  Str rest = {text, length}, line;
+  bool has_returns = str_find_char(rest, '\r') != STR_NONE;
   char *out = text;
   while (str_next_line(&rest, &line)) {
-    bool has_newline = line.ptr + line.len != end;
+    bool has_newline = line.ptr + line.len != text + length;
     while (line.len && line.ptr[line.len - 1] == '\r')
       line.len--;
-    str_eat(&line, S("\xef\xbb\xbf"));
-    if (line.len && (line.ptr[0] == '[' || line.ptr[0] == '(' || char_is_digit(line.ptr[0])))
-      while (eat_timestamp(&line) || eat_rank(&line) || eat_worker(&line))
-        continue;
-    if (out != line.ptr)
-      memmove(out, line.ptr, line.len);
-    out += line.len;
+    if (was_printed)
+      line = text_untag(has_returns ? remove_redrawn(text + (line.ptr - text), line) : line);
+    out = move_to(out, line);
     if (has_newline)
       *out++ = '\n';
   }
   return (size_t)(out - text);
 }
 
+size_t text_clean(char *text, size_t length) {
+  return clean_lines(text, remove_escape_sequences(text, length), true);
+}
+
 Str text_clean_copy(Arena *arena, Str text) {
   Str copy = arena_str(arena, text);
   return (Str){copy.ptr, text_clean((char *)copy.ptr, copy.len)};
+}
+
+Str text_unix_copy(Arena *arena, Str text) {
+  str_eat(&text, BYTE_ORDER_MARK);
+  Str copy = arena_str(arena, text);
+  return (Str){copy.ptr, clean_lines((char *)copy.ptr, copy.len, false)};
 }

@@ -1,6 +1,7 @@
 #include "model/capture.h"
 
 #include "io/file.h"
+#include "io/text.h"
 #include "model/capture_log.h"
 
 #include <inttypes.h>
@@ -12,10 +13,13 @@ enum { MAX_SMALL_FILE = 4 << 20 };
 // processes/PROCESS/COMPILE/FILE
 enum { MAX_DEPTH = 4 };
 
+static Str read_small(Arena *arena, Str path) {
+  return text_unix_copy(arena, file_read(arena, path.ptr, MAX_SMALL_FILE));
+}
+
 Figure capture_version(Arena *arena, Str folder) {
-  Str text = file_read(arena, path_join(arena, folder, S(CAPTURE_MANIFEST)).ptr, MAX_SMALL_FILE);
-  return text.ptr ? json_integer(json_get(json_parse(arena, text).root, CAPTURE_VERSION_KEY))
-                  : (Figure){0};
+  Str text = read_small(arena, path_join(arena, folder, S(CAPTURE_MANIFEST)));
+  return json_integer(json_get(json_parse(arena, text).root, CAPTURE_VERSION_KEY));
 }
 
 bool capture_open(Model *model, Str folder) {
@@ -78,7 +82,7 @@ bool capture_read_note(Model *model, Str path) {
   if (lstat(path.ptr, &status) != 0 || S_ISLNK(status.st_mode))
     return true;
   Arena scratch = {0};
-  Str text = file_read(&scratch, path.ptr, MAX_SMALL_FILE);
+  Str text = read_small(&scratch, path);
   if (is_failure)
     warn_of_failure(model, &scratch, path_folder(path), text);
   else

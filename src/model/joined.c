@@ -54,11 +54,11 @@ StrVec joined_parts(Arena *arena, Str raw) {
   Scanner scanner = {0};
   Arena scratch = {0};
   const char *start = raw.ptr;
+  bool has_controls = text_has_controls(raw);
   Str rest =
       str_contains(raw, S("// -----\n")) || str_contains(raw, S("// -----\r")) ? (Str){0} : raw;
   for (Str line; str_next_line(&rest, &line); arena_reset(&scratch)) {
-    enum { TELLING_BYTES = 256 };
-    if (begins_part(&scanner, text_clean_copy(&scratch, str_head(line, TELLING_BYTES)))) {
+    if (begins_part(&scanner, has_controls ? text_clean_copy(&scratch, line) : text_untag(line))) {
       VEC_PUSH(arena, &parts, str_between(start, line.ptr));
       start = line.ptr;
     }

@@ -112,7 +112,7 @@ Str python_read(Arena *arena, const PythonFinder *finder, Str path) {
 PythonText python_text(Arena *arena, Str text, uint32_t first_line) {
   if (!text.ptr)
     return (PythonText){0};
-  PythonText python = {.first_line = first_line, .text = text_clean_copy(arena, text)};
+  PythonText python = {.first_line = first_line, .text = text_unix_copy(arena, text)};
   for (Str rest = python.text, line; str_next_line(&rest, &line);)
     VEC_PUSH(arena, &python.lines, line);
   return python;

@@ -71,6 +71,14 @@ static bool is_mlir_line(Str line) {
          (second.kind == TOK_IDENT && mlir_next(&lexer).kind == TOK_SYMBOL);
 }
 
+// An op with no result and no symbol looks like any dotted word, unless an attribute of its dialect
+// follows.
+static bool is_op_of_used_dialect(Arena *arena, Str line, Str rest) {
+  Str dialect = str_take_while(&line, char_is_word);
+  return dialect.len && str_starts(line, S(".")) &&
+         str_contains(rest, arena_printf(arena, "#%.*s.", STR_ARG(dialect)));
+}
+
 static Stage stage_of_line(Str line) {
   for (size_t i = 0; i < COUNT_OF(signs); i++)
     if (str_starts(line, signs[i].start))
@@ -264,6 +272,8 @@ static Content sniff_text(Arena *arena, Str text) {
     line = str_trim_left(line);
     Content content = {0};
     Stage stage = stage_of_line(line);
+    if (stage == STAGE_COUNT && !after_other_text && is_op_of_used_dialect(arena, line, rest))
+      stage = STAGE_MLIR;
     records += is_debug_record(line);
     if (stage == STAGE_COUNT && names_an_event(line))
       content.kind = CONTENT_TRACE;
@@ -288,5 +298,9 @@ Content sniff(Arena *arena, Str head) {
   for (size_t i = 0; i < COUNT_OF(unsupported); i++)
     if (str_starts(str_drop(head, unsupported[i].offset), unsupported[i].magic))
       return (Content){.kind = CONTENT_UNSUPPORTED, .advice = unsupported[i].advice};
+  // Progress bars begin a file so too, which is why it stays unknown and more of it may be tried.
+  Str inner = str_trim(head);
+  if (str_find_char(inner, '\n') == STR_NONE && str_find_char(inner, '\r') != STR_NONE)
+    return (Content){.advice = "ends its lines with CR alone; convert it with `tr '\\r' '\\n'`"};
   return sniff_text(arena, text_clean_copy(arena, head));
 }

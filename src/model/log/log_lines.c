@@ -28,21 +28,15 @@ static bool read_more(LogLines *lines) {
     memmove(chunk->ptr, chunk->ptr + lines->start, chunk->len);
     lines->offset += lines->start;
     lines->start = 0;
-    lines->has_escapes = str_find_char(buf_str(chunk), '\x1b') != STR_NONE;
+    lines->has_controls = text_has_controls(buf_str(chunk));
   }
   char *room = buf_reserve(chunk, count);
   lines->failed = !blob_read(lines->blob, at, room, count, lines->warnings);
   if (lines->failed)
     return false;
   chunk->len += count;
-  lines->has_escapes |= memchr(room, '\x1b', count) != NULL;
+  lines->has_controls |= text_has_controls((Str){room, count});
   return true;
-}
-
-// Most lines are clean, and this spares them the copy.
-static bool may_need_cleaning(const LogLines *lines, Str text) {
-  return text.len && (lines->has_escapes || text.ptr[text.len - 1] == '\r' || text.ptr[0] == '[' ||
-                      text.ptr[0] == '(' || char_is_digit(text.ptr[0]) || text.ptr[0] == '\xef');
 }
 
 bool log_line_eat_prefix(Str *line, Str prefix) {
@@ -72,12 +66,14 @@ const LogLine *log_lines_next(LogLines *lines) {
   uint64_t begin = lines->offset + lines->start;
   lines->start += text.len + (newline != STR_NONE);
   lines->line = (LogLine){text, begin, lines->offset + lines->start, ++lines->number};
-  if (may_need_cleaning(lines, text)) {
+  if (lines->has_controls && text.len) {
     lines->cleaned.len = 0;
     buf_add(&lines->cleaned, text);
     lines->line.text = (Str){lines->cleaned.ptr, text_clean(lines->cleaned.ptr, text.len)};
-    lines->line.was_cleaned = lines->line.text.len != text.len;
+  } else {
+    lines->line.text = text_untag(text);
   }
+  lines->line.was_cleaned = lines->line.text.len != text.len;
   // A terminal pads the lines that are copied from it.
   Str *shown = &lines->line.text;
   while (shown->len && char_is_space(shown->ptr[shown->len - 1]))

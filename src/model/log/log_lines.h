@@ -19,7 +19,7 @@ typedef struct {
   Buf chunk, cleaned;
   size_t start;    // of the unread part of `chunk`
   uint64_t offset; // of `chunk` in the blob
-  bool has_escapes, failed;
+  bool has_controls, failed;
   bool repeat; // set it to be given the last line once more
   Str prefix;  // set it to have it taken off the lines that follow
   LogLine line;
