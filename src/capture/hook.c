@@ -1,7 +1,6 @@
 #include "capture/hook.h"
 
 #include "io/file.h"
-#include "io/staging.h"
 #include "model/capture.h"
 
 #include <stdlib.h>

@@ -3,46 +3,23 @@
 #include "capture/hook.h"
 #include "io/file.h"
 #include "io/json_writer.h"
-#include "io/staging.h"
 #include "model/capture.h"
 #include "model/capture_log.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status, (void)kind, (void)place;
-  return remove(path);
-}
-
-// Follows no links.
-static bool remove_tree(Arena *arena, Str folder, const char *name) {
-  enum { MAX_OPEN_FOLDERS = 16 };
-  Str path = path_join(arena, folder, str_of(name));
-  return nftw(path.ptr, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0 ||
-         errno == ENOENT;
-}
-
 static bool remove_capture(Arena *arena, Str folder) {
   static const char *const parts[] = {CAPTURE_PROCESSES, CAPTURE_SOURCES, CAPTURE_SCRATCH,
                                       CAPTURE_REPORT};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (!remove_tree(arena, folder, parts[i]))
+    if (!file_remove_tree(path_join(arena, folder, str_of(parts[i])).ptr))
       return false;
   return true;
-}
-
-static void write_list(JsonWriter *json, const char *key, const StrVec *list) {
-  json_begin_array(json, key);
-  VEC_EACH (const Str, item, list)
-    json_string(json, NULL, *item);
-  json_end_array(json);
 }
 
 static bool write_manifest(Arena *arena, Str folder, const CaptureOptions *options) {
@@ -51,9 +28,9 @@ static bool write_manifest(Arena *arena, Str folder, const CaptureOptions *optio
   json_begin_object(&json, NULL);
   json_int(&json, CAPTURE_VERSION_KEY, CAPTURE_VERSION);
   json_cstring(&json, "irlens_version", IRLENS_VERSION);
-  write_list(&json, "command", &options->command);
+  json_strings(&json, "command", options->command);
   json_string_or_null(&json, "target", options->target);
-  write_list(&json, "debug", &options->channels);
+  json_strings(&json, "debug", options->channels);
   json_bool(&json, "passes", options->dumps_passes);
   json_int(&json, "max_launches", options->max_launches);
   json_end_object(&json);
@@ -125,6 +102,6 @@ StrVec capture_last_words(Arena *arena, const CaptureSession *session, Warnings 
 }
 
 void capture_end(Arena *arena, const CaptureSession *session) {
-  remove_tree(arena, session->folder, CAPTURE_SCRATCH);
+  file_remove_tree(path_join(arena, session->folder, S(CAPTURE_SCRATCH)).ptr);
   close(session->lock);
 }

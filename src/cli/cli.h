@@ -21,8 +21,9 @@ struct Cli {
   VEC(GivenOption) given;
   bool json;
   unsigned jobs;
+  const char *own_output; // a folder that loading leaves out, as for `parse logs -o logs/parsed`
   Term out;
-  Ticker ticker;     // runs from cli_load until the first output
+  Ticker ticker;     // runs from cli_load until the first output that is not to a file
   Warnings warnings; // printed when the command returns, and listed by cli_json_end
   VEC(Model *) models;
 };

@@ -52,27 +52,13 @@ static bool may_write(Cli *cli, Str out) {
   return false;
 }
 
-// `parse logs -o logs/parsed` must not read its own earlier output. NULL after printing an error.
-static const Model *load_sources(Cli *cli, Str out) {
-  Model *model = cli_has_operands(cli) ? cli_read(cli, NULL, 0) : NULL;
-  if (!model)
-    return NULL;
-  model->ignored_folder = out.ptr;
-  model_load(model, cli->operands.items, cli->operands.count);
-  warnings_merge(&cli->warnings, &model->warnings);
-  if (model->kernels.count || model->logs.count)
-    return model;
-  cli_found_nothing(cli, cli->operands.items, cli->operands.count);
-  return NULL;
-}
-
 static const Procedures *read_procedures(Cli *cli) {
   Str path = cli_text(cli, "procedure-checks"), error = S("it cannot be read");
   if (!path.ptr)
     return procedures_default(&cli->arena);
   Str text = file_read(&cli->arena, path.ptr, MAX_CHECKS_BYTES);
   const Procedures *procedures =
-      text.ptr ? procedures_parse(&cli->arena, text_clean_copy(&cli->arena, text), &error) : NULL;
+      text.ptr ? procedures_parse(&cli->arena, text_unix_copy(&cli->arena, text), &error) : NULL;
   if (!procedures)
     cli_fail(cli, "--procedure-checks %s: %s", path.ptr, error.ptr);
   return procedures;
@@ -153,10 +139,9 @@ static int write_folder(Cli *cli, const Plan *plan, const Procedures *procedures
   OutputOptions options = {staging.path, procedures, cli->jobs, cli_flag(cli, "rank")};
   bool done = write_parsed(&cli->arena, plan, &options, &cli->warnings) &&
               staging_commit(&staging, cli_flag(cli, "overwrite"));
-  int error = errno;
   staging_close(&staging);
   if (!done)
-    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(error));
+    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(errno));
   (cli->json ? write_json : print_files)(cli, plan, real_path(&cli->arena, out.ptr));
   return STATUS_OK;
 }
@@ -169,7 +154,8 @@ static int run(Cli *cli) {
     return cli_usage_error(cli, "give --rank or --all-ranks, not both");
   const Procedures *procedures = read_procedures(cli);
   bool is_ready = procedures && cli_rank(cli, &options.rank) && may_write(cli, out);
-  const Model *model = is_ready ? load_sources(cli, out) : NULL;
+  cli->own_output = out.ptr;
+  const Model *model = is_ready ? cli_load_operands(cli) : NULL;
   U32Vec kernels = model ? choose_kernels(cli, model) : (U32Vec){0};
   if (!kernels.count)
     return STATUS_UNUSABLE;

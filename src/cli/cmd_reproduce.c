@@ -1,10 +1,8 @@
 #include "cli/cli.h"
 #include "io/file.h"
-#include "io/staging.h"
 #include "reproduce/script.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // Of a kernel's name in a file's. TorchInductor's can be longer than a file system allows.
@@ -70,25 +68,32 @@ static Chosen choose_launch(Cli *cli) {
   return chosen;
 }
 
+// A script that differs from `text` may have been edited, or be another trace's, so it stays.
+static Str free_path(Arena *arena, Str folder, const Chosen *chosen, Str text) {
+  Str name = chosen->kernel->name;
+  Str stem = str_head(str_take_while(&name, char_is_word), MAX_STEM_BYTES);
+  for (unsigned copy = 1;; copy++) {
+    Str suffix = copy > 1 ? arena_printf(arena, "_%u", copy) : S("");
+    Str path =
+        path_join(arena, folder,
+                  arena_printf(arena, "repro_%.*s_%u%s.py", STR_ARG(stem), chosen->id, suffix.ptr));
+    if (access(path.ptr, F_OK) != 0 || str_eq(file_read(arena, path.ptr, text.len), text))
+      return path;
+  }
+}
+
 // The zero Str for standard output.
-static Str output_path(Cli *cli, const Chosen *chosen) {
-  Str file = cli_text(cli, "output"), folder = cli_text(cli, "out-dir"),
-      name = chosen->kernel->name;
+static Str output_path(Cli *cli, const Chosen *chosen, Str text) {
+  Str file = cli_text(cli, "output"), folder = cli_text(cli, "out-dir");
   if (!folder.len)
     return str_eq(file, S("-")) ? (Str){0} : file;
-  Str stem = str_head(str_take_while(&name, char_is_word), MAX_STEM_BYTES);
-  if (!file.len)
-    file = arena_printf(&cli->arena, "repro_%.*s_%u.py", STR_ARG(stem), chosen->id);
-  return path_join(&cli->arena, folder, file);
+  return file.len ? path_join(&cli->arena, folder, file)
+                  : free_path(&cli->arena, folder, chosen, text);
 }
 
 static bool is_input(const Cli *cli, Str path) {
-  struct stat output, input;
-  if (stat(path.ptr, &output) != 0 || !S_ISREG(output.st_mode))
-    return false;
   VEC_EACH (TraceFile *const, trace, &cli->models.items[0]->traces)
-    if (stat((*trace)->path, &input) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
+    if (path_is_same_file(path.ptr, (*trace)->path))
       return true;
   return false;
 }
@@ -128,7 +133,7 @@ static int run(Cli *cli) {
   VEC_EACH (const Str, problem, &script.problems)
     warn(&cli->warnings, "the script is incomplete: %s", problem->ptr);
 
-  Str path = output_path(cli, &chosen);
+  Str path = output_path(cli, &chosen, script.text);
   if (path.len && is_input(cli, path))
     return cli_fail(cli, "will not replace %s, which is the trace", path.ptr);
   if (path.len &&
@@ -149,10 +154,9 @@ const Command command_reproduce = {
     .usage = "PATH --kernel K [--launch-id N] [-o FILE.py]",
     .summary = "write a standalone Python script for one launch",
     .description =
-        "Writes the kernel, the @triton.jit helpers that it calls, its options, and tensors of "
-        "the\n"
-        "recorded shapes, strides and alignment. The script holds the trace's kernel source, so\n"
-        "read it before you run it. `irlens launches PATH --kernel K --list` shows the ids.\n",
+        "Writes the kernel, the @triton.jit helpers that it calls, its options, and tensors of\n"
+        "the recorded shapes, strides and alignment. The script holds the trace's kernel source,\n"
+        "so read it before you run it. `irlens launches PATH --kernel K --list` shows the ids.\n",
     .examples =
         "irlens reproduce logs/ --kernel matmul -o repro.py\n"
         "irlens reproduce logs/ --kernel matmul --launch-id 12 --source-root src > repro.py\n",
@@ -163,7 +167,8 @@ const Command command_reproduce = {
              "which launch (default: the first that is not the autotuner's)"},
             {"line", NULL, "N", "the launch on this line of the trace, counted from 0"},
             {"output", "o", "FILE", "where to write it (default: standard output)"},
-            {"out-dir", NULL, "DIR", "write DIR/repro_KERNEL_ID.py"},
+            {"out-dir", NULL, "DIR",
+             "write DIR/repro_KERNEL_ID.py, or ..._2.py beside a different one"},
             {0},
         },
     .run = run,

@@ -97,10 +97,9 @@ static void present(Cli *cli, const char *folder, const CaptureOptions *options,
   // From here on, this is `irlens FOLDER` and `irlens report FOLDER`.
   cli->operands.count = 0;
   VEC_PUSH(arena, &cli->operands, folder);
-  Model *model = model_new();
-  VEC_PUSH(arena, &cli->models, model);
-  model_load(model, &folder, 1);
-  warnings_merge(&cli->warnings, &model->warnings);
+  const Model *model = cli_read(cli, &folder, 1);
+  if (!model)
+    return;
   warn_of_silent_channels(cli, model, &options->channels);
   if (options->target.len)
     say_nothing_ran(cli, options->target);
@@ -108,6 +107,8 @@ static void present(Cli *cli, const char *folder, const CaptureOptions *options,
     return;
   cli_note(cli, "irlens: the capture is in %s\n", folder);
   print_summary(cli, model, cli_quoted_operands(cli));
+  term_flush(&cli->out);
+  ticker_start(&cli->ticker);
   Page page;
   if (cli_page(cli, model, &page))
     cli_write_report(cli, &page, path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr);

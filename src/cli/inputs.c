@@ -22,6 +22,7 @@ static const char what_irlens_reads[] =
 Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
   Model *model = model_new();
   VEC_PUSH(&cli->arena, &cli->models, model);
+  model->ignored_folder = cli->own_output;
   model->python.disabled = cli_flag(cli, "no-source");
   StrVec roots = cli_list(cli, "source-root");
   VEC_EACH (Str, root, &roots)
@@ -31,11 +32,15 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
     }
 
   model->progress = &cli->ticker.progress;
-  progress_begin(model->progress, 0);
+  cli->ticker.is_reading = true;
   ticker_start(&cli->ticker);
   model_load(model, paths, count);
+  cli->ticker.is_reading = false;
   warnings_merge(&cli->warnings, &model->warnings);
-  return model;
+  if (!model->spool.failed)
+    return model;
+  cli_fail(cli, "the input could not be read to its end");
+  return NULL;
 }
 
 Model *cli_load(Cli *cli, const char *const *paths, size_t count) {

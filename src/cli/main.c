@@ -1,6 +1,7 @@
 #include "cli/help.h"
 #include "io/file.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_word(const char *argument, const char *word) {
@@ -40,6 +41,9 @@ int main(int argc, char **argv) {
       .program = command ? command->program : "irlens",
       .out = term_open(STDOUT_FILENO),
   };
-  cli.out.ticker = &cli.ticker;
+  // Output that goes to a pipe may reach the terminal too.
+  struct stat out;
+  if (fstat(STDOUT_FILENO, &out) != 0 || !S_ISREG(out.st_mode))
+    cli.out.ticker = &cli.ticker;
   return cli_finish(&cli, run(&cli, argc - 1, argv + 1));
 }

@@ -26,18 +26,25 @@ static bool wait_for(Ticker *ticker, long milliseconds) {
 }
 
 // The cursor goes back to the start of the line, so that Ctrl-C leaves the prompt over it.
+static void show(const Ticker *ticker, double seconds) {
+  const Progress *progress = &ticker->progress;
+  uint64_t done = progress->done, total = progress->total;
+  if (ticker->is_reading)
+    dprintf(STDERR_FILENO, "\x1b[KReading: %" PRIu64 " MB (%.0f s)\r",
+            progress->bytes_read / 1000000, seconds);
+  else if (done < total)
+    dprintf(STDERR_FILENO, "\x1b[KAnalysing: %" PRIu64 " of %" PRIu64 " (%.0f s)\r", done, total,
+            seconds);
+  else
+    dprintf(STDERR_FILENO, "\x1b[KAnalysing (%.0f s)\r", seconds);
+}
+
 static void *tick(void *context) {
   Ticker *ticker = context;
-  const Progress *progress = &ticker->progress;
-  bool shown = false;
-  for (; wait_for(ticker, shown ? TICK_MS : FIRST_TICK_MS); shown = true) {
-    if (progress->total)
-      dprintf(STDERR_FILENO, "\x1b[KAnalysing: %" PRIu64 " of %" PRIu64 "\r", progress->done,
-              progress->total);
-    else
-      dprintf(STDERR_FILENO, "\x1b[KReading: %" PRIu64 " MB\r", progress->bytes_read / 1000000);
-  }
-  if (shown)
+  long ticks = 0;
+  for (; wait_for(ticker, ticks ? TICK_MS : FIRST_TICK_MS); ticks++)
+    show(ticker, (double)(FIRST_TICK_MS + ticks * TICK_MS) / 1000);
+  if (ticks)
     dprintf(STDERR_FILENO, "\x1b[K");
   return NULL;
 }

@@ -8,6 +8,7 @@
 // The zero Ticker is stopped.
 typedef struct {
   Progress progress;
+  _Atomic bool is_reading; // it shows `bytes_read`
   pthread_t thread;
   pthread_mutex_t lock;
   pthread_cond_t wake;

@@ -49,17 +49,29 @@ Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnin
   return spool_append(spool, bytes, path, warnings) ? blob : (Blob){0};
 }
 
-Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings) {
+static Blob place_stream(Spool *spool, Stream *stream, BlobForm form, uint64_t limit,
+                         Progress *progress, Warnings *warnings) {
   const char *path = stream_name(stream);
   if (stream_is_plain_file(stream))
     return (Blob){.path = path, .length = stream_file_size(stream), .form = form};
   Blob blob = {.path = path, .spool = spool, .offset = spool->size, .form = form};
   char *chunk = xmalloc(COPY_SIZE);
-  for (size_t count; !spool->failed && (count = stream_read(stream, chunk, COPY_SIZE));)
+  for (size_t count;
+       !spool->failed && blob.length <= limit && (count = stream_read(stream, chunk, COPY_SIZE));
+       blob.length += count) {
     spool_append(spool, (Str){chunk, count}, path, warnings);
+    progress_read(progress, count);
+  }
   free(chunk);
-  blob.length = spool->size - blob.offset;
   return spool->failed ? (Blob){0} : blob;
+}
+
+Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings) {
+  return place_stream(spool, stream, form, BLOB_MAX_BYTES, NULL, warnings);
+}
+
+Blob blob_of_log(Spool *spool, Stream *stream, Progress *progress, Warnings *warnings) {
+  return place_stream(spool, stream, BLOB_TEXT, UINT64_MAX, progress, warnings);
 }
 
 void spool_free(Spool *spool) {
@@ -123,6 +135,18 @@ Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings) {
   Str text = json_unescape_padded(arena, (Str){bytes, length + 2});
   if (!text.ptr)
     warn(warnings, "%s: a string holds a bad escape", blob_position(arena, blob).ptr);
+  return text;
+}
+
+Str blob_load_path(Arena *arena, const char *path, Warnings *warnings) {
+  Stream *stream = stream_open(path, warnings);
+  if (!stream)
+    return (Str){0};
+  Spool spool = {0};
+  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, warnings);
+  Str text = blob_load(arena, &blob, warnings);
+  spool_free(&spool);
+  stream_close(stream);
   return text;
 }
 

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/progress.h"
 #include "io/stream.h"
 
 // The zero Spool is empty. One thread writes it; any number may read it afterwards.
@@ -36,12 +37,16 @@ enum { BLOB_MAX_BYTES = 1 << 30 };
 // Each returns the zero Blob, with a warning, if the spool cannot be written.
 // `path` must outlive the blob.
 Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnings *warnings);
-// All of a stream that has not been read from.
+// A stream that has not been read from. It stops once there is more than blob_load would take.
 Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings);
+// The same for text of any length. `progress` may be NULL.
+Blob blob_of_log(Spool *spool, Stream *stream, Progress *progress, Warnings *warnings);
 void spool_free(Spool *spool);
 
 // Returns the zero Str, with a warning, if it cannot be read. JSON_PADDING bytes follow the text.
 Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings);
+// The same for all the text at `path`, as stream_open takes it.
+Str blob_load_path(Arena *arena, const char *path, Warnings *warnings);
 // Raw bytes, for a blob that is too large to load. False, with a warning, if they are not there.
 bool blob_read(const Blob *blob, uint64_t offset, char *out, size_t count, Warnings *warnings);
 // For messages: "kernel.ttir", or "trace.ndjson:12".

@@ -1,12 +1,15 @@
 #include "io/file.h"
 
+#include "io/signals.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 Str path_base(Str path) {
@@ -40,6 +43,27 @@ Str path_join(Arena *arena, Str folder, Str name) {
                       STR_ARG(name));
 }
 
+Str path_temporary(Arena *arena, Str folder) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return path_join(arena, folder,
+                   arena_printf(arena, "irlens-%ld-%ld.tmp", (long)getpid(), now.tv_nsec));
+}
+
+bool path_is_same_file(const char *path, const char *other) {
+  struct stat a, b;
+  return other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool folder_make(Arena *arena, Str path) {
+  for (size_t end = 1; end <= path.len; end++)
+    if ((end == path.len || path.ptr[end] == '/') &&
+        mkdir(arena_str(arena, str_head(path, end)).ptr, 0777) != 0 && errno != EEXIST)
+      return false;
+  return true;
+}
+
 static int compare_names(const void *a, const void *b) {
   return str_compare(*(const Str *)a, *(const Str *)b);
 }
@@ -71,6 +95,17 @@ Str file_read(Arena *arena, const char *path, size_t limit) {
   return text;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status, (void)kind, (void)place;
+  return remove(path);
+}
+
+bool file_remove_tree(const char *path) {
+  enum { OPEN_FOLDERS = 16 };
+  return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0 ||
+         errno == ENOENT;
+}
+
 bool file_write_all(int fd, Str bytes) {
   while (bytes.len) {
     ssize_t written = write(fd, bytes.ptr, bytes.len);
@@ -96,25 +131,26 @@ static bool write_and_close(int fd, const Str *parts, size_t count) {
 
 bool file_replace(const char *path, const Str *parts, size_t count) {
   struct stat status;
-  if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+  bool exists = stat(path, &status) == 0;
+  if (exists && !S_ISREG(status.st_mode))
     return write_and_close(open(path, O_WRONLY | O_CLOEXEC), parts, count);
 
-  // Ctrl-C waits until the temporary file is either in place or gone.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
+  sigset_t before;
+  signals_hold(&before);
   Arena scratch = {0};
   char *linked = realpath(path, NULL);
   const char *target = linked ? linked : path;
-  const char *temporary = arena_printf(&scratch, "%s.%ld.tmp", target, (long)getpid()).ptr;
+  const char *temporary = path_temporary(&scratch, path_folder(str_of(target))).ptr;
   int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (exists && fd >= 0)
+    fchmod(fd, status.st_mode & 0777);
   bool done = write_and_close(fd, parts, count) && rename(temporary, target) == 0;
   int error = errno;
   if (!done && fd >= 0)
     unlink(temporary);
   free(linked);
   arena_free(&scratch);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  signals_release(&before);
   errno = error;
   return done;
 }

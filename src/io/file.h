@@ -11,14 +11,22 @@ Str path_extension(Str path);
 Str path_folder(Str path);
 // Ends in NUL. An absolute `name`, or an empty `folder`, gives `name` alone.
 Str path_join(Arena *arena, Str folder, Str name);
+// A name in `folder` that nothing has, even after a run with this process id was killed there.
+Str path_temporary(Arena *arena, Str folder);
+// Whether both are one regular file. `other` may be NULL.
+bool path_is_same_file(const char *path, const char *other);
 
+// Makes a folder and those above it. False, with errno set, on failure.
+bool folder_make(Arena *arena, Str path);
 // The names in a folder, sorted, without "." and "..". False, with errno set, on failure.
 bool folder_list(Arena *arena, const char *path, StrVec *names);
 
 // The zero Str unless `path` is a regular file of at most `limit` bytes that can be read.
 Str file_read(Arena *arena, const char *path, size_t limit);
+// A file, or a folder and all in it; links are not followed. True also if there was none.
+bool file_remove_tree(const char *path);
 // False, with errno set, on failure.
 bool file_write_all(int fd, Str bytes);
 // Writes `parts` in order, so that `path` holds either all of them or what it held before.
-// A device or a pipe is written in place. False, with errno set, on failure.
+// It keeps its mode. A device or a pipe is written in place. False, with errno set, on failure.
 bool file_replace(const char *path, const Str *parts, size_t count);

@@ -42,6 +42,7 @@ bool lines_next(LineReader *reader, Line *line) {
   if (newline == STR_NONE && !searched && !too_long)
     return false;
   size_t length = searched + (newline == STR_NONE ? 0 : newline);
+  too_long |= length > LINE_MAX_BYTES;
   *line = (Line){str_head(unread(reader), too_long ? 0 : length), reader->dropped + reader->start,
                  ++reader->count};
   reader->start += length + (newline != STR_NONE);

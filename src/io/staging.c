@@ -3,96 +3,59 @@
 #include "io/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-static const int held_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+// A folder that exists is filled from within, because it may be a mount point, its parent may be
+// read-only, and its owner and mode should stay.
+bool staging_open(Arena *arena, Staging *staging, Str target) {
+  while (target.len > 1 && str_ends(target, S("/")))
+    target.len--;
+  staging->target = arena_str(arena, target);
+  struct stat status;
+  staging->is_inside = stat(staging->target.ptr, &status) == 0;
+  Str folder = staging->is_inside ? target : path_folder(target);
+  staging->path = path_temporary(arena, folder);
+  signals_hold(&staging->before);
+  if (folder_make(arena, folder) && mkdir(staging->path.ptr, 0777) == 0)
+    return true;
+  signals_release(&staging->before);
+  return false;
+}
 
-bool folder_make(Arena *arena, Str path) {
-  for (size_t end = 1; end <= path.len; end++)
-    if ((end == path.len || path.ptr[end] == '/') &&
-        mkdir(arena_str(arena, str_head(path, end)).ptr, 0777) != 0 && errno != EEXIST)
+static bool move_entries(Arena *arena, Str from, Str to, Str staying) {
+  StrVec names = {0};
+  if (!folder_list(arena, from.ptr, &names))
+    return false;
+  VEC_EACH (const Str, name, &names)
+    if (!str_eq(*name, staying) &&
+        rename(path_join(arena, from, *name).ptr, path_join(arena, to, *name).ptr) != 0)
       return false;
   return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-  (void)status, (void)kind, (void)place;
-  remove(path);
-  return 0;
-}
-
-static void remove_tree(const char *path) {
-  enum { OPEN_FOLDERS = 16 };
-  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
-}
-
-// An ignored signal would still count as pending while it is blocked.
-static void hold_signals(sigset_t *before) {
-  sigset_t held;
-  sigemptyset(&held);
-  for (size_t i = 0; i < COUNT_OF(held_signals); i++) {
-    struct sigaction action;
-    if (sigaction(held_signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-      sigaddset(&held, held_signals[i]);
-  }
-  pthread_sigmask(SIG_BLOCK, &held, before);
-}
-
-bool staging_open(Arena *arena, Staging *staging, Str target) {
-  while (target.len > 1 && str_ends(target, S("/")))
-    target.len--;
-  char *resolved = realpath(arena_str(arena, target).ptr, NULL);
-  staging->target = arena_str(arena, resolved ? str_of(resolved) : target);
-  free(resolved);
-  staging->path = arena_printf(arena, "%s.%ld.tmp", staging->target.ptr, (long)getpid());
-  hold_signals(&staging->before);
-  if (folder_make(arena, path_folder(staging->target)) && mkdir(staging->path.ptr, 0777) == 0)
-    return true;
-  int error = errno;
-  pthread_sigmask(SIG_SETMASK, &staging->before, NULL);
-  errno = error;
-  return false;
-}
-
-// Some file systems, NFS among them, cannot swap two names in one step.
-static bool swap_in_steps(const Staging *staging) {
+// What is replaced only moves aside, which is quick, and goes with the staging folder.
+bool staging_commit(Staging *staging, bool replaces) {
+  if (!staging->is_inside)
+    return rename(staging->path.ptr, staging->target.ptr) == 0;
   Arena scratch = {0};
-  const char *aside = arena_printf(&scratch, "%s.old", staging->path.ptr).ptr;
-  bool moved = rename(staging->target.ptr, aside) == 0;
-  bool done = moved && rename(staging->path.ptr, staging->target.ptr) == 0;
-  int error = errno;
-  if (moved)
-    rename(aside, done ? staging->path.ptr : staging->target.ptr);
+  Str aside = path_temporary(&scratch, staging->path);
+  bool done =
+      !replaces || (mkdir(aside.ptr, 0777) == 0 &&
+                    move_entries(&scratch, staging->target, aside, path_base(staging->path)));
+  done = done && move_entries(&scratch, staging->path, staging->target, path_base(aside));
+  if (!done) {
+    int error = errno;
+    move_entries(&scratch, aside, staging->target, (Str){0});
+    errno = error;
+  }
   arena_free(&scratch);
-  errno = error;
   return done;
 }
 
-bool staging_commit(Staging *staging, bool replaces) {
-  if (rename(staging->path.ptr, staging->target.ptr) == 0)
-    return true;
-  if (!replaces || (errno != ENOTEMPTY && errno != EEXIST))
-    return false;
-  return renameat2(AT_FDCWD, staging->path.ptr, AT_FDCWD, staging->target.ptr, RENAME_EXCHANGE) ==
-             0 ||
-         swap_in_steps(staging);
-}
-
 void staging_close(Staging *staging) {
-  remove_tree(staging->path.ptr);
-  pthread_sigmask(SIG_SETMASK, &staging->before, NULL);
-}
-
-bool staging_is_interrupted(void) {
-  sigset_t pending;
-  sigpending(&pending);
-  for (size_t i = 0; i < COUNT_OF(held_signals); i++)
-    if (sigismember(&pending, held_signals[i]))
-      return true;
-  return false;
+  int error = errno;
+  file_remove_tree(staging->path.ptr);
+  errno = error;
+  signals_release(&staging->before);
 }

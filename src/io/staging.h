@@ -1,26 +1,22 @@
 // Fills a folder out of sight, so that it appears whole or not at all.
 //
-// While one is open, the signals that would end the program wait. Long work asks
-// staging_is_interrupted, and they take effect once the staged files are gone.
+// Meanwhile the signals that would end the program wait. Long work asks signals_are_waiting,
+// and they take effect once the staged files are gone.
 #pragma once
 
 #include "base/arena.h"
-
-#include <signal.h>
+#include "io/signals.h"
 
 typedef struct {
   Str target;
-  Str path; // write here
+  Str path;       // write here
+  bool is_inside; // the target was there already
   sigset_t before;
 } Staging;
 
 // Makes the folders above `target`. These two return false, with errno set, on failure.
 bool staging_open(Arena *arena, Staging *staging, Str target);
-// Puts the folder in place. Unless `replaces`, the target must be absent or an empty folder.
+// Puts the files in place, over any of the same name. With `replaces`, all else in the target goes.
 bool staging_commit(Staging *staging, bool replaces);
-// Removes what is left at `path`, and lets the signals through.
+// Removes what is left at `path`, and lets the signals through. It leaves errno as it is.
 void staging_close(Staging *staging);
-bool staging_is_interrupted(void);
-
-// Makes a folder and those above it. False, with errno set, on failure.
-bool folder_make(Arena *arena, Str path);

@@ -1,8 +1,8 @@
 #include "model/capture_log.h"
 
 #include "io/file.h"
-#include "io/lines.h"
 #include "model/log/dump_header.h"
+#include "model/log/log_lines.h"
 
 #include <sys/stat.h>
 
@@ -24,16 +24,19 @@ LogEnd capture_log_end(Arena *arena, Str folder, Warnings *warnings) {
   Str path = path_join(arena, folder, S("passes.log"));
   struct stat status;
   bool exists = lstat(path.ptr, &status) == 0 && S_ISREG(status.st_mode);
-  LineReader reader = {.stream = exists ? stream_open(path.ptr, warnings) : NULL,
-                       .warnings = warnings};
+  Stream *stream = exists ? stream_open(path.ptr, warnings) : NULL;
   LogEnd end = {0};
-  if (!reader.stream)
+  if (!stream)
     return end;
+  Spool spool = {0};
+  Blob log = blob_of_log(&spool, stream, NULL, warnings);
+  stream_close(stream);
+  LogLines lines = {.blob = &log, .warnings = warnings};
   Buf words = {0};
   bool in_dump = false;
-  for (Line line; lines_next(&reader, &line);) {
+  for (const LogLine *line; (line = log_lines_next(&lines));) {
     DumpHeader header;
-    if (dump_header_is_possible(line.text) && dump_header_parse(line.text, &header)) {
+    if (dump_header_is_possible(line->text) && dump_header_parse(line->text, &header)) {
       in_dump = true;
       words.len = 0;
       // The passes around one that fails then fail too.
@@ -42,13 +45,13 @@ LogEnd capture_log_end(Arena *arena, Str folder, Warnings *warnings) {
         end.failed = header.kind == DUMP_FAILED;
       }
     } else if (in_dump) {
-      in_dump = line.text.len > 0;
+      in_dump = line->text.len > 0;
     } else {
-      keep_end(&words, line.text);
+      keep_end(&words, line->text);
     }
   }
   end.last_words = str_trim(buf_finish(&words, arena));
-  lines_free(&reader);
-  stream_close(reader.stream);
+  log_lines_free(&lines);
+  spool_free(&spool);
   return end;
 }

@@ -60,7 +60,7 @@ static Content sniff_stream(Loader *loader, Stream *stream, bool named) {
 
 static void load_file(Loader *loader, const char *path, bool named) {
   Model *model = loader->model;
-  if (!progress_read(model->progress, SHORT_HEAD))
+  if (model->spool.failed || !progress_read(model->progress, SHORT_HEAD))
     return;
   Stream *stream = stream_open(path, &model->warnings);
   if (!stream)
@@ -72,7 +72,7 @@ static void load_file(Loader *loader, const char *path, bool named) {
   if (content.kind == CONTENT_TRACE) {
     trace_load(model, stream);
   } else if (content.kind == CONTENT_LOG) {
-    Blob log = blob_of_stream(&model->spool, stream, BLOB_TEXT, &model->warnings);
+    Blob log = blob_of_log(&model->spool, stream, model->progress, &model->warnings);
     if (log.path)
       VEC_PUSH(&model->arena, &model->logs, log);
   } else if (content.kind != CONTENT_UNKNOWN && content.kind != CONTENT_UNSUPPORTED) {

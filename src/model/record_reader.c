@@ -79,7 +79,7 @@ static Str gather_spread_record(RecordReader *reader, LineReader *lines) {
 
 void reader_run(RecordReader *reader) {
   LineReader lines = {.stream = reader->stream, .warnings = reader->warnings};
-  while (lines_next(&lines, &reader->line) &&
+  while (!reader->stops && lines_next(&lines, &reader->line) &&
          progress_read(reader->progress, reader->line.text.len)) {
     arena_reset(&reader->scratch);
     Str text = str_trim(reader->line.text);

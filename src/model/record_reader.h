@@ -17,6 +17,7 @@ typedef struct {
   Arena scratch; // emptied after each line
   Line line;
   bool in_place; // the record lies in `line`, so it has an offset in the stream
+  bool stops;    // `visit` sets it to leave the rest unread
   uint64_t warned;
 } RecordReader;
 

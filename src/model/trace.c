@@ -74,6 +74,7 @@ static void spool_record(Trace *trace, Kept *kept) {
   }
   blob_spool(&model->spool, trace->file->path, str_between(at, str_end(kept->json->raw)),
              BLOB_BYTES, &model->warnings);
+  trace->reader.stops = model->spool.failed;
   kept->place.offset = start & RECORD_MAX_OFFSET;
   kept->place.length = (uint32_t)(model->spool.size - start);
 }

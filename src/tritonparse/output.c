@@ -1,7 +1,7 @@
 #include "tritonparse/output.h"
 
 #include "io/file.h"
-#include "io/staging.h"
+#include "io/signals.h"
 #include "tritonparse/emit.h"
 
 #include <errno.h>
@@ -78,7 +78,7 @@ static void deliver(Output *output, Part *part, Arena *scratch) {
   pthread_mutex_lock(&output->lock);
   part->is_done = true;
   output->waiting_bytes += part->packed.packed.len;
-  if (staging_is_interrupted())
+  if (signals_are_waiting())
     output->error = EINTR;
   while (!output->error && output->written < output->parts.count &&
          output->parts.items[output->written].is_done) {
