@@ -2,6 +2,7 @@
 #include "analysis/intel/block_io.h"
 #include "base/pool.h"
 #include "cli/cli.h"
+#include "cli/explain_options.h"
 #include "cli/print/explain_print.h"
 #include "query/explain_json.h"
 
@@ -9,7 +10,6 @@
 
 // Kernels are explained this many at a time, so that memory does not follow their number.
 enum { BATCH_SIZE = 64 };
-enum { MAX_WARPS = 1024 };
 
 typedef struct {
   Str text, trace;
@@ -134,25 +134,12 @@ static void read_channels(Run *run) {
 // False after printing an error.
 static bool read_options(Run *run) {
   Cli *cli = run->cli;
-  Str target = cli_text(cli, "target"), version = cli_text(cli, "triton-version");
-  ExplainOptions *options = &run->options;
-  options->target = target_parse(&cli->arena, target);
-  options->version = version_parse(version);
   run->display.only_narrow = cli_flag(cli, "narrow");
   read_channels(run);
-  if (!cli_number(cli, "num-warps", 1, MAX_WARPS, &options->num_warps) ||
-      !cli_line(cli, "line", &run->display.line))
+  if (!cli_explain_options(cli, &run->options) || !cli_line(cli, "line", &run->display.line))
     return false;
   run->display.verbose = run->display.line.line || cli_flag(cli, "verbose");
-  if (options->num_warps.value & (options->num_warps.value - 1))
-    cli_usage_error(cli, "--num-warps takes a power of two");
-  else if (target.ptr && !options->target.vendor)
-    cli_usage_error(cli, "'%s' is no target; try sm90, gfx942 or xpu", target.ptr);
-  else if (version.ptr && options->version < TRITON_3_1)
-    cli_usage_error(cli, "--triton-version takes a release from 3.1 on, such as 3.6");
-  else
-    return true;
-  return false;
+  return true;
 }
 
 static bool has_mlir(const Model *model, U32Vec kernels) {
@@ -219,9 +206,7 @@ const Command command_explain = {
     .shared = TAKES_ALL,
     .options =
         (const Option[]){
-            {"target", NULL, "T", "the GPU, such as sm90, gfx942 or xpu (default: the kernel's)"},
-            {"num-warps", NULL, "N", "warps in a program (default: the kernel's, else 4)"},
-            {"triton-version", NULL, "V", "whose rules apply, such as 3.4 (default: the kernel's)"},
+            EXPLAIN_OPTIONS,
             {"line", NULL, "FILE:N", "only the accesses of this Python line, in full"},
             {"narrow", NULL, NULL, "only the narrow accesses"},
             {"verbose", "v", NULL, "also the axis facts, and the values that lead to each cause"},

@@ -1,13 +1,15 @@
 #include "cli/print/findings_print.h"
 
+#include "cli/explain_options.h"
 #include "query/findings_json.h"
 
 static int run(Cli *cli) {
-  const Model *model = cli_load_operands(cli);
+  ExplainOptions options = {0};
+  const Model *model = cli_explain_options(cli, &options) ? cli_load_operands(cli) : NULL;
   U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
   if (!kernels.count)
     return STATUS_UNUSABLE;
-  Ranking ranking = cli_rank_findings(cli, model, kernels);
+  Ranking ranking = cli_rank_findings(cli, model, kernels, options);
   if (!ranking.judged)
     return cli_fail(
         cli, "findings need a kernel's TTIR, TTGIR or register count, and these files hold none");
@@ -34,5 +36,6 @@ const Command command_findings = {
     .examples = "irlens findings ~/.triton/cache\n"
                 "irlens findings ~/.triton/cache --kernel matmul --json\n",
     .shared = TAKES_ALL,
+    .options = (const Option[]){EXPLAIN_OPTIONS, {0}},
     .run = run,
 };

@@ -1,9 +1,6 @@
-#include "cli/layout_input.h"
+#include "cli/layout_question.h"
 #include "cli/print/layout_print.h"
 #include "io/file.h"
-#include "ir/mlir_lexer.h"
-#include "layout/describe.h"
-#include "layout/svg.h"
 #include "layout/text.h"
 #include "query/layout_json.h"
 
@@ -27,97 +24,6 @@ static const char *first_given(const Cli *cli, const char *const *options, size_
   return NULL;
 }
 
-static bool is_coordinate_separator(char c) {
-  return c && strchr(" ,:x()[]", c);
-}
-
-static bool read_element(Cli *cli, const Layout *layout, Figure *element) {
-  Str text = cli_text(cli, "element"), rest = text;
-  if (!text.ptr)
-    return true;
-  uint64_t found = 0;
-  unsigned axis = 0;
-  int64_t coordinate;
-  for (str_take_while(&rest, is_coordinate_separator);
-       axis < layout->rank && str_take_i64(&rest, &coordinate) &&
-       (uint64_t)coordinate < layout_extent(layout, axis);
-       str_take_while(&rest, is_coordinate_separator))
-    found |= layout_element(layout, axis++, (uint64_t)coordinate);
-  *element = figure_of((int64_t)found);
-  Str last = layout_element_text(&cli->arena, layout, bits_below(layout_element_bits(layout)));
-  return (axis == layout->rank && !rest.len) ||
-         !cli_usage_error(cli, "--element is one coordinate for each axis, up to %s, not '%s'",
-                          last.ptr, text.ptr);
-}
-
-static bool read_thread(Cli *cli, const Layout *layout, Question *question) {
-  Figure block = {0};
-  int64_t last = (int64_t)layout_thread(layout, UINT64_MAX);
-  bool is_valid =
-      cli_number(cli, "thread", 0, last, &question->thread) &&
-      cli_number(cli, "block", 0, (int64_t)layout_size(layout, INPUT_BLOCK) - 1, &block);
-  question->block = (uint64_t)block.value;
-  return is_valid;
-}
-
-static bool has_same_shape(const Layout *a, const Layout *b) {
-  return a->rank == b->rank && !memcmp(a->axis_bits, b->axis_bits, a->rank * sizeof *a->axis_bits);
-}
-
-static bool has_same_threads(const Layout *a, const Layout *b) {
-  return a->input_bits[INPUT_LANE] == b->input_bits[INPUT_LANE] &&
-         a->input_bits[INPUT_WARP] == b->input_bits[INPUT_WARP] &&
-         a->input_bits[INPUT_BLOCK] == b->input_bits[INPUT_BLOCK];
-}
-
-// Reads what depends on the layouts. False after printing an error.
-static bool suit_question(const LayoutInput *input, Question *question) {
-  Cli *cli = input->cli;
-  bool has_threads = false;
-  VEC_EACH (const NamedLayout, subject, &input->subjects) {
-    const Layout *layout = &subject->layout;
-    if (!read_element(cli, layout, &question->element))
-      return false;
-    if (layout->storage != IN_REGISTERS)
-      continue;
-    has_threads = true;
-    if (!read_thread(cli, layout, question))
-      return false;
-    if (question->shared && !has_same_shape(layout, &question->shared->layout))
-      return !cli_usage_error(cli, "give -t the type of the registers, not of the buffer");
-    if (question->to && !has_same_threads(layout, &question->to->layout))
-      warn(&cli->warnings, "the layouts have different numbers of lanes, warps or CTAs, so no "
-                           "kernel converts between them");
-  }
-  if (input->has_question && !input->subjects.count)
-    return !cli_usage_error(cli, "there is no layout to ask about: give -l ATTR or -i FILE");
-  const char *option = first_given(cli, (const char *const[]){"shared", "to", "thread"}, 3);
-  if (option && !has_threads)
-    return !cli_usage_error(
-        cli, "--%s needs a distributed layout, such as #ttg.blocked, in -l or -i", option);
-  return question->element_bits || (!question->shared && !question->to) ||
-         !cli_usage_error(cli, "cannot tell how wide %.*s is", STR_ARG(input->tensor.element));
-}
-
-static int read_question(LayoutInput *input, Question *question) {
-  Cli *cli = input->cli;
-  Str name = cli_text(cli, "target");
-  Target target = target_parse(&cli->arena, name);
-  if (name.ptr && target.vendor == VENDOR_UNKNOWN)
-    return cli_usage_error(cli, "--target is such as sm90, gfx942 or xpu, not '%s'", name.ptr);
-  *question = (Question){
-      .element_bits = banks_element_bits(mlir_element_bits(input->tensor.element)),
-      .banks = target_banks(target),
-      .rules = convert_rules_of(input->version),
-      .has_target = name.ptr != NULL,
-      .is_store = cli_flag(cli, "store"),
-  };
-  if (!layout_input_option(input, "shared", IN_SHARED_MEMORY, &question->shared) ||
-      !layout_input_option(input, "to", IN_REGISTERS, &question->to))
-    return STATUS_FOUND;
-  return suit_question(input, question) ? STATUS_OK : STATUS_UNUSABLE;
-}
-
 static int write_file(Cli *cli, const char *path, Str text) {
   if (!strcmp(path, "-")) {
     term_add_part(&cli->out, text);
@@ -128,63 +34,11 @@ static int write_file(Cli *cli, const char *path, Str text) {
   return STATUS_OK;
 }
 
-static SvgPanel panel_of(const LayoutInput *input, const Question *question,
-                         const NamedLayout *named, Paint paint) {
-  Arena *arena = &input->cli->arena;
-  Str name = named->name.len ? named->name : str_of(layout_attr_family(named->attr));
-  return (SvgPanel){
-      .title = arena_printf(arena, "%.*s on %.*s", STR_ARG(name),
-                            STR_ARG(str_before(mlir_bracketed(input->tensor_text), ','))),
-      .caption = layout_describe(arena, &named->layout),
-      .layout = &named->layout,
-      .paint = paint,
-      .element_bits = MAX(question->element_bits, 8),
-      .banks = question->banks.banks,
-  };
-}
-
-static void draw(Buf *svg, const LayoutInput *input, const Answer *answer, Paint paint) {
-  Arena *arena = &input->cli->arena;
-  const Question *question = answer->question;
-  SvgPanel panels[3] = {panel_of(input, question, answer->subject, paint)};
-  unsigned count = 1;
-  if (answer->banks) {
-    SvgPanel *shared = &panels[count++];
-    *shared = panel_of(input, question, question->shared, PAINT_BANK);
-    shared->wave = &answer->banks->plain;
-    shared->caption = arena_printf(arena, "%s. The outlined wave has %s.", shared->caption.ptr,
-                                   conflicts_text(arena, shared->wave->ways).ptr);
-  }
-  if (answer->conversion) {
-    SvgPanel *to = &panels[count++];
-    *to = panel_of(input, question, question->to, paint);
-    to->caption = arena_printf(arena, "%s. Conversion: %s.", to->caption.ptr,
-                               conversion_class_name(answer->conversion->kind));
-  }
-  layout_svg(svg, panels, count);
-}
-
 static int write_svg(const LayoutInput *input, const Answer *answers) {
-  Cli *cli = input->cli;
-  Str name = cli_text(cli, "color-by");
-  Paint paint = 0;
-  while (name.ptr && paint < PAINT_COUNT && !str_eq(name, str_of(paint_name(paint))))
-    paint++;
-  if (paint == PAINT_COUNT)
-    return cli_usage_error(cli, "--color-by is warp, lane, register or bank, not '%s'", name.ptr);
-  if (input->subjects.count != 1)
-    return cli_usage_error(cli, "--svg draws one layout: give -l, or one name in -alias-names");
-  const Layout *layout = &answers->subject->layout;
-  if (paint == PAINT_BANK && layout->storage != IN_SHARED_MEMORY && !answers->banks)
-    return cli_usage_error(cli, "--color-by bank needs a shared layout, in -l or --shared");
-  if (layout_element_bits(layout) > SVG_MAX_ELEMENT_BITS) {
-    cli_note(cli, "%s is too large to draw: the limit is %" PRIu64 " elements",
-             input->tensor_text.ptr, bit_at(SVG_MAX_ELEMENT_BITS));
-    return STATUS_FOUND;
-  }
   Buf svg = {0};
-  draw(&svg, input, answers, paint);
-  int status = write_file(cli, cli_text(cli, "svg").ptr, buf_str(&svg));
+  int status = layout_draw(&svg, input, answers);
+  if (status == STATUS_OK)
+    status = write_file(input->cli, cli_text(input->cli, "svg").ptr, buf_str(&svg));
   buf_free(&svg);
   return status;
 }
@@ -249,7 +103,7 @@ static int answer_all(Cli *cli) {
     if (cli_flag(cli, modifiers[i].option) && !cli_flag(cli, modifiers[i].of))
       return cli_usage_error(cli, "--%s goes with --%s", modifiers[i].option, modifiers[i].of);
   Question question;
-  int status = layout_input_read(&input) ? read_question(&input, &question) : STATUS_FOUND;
+  int status = layout_input_read(&input) ? layout_question_read(&input, &question) : STATUS_FOUND;
   if (status != STATUS_OK)
     return status;
   if (!cli->json && !input.has_question)

@@ -1,39 +1,17 @@
 #include "cli/layout_input.h"
 
+#include "cli/print/caret.h"
 #include "ir/mlir_lexer.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// How much of a long line an error shows on each side of its caret.
-enum { CONTEXT_BYTES = 100 };
-
 #define fail(cli, ...) (cli_note(cli, __VA_ARGS__), false)
 
 static bool is_within(Str part, Str whole) {
   uintptr_t at = (uintptr_t)part.ptr, start = (uintptr_t)whole.ptr;
   return part.ptr && whole.ptr && at >= start && at <= start + whole.len;
-}
-
-static void print_caret(Cli *cli, const char *origin, Str whole, Str at, Str message) {
-  Str before = str_between(whole.ptr, at.ptr);
-  Str line_head = str_drop(before, str_find_last_char(before, '\n') + 1);
-  Str lead = str_drop(line_head, MAX(line_head.len, CONTEXT_BYTES) - CONTEXT_BYTES);
-  Str tail = str_head(str_before(str_drop(whole, before.len), '\n'), CONTEXT_BYTES);
-  Buf caret = {0};
-  for (Str rest = lead; rest.len;) {
-    Str piece = str_before(rest, '\t');
-    buf_repeat(&caret, ' ', term_width(piece));
-    buf_repeat(&caret, '\t', piece.len < rest.len);
-    rest = str_drop(rest, piece.len + 1);
-  }
-  buf_add_char(&caret, '^');
-  buf_repeat(&caret, '~', MAX(MIN(at.len, tail.len), 1) - 1);
-  cli_note(cli, "%s:%zu:%zu: error: %.*s\n%.*s%.*s\n%.*s", origin, str_count_char(before, '\n') + 1,
-           line_head.len + 1, STR_ARG(message), STR_ARG(lead), STR_ARG(tail),
-           STR_ARG(buf_str(&caret)));
-  buf_free(&caret);
 }
 
 // The fault is in `text`, which `option` gave, in the file, or else in the tensor's shape.

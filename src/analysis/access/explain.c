@@ -243,7 +243,7 @@ Explanation *explain_kernel(KernelView *view, const ExplainOptions *options) {
   e.written = subject->ttir.module ? &e.ttir : &e.ttgir;
   list_accesses(&e);
   if (explanation->accesses.count && !subject->is_hypothetical)
-    e.isa = isa_widths_read(view);
+    e.isa = isa_widths_read(view, options->profile);
   buffer_ops_explain(explanation);
   block_io_explain(explanation);
   VEC_EACH (ExplainedAccess, access, &explanation->accesses)

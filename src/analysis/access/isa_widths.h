@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/access/access.h"
+#include "analysis/profile.h"
 #include "model/view.h"
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
   Map scalars;
 } IsaWidths;
 
-IsaWidths isa_widths_read(KernelView *view);
+// Counts the assembly itself if `profile` is NULL.
+IsaWidths isa_widths_read(KernelView *view, const Profile *profile);
 // NULL if no instruction has the access's source.
 const U32Vec *isa_widths_of(Arena *arena, const IsaWidths *isa, const Access *access);
 // Whether AMD's scalar unit loads this access. It also loads the kernel's arguments, under any

@@ -4,6 +4,7 @@
 #include "analysis/access/access.h"
 #include "analysis/access/naming.h"
 #include "analysis/axis/axis.h"
+#include "analysis/profile.h"
 #include "analysis/values.h"
 
 // The zero options take everything from the kernel.
@@ -12,6 +13,7 @@ typedef struct {
   Figure num_warps;
   TritonVersion version;
   DebugTrace *trace;
+  const Profile *profile; // of this kernel, if the caller has it, to spare counting it again
 } ExplainOptions;
 
 // One stage, analysed. All is zero where the kernel lacks it.

@@ -1,11 +1,7 @@
 #include "analysis/amd/buffer_causes.h"
 
+#include "analysis/amd/bounds.h"
 #include "analysis/launches/observed.h"
-
-// The search for unbounded inputs looks at this many values, and advice names this many.
-enum { MAX_SEARCHED = 256, MAX_INPUTS = 6 };
-// A value that is known to lie from 0 to here is not what makes an offset overflow.
-enum { HARMLESS_LIMIT = 1 << 12 };
 
 typedef struct {
   BufferChecker *checker;
@@ -16,18 +12,18 @@ typedef struct {
   PointerOrigin origin;
   bool checks_size; // from Triton 3.6; before, only the sign is checked
   CauseVec causes;
-} Adviser;
+} BufferAdviser;
 
-static const char *name_of(const Adviser *a, ValueId value) {
+static const char *name_of(const BufferAdviser *a, ValueId value) {
   return arena_str(a->arena, name_value(a->checker->stage->namer, value)).ptr;
 }
 
-static const char *base_name(const Adviser *a) {
+static const char *base_name(const BufferAdviser *a) {
   return a->origin.parameter == NO_INDEX ? "base" : name_of(a, a->origin.parameter);
 }
 
 // The pointer is good until the next cause is added.
-static Cause *add_cause(Adviser *a, const char *name, ValueId value, Str why) {
+static Cause *add_cause(BufferAdviser *a, const char *name, ValueId value, Str why) {
   Cause cause = {.name = name, .why = why};
   if (value != NO_INDEX) {
     cause.value = name_value(a->checker->stage->namer, value);
@@ -37,20 +33,20 @@ static Cause *add_cause(Adviser *a, const char *name, ValueId value, Str why) {
   return VEC_LAST(&a->causes);
 }
 
-static void offer(const Adviser *a, Cause *cause, Str fix) {
+static void offer(const BufferAdviser *a, Cause *cause, Str fix) {
   cause->fix = cause->fix.len
                    ? arena_printf(a->arena, "%.*s; or %.*s", STR_ARG(cause->fix), STR_ARG(fix))
                    : fix;
 }
 
-static void offer_small_tensor(const Adviser *a, Cause *cause) {
+static void offer_small_tensor(const BufferAdviser *a, Cause *cause) {
   const PointerOrigin *origin = &a->origin;
   if (origin->is_traceable && !origin->is_small && !origin->is_merged &&
       (a->checker->rules.trusts_pointer_range || a->check.address == ADDRESS_HAS_WIDE_OFFSETS))
     offer(a, cause, arena_printf(a->arena, "pass a tensor under 2 GiB as `%s`", base_name(a)));
 }
 
-static void explain_form(Adviser *a) {
+static void explain_form(BufferAdviser *a) {
   ValueId pointer = a->access->pointer;
   OpId op = mlir_defining_op(a->module, pointer);
   OpKind kind = value_made_by(a->module, pointer);
@@ -90,7 +86,7 @@ static void explain_form(Adviser *a) {
 }
 
 // Offers to move the uniform part of the offsets into the base, if the rest would then fit.
-static void offer_scalar_base(const Adviser *a, Cause *cause, const char *then) {
+static void offer_scalar_base(const BufferAdviser *a, Cause *cause, const char *then) {
   if (!a->checks_size || a->check.is_rewritten)
     return;
   OffsetParts parts = buffer_knowledge(a->checker, false, 0)->parts[a->check.offsets];
@@ -104,7 +100,7 @@ static void offer_scalar_base(const Adviser *a, Cause *cause, const char *then) 
                      base_name(a), then));
 }
 
-static void explain_width(Adviser *a) {
+static void explain_width(BufferAdviser *a) {
   ValueId offsets = a->check.offsets;
   unsigned bits = mlir_element_bits(mlir_value_type(a->module, offsets).element);
   Str why = bits == 32 ? S("offsets that are added in several steps are summed in 64 bits")
@@ -121,97 +117,15 @@ static void explain_width(Adviser *a) {
   offer_small_tensor(a, cause);
 }
 
-typedef struct {
-  ValueId inputs[MAX_INPUTS];
-  uint32_t count;
-  ValueId opaque; // an unbounded value that no assumption can reach, or NO_INDEX
-  bool is_complete;
-} Culprits;
-
-static void enqueue(ValueId *queue, uint32_t *count, ValueId value) {
-  for (uint32_t i = 0; i < *count; i++)
-    if (queue[i] == value)
-      return;
-  if (value != NO_INDEX && *count < MAX_SEARCHED)
-    queue[(*count)++] = value;
+static OffsetQuery query_of(const BufferAdviser *a) {
+  return (OffsetQuery){a->checker, a->module, a->access, a->check, a->checks_size};
 }
 
-static bool lacks_bound(const Adviser *a, Interval interval) {
-  return !interval_has_floor(interval) || (a->checks_size && !interval_has_ceiling(interval));
-}
-
-// Whether a loop carries the value, or it is a tensor that is not computed from integers.
-static bool is_opaque(const Adviser *a, const Interval *intervals, ValueId value) {
-  OpId op = mlir_defining_op(a->module, value);
-  if (value_is_loop_carried(a->module, value))
-    return true;
-  if (op == NO_INDEX || ranges_is_input(a->checker->problem, value))
-    return false;
-  ValueId first = mlir_operand(a->module, op, 0);
-  return first != NO_INDEX && !intervals[first].bits;
-}
-
-static Culprits find_culprits(const Adviser *a, const Interval *intervals) {
-  Culprits found = {.opaque = NO_INDEX, .is_complete = true};
-  ValueId queue[MAX_SEARCHED];
-  uint32_t count = 0;
-  enqueue(queue, &count, a->check.offsets);
-  for (uint32_t next = 0; next < count; next++) {
-    ValueId value = queue[next];
-    Interval interval = intervals[value];
-    OpId op = a->module->values.items[value].op;
-    OpRole role = mlir_role(a->module, op);
-    if (interval.bits <= 1 ||
-        (interval_is_nonnegative(interval) && interval.as_signed.high < HARMLESS_LIMIT))
-      continue;
-    if (ranges_is_input(a->checker->problem, value)) {
-      if (lacks_bound(a, interval) && (found.is_complete &= found.count < MAX_INPUTS))
-        found.inputs[found.count++] = value;
-    } else if (role == ROLE_NONE || role == ROLE_LOOP || role == ROLE_CONVERT_LAYOUT) {
-      uint32_t operands = role == ROLE_LOOP ? 3 : a->module->ops.items[op].operands.count;
-      for (uint32_t i = 0; i < operands; i++)
-        enqueue(queue, &count, mlir_operand(a->module, op, i));
-      VEC_EACH (const uint32_t, from, &a->checker->inflows[value])
-        enqueue(queue, &count, *from);
-    }
-    if (found.opaque == NO_INDEX && lacks_bound(a, interval) && is_opaque(a, intervals, value))
-      found.opaque = value;
-  }
-  found.is_complete &= count < MAX_SEARCHED;
-  return found;
-}
-
-static bool passes_if(const Adviser *a, bool positive, unsigned limit_bits) {
-  const Knowledge *k = buffer_knowledge(a->checker, positive, limit_bits);
-  if (a->checks_size)
-    return !a->check.is_rewritten &&
-           buffer_offsets_fit(k->intervals[a->check.offsets], a->access->element_bits);
-  return a->check.is_rewritten ? k->origins[a->access->pointer].negative == NO_INDEX
-                               : k->parts[a->check.offsets].whole.nonnegative;
-}
-
-// The loosest bounds on all inputs under which the check passes; none if there are no such.
-static Supposition loosest_bounds(const Adviser *a) {
-  for (int positive = 0; positive <= 1; positive++) {
-    unsigned low = a->checks_size ? 1 : SUPPOSED_LIMIT_BITS - 1, high = SUPPOSED_LIMIT_BITS - 1;
-    if (!passes_if(a, positive, low))
-      continue;
-    while (low < high) {
-      unsigned middle = (low + high + 1) / 2;
-      if (passes_if(a, positive, middle))
-        low = middle;
-      else
-        high = middle - 1;
-    }
-    return (Supposition){positive, (int64_t)1 << low};
-  }
-  return (Supposition){0};
-}
-
-static void offer_assumptions(const Adviser *a, Cause *cause, const Culprits *culprits,
+static void offer_assumptions(const BufferAdviser *a, Cause *cause, const Unbounded *culprits,
                               const Interval *intervals) {
+  OffsetQuery query = query_of(a);
   Supposition bounds =
-      culprits->count && culprits->is_complete ? loosest_bounds(a) : (Supposition){0};
+      culprits->count && culprits->is_complete ? bounds_loosest(&query) : (Supposition){0};
   if (!bounds.limit)
     return;
   Buf text = {0};
@@ -230,7 +144,7 @@ static void offer_assumptions(const Adviser *a, Cause *cause, const Culprits *cu
   buf_free(&text);
 }
 
-static Str list_inputs(const Adviser *a, const Culprits *culprits) {
+static Str list_inputs(const BufferAdviser *a, const Unbounded *culprits) {
   Buf text = {0};
   for (uint32_t i = 0; i < culprits->count; i++)
     buf_printf(&text, "%s`%s`",
@@ -241,7 +155,8 @@ static Str list_inputs(const Adviser *a, const Culprits *culprits) {
   return buf_finish(&text, a->arena);
 }
 
-static Str unbounded_reason(const Adviser *a, const Culprits *culprits, bool is_beyond_help) {
+static Str unbounded_reason(const BufferAdviser *a, const Unbounded *culprits,
+                            bool is_beyond_help) {
   if (is_beyond_help && value_is_loop_carried(a->module, culprits->opaque))
     return arena_printf(a->arena, "`%s` changes in a loop that may run more than 1024 times",
                         name_of(a, culprits->opaque));
@@ -254,8 +169,9 @@ static Str unbounded_reason(const Adviser *a, const Culprits *culprits, bool is_
                       a->checks_size ? "reach beyond that" : "be negative");
 }
 
-static void explain_unbounded(Adviser *a, const Interval *intervals) {
-  Culprits culprits = find_culprits(a, intervals);
+static void explain_unbounded(BufferAdviser *a, const Interval *intervals) {
+  OffsetQuery query = query_of(a);
+  Unbounded culprits = bounds_lacking(&query, intervals);
   Cause fixes = {0};
   offer_scalar_base(a, &fixes, "");
   offer_assumptions(a, &fixes, &culprits, intervals);
@@ -285,7 +201,7 @@ static void explain_unbounded(Adviser *a, const Interval *intervals) {
   cause->promise = fixes.promise;
 }
 
-static void explain_negative(Adviser *a, Interval range) {
+static void explain_negative(BufferAdviser *a, Interval range) {
   Cause *cause = add_cause(
       a, "negative_offset", a->check.offsets,
       arena_printf(a->arena, "the offsets `%s` may be as low as %lld; a mask does not count",
@@ -300,7 +216,7 @@ static bool dips_below_zero(Interval range) {
   return range.bits && range.as_signed.low < 0 && range.as_signed.low > -(WideInt)INT32_MAX / 2;
 }
 
-static void explain_range(Adviser *a) {
+static void explain_range(BufferAdviser *a) {
   const Interval *intervals = buffer_knowledge(a->checker, false, 0)->intervals;
   Interval range = a->check.range;
   if (!a->checks_size || !dips_below_zero(range)) {
@@ -316,13 +232,13 @@ static void explain_range(Adviser *a) {
 }
 
 CauseVec buffer_causes(BufferChecker *checker, const Access *access, BufferCheck check) {
-  Adviser a = {checker,
-               checker->stage->module,
-               checker->subject->arena,
-               access,
-               check,
-               .origin.parameter = NO_INDEX,
-               .checks_size = checker->rules.version >= TRITON_3_6};
+  BufferAdviser a = {checker,
+                     checker->stage->module,
+                     checker->subject->arena,
+                     access,
+                     check,
+                     .origin.parameter = NO_INDEX,
+                     .checks_size = checker->rules.version >= TRITON_3_6};
   if (access->pointer != NO_INDEX)
     a.origin = checker->origins[access->pointer];
   if (check.f32_with_dot)

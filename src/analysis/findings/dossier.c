@@ -28,10 +28,12 @@ Dossier dossier_gather(KernelView *view, const ExplainOptions *options) {
   Dossier dossier = {.view = view,
                      .arena = view_arena(view),
                      .kernel = view_kernel(view),
-                     .explanation = explain_kernel(view, options),
                      .profile = profile_of(view),
                      .loops = loops_of(view),
                      .layouts = kernel_layouts(view)};
+  ExplainOptions counted = *options;
+  counted.profile = dossier.profile;
+  dossier.explanation = explain_kernel(view, &counted);
   dossier.moves = moves_of(dossier.layouts);
   dossier.spills = spills_of(view, dossier.profile);
   return dossier;

@@ -187,9 +187,12 @@ Findings findings_of(const Dossier *dossier, bool proposes_layouts) {
   enum { MAX_LAYOUT_SEARCHES = 8 };
   Collector c = {dossier, dossier->arena, proposes_layouts ? MAX_LAYOUT_SEARCHES : 0};
   collect_accesses(&c);
-  collect_shared_memory(&c);
-  collect_spills(&c);
-  collect_loops(&c);
+  // The later stages are those of another compilation than the one that is asked about.
+  if (!dossier->explanation->subject.is_hypothetical) {
+    collect_shared_memory(&c);
+    collect_spills(&c);
+    collect_loops(&c);
+  }
   Findings kept = {0};
   VEC_EACH (Finding, finding, &c.findings) {
     if (!finding_is_noticeable(finding))

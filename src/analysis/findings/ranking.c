@@ -38,13 +38,14 @@ static Finding copy_finding(Arena *arena, const Finding *from) {
 typedef struct {
   const PassLog *log;
   bool proposes_layouts;
+  ExplainOptions options;
   U32Vec kernels;
   Ranking *each;
 } Job;
 
 static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, const Job *job,
                            Warnings *warnings) {
-  Dossier dossier = dossier_gather(view, &(ExplainOptions){0});
+  Dossier dossier = dossier_gather(view, &job->options);
   const Subject *subject = &dossier.explanation->subject;
   Ranking ranking = {.judged = subject_has_ir(subject) || dossier.spills.known};
   ranking.without_ir = ranking.judged && !subject_has_ir(subject);
@@ -69,14 +70,15 @@ static void visit(void *context, KernelView *view, const Task *task) {
       rank_kernel(task->results, view, job->kernels.items[task->index], job, task->warnings);
 }
 
-static Ranking *rank_each(KernelSet set, const PassLog *log, bool proposes_layouts) {
-  Job job = {log, proposes_layouts, set.kernels, ARENA_NEW(set.arena, Ranking, set.kernels.count)};
+static Ranking *rank_each(KernelSet set, Job job) {
+  job.kernels = set.kernels;
+  job.each = ARENA_NEW(set.arena, Ranking, set.kernels.count);
   kernels_each(set, visit, &job);
   return job.each;
 }
 
 // Few variants are left after merging, and only those are worth the search.
-static void propose_layouts(KernelSet set, Ranking *all) {
+static void propose_layouts(KernelSet set, ExplainOptions options, Ranking *all) {
   uint32_t *slots = ARENA_NEW(set.arena, uint32_t, set.model->kernels.count); // from 1
   set.kernels = (U32Vec){0};
   VEC_EACH (const RankedFinding, ranked, &all->findings)
@@ -84,7 +86,7 @@ static void propose_layouts(KernelSet set, Ranking *all) {
       VEC_PUSH(set.arena, &set.kernels, ranked->kernel);
       slots[ranked->kernel] = set.kernels.count;
     }
-  const Ranking *each = rank_each(set, NULL, true);
+  const Ranking *each = rank_each(set, (Job){NULL, true, options});
   VEC_EACH (RankedFinding, ranked, &all->findings) {
     const Ranking *again = slots[ranked->kernel] ? &each[slots[ranked->kernel] - 1] : NULL;
     if (again && ranked->rank < again->findings.count)
@@ -120,8 +122,8 @@ static int by_impact(const void *a, const void *b) {
                          : str_compare(left->finding.title, right->finding.title);
 }
 
-Ranking findings_rank(KernelSet set, const PassLog *log) {
-  Ranking *each = rank_each(set, log, false);
+Ranking findings_rank(KernelSet set, const PassLog *log, ExplainOptions options) {
+  Ranking *each = rank_each(set, (Job){log, false, options});
   Ranking all = {0};
   Map by_key = {0};
   for (uint32_t i = 0; i < set.kernels.count; i++) {
@@ -145,7 +147,7 @@ Ranking findings_rank(KernelSet set, const PassLog *log) {
         *listed = *ranked;
     }
   }
-  propose_layouts(set, &all);
+  propose_layouts(set, options, &all);
   VEC_SORT(&all.findings, by_impact);
   return all;
 }

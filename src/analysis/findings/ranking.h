@@ -21,7 +21,7 @@ typedef struct {
 } Ranking;
 
 // In the set's arena. `log` is the model's, or NULL.
-Ranking findings_rank(KernelSet set, const PassLog *log);
+Ranking findings_rank(KernelSet set, const PassLog *log, ExplainOptions options);
 // The same for one kernel, in the view's arena.
 Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
                           Warnings *warnings);

@@ -42,6 +42,14 @@ void block_log_value(const BlockCheck *check, const char *label, ValueId value);
 // Refuses a base that is not known to be a multiple of 4 bytes.
 void block_refuse_base(BlockCheck *check, ValueId base);
 
+// multiples.c: whether a pitch, a row length or an offset is a multiple, as this backend tells it.
+bool block_proves_multiple(const BlockCheck *check, ValueId value, int64_t divisor);
+// A descriptor promises 16-byte alignment, so the newest rules trust what they know nothing of.
+bool block_trusts_multiple(const BlockCheck *check, ValueId value, int64_t divisor);
+// Adds the cause `name`, in which `what` is the word for the value.
+void block_refuse_size(BlockCheck *check, const char *name, const char *what, ValueId value,
+                       int64_t divisor);
+
 // surface.c: block pointers and tensor descriptors.
 void block_check_surface(BlockCheck *check);
 // tile.c: tensors of pointers.

@@ -3,8 +3,8 @@
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 
-// Bounds on the walks from an access to the ops that describe its memory, and through a size.
-enum { MAX_WALKED = 128, MAX_MAKERS = 8, MAX_PROOF_STEPS = 128 };
+// Bounds on the walks from an access to the ops that describe its memory.
+enum { MAX_WALKED = 128, MAX_MAKERS = 8 };
 // The hardware wants rows to start at multiples of the first, and widths in the second.
 enum { PITCH_BITS = 128, WIDTH_BITS = 32 };
 
@@ -78,39 +78,6 @@ static bool makers_agree(const BlockCheck *c, const Surface *s) {
   return true;
 }
 
-// The compiler proves this from the form of the expression, not from axis facts, so that
-// tl.multiple_of does not count.
-static bool is_multiple(const BlockCheck *c, ValueId value, int64_t divisor, int *steps) {
-  if (divisor == 1 && c->version > TRITON_3_6)
-    return true;
-  if (value == NO_INDEX || --*steps < 0)
-    return false;
-  const MlirModule *module = c->module;
-  Figure known = value_is_parameter(module, value)
-                     ? mlir_attr_int(mlir_argument_attr(module, value, S("tt.divisibility")))
-                     : literal_integer(module, value);
-  if (known.known)
-    return known.value % divisor == 0;
-  OpId op = module->values.items[value].op;
-  ValueId first = mlir_operand(module, op, 0), second = mlir_operand(module, op, 1);
-  if (value_is_induction(module, value))
-    return c->version > TRITON_3_7 && mlir_enclosing(module, op, ROLE_LOOP) == NO_INDEX &&
-           is_multiple(c, first, divisor, steps) &&
-           is_multiple(c, mlir_operand(module, op, 2), divisor, steps);
-  OpKind kind = kind_of(module, op);
-  if (kind == OP_EXTSI || (kind == OP_TRUNCI && c->version > TRITON_3_7))
-    return is_multiple(c, first, divisor, steps);
-  if (c->version < TRITON_3_4 || (kind != OP_MULI && kind != OP_ADDI))
-    return false;
-  bool first_is = is_multiple(c, first, divisor, steps);
-  return first_is == (kind == OP_MULI) ? first_is : is_multiple(c, second, divisor, steps);
-}
-
-static bool provably_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
-  int steps = MAX_PROOF_STEPS;
-  return is_multiple(c, value, divisor, &steps);
-}
-
 // The compiler takes a value that a loop carries for the one that it starts as.
 static ValueId initial_value(const BlockCheck *c, ValueId value) {
   for (unsigned hops = 0; hops < MLIR_MAX_NESTING && value_is_loop_carried(c->module, value);
@@ -123,37 +90,8 @@ static ValueId initial_value(const BlockCheck *c, ValueId value) {
 }
 
 static bool is_one(const BlockCheck *c, ValueId value) {
-  Figure constant =
-      literal_integer(c->module, value == NO_INDEX ? value : value_unwrapped(c->module, value));
+  Figure constant = literal_integer(c->module, value_unwrapped(c->module, value));
   return constant.known && constant.value == 1;
-}
-
-static void refuse_size(BlockCheck *c, const char *name, const char *what, ValueId value,
-                        int64_t divisor) {
-  const char *text = block_name(c, value);
-  ValueId inner = value == NO_INDEX ? value : value_unwrapped(c->module, value);
-  Figure constant = literal_integer(c->module, inner);
-  long long n = divisor;
-  Cause *cause = block_refuse(c, name, value, "the %s `%s` is not %sa multiple of %lld elements",
-                              what, text, constant.known ? "" : "known to be ", n);
-  if (constant.known)
-    cause->fix = arena_printf(c->arena, "pad it to a multiple of %lld", n);
-  else if (inner != NO_INDEX && value_is_parameter(c->module, inner))
-    cause->fix = arena_printf(c->arena, "pass a `%s` that is a multiple of 16", text);
-  else if (c->version >= TRITON_3_4) {
-    cause->fix = arena_printf(c->arena,
-                              "write it as `(%s) // %lld * %lld`; `tl.multiple_of` does not "
-                              "count here",
-                              text, n, n);
-    cause->promise = arena_printf(c->arena, "`%s` is always a multiple of %lld", text, n);
-  }
-}
-
-// A descriptor promises 16-byte alignment, so the newest rules trust what they know nothing of.
-static bool is_trusted_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
-  Figure constant = literal_integer(c->module, value);
-  int64_t known = axis_fact(c->checker->stage->facts, value, DIVISIBILITY, 0);
-  return constant.known ? constant.value % divisor == 0 : known == 1 || known % divisor == 0;
 }
 
 static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
@@ -166,10 +104,10 @@ static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
   if (c->version >= TRITON_3_4 && !trusts)
     divisor = MAX(divisor, 4);
   block_log_value(c, "Pitch: ", pitch);
-  if (!(trusts ? is_trusted_multiple : provably_multiple)(c, pitch, divisor))
-    refuse_size(c, "pitch", "pitch", pitch, divisor);
+  if (!(trusts ? block_trusts_multiple : block_proves_multiple)(c, pitch, divisor))
+    block_refuse_size(c, "pitch", "pitch", pitch, divisor);
   if (c->version >= TRITON_3_4 &&
-      (trusts ? !is_trusted_multiple(c, base, 4) : axis_fact(facts, base, DIVISIBILITY, 0) % 4))
+      (trusts ? !block_trusts_multiple(c, base, 4) : axis_fact(facts, base, DIVISIBILITY, 0) % 4))
     block_refuse_base(c, base);
 }
 
@@ -178,7 +116,7 @@ static bool offset_stays_aligned(const BlockCheck *c, ValueId offset, int64_t di
   VEC_EACH (const uint32_t, user, &c->checker->users[offset]) {
     ValueId other = mlir_operand(c->module, *user, mlir_operand(c->module, *user, 0) == offset);
     if (kind_of(c->module, *user) != OP_MAKE_TENSOR_PTR &&
-        (kind_of(c->module, *user) != OP_ADDI || !provably_multiple(c, other, divisor)))
+        (kind_of(c->module, *user) != OP_ADDI || !block_proves_multiple(c, other, divisor)))
       return false;
   }
   return true;
@@ -189,8 +127,8 @@ static void check_width_and_offset(BlockCheck *c, const Surface *s) {
   int64_t divisor = MAX(WIDTH_BITS / s->element_bits, checks_index ? 2 : 1);
   ValueId width = initial_value(c, listed(c, s, s->makers[0], LIST_SHAPE, s->fast_dim));
   block_log_value(c, "baseWidth: ", width);
-  if (!provably_multiple(c, width, divisor))
-    refuse_size(c, "row_length", "row length", width, divisor);
+  if (!block_proves_multiple(c, width, divisor))
+    block_refuse_size(c, "row_length", "row length", width, divisor);
   if (s->is_descriptor && !checks_index)
     return;
   ValueId offset =
@@ -198,10 +136,10 @@ static void check_width_and_offset(BlockCheck *c, const Surface *s) {
                                     : listed(c, s, s->makers[0], LIST_OFFSETS, s->fast_dim));
   block_log_value(c, "offset: ", offset);
   bool is_watched =
-      !checks_index && offset != NO_INDEX && value_is_parameter(c->module, offset) &&
+      !checks_index && value_is_parameter(c->module, offset) &&
       c->module->ops.items[s->makers[0]].block == c->module->ops.items[c->access->op].block;
-  if (!provably_multiple(c, offset, divisor))
-    refuse_size(c, "offset_alignment", "offset", offset, divisor);
+  if (!block_proves_multiple(c, offset, divisor))
+    block_refuse_size(c, "offset_alignment", "offset", offset, divisor);
   else if (is_watched && !offset_stays_aligned(c, offset, divisor))
     block_refuse(
         c, "offset_alignment", offset,
@@ -290,7 +228,7 @@ static void refuse_strides(BlockCheck *c, const Surface *s) {
                                   : "no stride is the constant 1");
   if (s->fast_dim < s->rank)
     cause->fix = arena_printf(c->arena, "list dimension %u last", s->fast_dim);
-  else if (stride != NO_INDEX && value_is_parameter(c->module, value_unwrapped(c->module, stride)))
+  else if (value_is_parameter(c->module, value_unwrapped(c->module, stride)))
     cause->fix =
         arena_printf(c->arena, "pass 1 for `%s`, by making dimension %u of the tensor contiguous",
                      block_name(c, stride), dim);

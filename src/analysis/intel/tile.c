@@ -76,12 +76,11 @@ static void check_rows(BlockCheck *c) {
 // operand goes to `*other`.
 static OpId operand_op(const MlirModule *module, ValueId value, OpKind parent, OpKind kind,
                        ValueId *other) {
-  OpId op = value == NO_INDEX ? NO_INDEX : mlir_defining_op(module, value_unwrapped(module, value));
+  OpId op = mlir_defining_op(module, value_unwrapped(module, value));
   for (uint32_t side = 0; op != NO_INDEX && module->ops.items[op].kind == parent && side < 2;
        side++) {
     ValueId operand = mlir_operand(module, op, side);
-    OpId inner =
-        operand == NO_INDEX ? NO_INDEX : mlir_defining_op(module, value_unwrapped(module, operand));
+    OpId inner = mlir_defining_op(module, value_unwrapped(module, operand));
     *other = mlir_operand(module, op, !side);
     if (inner != NO_INDEX && module->ops.items[inner].kind == kind)
       return inner;

@@ -6,11 +6,11 @@
 
 enum { INDENT = 2, MAX_PLACES_SHOWN = 4 };
 
-Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels) {
+Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels, ExplainOptions options) {
   const PassLog *log = model->logs.count && kernels.count
                            ? pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings)
                            : NULL;
-  return findings_rank(cli_kernel_set(cli, model, kernels), log);
+  return findings_rank(cli_kernel_set(cli, model, kernels), log, options);
 }
 
 static Str place_name(Arena *arena, const FindingPlace *place) {

@@ -4,6 +4,7 @@
 #include "analysis/layouts/question.h"
 #include "analysis/layouts/survey.h"
 #include "cli/cli.h"
+#include "cli/layout_input.h"
 
 // layout_print.c
 
@@ -19,3 +20,6 @@ void print_layout_survey(Term *out, const LayoutSurvey *survey);
 
 // layout_kernels.c: `irlens layout PATH...`. Returns the exit status.
 int print_kernel_layouts(Cli *cli);
+
+// layout_drawing.c. Returns an exit status, which is STATUS_OK unless it has printed an error.
+int layout_draw(Buf *svg, const LayoutInput *input, const Answer *answers);

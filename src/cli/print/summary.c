@@ -45,7 +45,7 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
   if (!kernels.count && !model->logs.count)
     return STATUS_UNUSABLE;
   KernelSet set = cli_kernel_set(cli, model, kernels);
-  Ranking ranking = cli_rank_findings(cli, model, kernels);
+  Ranking ranking = cli_rank_findings(cli, model, kernels, (ExplainOptions){0});
   if (cli->json) {
     JsonWriter json = cli_json_begin(cli);
     json_kernels(&json, set, kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);

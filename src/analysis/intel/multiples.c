@@ -1,0 +1,66 @@
+#include "analysis/intel/block_check.h"
+#include "analysis/literal.h"
+#include "ir/mlir_attr.h"
+
+// Bounds the walk through one size.
+enum { MAX_PROOF_STEPS = 128 };
+
+// The compiler proves this from the form of the expression, not from axis facts, so that
+// tl.multiple_of does not count.
+static bool is_multiple(const BlockCheck *c, ValueId value, int64_t divisor, int *steps) {
+  if (divisor == 1 && c->version > TRITON_3_6)
+    return true;
+  if (value == NO_INDEX || --*steps < 0)
+    return false;
+  const MlirModule *module = c->module;
+  Figure known = value_is_parameter(module, value)
+                     ? mlir_attr_int(mlir_argument_attr(module, value, S("tt.divisibility")))
+                     : literal_integer(module, value);
+  if (known.known)
+    return known.value % divisor == 0;
+  OpId op = module->values.items[value].op;
+  ValueId first = mlir_operand(module, op, 0), second = mlir_operand(module, op, 1);
+  if (value_is_induction(module, value))
+    return c->version > TRITON_3_7 && mlir_enclosing(module, op, ROLE_LOOP) == NO_INDEX &&
+           is_multiple(c, first, divisor, steps) &&
+           is_multiple(c, mlir_operand(module, op, 2), divisor, steps);
+  OpKind kind = module->ops.items[op].kind;
+  if (kind == OP_EXTSI || (kind == OP_TRUNCI && c->version > TRITON_3_7))
+    return is_multiple(c, first, divisor, steps);
+  if (c->version < TRITON_3_4 || (kind != OP_MULI && kind != OP_ADDI))
+    return false;
+  bool first_is = is_multiple(c, first, divisor, steps);
+  return first_is == (kind == OP_MULI) ? first_is : is_multiple(c, second, divisor, steps);
+}
+
+bool block_proves_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
+  int steps = MAX_PROOF_STEPS;
+  return is_multiple(c, value, divisor, &steps);
+}
+
+bool block_trusts_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
+  Figure constant = literal_integer(c->module, value);
+  int64_t known = axis_fact(c->checker->stage->facts, value, DIVISIBILITY, 0);
+  return constant.known ? constant.value % divisor == 0 : known == 1 || known % divisor == 0;
+}
+
+void block_refuse_size(BlockCheck *c, const char *name, const char *what, ValueId value,
+                       int64_t divisor) {
+  const char *text = block_name(c, value);
+  ValueId inner = value_unwrapped(c->module, value);
+  Figure constant = literal_integer(c->module, inner);
+  long long n = divisor;
+  Cause *cause = block_refuse(c, name, value, "the %s `%s` is not %sa multiple of %lld elements",
+                              what, text, constant.known ? "" : "known to be ", n);
+  if (constant.known)
+    cause->fix = arena_printf(c->arena, "pad it to a multiple of %lld", n);
+  else if (value_is_parameter(c->module, inner))
+    cause->fix = arena_printf(c->arena, "pass a `%s` that is a multiple of 16", text);
+  else if (c->version >= TRITON_3_4) {
+    cause->fix = arena_printf(c->arena,
+                              "write it as `(%s) // %lld * %lld`; `tl.multiple_of` does not "
+                              "count here",
+                              text, n, n);
+    cause->promise = arena_printf(c->arena, "`%s` is always a multiple of %lld", text, n);
+  }
+}

@@ -1,0 +1,20 @@
+#include "cli/explain_options.h"
+
+enum { MAX_WARPS = 1024 };
+
+bool cli_explain_options(Cli *cli, ExplainOptions *options) {
+  Str target = cli_text(cli, "target"), version = cli_text(cli, "triton-version");
+  options->target = target_parse(&cli->arena, target);
+  options->version = version_parse(version);
+  if (!cli_number(cli, "num-warps", 1, MAX_WARPS, &options->num_warps))
+    return false;
+  if (options->num_warps.value & (options->num_warps.value - 1))
+    cli_usage_error(cli, "--num-warps takes a power of two");
+  else if (target.ptr && !options->target.vendor)
+    cli_usage_error(cli, "'%s' is no target; try sm90, gfx942 or xpu", target.ptr);
+  else if (version.ptr && options->version < TRITON_3_1)
+    cli_usage_error(cli, "--triton-version takes a release from 3.1 on, such as 3.6");
+  else
+    return true;
+  return false;
+}

@@ -1,0 +1,16 @@
+// The options that say how a kernel is compiled, for `explain`, `findings` and `check`.
+#pragma once
+
+#include "analysis/access/subject.h"
+#include "cli/cli.h"
+
+// Rows of a command's table.
+// clang-format off
+#define EXPLAIN_OPTIONS \
+  {"target", NULL, "T", "the GPU, such as sm90, gfx942 or xpu (default: the kernel's)"}, \
+  {"num-warps", NULL, "N", "warps in a program (default: the kernel's, else 4)"}, \
+  {"triton-version", NULL, "V", "whose rules apply, such as 3.4 (default: the kernel's)"}
+// clang-format on
+
+// False after printing an error.
+bool cli_explain_options(Cli *cli, ExplainOptions *options);
