@@ -53,7 +53,7 @@ def test_the_terminal_gives_line_cause_fix_and_width(irlens, cases):
         "    v = tl.load(x + i, mask=i < n)",
         "  why  the mask compares against `n`, which is not known to be a multiple of 4"
         "  kernels.py:52",
-        "  fix  pass a `n` that is a multiple of 16, or mask only the last block  ->  128 bits",
+        "  fix  pass a multiple of 16 for `n`, or mask only the last block  ->  128 bits",
         "",
         "kernels.py:55  store, 32 of 128 bits",
         "    tl.store(y + i, v, mask=i < n)",
@@ -353,7 +353,7 @@ def launched(fixtures, tmp_path_factory):
     ("kernel", "fix"),
     [
         ("even", "start the kernel with `n = n // 8 * 8`, since a launch notes only"),
-        ("odd", "pass a `n` that is a multiple of 16"),
+        ("odd", "pass a multiple of 16 for `n`"),
         ("unspecialised", "`n = n // 8 * 8`, since the launch did not specialise on it"),
     ],
 )

@@ -140,6 +140,15 @@ static int dispatch(Cli *cli) {
 }
 
 static int run(Cli *cli) {
+  static const char *const outputs[] = {"output", "svg"};
+  for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+    const char *file = cli_text(cli, outputs[i]).ptr;
+    bool is_read = file && path_is_same_file(file, cli_text(cli, "input").ptr);
+    VEC_EACH (const char *, operand, &cli->operands)
+      is_read |= file && path_is_same_file(file, *operand);
+    if (is_read)
+      return cli_usage_error(cli, "--%s would replace the input %s", outputs[i], file);
+  }
   Str path = cli_text(cli, "output");
   if (!path.len)
     return dispatch(cli);

@@ -2,6 +2,7 @@
 
 #include "cli/print/caret.h"
 #include "ir/mlir_lexer.h"
+#include "model/sniff.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -214,14 +215,10 @@ static bool open_file(LayoutInput *input, const char *path) {
     if (S_ISDIR(status.st_mode))
       return fail(cli, "Could not open input file: %s", strerror(EISDIR));
   }
-  Stream *stream = stream_open(path, &cli->warnings);
-  if (!stream)
-    return fail(cli, "Could not open input file: %s", path);
-  Spool spool = {0};
-  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, &cli->warnings);
-  Str text = blob.path ? blob_load(&cli->arena, &blob, &cli->warnings) : (Str){0};
-  spool_free(&spool);
-  stream_close(stream);
+  Str text = blob_load_path(&cli->arena, path, &cli->warnings);
+  Content content = sniff(&cli->arena, text);
+  if (content.advice)
+    return fail(cli, "Fail to parse the input file: %s %s", path, content.advice);
   input->file = text.ptr ? mlir_parse(&cli->arena, text) : NULL;
   if (!input->file)
     return fail(cli, "Fail to parse the input file: %s", path);

@@ -8,7 +8,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   const Page *page = request->page;
   Ranking ranking = findings_rank(
       (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings},
-      page_pass_log(page), (ExplainOptions){0});
+      (RankOptions){page_pass_log(page), page->memo});
   json_begin_object(json, NULL);
   json_findings(json, page->model, &ranking);
   json_end_object(json);

@@ -56,7 +56,7 @@ class Kernel:
         hint = re.search(r"replace `(.+?)` with `(.+?)`", fix)
         if hint and (self.prefers_hint or not fix.startswith("pass")):
             return self.rewriting(*hint.groups())
-        if found := re.match(r"pass a (?:tensor for )?`(\w+)` that (?:is|starts)", fix):
+        if found := re.match(r"pass a (?:tensor|multiple of 16) for `(\w+)`", fix):
             return self.passing(found[1], lambda kind: f"{kind}:16")
         if found := re.match(r"pass 1 for `(\w+)`", fix):
             return self.passing(found[1], lambda _: 1)

@@ -37,7 +37,7 @@ static void fix_argument(Adviser *a) {
   if (fix_by_rounding(a, a->demand.value, launched))
     return;
   edit_launch(a, a->demand.value);
-  cause->fix = PHRASE(a, "pass a `%s` that is a multiple of 16", a->name);
+  cause->fix = PHRASE(a, "pass a multiple of 16 for `%s`", a->name);
   if (a->demand.purpose == FOR_BOUND && has_several_blocks(a))
     cause->fix = PHRASE(a, "%s, or mask only the last block", cause->fix.ptr);
   else if (!launched.known)

@@ -80,7 +80,7 @@ static bool fix_divisor(Adviser *a) {
     Figure launched = launched_divisor(a, divisor);
     if (fix_by_rounding(a, divisor, launched))
       return true;
-    cause->fix = PHRASE(a, "pass a `%s` that is a multiple of 16", words_for(a, divisor));
+    cause->fix = PHRASE(a, "pass a multiple of 16 for `%s`", words_for(a, divisor));
     if (a->demand.fact == CONTIGUITY && !launched.known && hint_may_hold(a))
       cause->fix = PHRASE(a, "%s, or %s", cause->fix.ptr, promise_runs(a).ptr);
     edit_launch(a, divisor);

@@ -35,50 +35,44 @@ static Finding copy_finding(Arena *arena, const Finding *from) {
   return to;
 }
 
-typedef struct {
-  const PassLog *log;
-  bool proposes_layouts;
-  ExplainOptions options;
-  U32Vec kernels;
-  Ranking *each;
-} Job;
-
-static Ranking rank_kernel(Arena *arena, KernelView *view, uint32_t kernel, const Job *job,
-                           Warnings *warnings) {
-  Dossier dossier = dossier_gather(view, &job->options);
+// Its findings do not yet name their kernel.
+static Ranking *rank_kernel(Arena *arena, KernelView *view, const RankOptions *options,
+                            bool proposes_layouts, Warnings *warnings) {
+  Dossier dossier = dossier_gather(view, &options->explain);
   const Subject *subject = &dossier.explanation->subject;
   Ranking ranking = {.judged = subject_has_ir(subject) || dossier.spills.known};
   ranking.without_ir = ranking.judged && !subject_has_ir(subject);
   ranking.assumed = dossier_assumptions(arena, &dossier);
-  Findings findings = findings_of(&dossier, job->proposes_layouts);
-  findings_attribute(&findings, view, job->log, warnings);
+  Findings findings = findings_of(&dossier, proposes_layouts);
+  findings_attribute(&findings, view, options->log, warnings);
   Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
   for (uint32_t i = 0; i < findings.count; i++)
     VEC_PUSH(arena, &ranking.findings,
-             (RankedFinding){copy_finding(arena, &findings.items[i]), kernel, i, 1, own_file});
-  return ranking;
+             (RankedFinding){copy_finding(arena, &findings.items[i]), NO_INDEX, i, 1, own_file});
+  Ranking *kept = ARENA_NEW(arena, Ranking, 1);
+  *kept = ranking;
+  return kept;
 }
 
 Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
                           Warnings *warnings) {
-  return rank_kernel(view_arena(view), view, kernel, &(Job){log, true}, warnings);
+  Ranking *ranking = rank_kernel(view_arena(view), view, &(RankOptions){log}, true, warnings);
+  VEC_EACH (RankedFinding, ranked, &ranking->findings)
+    ranked->kernel = kernel;
+  return *ranking;
 }
 
-static void visit(void *context, KernelView *view, const Task *task) {
-  Job *job = context;
-  job->each[task->index] =
-      rank_kernel(task->results, view, job->kernels.items[task->index], job, task->warnings);
+static const void *rank(const void *options, KernelView *view, Arena *arena, Warnings *warnings) {
+  return rank_kernel(arena, view, options, false, warnings);
 }
 
-static Ranking *rank_each(KernelSet set, Job job) {
-  job.kernels = set.kernels;
-  job.each = ARENA_NEW(set.arena, Ranking, set.kernels.count);
-  kernels_each(set, visit, &job);
-  return job.each;
+static const void *rank_and_propose(const void *options, KernelView *view, Arena *arena,
+                                    Warnings *warnings) {
+  return rank_kernel(arena, view, options, true, warnings);
 }
 
 // Few variants are left after merging, and only those are worth the search.
-static void propose_layouts(KernelSet set, ExplainOptions options, Ranking *all) {
+static void propose_layouts(KernelSet set, RankOptions options, Ranking *all) {
   uint32_t *slots = ARENA_NEW(set.arena, uint32_t, set.model->kernels.count); // from 1
   set.kernels = (U32Vec){0};
   VEC_EACH (const RankedFinding, ranked, &all->findings)
@@ -86,9 +80,10 @@ static void propose_layouts(KernelSet set, ExplainOptions options, Ranking *all)
       VEC_PUSH(set.arena, &set.kernels, ranked->kernel);
       slots[ranked->kernel] = set.kernels.count;
     }
-  const Ranking *each = rank_each(set, (Job){NULL, true, options});
+  options.log = NULL;
+  const void **each = kernels_analyse(set, options.memo, rank_and_propose, &options);
   VEC_EACH (RankedFinding, ranked, &all->findings) {
-    const Ranking *again = slots[ranked->kernel] ? &each[slots[ranked->kernel] - 1] : NULL;
+    const Ranking *again = slots[ranked->kernel] ? each[slots[ranked->kernel] - 1] : NULL;
     if (again && ranked->rank < again->findings.count)
       ranked->finding.causes = again->findings.items[ranked->rank].finding.causes;
   }
@@ -122,29 +117,32 @@ static int by_impact(const void *a, const void *b) {
                          : str_compare(left->finding.title, right->finding.title);
 }
 
-Ranking findings_rank(KernelSet set, const PassLog *log, ExplainOptions options) {
-  Ranking *each = rank_each(set, (Job){log, false, options});
+Ranking findings_rank(KernelSet set, RankOptions options) {
+  const void **each = kernels_analyse(set, options.log ? NULL : options.memo, rank, &options);
   Ranking all = {0};
   Map by_key = {0};
   for (uint32_t i = 0; i < set.kernels.count; i++) {
-    all.judged += each[i].judged;
-    all.without_ir += each[i].without_ir;
-    all.assumed = all.assumed.len ? all.assumed : each[i].assumed;
+    const Ranking *one = each[i];
+    all.judged += one->judged;
+    all.without_ir += one->without_ir;
+    all.assumed = all.assumed.len ? all.assumed : one->assumed;
     Map seen = {0}; // a kernel's second finding with one key is the other variants' second
-    VEC_EACH (RankedFinding, ranked, &each[i].findings) {
-      Str key = variant_key(set.arena, &set.model->kernels.items[ranked->kernel], &ranked->finding);
+    VEC_EACH (const RankedFinding, found, &one->findings) {
+      RankedFinding ranked = *found;
+      ranked.kernel = set.kernels.items[i];
+      Str key = variant_key(set.arena, &set.model->kernels.items[ranked.kernel], &ranked.finding);
       uint32_t repeats = ++*map_at(set.arena, &seen, key);
       uint32_t *index =
           map_at(set.arena, &by_key, arena_printf(set.arena, "%u %s", repeats, key.ptr));
       if (*index >= all.findings.count) {
         *index = all.findings.count;
-        VEC_PUSH(set.arena, &all.findings, *ranked);
+        VEC_PUSH(set.arena, &all.findings, ranked);
         continue;
       }
       RankedFinding *listed = &all.findings.items[*index];
-      ranked->variants = ++listed->variants;
-      if (ranked->finding.impact > listed->finding.impact)
-        *listed = *ranked;
+      ranked.variants = ++listed->variants;
+      if (ranked.finding.impact > listed->finding.impact)
+        *listed = ranked;
     }
   }
   propose_layouts(set, options, &all);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/findings/finding.h"
-#include "model/each.h"
+#include "model/memo.h"
 
 typedef struct {
   Finding finding;
@@ -20,8 +20,14 @@ typedef struct {
   Str assumed;                 // see dossier_assumptions; of the first kernel that has any
 } Ranking;
 
-// In the set's arena. `log` is the model's, or NULL.
-Ranking findings_rank(KernelSet set, const PassLog *log, ExplainOptions options);
+typedef struct {
+  const PassLog *log; // the model's, or NULL
+  Memo *memo;         // may be NULL; it must serve only one `explain`
+  ExplainOptions explain;
+} RankOptions;
+
+// In the set's arena, and in any memo.
+Ranking findings_rank(KernelSet set, RankOptions options);
 // The same for one kernel, in the view's arena.
 Ranking findings_rank_one(KernelView *view, uint32_t kernel, const PassLog *log,
                           Warnings *warnings);

@@ -55,7 +55,7 @@ void block_refuse_size(BlockCheck *c, const char *name, const char *what, ValueI
   if (constant.known)
     cause->fix = arena_printf(c->arena, "pad it to a multiple of %lld", n);
   else if (value_is_parameter(c->module, inner))
-    cause->fix = arena_printf(c->arena, "pass a `%s` that is a multiple of 16", text);
+    cause->fix = arena_printf(c->arena, "pass a multiple of 16 for `%s`", text);
   else if (c->version >= TRITON_3_4) {
     cause->fix = arena_printf(c->arena,
                               "write it as `(%s) // %lld * %lld`; `tl.multiple_of` does not "

@@ -10,7 +10,7 @@ Ranking cli_rank_findings(Cli *cli, const Model *model, U32Vec kernels, ExplainO
   const PassLog *log = model->logs.count && kernels.count
                            ? pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings)
                            : NULL;
-  return findings_rank(cli_kernel_set(cli, model, kernels), log, options);
+  return findings_rank(cli_kernel_set(cli, model, kernels), (RankOptions){log, .explain = options});
 }
 
 static Str place_name(Arena *arena, const FindingPlace *place) {

@@ -85,10 +85,16 @@ static void add_row(Table *table, const Row *row, Columns has) {
 }
 
 void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit) {
-  Rows rows = {ARENA_NEW(&cli->arena, Row, set.kernels.count), set.kernels.count};
-  kernels_each(set, fill_row, &rows);
+  Rows rows = {0};
+  VEC_EACH (const uint32_t, index, &set.kernels)
+    VEC_PUSH(&cli->arena, &rows, (Row){&set.model->kernels.items[*index]});
   VEC_SORT(&rows, by_name_and_target);
   rows.count = MIN(rows.count, limit);
+  KernelSet shown = set;
+  shown.kernels = (U32Vec){0};
+  VEC_EACH (const Row, row, &rows)
+    VEC_PUSH(&cli->arena, &shown.kernels, (uint32_t)(row->kernel - set.model->kernels.items));
+  kernels_each(shown, fill_row, &rows);
   Columns has = {0};
   VEC_EACH (Row, row, &rows) {
     has.copies |= row->copies.len && char_is_digit(row->copies.ptr[0]);
