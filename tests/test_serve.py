@@ -142,6 +142,93 @@ def test_watch_picks_up_a_new_compile(serve, kernels, tmp_path):
     assert server.json("data/kernel/0")["name"] == "row_softmax"
 
 
+def test_watch_gives_what_a_restart_gives_but_keeps_the_numbers(serve, fixtures, kernels, tmp_path):
+    def described(server):
+        index = server.json("data/index")
+        rows = {kernel["hash"]: {**kernel, "id": None} for kernel in index["kernels"]}
+        findings = server.json("data/findings")["findings"]
+        assert all(index["kernels"][f["kernel_id"]]["hash"] == f["hash"] for f in findings)
+        texts = [json.dumps({**finding, "kernel_id": None}) for finding in findings]
+        return rows, sorted(texts), sorted(index["warnings"])
+
+    def hashes():
+        return [kernel["hash"] for kernel in server.json("data/index")["kernels"]]
+
+    def catches_up():
+        nonlocal last
+        expected = described(serve(tmp_path))
+        assert expected != last
+        last = expected
+        server.wait_for(is_current)
+
+    def is_current():
+        with contextlib.suppress(
+            AssertionError, IndexError
+        ):  # an edition came between two requests
+            return described(server) == last
+
+    records = gzip.decompress((fixtures / "traces/train.ndjson.gz").read_bytes()).splitlines(True)
+    trace = tmp_path / "z/trace.ndjson"
+    trace.parent.mkdir()
+    trace.write_bytes(b"".join(records[:2]))
+    server = serve(tmp_path, "--watch")
+    last = described(server)
+
+    trace.write_bytes(b"".join(records))
+    catches_up()
+    numbered, searches = hashes(), server.json("data/tuning/0")
+
+    entry = shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "a")
+    catches_up()
+    assert (hashes()[:-1], server.json("data/tuning/0")) == (numbered, searches)
+
+    # Each edit leaves the file as long as it was.
+    ttgir = entry / "row_softmax.ttgir"
+    ttgir.write_text(ttgir.read_text().replace("tt.return", "tt.retur{"))
+    catches_up()
+    trace.write_bytes(b"".join(records).replace(b'"(4,)":512', b'"(4,)":256'))
+    catches_up()
+
+
+def test_watch_does_not_analyse_a_kernel_twice(serve, examples, kernels, tmp_path):
+    def quoted():
+        findings = server.json("data/findings")["findings"]
+        return {p["text"] for f in findings for p in f["places"] if f["kernel"] != "row_softmax"}
+
+    shutil.copytree(examples, tmp_path / "work")
+    server = serve(tmp_path / "work/cache", "--watch", "--source-root", tmp_path / "work")
+    before = quoted()
+    assert any("tl.load" in text for text in before)
+    python = tmp_path / "work/kernels.py"
+    python.write_text("\n" + python.read_text())
+    shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "work/cache/new")
+    server.wait_for(lambda: len(server.json("data/index")["kernels"]) == 9)
+    assert quoted() == before
+    assert "this file has changed" in server.json("data/kernel/0")["warnings"][0]
+
+
+def test_one_op_has_the_history_that_the_whole_document_gives_it(serve, fixtures):
+    server = serve(fixtures / "passes/triton/several-kernels.log.zst")
+    followed = 0
+    for pipeline in (0, 1, 0):
+        whole = server.json(f"data/history/{pipeline}")
+        for number, texts in list(enumerate(whole["passes"]))[::7]:
+            for side, text in texts.items():
+                ops = [-1, *([] if text is None else whole["texts"][text]), -1]
+                for line in {*range(0, len(ops), len(ops) // 5 + 1), len(ops) - 1}:
+                    op, expected = None if ops[line] < 0 else ops[line], []
+                    while op is not None:
+                        told, op = whole["ops"][op], whole["ops"][op]["successor"]
+                        successor = None if op is None else len(expected) + 1
+                        expected.append({**told, "successor": successor})
+                    path = f"data/history/{pipeline}/{number}/{side}/{line}"
+                    assert server.json(path)["ops"] == expected
+                    followed += len(expected) > 1
+    assert followed
+    for part in ("9999/before/1", "0/beside/1", "0/after/1/2", "0/after/"):
+        assert server.request(f"{server.root}data/history/0/{part}")[0] == 404
+
+
 def test_what_stops_it_from_starting(irlens, serve, examples, tmp_path):
     assert "TRITON_CACHE_DIR" in irlens("serve", tmp_path, status=2).stderr
     taken = serve(examples).port

@@ -13,7 +13,7 @@ void memo_free(Memo *memo);
 void memo_turn_to(Memo *memo, const Model *model);
 
 // The result lives in `arena`. To be kept, it must hold neither a pointer into the model nor a
-// kernel's index, and must not depend on `context`.
+// kernel's index, and `context` must mean the same in each call.
 typedef const void *KernelAnalysis(const void *context, KernelView *view, Arena *arena,
                                    Warnings *warnings);
 

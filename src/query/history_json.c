@@ -30,7 +30,13 @@ static void write_event(JsonWriter *json, const char *key, const History *histor
   json_end_object(json);
 }
 
-static void write_op(JsonWriter *json, Arena *arena, const History *history, const OpHistory *op) {
+static uint32_t successor_of(const OpHistory *op) {
+  return op->replaced_by.count == 1 ? op->replaced_by.items[0] : NO_INDEX;
+}
+
+// `successor` is its place in the document.
+static void write_op(JsonWriter *json, Arena *arena, const History *history, const OpHistory *op,
+                     uint32_t successor) {
   const Frame *frame = source_user_frame(op->source);
   json_begin_object(json, NULL);
   json_string(json, "op", op->name);
@@ -43,19 +49,34 @@ static void write_op(JsonWriter *json, Arena *arena, const History *history, con
   json_end_array(json);
   write_event(json, "erased", history, (OpEvent){.pass = op->erased_by});
   json_string_or_null(json, "replaced_by", history_replacement(arena, history, op));
-  write_index(json, "successor", op->replaced_by.count == 1 ? op->replaced_by.items[0] : NO_INDEX,
-              NO_INDEX);
+  write_index(json, "successor", successor, NO_INDEX);
   json_end_object(json);
 }
 
-void json_history_document(JsonWriter *json, Arena *arena, const PassLog *log, uint32_t pipeline,
-                           Warnings *warnings) {
-  const History *history =
-      history_of(arena, log, pipeline, (HistoryOptions){true, MAX_QUOTED_OPS}, warnings);
+const History *history_for_page(Arena *arena, const PassLog *log, uint32_t pipeline,
+                                Warnings *warnings) {
+  return history_of(arena, log, pipeline, (HistoryOptions){true, MAX_QUOTED_OPS}, warnings);
+}
+
+void json_story_document(JsonWriter *json, Arena *arena, const History *history, uint32_t op) {
+  json_begin_object(json, NULL);
+  json_begin_array(json, "ops");
+  // A successor outlives its op, so there are no more of them than steps between dumps.
+  uint32_t most = 2 * history->pipeline->passes.count;
+  for (uint32_t next = 1; op != NO_INDEX; next++) {
+    const OpHistory *told = &history->ops.items[op];
+    op = next <= most ? successor_of(told) : NO_INDEX;
+    write_op(json, arena, history, told, op == NO_INDEX ? NO_INDEX : next);
+  }
+  json_end_array(json);
+  json_end_object(json);
+}
+
+void json_history_document(JsonWriter *json, Arena *arena, const History *history) {
   json_begin_object(json, NULL);
   json_begin_array(json, "ops");
   VEC_EACH (const OpHistory, op, &history->ops)
-    write_op(json, arena, history, op);
+    write_op(json, arena, history, op, successor_of(op));
   json_end_array(json);
   json_begin_array(json, "texts");
   VEC_EACH (const LineOps, lines, &history->texts) {

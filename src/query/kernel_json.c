@@ -217,11 +217,10 @@ static void write_loops(JsonWriter *json, KernelView *view) {
   json_end_array(json);
 }
 
-void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth) {
+static void write_all_but_id(JsonWriter *json, KernelView *view, KernelDepth depth) {
   const Kernel *kernel = view_kernel(view);
   const Profile *profile = profile_of(view);
   Arena *arena = view_arena(view);
-  json_int(json, "id", id);
   write_identity(json, kernel);
   write_config(json, view);
   write_resources(json, profile, kernel->target.vendor);
@@ -236,27 +235,35 @@ void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelD
   }
 }
 
-typedef struct {
-  U32Vec kernels;
-  KernelDepth depth;
-  Str *objects;
-} KernelList;
+void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth) {
+  json_int(json, "id", id);
+  write_all_but_id(json, view, depth);
+}
 
-static void write_one(void *context, KernelView *view, const Task *task) {
-  KernelList *list = context;
+// Gives the fields as a C string.
+static const void *describe(const void *depth, KernelView *view, Arena *arena, Warnings *warnings) {
+  (void)warnings;
   Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_kernel_fields(&json, view, list->kernels.items[task->index], list->depth);
-  json_end_object(&json);
-  list->objects[task->index] = buf_finish(&text, task->results);
+  write_all_but_id(&(JsonWriter){.out = &text}, view, *(const KernelDepth *)depth);
+  return buf_finish(&text, arena).ptr;
+}
+
+static void write_kernels(JsonWriter *json, KernelSet set, Memo *memo, KernelDepth depth) {
+  const void **fields = kernels_analyse(set, memo, describe, &depth);
+  json_begin_array(json, "kernels");
+  for (uint32_t i = 0; i < set.kernels.count; i++) {
+    json_begin_object(json, NULL);
+    json_int(json, "id", set.kernels.items[i]);
+    json_raw(json, NULL, str_of(fields[i]));
+    json_end_object(json);
+  }
+  json_end_array(json);
 }
 
 void json_kernels(JsonWriter *json, KernelSet set, KernelDepth depth) {
-  KernelList list = {set.kernels, depth, ARENA_NEW(set.arena, Str, set.kernels.count)};
-  kernels_each(set, write_one, &list);
-  json_begin_array(json, "kernels");
-  for (uint32_t i = 0; i < set.kernels.count; i++)
-    json_raw(json, NULL, list.objects[i]);
-  json_end_array(json);
+  write_kernels(json, set, NULL, depth);
+}
+
+void json_kernel_summaries(JsonWriter *json, KernelSet set, Memo *memo) {
+  write_kernels(json, set, memo, KERNEL_SUMMARY);
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/profile.h"
 #include "io/json_writer.h"
-#include "model/each.h"
+#include "model/memo.h"
 
 typedef enum {
   KERNEL_SUMMARY, // for the page's table
@@ -15,3 +15,5 @@ typedef enum {
 void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth);
 // The field "kernels".
 void json_kernels(JsonWriter *json, KernelSet set, KernelDepth depth);
+// The same at KERNEL_SUMMARY. `memo` may be NULL.
+void json_kernel_summaries(JsonWriter *json, KernelSet set, Memo *memo);

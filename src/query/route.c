@@ -16,10 +16,19 @@ const Route *route_at(size_t index) {
 }
 
 void routes_prepare(Page *page, Arena *arena, Warnings *warnings) {
+  page->warnings = warnings;
+  if (page->model->logs.count)
+    page->log = pass_log_read(arena, page->model, page->start_ir, warnings);
   page->states = ARENA_NEW(arena, void *, COUNT_OF(routes));
   for (size_t i = 0; routes[i]; i++)
     if (routes[i]->prepare)
       page->states[i] = routes[i]->prepare(page, arena, warnings);
+}
+
+void routes_release(const Page *page) {
+  for (size_t i = 0; routes[i]; i++)
+    if (routes[i]->release)
+      routes[i]->release(page->states[i]);
 }
 
 void *route_state(const Page *page, const Route *route) {
@@ -37,27 +46,35 @@ Str route_path(const Request *request, const Route *route, Str part) {
   return buf_finish(&path, request->arena);
 }
 
-// Takes "kernel/N" from the path, and opens that kernel if the page has it.
-static bool take_kernel(Request *request, Str *path) {
+uint32_t route_take_kernel(const Page *page, Str *part) {
   Str number;
   int64_t wanted;
-  if (!str_next(path, '/', &number) || !str_to_i64(number, &wanted))
-    return false;
+  if (str_next(part, '/', &number) && str_to_i64(number, &wanted))
+    VEC_EACH (const uint32_t, kernel, &page->kernels)
+      if (*kernel == wanted)
+        return *kernel;
+  return NO_INDEX;
+}
+
+KernelView *route_open_kernel(const Request *request, uint32_t kernel) {
   const Model *model = request->page->model;
-  VEC_EACH (const uint32_t, kernel, &request->page->kernels)
-    if (*kernel == wanted) {
-      request->kernel = *kernel;
-      request->view =
-          view_open(request->arena, model, &model->kernels.items[*kernel], request->warnings);
-    }
-  return request->view != NULL;
+  return view_open(request->arena, model, &model->kernels.items[kernel], request->warnings);
+}
+
+KernelSet route_kernels(const Request *request) {
+  const Page *page = request->page;
+  return (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings};
 }
 
 bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, JsonWriter *json) {
   Request request = {page, arena, warnings};
   bool per_kernel = str_eat(&path, S("kernel/"));
-  if (per_kernel && !take_kernel(&request, &path))
-    return false;
+  if (per_kernel) {
+    request.kernel = route_take_kernel(page, &path);
+    if (request.kernel == NO_INDEX)
+      return false;
+    request.view = route_open_kernel(&request, request.kernel);
+  }
   for (const Route *const *route = routes; *route; route++) {
     Str part = path;
     if ((*route)->per_kernel == per_kernel && str_eat(&part, str_of((*route)->name)) &&

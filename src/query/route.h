@@ -4,6 +4,7 @@
 #pragma once
 
 #include "io/json_writer.h"
+#include "model/log/pipeline.h"
 #include "model/memo.h"
 
 // What one page shows.
@@ -14,10 +15,12 @@ typedef struct {
   Str wanted;     // --kernel
   Str start_ir;   // the path given as --input, for pass logs
   unsigned jobs;
-  U32Vec compared;          // from `irlens diff`: kernels in pairs, first and second in turn
-  bool served;              // any route may be asked for, not only those that `parts` lists
-  Memo *memo;               // may be NULL; only for the routes that have no kernel and no parts
+  U32Vec compared; // from `irlens diff`: kernels in pairs, first and second in turn
+  bool served;     // any route may be asked for, not only those that `parts` lists
+  Memo *memo;      // may be NULL; only for the routes that have no kernel and no parts
+  // Set by routes_prepare:
   const Warnings *warnings; // all so far
+  const PassLog *log;       // NULL if the model has none
   void **states;            // see Route.prepare
 } Page;
 
@@ -35,8 +38,10 @@ typedef struct {
   // "kernel/N/", and an empty name makes it "kernel/N" itself.
   const char *name;
   bool per_kernel;
-  // Optional. Runs once before any request; route_state gives its result, which is then read-only.
+  // Optional. Runs once before any request; route_state gives its result, which requests share.
   void *(*prepare)(const Page *page, Arena *arena, Warnings *warnings);
+  // Optional. Frees what a state holds outside that arena.
+  void (*release)(void *state);
   // Optional. A part may hold slashes.
   StrVec (*parts)(const Request *request);
   // False, with nothing written, if there is no such document.
@@ -45,9 +50,14 @@ typedef struct {
 
 // NULL past the last.
 const Route *route_at(size_t index);
-// Fills `page->states`.
 void routes_prepare(Page *page, Arena *arena, Warnings *warnings);
+void routes_release(const Page *page);
 void *route_state(const Page *page, const Route *route);
 Str route_path(const Request *request, const Route *route, Str part);
+// Takes a kernel's number from `part`. NO_INDEX unless the page shows that kernel.
+uint32_t route_take_kernel(const Page *page, Str *part);
+KernelView *route_open_kernel(const Request *request, uint32_t kernel);
+// All that the page shows.
+KernelSet route_kernels(const Request *request);
 // Writes the document at a path such as "kernel/3/stage/ptx". False if there is none.
 bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, JsonWriter *json);

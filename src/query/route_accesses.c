@@ -3,10 +3,7 @@
 #include "query/route.h"
 
 static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
-  if (!page->model->logs.count)
-    return NULL;
-  const PassLog *log = pass_log_read(arena, page->model, page->start_ir, warnings);
-  return (void *)evidence_read(arena, log, page->kernels, warnings);
+  return page->log ? (void *)evidence_read(arena, page->log, page->kernels, warnings) : NULL;
 }
 
 extern const Route route_accesses;

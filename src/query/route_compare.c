@@ -11,24 +11,13 @@ static StrVec parts(const Request *request) {
   return names;
 }
 
-// NULL unless it is on the page.
-static KernelView *take_kernel(const Request *request, Str *rest) {
-  const Page *page = request->page;
-  uint32_t id;
-  if (!str_take_u32(rest, &id))
-    return NULL;
-  VEC_EACH (const uint32_t, shown, &page->kernels)
-    if (*shown == id)
-      return view_open(request->arena, page->model, &page->model->kernels.items[id],
-                       request->warnings);
-  return NULL;
-}
-
 static bool write(const Request *request, Str part, JsonWriter *json) {
-  KernelView *before = take_kernel(request, &part);
-  KernelView *after = before && str_eat(&part, S("/")) ? take_kernel(request, &part) : NULL;
-  if (!after || part.len)
+  uint32_t first = route_take_kernel(request->page, &part);
+  uint32_t second = route_take_kernel(request->page, &part);
+  if (first == NO_INDEX || second == NO_INDEX || part.len)
     return false;
+  KernelView *before = route_open_kernel(request, first),
+             *after = route_open_kernel(request, second);
   json_begin_object(json, NULL);
   json_kernel_diff_fields(json, compare_kernels(before, after, STAGE_COUNT), NULL);
   json_end_object(json);

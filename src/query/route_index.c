@@ -11,9 +11,7 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   json_strings(json, "inputs", page->inputs);
   json_int(json, "logs", page->model->logs.count);
   json_int(json, "compared", page->compared.count / 2);
-  json_kernels(
-      json, (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings},
-      KERNEL_SUMMARY);
+  json_kernel_summaries(json, route_kernels(request), page->memo);
   json_strings(json, "warnings", page->warnings->messages.texts);
   json_end_object(json);
   return true;

@@ -38,6 +38,9 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   Frame definition = view_definition(view);
   json_figure(json, "def_line", (Figure){definition.line, definition.file.len > 0});
   json_copy(json, "metadata", view_metadata(view));
+  // A server's index lacks those of the stages that it had no need to read.
+  json_strings(json, "warnings",
+               request->page->served ? request->warnings->messages.texts : (StrVec){0});
   json_end_object(json);
   return true;
 }

@@ -1,12 +1,11 @@
 // "kernel/N/findings".
 #include "query/findings_json.h"
-#include "query/page_log.h"
 #include "query/route.h"
 
 static bool write(const Request *request, Str part, JsonWriter *json) {
   (void)part;
-  Ranking ranking = findings_rank_one(request->view, request->kernel, page_pass_log(request->page),
-                                      request->warnings);
+  Ranking ranking =
+      findings_rank_one(request->view, request->kernel, request->page->log, request->warnings);
   json_begin_object(json, NULL);
   json_findings(json, request->page->model, &ranking);
   json_end_object(json);

@@ -1,9 +1,37 @@
-// "history/P": every op's way through pipeline P.
+// Ops' ways through pipeline P. A report holds only the first of these documents:
+//
+//   history/P                 every op, which can take tens of megabytes
+//   history/P/N/SIDE/LINE     the op on a line of the diff of pass N; SIDE is "before" or "after"
+//   history/P/ready           true, once those come at once
 #include "query/history_json.h"
-#include "query/page_log.h"
+#include "query/route.h"
+
+#include <pthread.h>
+
+// Following a pipeline takes as long as reading all its dumps, so the server keeps the last.
+typedef struct {
+  pthread_mutex_t lock;
+  Arena arena;
+  const History *history; // may be NULL
+} Kept;
+
+extern const Route route_op_history;
+
+static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
+  (void)page, (void)warnings;
+  Kept *kept = ARENA_NEW(arena, Kept, 1);
+  pthread_mutex_init(&kept->lock, NULL);
+  return kept;
+}
+
+static void release(void *state) {
+  Kept *kept = state;
+  pthread_mutex_destroy(&kept->lock);
+  arena_free(&kept->arena);
+}
 
 static StrVec parts(const Request *request) {
-  const PassLog *log = page_pass_log(request->page);
+  const PassLog *log = request->page->log;
   U32Vec shown = log ? pass_log_select(request->arena, log, request->page->wanted) : (U32Vec){0};
   StrVec numbers = {0};
   VEC_EACH (const uint32_t, pipeline, &shown)
@@ -11,13 +39,53 @@ static StrVec parts(const Request *request) {
   return numbers;
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  const PassLog *log = page_pass_log(request->page);
-  int64_t pipeline;
-  if (!log || !str_to_i64(part, &pipeline) || pipeline < 0 || pipeline >= log->pipelines.count)
+// Call it with the lock held.
+static const History *recall(const Request *request, Kept *kept, uint32_t pipeline) {
+  const PassLog *log = request->page->log;
+  if (!kept->history || kept->history->pipeline != &log->pipelines.items[pipeline]) {
+    arena_free(&kept->arena);
+    kept->history = history_for_page(&kept->arena, log, pipeline, request->warnings);
+  }
+  return kept->history;
+}
+
+static bool write_story(const Request *request, const History *history, Str place,
+                        JsonWriter *json) {
+  uint32_t pass, line;
+  if (!str_take_u32(&place, &pass) || pass >= history->pipeline->passes.count)
     return false;
-  json_history_document(json, request->arena, log, (uint32_t)pipeline, request->warnings);
+  bool is_before = str_eat(&place, S("/before/"));
+  if (!(is_before || str_eat(&place, S("/after/"))) || !str_take_u32(&place, &line) || place.len)
+    return false;
+  uint32_t text = is_before ? history->pass_texts[pass].before : history->pass_texts[pass].after;
+  LineOps ops = text == NO_INDEX ? (LineOps){0} : history->texts.items[text];
+  json_story_document(json, request->arena, history,
+                      line && line <= ops.count ? ops.items[line - 1] : NO_INDEX);
   return true;
 }
 
-const Route route_op_history = {.name = "history", .parts = parts, .write = write};
+static bool write(const Request *request, Str part, JsonWriter *json) {
+  const PassLog *log = request->page->log;
+  uint32_t pipeline;
+  if (!log || !str_take_u32(&part, &pipeline) || pipeline >= log->pipelines.count)
+    return false;
+  if (!part.len) {
+    json_history_document(json, request->arena,
+                          history_for_page(request->arena, log, pipeline, request->warnings));
+    return true;
+  }
+  if (!str_eat(&part, S("/")))
+    return false;
+  Kept *kept = route_state(request->page, &route_op_history);
+  pthread_mutex_lock(&kept->lock);
+  const History *history = recall(request, kept, pipeline);
+  bool is_probe = str_eq(part, S("ready"));
+  if (is_probe)
+    json_bool(json, NULL, true);
+  bool found = is_probe || write_story(request, history, part, json);
+  pthread_mutex_unlock(&kept->lock);
+  return found;
+}
+
+const Route route_op_history = {
+    .name = "history", .prepare = prepare, .release = release, .parts = parts, .write = write};

@@ -4,8 +4,8 @@
 //   passes/diff/P/N       one pass's diff, and passes/diff/P/N/S one step's
 //   passes/records/P/N    the debug records of one pass, and passes/records those of no known pass
 #include "query/diff_json.h"
-#include "query/page_log.h"
 #include "query/record_json.h"
+#include "query/route.h"
 #include "query/timeline_json.h"
 
 // A page stays a few megabytes: the longest diffs and records are shortened to fit.
@@ -30,11 +30,6 @@ typedef struct {
 } State;
 
 extern const Route route_passes;
-
-const PassLog *page_pass_log(const Page *page) {
-  const State *state = route_state(page, &route_passes);
-  return state ? state->log : NULL;
-}
 
 static uint64_t rows_within(const State *state, uint32_t max_rows) {
   uint64_t rows = 0;
@@ -86,20 +81,22 @@ static Str *measure(const Page *page, Arena *arena, const PassLog *log, Changes 
 }
 
 static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
-  if (!page->model->logs.count)
+  if (!page->log)
     return NULL;
   State *state = ARENA_NEW(arena, State, 1);
-  const PassLog *log = state->log = pass_log_read(arena, page->model, page->start_ir, warnings);
+  const PassLog *log = state->log = page->log;
   state->shown = pass_log_select(arena, log, page->wanted);
   state->timelines = ARENA_NEW(arena, Timeline, log->pipelines.count);
   state->slow_diffs = ARENA_NEW(arena, Str *, log->pipelines.count);
   state->records = ARENA_NEW(arena, RecordSpan *, log->pipelines.count);
   for (uint32_t i = 0; i < log->pipelines.count; i++)
     state->records[i] = ARENA_NEW(arena, RecordSpan, log->pipelines.items[i].passes.count);
+  progress_begin(page->model->progress, state->shown.count);
   VEC_EACH (const uint32_t, pipeline, &state->shown) {
     Timeline *timeline = &state->timelines[*pipeline];
     *timeline = timeline_of(arena, log, *pipeline, (TimelineOptions){0});
     state->slow_diffs[*pipeline] = measure(page, arena, log, timeline->changes, warnings);
+    progress_step(page->model->progress);
   }
   count_records(state, warnings);
   state->max_rows = ROW_BUDGET;

@@ -143,7 +143,6 @@ static uint64_t stage_bytes(const Page *page) {
 StrVec report_build(Arena *arena, Page *page, Warnings *warnings) {
   if (stage_bytes(page) > REPORT_MAX_STAGE_BYTES)
     return (StrVec){0};
-  page->warnings = warnings;
   routes_prepare(page, arena, warnings);
   Documents all = {0};
   Builder builder = {.page = page, .results = ARENA_NEW(arena, Documents, page->kernels.count)};
@@ -161,5 +160,6 @@ StrVec report_build(Arena *arena, Page *page, Warnings *warnings) {
   }
   if (index)
     add_page_route(arena, &all, &builder, index, warnings);
+  routes_release(page);
   return is_too_big(&builder) ? (StrVec){0} : assemble(arena, &all);
 }

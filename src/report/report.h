@@ -9,5 +9,4 @@ enum { REPORT_MAX_BYTES = 256 << 20 };
 enum { REPORT_MAX_STAGE_BYTES = 1 << 30 };
 
 // The page's text in order, in `arena`; none if it would pass either limit.
-// Sets `page->warnings` and `page->states`.
 StrVec report_build(Arena *arena, Page *page, Warnings *warnings);

@@ -1,11 +1,13 @@
 #include "serve/edition.h"
 
+#include "serve/order.h"
+
 #include <stdlib.h>
 
-// Loading only notes where the logs are; a preview must also skip reading large ones.
+// Loading only notes where a plain log is; a preview must also skip reading large ones.
 static bool drop_large_logs(Model *model, Progress *progress) {
   VEC_EACH (Blob, log, &model->logs)
-    progress_read(progress, log->length);
+    progress_read(progress, log->spool ? 0 : log->length);
   if (!progress_is_cut(progress))
     return false;
   model->logs.count = 0;
@@ -26,7 +28,7 @@ static void make_whole_document(Edition *edition, const Route *route) {
   arena_free(&scratch);
 }
 
-Edition *edition_make(const EditionInputs *inputs, Progress *progress) {
+Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Progress *progress) {
   Edition *edition = xcalloc(1, sizeof *edition);
   Model *model = edition->model = model_new();
   model->progress = progress;
@@ -37,13 +39,16 @@ Edition *edition_make(const EditionInputs *inputs, Progress *progress) {
   model_load(model, inputs->paths, inputs->path_count);
   warnings_merge(&edition->warnings, &model->warnings);
   edition->is_preview = drop_large_logs(model, progress);
+  if (previous)
+    order_like(model, previous->model);
 
   Page *page = &edition->page;
   *page = inputs->page;
   page->model = model;
   page->served = true;
   page->kernels = model_select(&edition->arena, model, page->wanted);
-  page->warnings = &edition->warnings;
+  if (page->memo)
+    memo_turn_to(page->memo, model);
   routes_prepare(page, &edition->arena, &edition->warnings);
   const Route *route;
   for (size_t i = 0; (route = route_at(i)); i++)
@@ -54,6 +59,7 @@ Edition *edition_make(const EditionInputs *inputs, Progress *progress) {
 }
 
 void edition_free(Edition *edition) {
+  routes_release(&edition->page);
   model_free(edition->model);
   warnings_free(&edition->warnings);
   arena_free(&edition->arena);

@@ -10,7 +10,7 @@ typedef struct {
   size_t path_count;
   StrVec source_roots;
   bool no_source;
-  Page page; // all but its model, kernels, warnings and states
+  Page page; // the options and the memo
 } EditionInputs;
 
 typedef struct {
@@ -23,8 +23,9 @@ typedef struct {
   StrVec whole; // the documents about the whole page, which take too long to make on demand
 } Edition;
 
-// Reads no further than `progress->byte_limit`. `inputs` must outlive the edition.
-Edition *edition_make(const EditionInputs *inputs, Progress *progress);
+// Reads no further than `progress->byte_limit`. `inputs` must outlive the edition. The kernels
+// of `previous`, which may be NULL, keep their order, and new ones follow them.
+Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Progress *progress);
 void edition_free(Edition *edition);
 // Appends the JSON of a route. False if there is no such document.
 bool edition_answer(const Edition *edition, Str path, Buf *out);

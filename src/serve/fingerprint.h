@@ -5,5 +5,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// A hash of the names, sizes and times of every file under the paths.
-uint64_t fingerprint_of(const char *const *paths, size_t count);
+// A hash of the names, sizes and times of the files under the paths, up to `max_files` of them.
+uint64_t fingerprint_of(const char *const *paths, size_t count, size_t max_files);

@@ -8,9 +8,13 @@
 #include <sys/stat.h>
 #include <time.h>
 
-// About 60 kernels, which are analysed in a tenth of a second.
-enum { PREVIEW_BYTES = 16 << 20 };
-enum { WATCH_INTERVAL_MS = 400 };
+// About 60 kernels, which are analysed in a tenth of a second. A preview reads fewer files than
+// this, so the first screen need not wait for a look at the rest.
+enum { PREVIEW_BYTES = 16 << 20, PREVIEW_FILES = 10000 };
+// Looking for changes takes at most a third of one core, however many files there are.
+enum { MIN_PAUSE_MS = 300, PAUSE_PER_LOOK = 2 };
+// A compile writes several files, so a change may wait this long for the writing to stop.
+enum { MAX_SETTLING_MS = 1200 };
 
 typedef struct {
   Edition *edition;
@@ -18,9 +22,9 @@ typedef struct {
 } Loan;
 
 struct Library {
-  const EditionInputs *inputs;
+  EditionInputs inputs;
   bool watch;
-  uint64_t fingerprint; // taken before the current edition was read
+  uint64_t fingerprint; // from before the current edition was read
   Progress progress;
   pthread_mutex_t lock; // guards the rest, and every Loan
   Loan *current;
@@ -47,7 +51,7 @@ static void give_back(Library *library, Loan *loan) {
 }
 
 static uint64_t fingerprint(const Library *library) {
-  return library->watch ? fingerprint_of(library->inputs->paths, library->inputs->path_count) : 0;
+  return fingerprint_of(library->inputs.paths, library->inputs.path_count, SIZE_MAX);
 }
 
 static void replace_edition(Library *library, uint64_t byte_limit) {
@@ -57,9 +61,9 @@ static void replace_edition(Library *library, uint64_t byte_limit) {
   library->progress.byte_limit = byte_limit;
   library->progress.bytes_read = 0;
   progress_begin(&library->progress, 0);
-  library->fingerprint = fingerprint(library);
+  const Edition *previous = library->current ? library->current->edition : NULL;
   Loan *fresh = xmalloc(sizeof *fresh);
-  *fresh = (Loan){edition_make(library->inputs, &library->progress), 1};
+  *fresh = (Loan){edition_make(&library->inputs, previous, &library->progress), 1};
 
   pthread_mutex_lock(&library->lock);
   Loan *old = library->current;
@@ -85,9 +89,12 @@ static bool can_be_read_twice(const EditionInputs *inputs) {
 Library *library_open(const EditionInputs *inputs, bool watch) {
   Library *library = xcalloc(1, sizeof *library);
   bool rereadable = can_be_read_twice(inputs);
-  library->inputs = inputs;
+  library->inputs = *inputs;
   library->watch = watch && rereadable;
+  library->inputs.page.memo = library->watch ? memo_new() : NULL;
   pthread_mutex_init(&library->lock, NULL);
+  if (library->watch)
+    library->fingerprint = fingerprint_of(inputs->paths, inputs->path_count, PREVIEW_FILES);
   replace_edition(library, rereadable ? PREVIEW_BYTES : 0);
   return library;
 }
@@ -98,25 +105,40 @@ const Edition *library_first(const Library *library) {
 
 void library_close(Library *library) {
   give_back(library, library->current);
+  memo_free(library->inputs.page.memo);
   free(library);
 }
 
-// A compile writes several files, so a change is read once it has stood for one interval. A trace
-// that never stops growing is read at every few intervals.
-static void *keep_current(void *context) {
-  enum { MAX_INTERVALS_DEFERRED = 5 };
-  Library *library = context;
-  if (library->current->edition->is_preview)
-    replace_edition(library, 0);
-  unsigned deferred = 0;
-  for (uint64_t seen = library->fingerprint; library->watch;) {
-    nanosleep(&(struct timespec){.tv_nsec = WATCH_INTERVAL_MS * 1000000L}, NULL);
-    uint64_t before = seen;
+static uint64_t milliseconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+// Returns the inputs' fingerprint once it is no longer `known`.
+static uint64_t await_change(const Library *library, uint64_t known) {
+  uint64_t seen = known, pause = MIN_PAUSE_MS;
+  for (uint64_t settling = 0;;) {
+    nanosleep(&(struct timespec){(time_t)(pause / 1000), (long)(pause % 1000) * 1000000}, NULL);
+    uint64_t before = seen, start = milliseconds_now();
     seen = fingerprint(library);
-    if (seen != library->fingerprint && (seen == before || ++deferred > MAX_INTERVALS_DEFERRED)) {
-      replace_edition(library, 0);
-      deferred = 0;
-    }
+    uint64_t look = milliseconds_now() - start;
+    pause = MAX(MIN_PAUSE_MS, PAUSE_PER_LOOK * look);
+    settling = seen == known ? 0 : settling + pause + look;
+    if (seen != known && (seen == before || settling > MAX_SETTLING_MS))
+      return seen;
+  }
+}
+
+static void *keep_current(void *context) {
+  Library *library = context;
+  if (library->current->edition->is_preview) {
+    library->fingerprint = library->watch ? fingerprint(library) : 0;
+    replace_edition(library, 0);
+  }
+  while (library->watch) {
+    library->fingerprint = await_change(library, library->fingerprint);
+    replace_edition(library, 0);
   }
   return NULL;
 }

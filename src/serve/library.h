@@ -7,7 +7,7 @@
 typedef struct Library Library;
 
 // Makes the first edition, which for large inputs is a preview. Once started, the library
-// lasts until the program ends, and so must `inputs`.
+// lasts until the program ends, and so must what `inputs` points to.
 Library *library_open(const EditionInputs *inputs, bool watch);
 // Good until library_start.
 const Edition *library_first(const Library *library);
