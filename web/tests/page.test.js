@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, newFolder, report, visit } from "./support/browser.js";
-import { rowsKernel, ttgir, writeEntry, writeLines } from "./support/inputs.js";
-import { kernelNames, line, paneNames, region } from "./support/screen.js";
+import { rowsKernel, writeLines } from "./support/inputs.js";
+import { line, paneNames, region } from "./support/screen.js";
 
 const rows = report(rowsKernel());
 
@@ -19,25 +19,6 @@ test("the page's policy allows no source on the network", () =>
       [],
     );
   }));
-
-test("markup in names, paths, source and IR stays text", () => {
-  const markup = "</script><!--<b id=injected>&amp;'";
-  const folder = newFolder();
-  const python = writeLines(join(folder, "<b id=injected>.py"), [`x = tl.load(q)  # ${markup}`]);
-  const load = `%x = tt.load %q {note = "${markup}"} : tensor<256x!tt.ptr<f32>>`;
-  writeEntry(join(folder, markup), markup, { ttgir: ttgir(`"${markup}"`, [`${load} loc("${python}":1:0)`]) });
-  return visit(report(folder), "#view=kernels", async (page) => {
-    const injected = () => page.locator("#injected").count();
-    assert.deepEqual([await kernelNames(page), await injected()], [[markup], 0]);
-    await page.keyboard.press("Enter");
-    assert.equal(await page.locator("h1").textContent(), markup);
-    assert.equal(await line(region(page, "Python"), 1).textContent(), `x = tl.load(q)  # ${markup}`);
-    assert.deepEqual([await line(region(page, "TTGIR"), 3).textContent(), await injected()], [`    ${load}`, 0]);
-    await page.getByRole("link", { name: "IR Analysis" }).click();
-    await page.getByRole("link", { name: "<b id=injected>.py:1" }).waitFor();
-    assert.equal(await injected(), 0);
-  });
-});
 
 test("one kernel with a log opens on the findings", () => {
   const cache = rowsKernel();

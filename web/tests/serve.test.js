@@ -1,29 +1,99 @@
-import { once } from "node:events";
-import { spawn } from "node:child_process";
-import { createInterface } from "node:readline";
+import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, IRLENS, newFolder, visit } from "./support/browser.js";
-import { ttgir, writeEntry } from "./support/inputs.js";
+import { eventually, newFolder, REPOSITORY, serving, visit } from "./support/browser.js";
+import { entryFolder, repeat, ttgir, writeEntry } from "./support/inputs.js";
+import { fragment, line, region } from "./support/screen.js";
 
-test("a served page follows new compiles, and stays on the kernel that is open", async () => {
+const BODY = repeat(300, (n) => `%k${n} = arith.constant ${n} : i32`);
+
+/** Visits a watched cache that starts with `names`. `use` also gets a way to add a kernel, and the cache. */
+function watching(names, at, use) {
   const cache = newFolder();
-  const add = (name) => writeEntry(cache, name, { ttgir: ttgir(name, []) });
-  add("first");
-  add("second");
-  const server = spawn(IRLENS, ["serve", cache, "--watch", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
-  try {
-    const [url] = await once(createInterface(server.stdout), "line");
-    await visit(new URL(url), "#view=kernels", async (page) => {
-      await page.getByRole("link", { name: "first", exact: true }).click();
-      await eventually(() => page.locator("h1").textContent(), "first");
-      const before = page.url();
-      for (const name of ["a", "b", "c", "d", "e", "f"]) add(name);
-      await eventually(() => page.url() !== before, true);
-      await eventually(() => page.locator("h1").textContent(), "first");
-      await page.getByRole("link", { name: "Kernels", exact: true }).click();
-      await eventually(() => page.getByLabel("Kernels shown").textContent(), "8 kernels");
-    });
-  } finally {
-    server.kill();
-  }
+  const add = (name, stages) => writeEntry(cache, name, { ttgir: ttgir(name, BODY), ...stages });
+  for (const name of names) add(name);
+  return serving([cache, "--watch"], (url) => visit(url, at, (page) => use(page, add, cache)));
+}
+
+const heading = (page) => page.locator("h1").textContent();
+const arrival = (page, name) => region(page, "New kernels").getByRole("link", { name, exact: true });
+const scrollTop = (scroller) => scroller.evaluate((element) => element.scrollTop);
+
+test("a new compile is announced, and leaves the open kernel as it is", () =>
+  watching(["only"], "#view=code&line=ttgir:5", async (page, add) => {
+    const scroller = region(page, "TTGIR").locator(".cm-scroller");
+    await line(scroller, 5).waitFor();
+    await scroller.evaluate((element) => Object.assign(element, { scrollTop: 2000, isOriginal: true }));
+    add("newer");
+    await arrival(page, "newer").waitFor();
+    add("newest");
+    await arrival(page, "newest").waitFor();
+    assert.deepEqual([await heading(page), await scroller.evaluate((element) => element.isOriginal)], ["only", true]);
+    assert.ok((await scrollTop(scroller)) > 1500);
+    await arrival(page, "newest").click();
+    await eventually(() => heading(page), "newest");
+    await page.goBack();
+    await eventually(() => heading(page), "only");
+  }));
+
+test("the table keeps its scroll position, and the filter its focus", () =>
+  watching(
+    repeat(100, (n) => `k${n}`),
+    "#view=kernels&sort=name",
+    async (page, add) => {
+      await page.getByLabel("Filter kernels").fill("k");
+      const table = page.getByRole("table", { name: "Kernels" });
+      await table.evaluate((element) => (element.scrollTop = 900));
+      add("k100");
+      await eventually(() => page.getByLabel("Kernels shown").textContent(), "101 kernels");
+      assert.equal(await scrollTop(table), 900);
+      await page.keyboard.type("100");
+      await eventually(() => page.getByLabel("Kernels shown").textContent(), "1 of 101 kernels");
+    },
+  ));
+
+test("the page stays on its kernel when one before it is deleted", () =>
+  watching(["a", "b", "c"], "#kernel=0&view=analysis", async (page, _, cache) => {
+    const first = await heading(page);
+    await page.keyboard.press(".");
+    await eventually(async () => (await heading(page)) === first, false);
+    const second = await heading(page);
+    await page.getByText("Resources").waitFor();
+    rmSync(entryFolder(cache, first), { recursive: true });
+    await eventually(async () => (await fragment(page)).kernel, "0");
+    await eventually(() => heading(page), second);
+  }));
+
+test("a kernel shows the warnings of the stages that are read only for it", () =>
+  watching(["good"], "#view=kernels", async (page, add) => {
+    add("cut", { source: ttgir("cut", BODY).slice(0, 10) });
+    await arrival(page, "cut").click();
+    await page.getByRole("button", { name: /warning.*kernel\.source:/ }).waitFor();
+  }));
+
+test("among many kernels, a filter finds the one to compare", () =>
+  watching(
+    repeat(210, (n) => `k${n}`),
+    "#view=compare",
+    async (page) => {
+      await page.getByLabel("Find the second kernel").fill("k209");
+      const list = page.getByLabel("The second kernel", { exact: true });
+      await list.selectOption(await list.locator("option", { hasText: "k209" }).getAttribute("value"));
+      await region(page, "Diff").getByText("@k209").waitFor();
+    },
+  ));
+
+test("an op's history comes from the server one op at a time", () => {
+  const log = join(REPOSITORY, "tests/fixtures/passes/debug/buffer-ops.vector_add-gfx942-onerange.with-passes.log.zst");
+  return serving([log], (url) =>
+    visit(url, "", async (page) => {
+      const asked = page.waitForRequest(/history\/0\/\d+\/before\/\d+$/);
+      await region(page, "Diff").getByText("tt.load", { exact: true }).first().click();
+      await asked;
+      const history = region(page, "History of the op");
+      await history.getByRole("button", { name: "Follow amdg.buffer_load" }).click();
+      await eventually(() => history.locator("h3 code").textContent(), "amdg.buffer_load");
+    }),
+  );
 });

@@ -1,5 +1,6 @@
 import type { Extension } from "@codemirror/state";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { isCopying } from "../ui/pointer";
 import { Editor } from "./editor";
 import { hangingWrap, lineClasses } from "./extensions";
 import { FindBar } from "./FindBar";
@@ -73,8 +74,7 @@ export function CodePane(props: CodePaneProps) {
   }, [editor, wrap, reveal]);
 
   function onClick({ target, clientY }: MouseEvent) {
-    // A drag over text is for copying it.
-    if (!editor || getSelection()?.toString()) return;
+    if (!editor || isCopying()) return;
     if ((target as Element).closest(".cm-line, .cm-gutterElement")) onLineClick(editor.lineAtY(clientY));
   }
 

@@ -92,13 +92,17 @@ export interface OpHistory {
   erased: OpEvent | null;
   /** Such as "amdg.buffer_load", or "16 llvm.load and 212 other ops". */
   replaced_by: string | null;
-  /** The op to follow next, where there is just one. */
+  /** The op to follow next, as an index into `ops`, where there is just one. */
   successor: number | null;
 }
 
-/** Route `history/P`, for pipeline P. */
-export interface HistoryDocument {
+/** Route `history/P/N/SIDE/LINE`: the op on a line of a pass's diff, and then its successors. */
+export interface StoryDocument {
   ops: OpHistory[];
+}
+
+/** Route `history/P`, for pipeline P. */
+export interface HistoryDocument extends StoryDocument {
   /** For each line of a text, from line 1, an index into `ops`, or -1. */
   texts: number[][];
   /** For each pass, the texts of its diff. */
@@ -109,4 +113,8 @@ export const diffRoutes = {
   comparisons: "comparisons" as Route<Comparisons>,
   compare: (before: number, after: number): Route<Comparison> => `compare/${before}/${after}`,
   history: (pipeline: number): Route<HistoryDocument> => `history/${pipeline}`,
+  // Only a server has these two.
+  story: (pipeline: number, pass: number, side: Side, line: number): Route<StoryDocument> =>
+    `history/${pipeline}/${pass}/${side}/${line}`,
+  historyReady: (pipeline: number): Route<true> => `history/${pipeline}/ready`,
 };

@@ -187,6 +187,8 @@ export interface KernelDocument extends KernelDetail {
   def_line: number | null;
   /** Triton's own metadata, as it wrote it. */
   metadata: Record<string, unknown> | null;
+  /** Under `irlens serve`, what went wrong in reading all of it. The index may hold some of them too. */
+  warnings: string[];
 }
 
 /** Route `kernel/N/file/M`. A trace holds only the kernel's function, so the text need not start at line 1. */

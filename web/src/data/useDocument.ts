@@ -10,19 +10,29 @@ export interface Loading<T> {
   error?: string;
 }
 
-/** The document at `route`. It never gives the answer to an earlier route. */
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+type Answer<T> = Loading<T> & { route?: string };
+
+const isRepeat = <T>(last: Answer<T>, route: string, data: T) =>
+  last.route === route && JSON.stringify(last.data) === JSON.stringify(data);
+
+/**
+ * The document at `route`. It never gives the answer to an earlier route. When the store is replaced, the document
+ * stays until the new one arrives, and stays the same object if they are equal, so that views keep their state.
+ */
 export function useDocument<T>(route: Route<T> | null): Loading<T> {
   const store = useContext(StoreContext);
-  const [answer, setAnswer] = useState<Loading<T> & { route?: string }>({});
+  const [answer, setAnswer] = useState<Answer<T>>({});
   useLayoutEffect(() => {
     if (route === null) return;
     let wanted = true;
     store?.get(route).then(
       (data) => {
-        if (wanted) setAnswer({ route, data });
+        if (wanted) setAnswer((last) => (isRepeat(last, route, data) ? last : { route, data }));
       },
       (error: unknown) => {
-        if (wanted) setAnswer({ route, error: error instanceof Error ? error.message : String(error) });
+        if (wanted) setAnswer({ route, error: messageOf(error) });
       },
     );
     return () => {

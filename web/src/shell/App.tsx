@@ -3,9 +3,9 @@ import { useEffect, useErrorBoundary, useState } from "preact/hooks";
 import type { Address } from "../app/address";
 import { useCommand } from "../app/commands";
 import { useTheme } from "../app/theme";
-import type { IndexDocument } from "../data/kernel";
+import type { IndexDocument, KernelDocument } from "../data/kernel";
 import { routes } from "../data/store";
-import { useDocument } from "../data/useDocument";
+import { useDocument, type Loading } from "../data/useDocument";
 import { IconButton } from "../ui/Icon";
 import { Notice, Pending } from "../ui/Notice";
 import { KERNEL_VIEWS, REPORT_VIEWS } from "../views";
@@ -21,18 +21,23 @@ function Guard({ children }: { children: ComponentChildren }) {
   return error ? <Pending error={`This is a bug in irlens: ${error.message}`} /> : <>{children}</>;
 }
 
-function KernelPage({ id, address }: { id: number; address: Address }) {
-  const { data, error } = useDocument(routes.kernel(id));
+function KernelPage({ opened: { data, error }, address }: { opened: Loading<KernelDocument>; address: Address }) {
   const { Component } = KERNEL_VIEWS.find((view) => view.id === address.view) ?? KERNEL_VIEWS[0];
   return data ? <Component kernel={data} address={address} /> : <Pending error={error} />;
 }
 
-function Page({ index, navigation }: { index: IndexDocument; navigation: Navigation }) {
+interface PageProps {
+  index: IndexDocument;
+  navigation: Navigation;
+  opened: Loading<KernelDocument>;
+}
+
+function Page({ index, navigation, opened }: PageProps) {
   const { address, kernel, kernelAddress } = navigation;
   const view = REPORT_VIEWS.find(({ id }) => id === address.view);
   if (view)
     return <view.Component index={index} address={address} lastKernel={kernel?.id} kernelAddress={kernelAddress} />;
-  if (kernel) return <KernelPage id={kernel.id} address={address} />;
+  if (kernel) return <KernelPage opened={opened} address={address} />;
   return (
     <Notice title="No such kernel">
       <p>The link names a kernel that this report does not hold. Choose one under Kernels.</p>
@@ -44,6 +49,7 @@ function Report({ index, tools }: { index: IndexDocument; tools: ComponentChildr
   const navigation = useNavigation(index);
   const { address, kernel } = navigation;
   const subject = address.kernel === undefined ? undefined : kernel;
+  const opened = useDocument(subject ? routes.kernel(subject.id) : null);
   useEffect(() => {
     document.title = [subject?.name, subject?.target, "irlens"].filter(Boolean).join(" · ");
   }, [subject]);
@@ -52,10 +58,10 @@ function Report({ index, tools }: { index: IndexDocument; tools: ComponentChildr
       <TopBar kernels={index.kernels} navigation={navigation}>
         {tools}
       </TopBar>
-      <Warnings warnings={index.warnings} />
+      <Warnings warnings={[...new Set([...(opened.data?.warnings ?? []), ...index.warnings])]} />
       <main>
         <Guard key={[address.kernel, address.view].join("/")}>
-          <Page index={index} navigation={navigation} />
+          <Page index={index} navigation={navigation} opened={opened} />
         </Guard>
       </main>
     </>

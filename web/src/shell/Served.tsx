@@ -1,82 +1,77 @@
-// The page under `irlens serve`: it follows the server from one edition of the documents to the next.
-import { useEffect, useState } from "preact/hooks";
-import { amend, currentAddress } from "../app/address";
-import type { IndexDocument } from "../data/kernel";
-import { fetchStatus, servedStore, type ServerStatus } from "../data/served";
-import { cached, routes, type Store } from "../data/store";
+// The page under `irlens serve`, with a corner that says what the server is doing.
+import { useMemo, useState } from "preact/hooks";
+import { href } from "../app/address";
+import type { KernelSummary } from "../data/kernel";
+import type { ServerStatus } from "../data/served";
 import { StoreContext } from "../data/useDocument";
-import { formatCount } from "../ui/format";
+import { formatCount, plural, shortHash } from "../ui/format";
+import { IconButton } from "../ui/Icon";
 import { Pending } from "../ui/Notice";
 import { App } from "./App";
+import { useServer, type Edition } from "./useServer";
 
-const LOADING_POLL_MS = 200;
-const WATCHING_POLL_MS = 700;
+const ARRIVALS_SHOWN = 5;
 
-interface Edition {
-  number: number;
-  store: Store;
-  index: IndexDocument;
-}
+/** As is the preview of a large log. */
+const isBlank = ({ preview, index }: Edition) => preview && index.kernels.length === 0;
 
-/** New compiles renumber the kernels, and the URL must go on naming the one that is open. */
-function followKernel(before: IndexDocument, after: IndexDocument) {
-  const { kernel } = currentAddress();
-  const open = before.kernels.find(({ id }) =>
-    kernel === undefined ? before.kernels.length === 1 : String(id) === kernel,
+function Progress({ status: { bytes_read, done, total }, partial }: { status: ServerStatus; partial: boolean }) {
+  return (
+    <p>
+      {total > 0 ? <progress key="known" max={total} value={done} /> : <progress />}
+      {total > 0
+        ? `Analysing ${formatCount(done)} of ${formatCount(total)}`
+        : `Reading, ${formatCount(Math.round(bytes_read / 1e6))} MB`}
+      {partial && ". Until then this is only the start of the input."}
+    </p>
   );
-  const moved = after.kernels.find(
-    ({ hash, origin, name, target }) =>
-      open &&
-      hash === open.hash &&
-      (hash !== null || (origin === open.origin && name === open.name && target === open.target)),
+}
+
+function Arrivals({ kernels }: { kernels: KernelSummary[] }) {
+  const [dismissed, setDismissed] = useState<KernelSummary[]>();
+  if (kernels.length === 0 || kernels === dismissed) return null;
+  const dismiss = () => setDismissed(kernels);
+  return (
+    <section aria-label="New kernels">
+      <p>
+        <strong>{plural(kernels.length, "new kernel")}</strong>
+        <span class="spacer" />
+        <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+      </p>
+      {kernels.slice(-ARRIVALS_SHOWN).map(({ id, name, target, hash }) => (
+        <p key={id}>
+          <a class="code clipped" href={href({ kernel: String(id), view: "kernel-findings" })} onClick={dismiss}>
+            {name}
+          </a>
+          <span class="quiet">{[target, shortHash(hash)].filter(Boolean).join(" ")}</span>
+        </p>
+      ))}
+    </section>
   );
-  if (moved && kernel !== undefined) amend({ kernel: String(moved.id) }, "replace");
-}
-
-function useServer() {
-  const [state, setState] = useState<{ edition?: Edition; status?: ServerStatus; error?: string }>({});
-  useEffect(() => {
-    let edition: Edition | undefined;
-    const poll = async () => {
-      const status = await fetchStatus();
-      if (status.edition !== edition?.number) {
-        const store = cached(servedStore());
-        const index = await store.get(routes.index);
-        if (edition) followKernel(edition.index, index);
-        edition = { number: status.edition, store, index };
-      }
-      setState({ edition, status });
-      if (status.loading || status.watching) setTimeout(start, status.loading ? LOADING_POLL_MS : WATCHING_POLL_MS);
-    };
-    const start = () =>
-      void poll().catch((error: unknown) =>
-        setState({ edition, error: error instanceof Error ? error.message : String(error) }),
-      );
-    start();
-  }, []);
-  return state;
-}
-
-function progressText({ preview, bytes_read, done, total }: ServerStatus): string {
-  const step =
-    total > 0
-      ? `Analysing ${formatCount(done)} of ${formatCount(total)}`
-      : `Reading, ${formatCount(Math.round(bytes_read / 1e6))} MB`;
-  return preview ? `${step}. Until then this is only the start of the input.` : step;
 }
 
 export function Served() {
   const { edition, status, error } = useServer();
+  // The same element as before is not drawn again at each poll.
+  const app = useMemo(
+    () =>
+      edition &&
+      !isBlank(edition) && (
+        <StoreContext.Provider value={edition.store}>
+          <App key={edition.numbering} />
+        </StoreContext.Provider>
+      ),
+    [edition],
+  );
   if (!edition) return <Pending error={error} />;
   return (
-    <StoreContext.Provider value={edition.store}>
-      <App key={edition.number} />
-      {(error ?? status?.loading) && (
-        <div class="server-status" role="status">
-          {status && <progress max={status.total || undefined} value={status.total ? status.done : undefined} />}
-          {status ? progressText(status) : error}
-        </div>
-      )}
-    </StoreContext.Provider>
+    <>
+      {app || <Pending error={undefined} />}
+      <div class="server-status" role="status">
+        {error !== undefined && <p class="bad">{error}</p>}
+        {status?.loading && <Progress status={status} partial={status.preview && !isBlank(edition)} />}
+        <Arrivals kernels={edition.arrivals} />
+      </div>
+    </>
   );
 }

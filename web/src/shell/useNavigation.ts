@@ -28,12 +28,12 @@ function shownViews<Props>(views: View<Props>[], index: IndexDocument, kernel?: 
 }
 
 /** Fills in what the URL leaves out. A report with one kernel and no log opens on that kernel. */
-function complete(address: Address, index: IndexDocument): Address {
-  if (REPORT_VIEWS.some(({ id }) => id === address.view)) return address;
+export function complete(address: Address, index: IndexDocument): Address {
+  const tabs = shownViews(REPORT_VIEWS, index);
+  if (tabs.some(({ id }) => id === address.view)) return address;
   const { kernels, logs } = index;
   const kernel = address.kernel ?? (kernels.length === 1 && logs === 0 ? String(kernels[0]?.id) : undefined);
   if (kernel === undefined) {
-    const tabs = shownViews(REPORT_VIEWS, index);
     return { ...address, view: (tabs.find(({ opens }) => opens?.(index)) ?? tabs[0] ?? REPORT_VIEWS[0]).id };
   }
   const views = shownViews(

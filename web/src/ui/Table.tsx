@@ -1,15 +1,16 @@
 import type { ComponentChildren, RefObject } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Column, Sort } from "./columns";
 import { Value } from "./Figure";
 import { clamp, classes } from "./format";
 import { Icon } from "./Icon";
+import { isCopying } from "./pointer";
 import "./table.css";
 
 /** Every row, the header too, has this height, so that the visible ones follow from the scroll position. */
 const ROW_HEIGHT = 30;
 /** Rows drawn past each edge, so that fast scrolling shows no gap. */
-const OVERSCAN = 12;
+const OVERSCAN = 8;
 
 function useVisibleRows(scroller: RefObject<HTMLElement>): [first: number, end: number] {
   const [first, setFirst] = useState(0);
@@ -57,14 +58,51 @@ function Header<Row>({ column, sort, onSort }: HeaderProps<Row>) {
   );
 }
 
+interface TableRowProps<Row> {
+  row: Row;
+  index: number;
+  columns: Column<Row>[];
+  current: boolean;
+  onOpen: (row: Row) => void;
+}
+
+function TableRow<Row>({ row, index, columns, current, onOpen }: TableRowProps<Row>) {
+  // Preact passes over elements that it has seen, so scrolling costs only the rows that come into view.
+  const cells = useMemo(
+    () =>
+      columns.map((column) => (
+        <div role="cell" key={column.id} class={classes(column.numeric && "numeric", column.code && "code")}>
+          {column.cell ? column.cell(row) : <Value of={column.value(row)} />}
+        </div>
+      )),
+    [row, columns],
+  );
+  return (
+    <div
+      role="row"
+      aria-rowindex={index + 2}
+      aria-current={current}
+      style={{ top: index * ROW_HEIGHT }}
+      onClick={(event) => {
+        // A link in the row goes its own way.
+        if (!(event.target as Element).closest("a") && !isCopying()) onOpen(row);
+      }}
+    >
+      {cells}
+    </div>
+  );
+}
+
 interface TableProps<Row> {
   label: string;
   columns: Column<Row>[];
   /** Already sorted. */
   rows: Row[];
   sort: Sort | null;
-  /** The index of the row that the keyboard is on; it is kept in view. */
+  /** The index of the row that the keyboard is on. */
   cursor: number;
+  /** Each new value brings that row into view. */
+  reveal: unknown;
   onSort: (sort: Sort) => void;
   onOpen: (row: Row) => void;
   /** Shown when there are no rows. */
@@ -72,7 +110,8 @@ interface TableProps<Row> {
 }
 
 /** A table that draws only the rows in view. */
-export function Table<Row>({ label, columns, rows, sort, cursor, onSort, onOpen, children }: TableProps<Row>) {
+export function Table<Row>(props: TableProps<Row>) {
+  const { label, columns, rows, sort, cursor, reveal, onSort, onOpen, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [first, end] = useVisibleRows(scroller);
 
@@ -80,7 +119,7 @@ export function Table<Row>({ label, columns, rows, sort, cursor, onSort, onOpen,
     const element = scroller.current;
     const top = cursor * ROW_HEIGHT;
     if (element) element.scrollTop = clamp(element.scrollTop, top + 2 * ROW_HEIGHT - element.clientHeight, top);
-  }, [cursor, rows]);
+  }, [reveal]);
 
   const style = {
     "--row-height": `${ROW_HEIGHT}px`,
@@ -95,25 +134,10 @@ export function Table<Row>({ label, columns, rows, sort, cursor, onSort, onOpen,
         ))}
       </div>
       <div role="rowgroup" style={{ height: rows.length * ROW_HEIGHT }}>
-        {rows.slice(first, end).map((row, offset) => (
-          <div
-            role="row"
-            key={first + offset}
-            aria-rowindex={first + offset + 2}
-            aria-current={first + offset === cursor}
-            style={{ top: (first + offset) * ROW_HEIGHT }}
-            onClick={(event) => {
-              // A link in the row goes its own way, and dragging over text is for copying it.
-              if (!(event.target as Element).closest("a") && !getSelection()?.toString()) onOpen(row);
-            }}
-          >
-            {columns.map((column) => (
-              <div role="cell" key={column.id} class={classes(column.numeric && "numeric", column.code && "code")}>
-                {column.cell ? column.cell(row) : <Value of={column.value(row)} />}
-              </div>
-            ))}
-          </div>
-        ))}
+        {rows.slice(first, end).map((row, offset) => {
+          const index = first + offset;
+          return <TableRow key={index} current={index === cursor} {...{ row, index, columns, onOpen }} />;
+        })}
       </div>
       {rows.length === 0 && children}
     </div>

@@ -68,7 +68,7 @@ function parseTerm<Row>(term: string, columns: Column<Row>[], words: (row: Row) 
   const [, id, operator = "", operand = ""] = /^(\w+)([<>]=?|[=:])(.*)$/.exec(term) ?? [];
   const column = id ? columnNamed(columns, id) : undefined;
   const compare = COMPARISONS[operator];
-  if (!column || !compare) return (row) => words(row).toLowerCase().includes(term);
+  if (!column || !compare) return (row) => words(row).includes(term);
   // Half-typed, so it should not yet empty the table.
   if (operand === "") return () => true;
   return (row) => {
@@ -81,7 +81,7 @@ function parseTerm<Row>(term: string, columns: Column<Row>[], words: (row: Row) 
   };
 }
 
-/** The rows that pass every term of `filter`. A bare word is looked for in `words(row)`. */
+/** The rows that pass every term of `filter`. A bare word is looked for in `words(row)`, a searchText. */
 export function filterRows<Row>(rows: Row[], columns: Column<Row>[], filter: string, words: (row: Row) => string) {
   const terms =
     filter

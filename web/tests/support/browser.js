@@ -1,9 +1,11 @@
 // Writes reports with the real program and opens them in Chromium.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isDeepStrictEqual } from "node:util";
@@ -29,6 +31,17 @@ export function report(...args) {
   const file = join(newFolder(), "report.html");
   irlens("report", ...args, "-o", file);
   return file;
+}
+
+/** Runs `use` on the URL of an `irlens serve` that ends with it. */
+export async function serving(args, use) {
+  const server = spawn(IRLENS, ["serve", ...args, "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
+  try {
+    const [url] = await once(createInterface(server.stdout), "line");
+    await use(new URL(url));
+  } finally {
+    server.kill();
+  }
 }
 
 function findChromium() {

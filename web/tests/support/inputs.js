@@ -12,9 +12,13 @@ export function writeLines(path, lines) {
 
 export const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
+const hashOf = (name) => createHash("sha256").update(name).digest("hex");
+
+export const entryFolder = (cache, name) => join(cache, hashOf(name));
+
 /** Writes one cache entry for gfx942. `stages` gives each stage's lines by extension. */
 export function writeEntry(cache, name, stages, metadata = {}) {
-  const hash = createHash("sha256").update(name).digest("hex");
+  const hash = hashOf(name);
   const target = { backend: "hip", arch: "gfx942", warp_size: 64 };
   const facts = { hash, name, target, num_warps: 4, num_stages: 2, num_ctas: 1, shared: 0, triton_version: "3.6.0" };
   writeLines(join(cache, hash, "kernel.json"), [JSON.stringify({ ...facts, ...metadata })]);

@@ -1,11 +1,13 @@
 // Two kernels: what matters, then each stage's diff.
-import { amend, href } from "../../app/address";
+import { useState } from "preact/hooks";
+import { amend, href, type Address } from "../../app/address";
 import { diffRoutes, type Comparison, type Comparisons, type Highlight } from "../../data/diff";
 import type { KernelSummary } from "../../data/kernel";
 import { STAGES } from "../../data/stages";
 import { useDocument } from "../../data/useDocument";
 import { baseName, plural, shortHash } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
+import { searchText, withWords } from "../../ui/search";
 import { Select } from "../../ui/Select";
 import { Toggle } from "../../ui/Toggle";
 import type { ReportViewProps } from "../view";
@@ -61,17 +63,61 @@ function labelOf({ name, target, hash, origin, config: { tile, num_warps, num_st
   return [name, target, tile, ...counts, shortHash(hash) ?? origin].filter(Boolean).join(" · ");
 }
 
+const textOf = searchText(labelOf);
+
+/** A longer list is slow to draw and to read, and gets a filter. */
+const MOST_OPTIONS = 200;
+
+interface ChooserProps {
+  role: "first" | "second";
+  choices: KernelSummary[];
+  chosen: KernelSummary;
+  address: Address;
+  onChoose: (id: number) => void;
+}
+
+function Chooser({ role, choices, chosen, address, onChoose }: ChooserProps) {
+  const [filter, setFilter] = useState("");
+  const isLong = choices.length > MOST_OPTIONS;
+  const found = isLong ? withWords(choices, filter || chosen.name, textOf).slice(0, MOST_OPTIONS) : choices;
+  const options = found.includes(chosen) ? found : [chosen, ...found];
+  return (
+    <span class={`compared ${role}`}>
+      <strong>{role === "first" ? "−" : "+"}</strong>
+      {isLong && (
+        <input
+          type="search"
+          aria-label={`Find the ${role} kernel`}
+          placeholder="List other kernels"
+          value={filter}
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+      )}
+      <Select
+        label={`The ${role} kernel`}
+        options={options.map((kernel) => ({ value: kernel.id, label: labelOf(kernel) }))}
+        value={chosen.id}
+        onChange={onChoose}
+      />
+      <a href={href(address)}>Open</a>
+    </span>
+  );
+}
+
 function Compare({ index, address, lastKernel, kernelAddress, offer }: ReportViewProps & { offer: Comparisons }) {
-  const ids = index.kernels.map(({ id }) => id);
-  const firsts = offer.any ? ids : [...new Set(offer.pairs.map(([first]) => first))];
-  const secondsOf = (id: number) => (offer.any ? ids : offer.pairs.flatMap(([a, b]) => (a === id ? b : [])));
-  const usual = offer.pairs.find((pair) => pair.some((id) => id === lastKernel)) ?? offer.pairs[0] ?? ids;
-  const pick = (choices: number[], wanted: string | undefined, otherwise: number | undefined) =>
-    choices.find((id) => String(id) === wanted) ?? choices.find((id) => id === otherwise) ?? choices[0];
+  const among = (ids: number[]) => (offer.any ? index.kernels : index.kernels.filter(({ id }) => ids.includes(id)));
+  const pick = (choices: KernelSummary[], wanted: string | undefined, otherwise: number | undefined) =>
+    choices.find(({ id }) => String(id) === wanted) ?? choices.find(({ id }) => id === otherwise) ?? choices[0];
+  const usual =
+    offer.pairs.find((pair) => pair.some((id) => id === lastKernel)) ??
+    offer.pairs[0] ??
+    index.kernels.slice(0, 2).map(({ id }) => id);
+  const firsts = among(offer.pairs.map(([id]) => id));
   const first = pick(firsts, address.first, usual[0]);
-  const second = first === undefined ? undefined : pick(secondsOf(first), address.second, usual[1]);
+  const seconds = among(offer.pairs.flatMap(([a, b]) => (a === first?.id ? b : [])));
+  const second = pick(seconds, address.second, usual[1]);
   const paired = first !== undefined && second !== undefined;
-  const { data, error } = useDocument(paired ? diffRoutes.compare(first, second) : null);
+  const { data, error } = useDocument(paired ? diffRoutes.compare(first.id, second.id) : null);
   if (!paired)
     return (
       <Notice title="No two kernels here share a name">
@@ -81,24 +127,18 @@ function Compare({ index, address, lastKernel, kernelAddress, offer }: ReportVie
       </Notice>
     );
 
-  const labels = new Map(index.kernels.map((kernel) => [kernel.id, labelOf(kernel)]));
-  const chooser = (key: "first" | "second", sign: string, choices: number[], id: number) => (
-    <span class={`compared ${key}`}>
-      <strong>{sign}</strong>
-      <Select
-        label={`The ${key} kernel`}
-        options={choices.map((value) => ({ value, label: labels.get(value) ?? "" }))}
-        value={id}
-        onChange={(value) => amend({ first: String(first), second: String(second), [key]: String(value) })}
-      />
-      <a href={href(kernelAddress(id))}>Open</a>
-    </span>
+  const chooser = (role: ChooserProps["role"], choices: KernelSummary[], chosen: KernelSummary) => (
+    <Chooser
+      {...{ role, choices, chosen }}
+      address={kernelAddress(chosen.id)}
+      onChoose={(id) => amend({ first: String(first.id), second: String(second.id), [role]: String(id) })}
+    />
   );
   return (
-    <div class="compare">
+    <div class="panel">
       <div class="toolbar">
-        {chooser("first", "−", firsts, first)}
-        {chooser("second", "+", secondsOf(first), second)}
+        {chooser("first", firsts, first)}
+        {chooser("second", seconds, second)}
       </div>
       {data ? (
         <>

@@ -2,6 +2,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { DiffDocument, DiffRow, Side } from "../../data/diff";
 import { classes, plural } from "../../ui/format";
+import { isCopying } from "../../ui/pointer";
 import { useLayoutDialog, type FindLinks } from "../layouts/useLayoutDialog";
 import { HANG, itemAt, topsOf, type Item } from "./items";
 import { MarkedText } from "./MarkedText";
@@ -69,8 +70,7 @@ function Half({ diff, row, side, picked, onPick, findLinks }: HalfProps) {
   if (!line) return <div class="diff-half absent" />;
   const change = row.kind === "same" ? undefined : side === "before" ? "removed" : "added";
   const isPicked = picked?.side === side && picked.line === line.number;
-  // Selecting text ends in a click too.
-  const pick = () => getSelection()?.isCollapsed !== false && onPick?.(side, line.number);
+  const pick = () => !isCopying() && onPick?.(side, line.number);
   return (
     <div
       class={classes("diff-half", change, row.moved && "moved", isPicked && "picked", onPick && "pickable")}

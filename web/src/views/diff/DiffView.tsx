@@ -131,7 +131,7 @@ export function DiffView(props: DiffViewProps) {
   if (shown.current.diff !== props.diff) shown.current = { diff: props.diff, key: shown.current.key + 1 };
   const Body = props.diff.same ? NoChange : Changes;
   return (
-    <section class="diff" aria-label="Diff">
+    <section class="panel diff" aria-label="Diff">
       <Body key={shown.current.key} {...props} />
     </section>
   );

@@ -1,6 +1,7 @@
 // One op's way through a pipeline.
 import { useState } from "preact/hooks";
-import { diffRoutes, type HistoryDocument, type OpEvent, type Side } from "../../data/diff";
+import { diffRoutes, type OpEvent, type OpHistory, type Side } from "../../data/diff";
+import { isServed } from "../../data/served";
 import { useDocument } from "../../data/useDocument";
 import { classes } from "../../ui/format";
 import { Pending } from "../../ui/Notice";
@@ -17,13 +18,17 @@ interface OpHistoryPanelProps {
   onPass: (pass: number) => void;
 }
 
-function opAt({ passes, texts }: HistoryDocument, { pass, side, line }: OpHistoryPanelProps): number {
-  return texts[passes[pass]?.[side] ?? -1]?.[line - 1] ?? -1;
+/** A report holds every op of a pipeline in one document; a server sends only those that are looked at. */
+function useOps({ pipeline, pass, side, line }: OpHistoryPanelProps) {
+  const story = useDocument(isServed() ? diffRoutes.story(pipeline, pass, side, line) : null);
+  const { data, error } = useDocument(isServed() ? null : diffRoutes.history(pipeline));
+  if (!data) return { ops: story.data?.ops, first: 0, error: error ?? story.error };
+  return { ops: data.ops, first: data.texts[data.passes[pass]?.[side] ?? -1]?.[line - 1] ?? -1 };
 }
 
-function Story({ history, first, ...props }: OpHistoryPanelProps & { history: HistoryDocument; first: number }) {
+function Story({ ops, first, ...props }: OpHistoryPanelProps & { ops: OpHistory[]; first: number }) {
   const [id, setId] = useState(first);
-  const op = history.ops[id];
+  const op = ops[id];
   if (!op) return <p class="quiet">No op that can be followed begins on this line.</p>;
   const { created, erased, successor } = op;
   const step = (event: OpEvent | null, what: string, text: string[]) => (
@@ -57,7 +62,7 @@ function Story({ history, first, ...props }: OpHistoryPanelProps & { history: Hi
       </ol>
       {successor !== null && (
         <button class="link" onClick={() => setId(successor)}>
-          Follow {history.ops[successor]?.op}
+          Follow {ops[successor]?.op}
         </button>
       )}
     </>
@@ -65,11 +70,11 @@ function Story({ history, first, ...props }: OpHistoryPanelProps & { history: Hi
 }
 
 export function OpHistoryPanel(props: OpHistoryPanelProps) {
-  const { data, error } = useDocument(diffRoutes.history(props.pipeline));
-  const id = data && opAt(data, props);
+  const { ops, first, error } = useOps(props);
+  const key = [props.pass, props.side, props.line].join();
   return (
     <section class="op-history" aria-label="History of the op">
-      {data && id !== undefined ? <Story key={id} history={data} first={id} {...props} /> : <Pending error={error} />}
+      {ops ? <Story key={key} ops={ops} first={first} {...props} /> : <Pending error={error} />}
     </section>
   );
 }

@@ -67,7 +67,7 @@ function Places({ finding }: { finding: Finding }) {
         ))}
       </ul>
       {hidden > 0 && (
-        <button class="finding-more" onClick={() => setAll(true)}>
+        <button class="link finding-more" onClick={() => setAll(true)}>
           Show {hidden} more
         </button>
       )}

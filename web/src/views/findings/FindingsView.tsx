@@ -7,6 +7,7 @@ import type { Route } from "../../data/store";
 import { useDocument } from "../../data/useDocument";
 import { clamp, formatCount, plural } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
+import { searchText, withWords } from "../../ui/search";
 import { Toggle } from "../../ui/Toggle";
 import type { KernelViewProps, ReportViewProps } from "../view";
 import { FindingCard, siteAddress } from "./FindingCard";
@@ -25,20 +26,14 @@ const KIND_LABELS: Record<FindingKind, string> = {
 };
 
 /** Cards are drawn this many at a time. */
-const BATCH = 100;
+const BATCH = 30;
 
-function matches(finding: Finding, filter: string): boolean {
-  const { kernel, target, hash, severity, title, places, causes } = finding;
-  const text = [kernel, target, hash, severity, title]
+const textOf = searchText(({ kernel, target, hash, severity, title, places, causes }: Finding) =>
+  [kernel, target, hash, severity, title]
     .concat(places.map(({ file, line }) => file && `${file}:${String(line)}`))
     .concat(causes.flatMap(({ cause, why }) => [cause, why]))
-    .join(" ")
-    .toLowerCase();
-  return filter
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.includes(word));
-}
+    .join(" "),
+);
 
 function KindToggles({ findings, chosen }: { findings: Finding[]; chosen: string | undefined }) {
   return (
@@ -61,12 +56,13 @@ function KindToggles({ findings, chosen }: { findings: Finding[]; chosen: string
 function FindingList({ findings, address }: { findings: Finding[]; address: Address }) {
   const filter = address.filter ?? "";
   const kept = useMemo(
-    () => findings.filter((finding) => (address.kind ?? finding.kind) === finding.kind && matches(finding, filter)),
+    () => withWords(findings, filter, textOf).filter(({ kind }) => (address.kind ?? kind) === kind),
     [findings, address.kind, filter],
   );
   // No card is current until a key moves to one. A new filter starts again.
-  const [state, setState] = useState({ kept, cursor: -1, drawn: BATCH });
-  const { cursor, drawn } = state.kept === kept ? state : { cursor: -1, drawn: BATCH };
+  const listing = [address.kind, filter].join(" ");
+  const [state, setState] = useState({ listing, cursor: -1, drawn: BATCH });
+  const { cursor, drawn } = state.listing === listing ? state : { cursor: -1, drawn: BATCH };
   const list = useRef<HTMLDivElement>(null);
   const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
@@ -76,7 +72,7 @@ function FindingList({ findings, address }: { findings: Finding[]; address: Addr
   const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
   useMovement((by) => {
     const to = clamp(cursor + by, 0, Math.min(kept.length, drawn + BATCH) - 1);
-    setState({ kept, cursor: to, drawn: to < drawn ? drawn : drawn + BATCH });
+    setState({ listing, cursor: to, drawn: to < drawn ? drawn : drawn + BATCH });
   });
   useCommand("open", () => {
     const finding = kept[Math.max(cursor, 0)];
@@ -110,14 +106,14 @@ function FindingList({ findings, address }: { findings: Finding[]; address: Addr
         <div class="findings" ref={list}>
           {kept.slice(0, drawn).map((finding, index) => (
             <FindingCard
-              key={findings.indexOf(finding)}
+              key={index}
               finding={finding}
               current={index === cursor}
               namesKernel={address.kernel === undefined}
             />
           ))}
           {kept.length > drawn && (
-            <button class="finding-more" onClick={() => setState({ kept, cursor, drawn: drawn + BATCH })}>
+            <button class="link finding-more" onClick={() => setState({ listing, cursor, drawn: drawn + BATCH })}>
               Show more of the {formatCount(kept.length - drawn)} that remain
             </button>
           )}

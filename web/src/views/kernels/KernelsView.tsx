@@ -5,15 +5,16 @@ import type { KernelSummary } from "../../data/kernel";
 import { filterRows, formatSort, parseSort, sortRows } from "../../ui/columns";
 import { clamp, formatCount, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
+import { searchText } from "../../ui/search";
 import { Table } from "../../ui/Table";
 import type { ReportViewProps } from "../view";
 import { constantsText, kernelColumns } from "./columns";
 
 /** What a bare word in the filter is looked for in. */
-function words(kernel: KernelSummary): string {
+const words = searchText((kernel: KernelSummary) => {
   const { name, hash, target, vendor, triton_version, config } = kernel;
   return [name, hash, target, vendor, triton_version, config.tile, constantsText(kernel)].join(" ");
-}
+});
 
 export function KernelsView({ index, address, lastKernel, kernelAddress }: ReportViewProps) {
   const { kernels } = index;
@@ -24,15 +25,24 @@ export function KernelsView({ index, address, lastKernel, kernelAddress }: Repor
   const rows = useMemo(() => filterRows(sorted, columns, filter, words), [sorted, filter]);
 
   // Coming back from a kernel lands on its row; a new order or filter starts from the top.
-  const [moved, setMoved] = useState(() => ({ rows, to: rows.findIndex(({ id }) => id === lastKernel) }));
-  const cursor = moved.rows === rows ? Math.max(0, moved.to) : 0;
+  // The cursor is on a kernel, so that it stays there while a server adds rows.
+  const listing = [address.sort, filter].join(" ");
+  const [moved, setMoved] = useState({ listing, to: lastKernel });
+  const reveal = moved.listing === listing ? moved : listing;
+  const cursor =
+    reveal === moved
+      ? Math.max(
+          0,
+          rows.findIndex(({ id }) => id === moved.to),
+        )
+      : 0;
   const open = (kernel: KernelSummary | undefined) => {
     if (kernel) go(kernelAddress(kernel.id));
   };
 
   const input = useRef<HTMLInputElement>(null);
   const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
-  useMovement((by) => setMoved({ rows, to: clamp(cursor + by, 0, rows.length - 1) }));
+  useMovement((by) => setMoved({ listing, to: rows[clamp(cursor + by, 0, rows.length - 1)]?.id }));
   useCommand("open", () => open(rows[cursor]));
   useCommand("find", () => input.current?.focus());
   useCommand("clear", () => setFilter(""));
@@ -64,10 +74,11 @@ export function KernelsView({ index, address, lastKernel, kernelAddress }: Repor
         rows={rows}
         sort={sort}
         cursor={cursor}
+        reveal={reveal}
         onSort={(to) => amend({ sort: formatSort(to) }, "replace")}
         onOpen={open}
       >
-        <Notice title={kernels.length > 0 ? "No kernel matches the filter" : "This report holds no kernels"}>
+        <Notice title={kernels.length > 0 ? "No kernel matches the filter" : "The inputs hold no kernels"}>
           {kernels.length > 0 && <p>Use words, or compare a column: {columns.map(({ id }) => id).join(", ")}.</p>}
         </Notice>
       </Table>

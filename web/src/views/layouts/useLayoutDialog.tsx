@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import type { LayoutIndex } from "../../data/layouts";
 import { Dialog } from "../../ui/Dialog";
+import { isCopying } from "../../ui/pointer";
 import { Scene } from "./Scene";
 import { spansIn } from "./spans";
 import { layoutSubject, type Subject } from "./subject";
@@ -19,8 +20,7 @@ export function useLayoutDialog() {
   const findLinks: FindLinks = (index, text) =>
     (index ? spansIn(index, text) : []).map(({ from, to, layout }) => {
       const onClick = (event: MouseEvent) => {
-        // A drag over text is for copying it.
-        if (!index || getSelection()?.toString()) return;
+        if (!index || isCopying()) return;
         event.stopPropagation();
         setSubject(layoutSubject(index, layout));
       };

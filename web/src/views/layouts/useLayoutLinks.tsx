@@ -9,6 +9,7 @@ import type { KernelDocument } from "../../data/kernel";
 import { layoutsRoute, type LayoutsDocument } from "../../data/layouts";
 import { useDocument } from "../../data/useDocument";
 import { Dialog } from "../../ui/Dialog";
+import { isCopying } from "../../ui/pointer";
 import { layoutsAddress } from "./LayoutsView";
 import { Scene } from "./Scene";
 import { spansIn } from "./spans";
@@ -28,8 +29,7 @@ function linkExtension(document: LayoutsDocument, listing: Listing, open: (subje
     EditorView.domEventHandlers({
       click(event, view) {
         const link = (event.target as Element).closest<HTMLElement>(".layout-link");
-        // A drag over text is for copying it.
-        if (!link || getSelection()?.toString()) return;
+        if (!link || isCopying()) return;
         const line = lineAt(listing, view.state.doc.lineAt(view.posAtDOM(link)).number - 1);
         open(opSubject(document, line) ?? layoutSubject(document, Number(link.dataset.layout)));
       },

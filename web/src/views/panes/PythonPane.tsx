@@ -25,9 +25,9 @@ function NoSource({ path }: { path: string | undefined }) {
   return (
     <Notice title="Python source not found">
       <p class="code">{path}</p>
-      <p>If the file has moved, name the folder that holds it:</p>
       <p>
-        <code>irlens report … --source-root DIR</code>
+        If the file has moved, name the folder that holds it with <code>--source-root DIR</code>. A page made with{" "}
+        <code>--no-source</code> has no Python.
       </p>
       <p>The other panes are still linked to each other.</p>
     </Notice>

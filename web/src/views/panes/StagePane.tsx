@@ -41,7 +41,6 @@ export function StagePane({ kernel, stage, showLocations, link }: StagePaneProps
     <>
       <LinkedPane
         extension={layoutLinks.extension}
-
         link={link}
         listing={listing}
         language={language}

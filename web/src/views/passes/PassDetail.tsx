@@ -2,8 +2,9 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { useCommand } from "../../app/commands";
-import type { Side } from "../../data/diff";
+import { diffRoutes, type Side } from "../../data/diff";
 import { passLabel, passRoutes, type Change, type Pass } from "../../data/passes";
+import { isServed } from "../../data/served";
 import { useDocument } from "../../data/useDocument";
 import { Badge } from "../../ui/Badge";
 import { Notice, Pending } from "../../ui/Notice";
@@ -46,6 +47,8 @@ export function PassDetail({ pipeline, pass, step, onPass }: PassDetailProps) {
   const change = (step === undefined ? undefined : pass.steps[step]) ?? pass;
   const hasDiff = change.changed === true && change.added !== null;
   const { data, error } = useDocument(hasDiff ? passRoutes.diff(pipeline, index, step) : null);
+  // The server starts to follow the ops now, so that a click on one need not wait.
+  useDocument(isServed() ? diffRoutes.historyReady(pipeline) : null);
   // The history stays open while its links lead to other passes.
   const [picked, setPicked] = useState<{ pass: number; side: Side; line: number }>();
   useCommand("clear", () => setPicked(undefined), picked !== undefined);
@@ -65,13 +68,13 @@ export function PassDetail({ pipeline, pass, step, onPass }: PassDetailProps) {
   );
   const follows = step === undefined && pass.parent === null;
   return (
-    <div class="pass-detail">
+    <div class="panel pass-detail">
       {pass.failed && (
         <pre class="diagnostic" role="alert">
           {pass.diagnostic ?? "This pass failed, and the log holds no diagnostic."}
         </pre>
       )}
-      <div class="pass-diff">
+      <div class="panel pass-diff">
         {!hasDiff && <NoDiff change={change}>{title}</NoDiff>}
         {hasDiff && !data && <Pending error={error} />}
         {data && (

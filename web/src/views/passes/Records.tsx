@@ -86,7 +86,7 @@ function RecordList({ records, omitted }: RecordsDocument) {
 export function Records({ route }: { route: Route<RecordsDocument> }) {
   const { data, error } = useDocument(route);
   return (
-    <section class="records" aria-label="Debug records">
+    <section class="panel records" aria-label="Debug records">
       {data ? <RecordList key={route} {...data} /> : <Pending error={error} />}
     </section>
   );

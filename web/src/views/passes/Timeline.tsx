@@ -82,7 +82,7 @@ export function Timeline({ pipeline, pass, step, onChoose, children }: TimelineP
 
   const changed = pipeline.passes.filter((each) => each.changed).length;
   return (
-    <nav class="timeline" aria-label="Passes">
+    <nav class="panel timeline" aria-label="Passes">
       {children}
       <div class="toolbar">
         <input

@@ -1,0 +1,80 @@
+// What the inputs hold stays text, in every view of a report and of a served page.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { newFolder, report, REPOSITORY, serving, visit } from "./support/browser.js";
+import { writeLines } from "./support/inputs.js";
+
+/** What a view must show as it is. It follows the slash, so that a path's base name still has it. */
+const TAG = "<img id=injected src=x onerror=alert(1)>";
+const MARKUP = `</script><!--"'\x1b]0;title\x07\x1b[31m&amp;${TAG}`;
+
+/** As MLIR writes it inside a string. */
+const QUOTED = MARKUP.replace(/[^ !#-~]/g, (c) => `\\${c.charCodeAt(0).toString(16).padStart(2, "0").toUpperCase()}`);
+
+const fixture = (path) => execFileSync("zstd", ["-dc", join(REPOSITORY, "tests/fixtures", path)], { encoding: "utf8" });
+
+const markIr = (text) =>
+  text.replaceAll('.py"', `${QUOTED}.py"`).replace(/(tt\.get_program_id x) /g, `$1 {note = "${QUOTED}"} `);
+
+const markKeys = (object) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key + MARKUP, value]));
+
+function markField(key, value) {
+  if (/\.tt(g)?ir$/.test(key)) return markIr(value);
+  if (key === "extracted_args") return markKeys(value);
+  if (key === "metadata") return { ...value, [MARKUP]: MARKUP };
+  if (typeof value !== "string") return value;
+  if (key === "code") return value.replace(/(?<=\S)$/gm, `  # ${MARKUP}`);
+  if (key === "filename" || key === "file_path") return value.replace(/\.py$/, `${MARKUP}.py`);
+  return ["name", "kernel_name", "loc", "dtype", "autotune_key"].includes(key) ? value + MARKUP : value;
+}
+
+/** A real trace and pass log, with markup in each name, path and text, in a folder that is named so too. */
+function markedInputs() {
+  const root = newFolder();
+  const folder = join(root, MARKUP);
+  const records = fixture("traces/train.ndjson.gz").trim().split("\n");
+  const marked = records.map((record) => JSON.stringify(JSON.parse(record, markField)));
+  writeLines(join(folder, "trace.ndjson"), [...marked, JSON.stringify({ event_type: TAG })]);
+  const log = markIr(fixture("passes/debug/buffer-ops.vector_add-gfx942-onerange.with-passes.log.zst"));
+  writeLines(join(folder, "passes.log"), [log.replaceAll("(tritongpu-coalesce)", "(<b id=injected>)")]);
+  return root;
+}
+
+const inputs = markedInputs();
+
+const click = (selector) => (page) => page.locator(selector).first().click();
+
+/** Where to go, the parts of the page that must show the markup, and what to do first. */
+const VIEWS = [
+  ["view=findings", [".finding header", ".finding-places a", ".finding-places code"]],
+  ["view=kernels", ["[role=cell]", ".warnings"]],
+  ["view=kernels", ["dialog"], click(".warnings")],
+  ["view=compare", ["option", ".diff-place", ".diff-text"]],
+  ["view=passes", [".diff-place", ".record-place", ".records option"]],
+  ["view=passes", [".op-history"], click(".pickable.removed")],
+  ["kernel=2&view=kernel-findings", ["h1", ".finding-places"]],
+  ["kernel=3&view=code&line=ttgir:22", ["[aria-label=Python] .cm-line", "[aria-label=TTGIR] .cm-line", "footer"]],
+  ["kernel=2&view=accesses", [".access-place a", ".access-place code"]],
+  ["kernel=3&view=layouts", [".layout-contents", "article > header"]],
+  ["kernel=3&view=layouts&layout=memory", [".facts a", ".site-text"]],
+  ["kernel=3&view=analysis", [".phase a", ".site-text", ".properties dt", ".properties dd"]],
+  ["kernel=3&view=launches", [".facts th", ".facts td", ".stack", "[aria-label=Autotuning] header"]],
+];
+
+async function showsMarkupAsText(page) {
+  page.on("dialog", () => assert.fail("a script from the inputs ran"));
+  for (const [fragment, parts, act] of VIEWS) {
+    await page.evaluate((to) => (location.hash = to), fragment);
+    await act?.(page);
+    for (const part of parts) await page.locator(part, { hasText: TAG }).first().waitFor({ state: "attached" });
+    assert.equal(await page.locator("#injected, img").count(), 0, fragment);
+    await page.keyboard.press("Escape");
+  }
+  assert.equal(await page.locator("h1").textContent(), `matmul${MARKUP}`);
+}
+
+test("markup, quotes and terminal escapes stay text in a report", () => visit(report(inputs), "", showsMarkupAsText));
+
+test("and in a served page", () => serving([inputs], (url) => visit(url, "", showsMarkupAsText)));
