@@ -85,7 +85,7 @@ int layout_question_read(LayoutInput *input, Question *question) {
   *question = (Question){
       .element_bits = banks_element_bits(mlir_element_bits(input->tensor.element)),
       .banks = target_banks(target),
-      .rules = convert_rules_of(input->version),
+      .version = input->version,
       .has_target = name.ptr != NULL,
       .is_store = cli_flag(cli, "store"),
   };

@@ -21,6 +21,7 @@ typedef struct {
   unsigned count;
   const BankModel *model;
   bool may_use_matrix;
+  LayoutSpelling spelling;
   const Layout *current;
   Cost current_cost;
   uint64_t row_elements;             // that fill the banks once
@@ -102,24 +103,56 @@ static void add_bases(Buf *text, const char *name, const Layout *layout, const M
   buf_add_char(text, ']');
 }
 
-static void add_order(Buf *text, AxisOrder order, unsigned rank) {
-  for (unsigned i = 0; i < rank; i++)
-    buf_printf(text, "%s%u", i ? ", " : "order = [", order.axes[i]);
+static void add_list(Buf *text, const char *name, const uint64_t *numbers, unsigned count) {
+  buf_printf(text, "%s = [", name);
+  for (unsigned i = 0; i < count; i++) {
+    buf_add(text, i ? S(", ") : S(""));
+    buf_add_int(text, (int64_t)numbers[i]);
+  }
   buf_add_char(text, ']');
+}
+
+static void add_order(Buf *text, const char *name, AxisOrder order, unsigned rank) {
+  uint64_t axes[LAYOUT_MAX_RANK];
+  for (unsigned i = 0; i < rank; i++)
+    axes[i] = order.axes[i];
+  add_list(text, name, axes, rank);
+}
+
+// Before 3.6, CTAs split each axis in turn and then repeat it.
+static void add_old_cluster(Buf *text, const Search *search, const Matrix *blocks) {
+  const Layout *current = search->current;
+  Layout cluster = {.rank = current->rank};
+  memcpy(cluster.axis_bits, current->axis_bits, sizeof cluster.axis_bits);
+  layout_set_bases(&cluster, INPUT_REGISTER, blocks);
+  AxisOrder order = layout_order(&cluster);
+  uint64_t parts[LAYOUT_MAX_RANK] = {0}, ctas[LAYOUT_MAX_RANK] = {0};
+  for (unsigned axis = 0; axis < current->rank; axis++)
+    parts[axis] = ctas[axis] = layout_extent(current, axis) / search->extents[axis];
+  unsigned axis = order.axes[current->rank - 1];
+  if (!blocks->columns[0]) { // copies come first, so they lie along an axis that is not split
+    memmove(order.axes + 1, order.axes, (current->rank - 1) * sizeof *order.axes);
+    order.axes[0] = axis;
+  }
+  ctas[axis] <<= blocks->count - matrix_rank(blocks);
+  add_list(text, ", CTAsPerCGA", ctas, current->rank);
+  add_list(text, ", CTASplitNum", parts, current->rank);
+  add_order(text, ", CTAOrder", order, current->rank);
 }
 
 static void try_swizzle(Search *search, AxisOrder order, uint64_t vec, uint64_t per_phase,
                         uint64_t phases, Best *best) {
+  bool is_old = search->spelling == SPELL_AS_3_1;
   Buf text = {0};
-  buf_printf(&text,
-             "#ttg.swizzled_shared<{vec = %" PRIu64 ", perPhase = %" PRIu64 ", maxPhase = %" PRIu64
-             ", ",
-             vec, per_phase, phases);
-  add_order(&text, order, search->current->rank);
+  buf_printf(&text, "#%s<{vec = %" PRIu64 ", perPhase = %" PRIu64 ", maxPhase = %" PRIu64,
+             is_old ? "triton_gpu.shared" : "ttg.swizzled_shared", vec, per_phase, phases);
+  add_order(&text, ", order", order, search->current->rank);
   Matrix blocks = layout_bases(search->current, INPUT_BLOCK);
-  if (blocks.count)
+  if (blocks.count && search->spelling == SPELL_AS_3_6)
     add_bases(&text, ", CGALayout", search->current, &blocks, search->extents);
-  buf_add(&text, S("}>"));
+  else if (blocks.count)
+    add_old_cluster(&text, search, &blocks);
+  buf_add(&text, is_old ? S(", hasLeadingOffset = false}>") : S("}>"));
   consider(search, &text, best);
 }
 
@@ -139,7 +172,7 @@ static void search_swizzles(Search *search, AxisOrder order, Best *best) {
 
 static void search_paddings(Search *search, AxisOrder order, Best *best) {
   const Layout *current = search->current;
-  if (current->input_bits[INPUT_BLOCK])
+  if (current->input_bits[INPUT_BLOCK] || search->spelling < SPELL_AS_3_5)
     return;
   uint64_t row = search->extents[order.axes[0]];
   uint64_t last = MIN(4 * MAX(row, search->row_elements), bit_at(layout_element_bits(current)) / 2);
@@ -149,10 +182,10 @@ static void search_paddings(Search *search, AxisOrder order, Best *best) {
     for (uint64_t amount = 1; amount <= MIN(most, interval / 4); amount *= 2) {
       Buf text = {0};
       buf_printf(&text, "#ttg.padded_shared<[%" PRIu64 ":+%" PRIu64 "] {", interval, amount);
-      add_order(&text, order, current->rank);
-      for (unsigned axis = 0; axis < current->rank; axis++)
-        buf_printf(&text, "%s%" PRIu64, axis ? ", " : ", shape = [", layout_extent(current, axis));
-      buf_add(&text, S("]}>"));
+      add_order(&text, "order", order, current->rank);
+      if (search->spelling == SPELL_AS_3_6)
+        add_list(&text, ", shape", search->extents, current->rank);
+      buf_add(&text, S("}>"));
       consider(search, &text, best);
     }
 }
@@ -208,12 +241,14 @@ static AxisOrder swap_inner_axes(AxisOrder order) {
 }
 
 LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
-                                  const BankModel *model, bool may_use_matrix) {
+                                  const BankModel *model, bool may_use_matrix,
+                                  LayoutSpelling spelling) {
   Search search = {.arena = arena,
                    .transfers = transfers,
                    .count = count,
                    .model = model,
                    .may_use_matrix = may_use_matrix,
+                   .spelling = spelling,
                    .current = transfers->shared,
                    .row_elements = model->banks * BANK_BYTES * 8 / transfers->element_bits};
   search.current_cost = cost_of(&search, search.current);
@@ -228,7 +263,7 @@ LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsig
   search_paddings(&search, order, &padding);
   if (!swizzle.proposal.attr.len && search.current->rank > 1)
     search_swizzles(&search, swap_inner_axes(order), &swizzle);
-  for (unsigned i = 0; i < count && !swizzle.proposal.attr.len; i++)
+  for (unsigned i = 0; i < count && !swizzle.proposal.attr.len && spelling == SPELL_AS_3_6; i++)
     try_linear(&search, &transfers[i], &swizzle);
   arena_free(&search.scratch);
   return (LayoutAdvice){swizzle.proposal, padding.proposal};

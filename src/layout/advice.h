@@ -4,8 +4,16 @@
 #include "base/arena.h"
 #include "layout/banks.h"
 
+// The first release that reads each way of writing shared layouts.
+typedef enum {
+  SPELL_AS_3_1, // triton_gpu.shared
+  SPELL_AS_3_3, // ttg.swizzled_shared
+  SPELL_AS_3_5, // also padded_shared, without a shape
+  SPELL_AS_3_6, // also shared_linear; CGALayout in place of three fields
+} LayoutSpelling;
+
 typedef struct {
-  Str attr; // in the newest spelling; empty if nothing of this kind is better
+  Str attr; // empty if nothing of this kind is better
   Layout layout;
   unsigned ways;   // of the worst wave of any transfer
   uint64_t passes; // of all transfers
@@ -18,9 +26,11 @@ typedef struct {
 
 // The transfers share one shared layout and element width, and a proposal serves them all: it has
 // fewer conflicts, by the simulation or by Triton's figure, and takes no more passes. With
-// `may_use_matrix`, each is simulated with its banks_best_move.
+// `may_use_matrix`, each is simulated with its banks_best_move. Only what `spelling` can say is
+// proposed.
 LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
-                                  const BankModel *model, bool may_use_matrix);
+                                  const BankModel *model, bool may_use_matrix,
+                                  LayoutSpelling spelling);
 
 // Rank 0 is the better proposal, which is the swizzle if they tie. NULL past the last.
 const Proposal *advice_ranked(const LayoutAdvice *advice, unsigned rank);

@@ -50,15 +50,30 @@ static void read_allocated_shape(MlirType *type) {
   memcpy(type->shape, whole.shape, sizeof whole.shape);
 }
 
+// Each CTA needs a whole swizzle pattern.
+static int64_t least_swizzled_rows(const LayoutAttr *attr) {
+  Fitting roomy = {.rank = attr->rank};
+  for (unsigned axis = 0; axis < attr->rank; axis++)
+    roomy.shape[axis] = bit_at(LAYOUT_MAX_ELEMENT_BITS);
+  Layout cluster = cluster_of(&roomy, attr, NO_AXIS);
+  return NVMMA_SWIZZLE_ROWS * (int64_t)layout_extent(&cluster, attr->rank - 2);
+}
+
 MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type) {
   MlirType tile = *type;
-  if (type->kind != TYPE_MEMDESC)
+  if (type->kind != TYPE_MEMDESC && type->kind != TYPE_DESCRIPTOR)
     return tile;
   read_allocated_shape(&tile);
   if (tile.rank > attr->rank) {
     memmove(tile.shape, tile.shape + (tile.rank - attr->rank), attr->rank * sizeof *tile.shape);
     tile.rank = attr->rank;
   }
+  // The descriptor of a gather or scatter has one row, and its layout is for many of those.
+  if (type->kind == TYPE_DESCRIPTOR && attr->family == &family_nvmma_shared &&
+      tile.rank == attr->rank && tile.rank >= 2 && attr_number(attr, "swizzlingByteWidth", 0) &&
+      tile.shape[tile.rank - 2] == 1 &&
+      mlir_element_count(&tile).value == tile.shape[tile.rank - 1])
+    tile.shape[tile.rank - 2] = least_swizzled_rows(attr);
   return tile;
 }
 

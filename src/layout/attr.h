@@ -33,7 +33,8 @@ bool layout_attr_is_known(const MlirModule *module, Str text);
 // Reads the rank, the shape and the element of `tensor`. The layout holds every element.
 bool layout_build(Arena *arena, const LayoutAttr *attr, const MlirType *tensor, Layout *layout,
                   LayoutError *error);
-// What layout_of_type builds for: a memdesc's allocated shape without the axis that counts buffers.
+// What layout_of_type builds for: a memdesc's allocated shape without the axis that counts buffers,
+// and for a descriptor the smallest buffer that it can fill.
 MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type);
 
 // As the Triton that reads this spelling prints it: fields in order, defaults left out, aliases

@@ -182,41 +182,51 @@ static Matrix wave_starts(const Mapping *map, const Instruction *instruction) {
   return starts;
 }
 
-// Fills `words_in_bank`, and returns the wave's passes.
-static unsigned count_passes(const BankSimulation *simulation, const WaveAccess *accesses,
-                             uint8_t *words_in_bank) {
+// The first wave. Any other is the same, with its own start added to each access.
+typedef struct {
+  const Transfer *transfer;
+  uint64_t places[MAX_WAVE_LANES], offsets[MAX_WAVE_LANES];
+} Wave;
+
+static uint64_t address_in(const Wave *wave, uint64_t start_offset, unsigned lane) {
+  return layout_padded(wave->transfer->shared, start_offset ^ wave->offsets[lane]) *
+         (wave->transfer->element_bits / 8);
+}
+
+// Returns the wave's passes, and counts each access at its first bank only: accesses are aligned
+// and of one length, so two that share a bank share all of theirs.
+static unsigned count_passes(const BankSimulation *simulation, const Wave *wave,
+                             uint64_t start_offset, uint8_t *words_in_bank) {
   uint64_t words[MAX_BANKS][MAX_WAVE_LANES];
-  unsigned passes = 0, length = MAX(simulation->vector_bits / (8 * BANK_BYTES), 1);
-  for (unsigned lane = 0; lane < simulation->wave_size; lane++)
-    for (unsigned i = 0; i < length; i++) {
-      uint64_t word = accesses[lane].address / BANK_BYTES + i;
-      uint64_t bank = word & (simulation->banks - 1);
-      unsigned seen = 0;
-      while (seen < words_in_bank[bank] && words[bank][seen] != word)
-        seen++;
-      if (seen == words_in_bank[bank])
-        words[bank][words_in_bank[bank]++] = word;
-      passes = MAX(passes, words_in_bank[bank]);
-    }
+  unsigned passes = 0;
+  for (unsigned lane = 0; lane < simulation->wave_size; lane++) {
+    uint64_t word = address_in(wave, start_offset, lane) / BANK_BYTES;
+    uint64_t bank = word & (simulation->banks - 1);
+    unsigned seen = 0;
+    while (seen < words_in_bank[bank] && words[bank][seen] != word)
+      seen++;
+    if (seen == words_in_bank[bank])
+      words[bank][words_in_bank[bank]++] = word;
+    passes = MAX(passes, words_in_bank[bank]);
+  }
   return passes;
 }
 
 // Returns its passes, and records it if it is the worst so far.
-static unsigned simulate_wave(const Transfer *transfer, const Mapping *map, const Matrix *wave,
-                              uint64_t start, BankSimulation *simulation) {
-  WaveAccess accesses[MAX_WAVE_LANES] = {0};
-  for (unsigned i = 0; i < simulation->wave_size; i++) {
-    uint64_t place = start ^ matrix_apply(wave, i);
-    uint64_t offset = layout_padded(transfer->shared, matrix_apply(&map->offsets, place));
-    accesses[i] = (WaveAccess){place, offset * (transfer->element_bits / 8)};
-  }
+static unsigned simulate_wave(const Mapping *map, const Wave *wave, uint64_t start,
+                              BankSimulation *simulation) {
   uint8_t words_in_bank[MAX_BANKS] = {0};
-  unsigned passes = count_passes(simulation, accesses, words_in_bank);
-  if (passes > simulation->ways) {
-    simulation->ways = passes;
-    memcpy(simulation->worst, accesses, sizeof accesses);
-    memcpy(simulation->words_in_bank, words_in_bank, sizeof words_in_bank);
-  }
+  uint64_t start_offset = matrix_apply(&map->offsets, start);
+  unsigned passes = count_passes(simulation, wave, start_offset, words_in_bank);
+  if (passes <= simulation->ways)
+    return passes;
+  simulation->ways = passes;
+  for (unsigned lane = 0; lane < simulation->wave_size; lane++)
+    simulation->worst[lane] =
+        (WaveAccess){start ^ wave->places[lane], address_in(wave, start_offset, lane)};
+  unsigned length = MAX(simulation->vector_bits / (8 * BANK_BYTES), 1);
+  for (unsigned bank = 0; bank < simulation->banks; bank++)
+    simulation->words_in_bank[bank] = words_in_bank[bank - bank % length];
   return passes;
 }
 
@@ -235,13 +245,17 @@ BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, 
       .waves = bit_at(starts.count),
       .wave_size = (unsigned)bit_at(instruction.wave.count),
   };
+  Wave wave = {transfer};
+  for (unsigned lane = 0; lane < simulation.wave_size; lane++) {
+    wave.places[lane] = matrix_apply(&instruction.wave, lane);
+    wave.offsets[lane] = matrix_apply(&map.offsets, wave.places[lane]);
+  }
   uint64_t simulated = transfer->shared->pad_count ? MIN(simulation.waves, MAX_SIMULATED_WAVES) : 1;
   simulation.sampled = transfer->shared->pad_count && simulated < simulation.waves;
   // An odd stride visits every wave if all are simulated, and spreads the sample if not.
   uint64_t stride = simulation.sampled ? UINT64_C(0x9E3779B97F4A7C15) : 1, passes = 0;
   for (uint64_t i = 0; i < simulated; i++)
-    passes += simulate_wave(transfer, &map, &instruction.wave, matrix_apply(&starts, i * stride),
-                            &simulation);
+    passes += simulate_wave(&map, &wave, matrix_apply(&starts, i * stride), &simulation);
   if (__builtin_mul_overflow(passes, simulation.waves >> log2_of(simulated), &simulation.passes) ||
       simulation.passes > INT64_MAX)
     simulation.passes = INT64_MAX;

@@ -149,6 +149,7 @@ bool has_shape(const Fitting *fitting, const LayoutAttr *attr, const Layout *lay
 bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout);
 
 // nvmma_shared.c. The old `shared` attribute with hasLeadingOffset means the same.
+enum { NVMMA_SWIZZLE_ROWS = 8 };
 typedef struct {
   uint64_t swizzle_bytes, element_bits;
   bool transposed, fp4_padded;

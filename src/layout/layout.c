@@ -74,7 +74,7 @@ uint64_t layout_thread(const Layout *layout, uint64_t place) {
 uint64_t layout_padded(const Layout *layout, uint64_t offset) {
   uint64_t padded = offset;
   for (unsigned i = 0; i < layout->pad_count; i++)
-    padded += offset / layout->pads[i].interval * layout->pads[i].amount;
+    padded += (offset >> log2_of(layout->pads[i].interval)) * layout->pads[i].amount;
   return padded;
 }
 
@@ -103,6 +103,14 @@ bool layout_eq(const Layout *a, const Layout *b) {
          !memcmp(a->input_bits, b->input_bits, sizeof a->input_bits) &&
          matrix_eq(&a->bases, &b->bases) && a->pad_count == b->pad_count &&
          !memcmp(a->pads, b->pads, a->pad_count * sizeof *a->pads);
+}
+
+void layout_add_key(Buf *key, const Layout *layout) {
+  buf_printf(key, "%u %u ", layout->rank, layout->pad_count);
+  buf_add(key, (Str){(const char *)layout->axis_bits, layout->rank});
+  buf_add(key, (Str){(const char *)layout->input_bits, sizeof layout->input_bits});
+  buf_add(key, (Str){(const char *)layout->bases.columns, layout->bases.count * sizeof(uint64_t)});
+  buf_add(key, (Str){(const char *)layout->pads, layout->pad_count * sizeof(Pad)});
 }
 
 void layout_resize(Layout *layout, unsigned axis, unsigned bits) {

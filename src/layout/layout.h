@@ -7,6 +7,7 @@
 // attr.h makes a layout from Triton's attribute text.
 #pragma once
 
+#include "base/buf.h"
 #include "layout/gf2.h"
 
 enum { LAYOUT_MAX_RANK = 16, LAYOUT_MAX_PADS = 8 };
@@ -89,6 +90,8 @@ Matrix layout_compose_inverse(const Layout *from, const Layout *to);
 void layout_product(Layout *inner, const Layout *outer);
 // Whether the bases and the padding are equal.
 bool layout_eq(const Layout *a, const Layout *b);
+// Appends bytes that are equal just where layout_eq holds, for a Map.
+void layout_add_key(Buf *key, const Layout *layout);
 
 // Building. Sizes are powers of two; one of 0 or 1 adds nothing.
 

@@ -77,9 +77,8 @@ static void write_access(JsonWriter *json, const LayoutSurvey *survey, const Sha
   } else {
     json_null(json, "simulation");
   }
-  LayoutAdvice advice = access_has_conflicts(access)
-                            ? access_advice(layouts, &survey->moves, access)
-                            : (LayoutAdvice){0};
+  LayoutAdvice advice =
+      access_has_conflicts(access) ? access_advice(layouts, access) : (LayoutAdvice){0};
   json_advice_field(json, &advice);
   json_end_object(json);
 }

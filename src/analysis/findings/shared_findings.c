@@ -4,6 +4,7 @@
 // conversion also stops all warps at a barrier, in each of its rounds.
 static const double SHARED_COST = 0.25, BARRIER_COST = 0.125;
 enum { FULL_WIDTH_BYTES = 16 };
+static const TritonVersion FIRST_WITH_GLUON = TRITON_3_4;
 
 static double per_thread(const Collector *c, double bytes) {
   const Subject *subject = &c->dossier->explanation->subject;
@@ -13,9 +14,9 @@ static double per_thread(const Collector *c, double bytes) {
 static Str conflict_fix(Collector *c, const SharedAccess *access) {
   const Dossier *dossier = c->dossier;
   LayoutAdvice advice = {0};
-  if (c->layout_searches) {
+  if (c->layout_searches && dossier->layouts->version >= FIRST_WITH_GLUON) {
     c->layout_searches--;
-    advice = access_advice(dossier->layouts, &dossier->moves, access);
+    advice = access_advice(dossier->layouts, access);
   }
   const Proposal *best = advice_best(&advice);
   const char *knobs = dossier->explanation->subject.target.vendor == VENDOR_AMD

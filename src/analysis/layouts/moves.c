@@ -2,6 +2,15 @@
 
 // Bounds the time of one search. Real buffers have two or three distinct transfers.
 enum { MAX_TRANSFERS = 8 };
+
+// The distinct loads and stores of all buffers that have one layout, shape and element width.
+struct BufferTraffic {
+  Transfer transfers[MAX_TRANSFERS];
+  unsigned count;
+  bool is_searched;
+  LayoutAdvice advice;
+};
+
 // Ends a chain of views that loops. Real ones are two long.
 enum { MAX_SUBVIEWS = 16 };
 
@@ -107,6 +116,31 @@ static LayoutChange read_conversion(KernelLayouts *layouts, OpId op) {
   return change;
 }
 
+static void add_transfer(BufferTraffic *traffic, Transfer transfer) {
+  for (unsigned i = 0; i < traffic->count; i++)
+    if (traffic->transfers[i].is_store == transfer.is_store &&
+        layout_eq(traffic->transfers[i].registers, transfer.registers))
+      return;
+  if (traffic->count < MAX_TRANSFERS)
+    traffic->transfers[traffic->count++] = transfer;
+}
+
+static void group_traffic(Arena *arena, Moves *moves) {
+  Map by_key = {0};
+  VEC_EACH (SharedAccess, access, &moves->accesses) {
+    if (!access->simulation || access->may_transpose)
+      continue;
+    Buf key = {0};
+    layout_add_key(&key, access->shared->layout);
+    buf_add_int(&key, access->registers->element_bits);
+    uint32_t *last = map_at(arena, &by_key, buf_finish(&key, arena));
+    access->traffic = *last == NO_INDEX ? ARENA_NEW(arena, BufferTraffic, 1)
+                                        : moves->accesses.items[*last].traffic;
+    *last = (uint32_t)(access - moves->accesses.items);
+    add_transfer(access->traffic, transfer_of(access));
+  }
+}
+
 Moves moves_of(KernelLayouts *layouts) {
   Moves moves = {0};
   const MlirModule *module = layouts->module;
@@ -118,40 +152,16 @@ Moves moves_of(KernelLayouts *layouts) {
              (role == ROLE_LOCAL_ALLOC && module->ops.items[op].operands.count))
       VEC_PUSH(layouts->arena, &moves.accesses, read_access(layouts, op, role));
   }
+  group_traffic(layouts->arena, &moves);
   return moves;
 }
 
-static bool has_transfer(const Transfer *transfers, unsigned count, Transfer wanted) {
-  for (unsigned i = 0; i < count; i++)
-    if (transfers[i].is_store == wanted.is_store &&
-        layout_eq(transfers[i].registers, wanted.registers))
-      return true;
-  return false;
-}
-
-static LayoutAdvice search(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
-  Transfer transfers[MAX_TRANSFERS] = {transfer_of(access)};
-  unsigned count = 1;
-  VEC_EACH (const SharedAccess, other, &moves->accesses) {
-    if (count == MAX_TRANSFERS || !other->simulation || other->may_transpose)
-      continue;
-    Transfer transfer = transfer_of(other);
-    if (transfer.element_bits == transfers->element_bits &&
-        layout_eq(transfer.shared, transfers->shared) && !has_transfer(transfers, count, transfer))
-      transfers[count++] = transfer;
-  }
-  return advise_shared_layout(layouts->arena, transfers, count, &layouts->banks, true);
-}
-
-LayoutAdvice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access) {
-  if (!access->simulation)
-    return (LayoutAdvice){0};
-  Str key = arena_printf(layouts->arena, "%u %u %d", access->registers->index,
-                         access->shared->index, access->is_store);
-  uint32_t *index = map_at(layouts->arena, &layouts->advice_by_key, key);
-  if (*index == NO_INDEX) {
-    *index = layouts->advice.count;
-    VEC_PUSH(layouts->arena, &layouts->advice, search(layouts, moves, access));
-  }
-  return layouts->advice.items[*index];
+LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *access) {
+  BufferTraffic *traffic = access->traffic;
+  if (!traffic->is_searched)
+    traffic->advice =
+        advise_shared_layout(layouts->arena, traffic->transfers, traffic->count, &layouts->banks,
+                             true, layout_spelling_of(layouts->version));
+  traffic->is_searched = true;
+  return traffic->advice;
 }

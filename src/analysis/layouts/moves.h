@@ -5,10 +5,12 @@
 //   Moves moves = moves_of(layouts);
 //   VEC_EACH (SharedAccess, access, &moves.accesses)
 //     if (access_has_conflicts(access))
-//       advice = access_advice(layouts, &moves, access);
+//       advice = access_advice(layouts, access);
 #pragma once
 
 #include "analysis/layouts/types.h"
+
+typedef struct BufferTraffic BufferTraffic;
 
 // A local_load, a local_store, or a local_alloc that is given a value.
 typedef struct {
@@ -19,7 +21,8 @@ typedef struct {
   Figure triton_conflicts;            // see banks_triton_conflicts
   // With the instruction that Triton would choose for the target. NULL if a layout is unknown.
   const BankSimulation *simulation;
-  bool may_transpose; // the target may use a transposing load instead, which is not simulated
+  bool may_transpose;     // the target may use a transposing load instead, which is not simulated
+  BufferTraffic *traffic; // for access_advice
 } SharedAccess;
 
 typedef struct {
@@ -44,6 +47,7 @@ static inline bool access_has_conflicts(const SharedAccess *access) {
   return access->simulation && access->simulation->ways > 1 && !access->may_transpose;
 }
 
-// A better layout for the access's buffer, judged on all loads and stores that use the same layout
-// and shape. It takes about a millisecond. Copies and dots that use the buffer are not considered.
-LayoutAdvice access_advice(KernelLayouts *layouts, const Moves *moves, const SharedAccess *access);
+// For an access that has conflicts, a better layout, judged on all loads and stores that use the
+// same layout and shape. It takes about a millisecond. Copies and dots that use the buffer are not
+// considered.
+LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *access);

@@ -18,7 +18,10 @@ static BankAnswer *answer_banks(Arena *arena, const Question *question,
   MoveKind kind = banks_best_move(&transfer, &model);
   if (kind != MOVE_PLAIN)
     answer->matrix = banks_simulate(&transfer, &model, kind);
-  answer->advice = advise_shared_layout(arena, &transfer, 1, &question->banks, false);
+  bool is_old = !question->version && str_starts(question->shared->text, S("#triton_gpu."));
+  answer->advice =
+      advise_shared_layout(arena, &transfer, 1, &question->banks, false,
+                           is_old ? SPELL_AS_3_1 : layout_spelling_of(question->version));
   return answer;
 }
 
@@ -51,7 +54,7 @@ Answer answer_question(Arena *arena, const Question *question, const NamedLayout
   if (question->to) {
     answer.conversion = ARENA_NEW(arena, Conversion, 1);
     *answer.conversion = convert_classify(layout, &question->to->layout, question->element_bits,
-                                          &question->banks, question->rules);
+                                          &question->banks, convert_rules_of(question->version));
   }
   return answer;
 }

@@ -1,6 +1,7 @@
 // A question about one layout that the user wrote out, and its answer.
 #pragma once
 
+#include "analysis/layouts/types.h"
 #include "layout/advice.h"
 #include "layout/attr.h"
 #include "layout/convert.h"
@@ -16,7 +17,7 @@ typedef struct {
   const NamedLayout *shared, *to; // either may be NULL
   unsigned element_bits;          // as in Transfer
   BankModel banks;
-  ConvertRules rules;
+  TritonVersion version;
   bool has_target, is_store;
   Figure element; // who holds it?
   Figure thread;  // what does it hold? Its warp times the lanes, plus its lane

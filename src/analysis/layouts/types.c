@@ -14,6 +14,12 @@ ConvertRules convert_rules_of(TritonVersion version) {
   return version != TRITON_UNKNOWN && version <= TRITON_3_4 ? CONVERT_AS_3_4 : CONVERT_AS_3_6;
 }
 
+LayoutSpelling layout_spelling_of(TritonVersion version) {
+  if (version == TRITON_UNKNOWN || version >= TRITON_3_6)
+    return SPELL_AS_3_6;
+  return version == TRITON_3_5 ? SPELL_AS_3_5 : version >= TRITON_3_3 ? SPELL_AS_3_3 : SPELL_AS_3_1;
+}
+
 BankModel target_banks(Target target) {
   return bank_model(target.vendor == VENDOR_INTEL ? S("xpu") : target.arch);
 }

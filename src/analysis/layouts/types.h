@@ -28,8 +28,6 @@ typedef struct {
   bool follows_known_rules; // its compiler sizes scratch buffers as convert.h does
   VEC(LaidType *) types;
   Map by_key;
-  VEC(LayoutAdvice) advice; // searches already done
-  Map advice_by_key;
 } KernelLayouts;
 
 KernelLayouts *kernel_layouts(KernelView *view);
@@ -40,6 +38,7 @@ BankModel target_banks(Target target);
 // Where releases differ, for the same attribute. TRITON_UNKNOWN stands for 3.6.
 void layout_suit_version(Layout *layout, const LayoutAttr *attr, TritonVersion version);
 ConvertRules convert_rules_of(TritonVersion version);
+LayoutSpelling layout_spelling_of(TritonVersion version);
 
 // These give NULL for a type that has no layout.
 const LaidType *laid_type(KernelLayouts *layouts, const MlirType *type);

@@ -157,7 +157,7 @@ static void print_proposals(Term *out, const LayoutSurvey *survey) {
     if (!access_has_conflicts(access) || use == NO_INDEX || is_done[use])
       continue;
     is_done[use] = true;
-    LayoutAdvice advice = access_advice(layouts, &survey->moves, access);
+    LayoutAdvice advice = access_advice(layouts, access);
     term_printf(out, STYLE_PLAIN, "  %s %.*s on %s%s\n",
                 advice_best(&advice) ? "In place of" : "No swizzle or padding does better than",
                 STR_ARG(laid_name(layouts, access->shared)),

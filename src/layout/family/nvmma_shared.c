@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_BOX_EXTENT = 256, SWIZZLE_ROWS = 8, GROUP_BITS = 128 };
+enum { MAX_BOX_EXTENT = 256, GROUP_BITS = 128 };
 
 static bool finish(Reporter *reporter, LayoutAttr *attr) {
   uint64_t bytes = attr_number(attr, "swizzlingByteWidth", 0);
@@ -37,7 +37,7 @@ static Matrix swizzle_box(NvmmaFormat format, uint64_t width, uint64_t rows, uin
   for (uint64_t position = 1; position < positions; position *= 2)
     matrix_push(&box, column_at(format, position));
   for (uint64_t row = 1; row < rows; row *= 2) {
-    uint64_t phase = row * phases / SWIZZLE_ROWS % phases;
+    uint64_t phase = row * phases / NVMMA_SWIZZLE_ROWS % phases;
     matrix_push(&box, row * columns + column_at(format, group * phase));
   }
   for (uint64_t strip = width; strip < columns; strip *= 2)
@@ -51,10 +51,10 @@ static bool add_swizzle(const Fitting *fitting, const LayoutAttr *attr, NvmmaFor
   uint64_t size = bit_at(layout_element_bits(layout));
   uint64_t rows = format.transposed && layout->rank > 1 ? layout_extent(layout, layout->rank - 1)
                                                         : size / width;
-  if (rows < SWIZZLE_ROWS)
+  if (rows < NVMMA_SWIZZLE_ROWS)
     return report(fitting->reporter, attr->name,
-                  "this swizzle needs %d rows in each CTA, and there are %" PRIu64, SWIZZLE_ROWS,
-                  rows);
+                  "this swizzle needs %d rows in each CTA, and there are %" PRIu64,
+                  NVMMA_SWIZZLE_ROWS, rows);
   Matrix box = swizzle_box(format, width, rows, size / rows);
   Matrix swizzled = matrix_compose(&layout->bases, &box);
   layout_set_bases(layout, INPUT_OFFSET, &swizzled);
