@@ -114,8 +114,8 @@ static void print_heading(Blame *blame, const History *history, const OpHistory 
     term_printf(&cli->out, STYLE_DIM, "  in %.*s", STR_ARG(history->pipeline->kernel));
   Arena scratch = {0};
   if (frame) {
-    PythonText python =
-        python_text(&scratch, python_read(&scratch, &blame->model->python, frame->file), 1);
+    PythonText python = python_text(
+        &scratch, python_read(&scratch, &blame->model->python, frame->file, &cli->warnings), 1);
     Str code = str_trim(python_line(&python, frame->line));
     term_spaces(&cli->out, code.len ? 2 : 0);
     term_text(&cli->out, STYLE_PLAIN, code);

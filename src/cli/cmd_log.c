@@ -45,7 +45,8 @@ static Str python_line_at(Printer *p, const Frame *frame) {
   Arena *arena = &p->cli->arena;
   uint32_t file = intern(arena, &p->files, frame->file);
   if (file == p->python.count) {
-    Str text = python_read(arena, &p->log->model->python, p->files.texts.items[file]);
+    Str text =
+        python_read(arena, &p->log->model->python, p->files.texts.items[file], &p->cli->warnings);
     VEC_PUSH(arena, &p->python, python_text(arena, text, 1));
   }
   return str_trim(python_line(&p->python.items[file], frame->line));

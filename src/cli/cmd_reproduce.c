@@ -91,13 +91,6 @@ static Str output_path(Cli *cli, const Chosen *chosen, Str text) {
                   : free_path(&cli->arena, folder, chosen, text);
 }
 
-static bool is_input(const Cli *cli, Str path) {
-  VEC_EACH (TraceFile *const, trace, &cli->models.items[0]->traces)
-    if (path_is_same_file(path.ptr, (*trace)->path))
-      return true;
-  return false;
-}
-
 static void write_json(Cli *cli, const Chosen *chosen, const Script *script, Str path) {
   JsonWriter json = cli_json_begin(cli);
   json_string(&json, "kernel", chosen->kernel->name);
@@ -134,8 +127,8 @@ static int run(Cli *cli) {
     warn(&cli->warnings, "the script is incomplete: %s", problem->ptr);
 
   Str path = output_path(cli, &chosen, script.text);
-  if (path.len && is_input(cli, path))
-    return cli_fail(cli, "will not replace %s, which is the trace", path.ptr);
+  if (path.len && model_reads_file(cli->models.items[0], path.ptr))
+    return cli_fail(cli, "will not replace %s, which is an input", path.ptr);
   if (path.len &&
       !(folder_make(&cli->arena, path_folder(path)) && file_replace(path.ptr, &script.text, 1)))
     return cli_fail(cli, "cannot write %s: %s", path.ptr, strerror(errno));

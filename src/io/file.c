@@ -84,8 +84,12 @@ bool folder_list(Arena *arena, const char *path, StrVec *names) {
 
 Str file_read(Arena *arena, const char *path, size_t limit) {
   struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit)
+  if (stat(path, &status) != 0)
     return (Str){0};
+  if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit) {
+    errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
+    return (Str){0};
+  }
   FILE *file = fopen(path, "rbe");
   if (!file)
     return (Str){0};

@@ -21,7 +21,7 @@ bool folder_make(Arena *arena, Str path);
 // The names in a folder, sorted, without "." and "..". False, with errno set, on failure.
 bool folder_list(Arena *arena, const char *path, StrVec *names);
 
-// The zero Str unless `path` is a regular file of at most `limit` bytes that can be read.
+// Reads only a regular file. The zero Str, with errno set, on failure: EFBIG past `limit` bytes.
 Str file_read(Arena *arena, const char *path, size_t limit);
 // A file, or a folder and all in it; links are not followed. True also if there was none.
 bool file_remove_tree(const char *path);

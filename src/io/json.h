@@ -7,7 +7,8 @@
 
 // The parser reads up to this far past the end of its text.
 enum { JSON_PADDING = 64 };
-enum { JSON_MAX_DEPTH = 100 };
+// A value takes some 56 bytes, however short its text.
+enum { JSON_MAX_DEPTH = 100, JSON_MAX_VALUES = 5000000 };
 
 typedef enum {
   JSON_NULL, // also a bare NaN or Infinity

@@ -20,6 +20,7 @@ struct Builder {
   Arena *arena;
   const char *const *skipped;
   const char *non_finite;
+  size_t values;
 
   error_code read(od::value value, Json *node, int depth);
   error_code read_object(od::object object, const char *open, Json *node, int depth);
@@ -108,6 +109,8 @@ error_code Builder::read(od::value value, Json *node, int depth) {
   Str token = trimmed(value.raw_json_token());
   if (depth > JSON_MAX_DEPTH)
     return simdjson::DEPTH_ERROR;
+  if (++values > JSON_MAX_VALUES)
+    return simdjson::CAPACITY;
   if (!token.len)
     return simdjson::TAPE_ERROR;
   if (token.ptr[0] == '{') {
@@ -139,6 +142,8 @@ const char *describe(error_code error) {
     return "a string holds a control character";
   case simdjson::DEPTH_ERROR:
     return "it is nested more than 100 deep";
+  case simdjson::CAPACITY:
+    return "it holds more than 5 million values";
   default:
     return "it is not valid JSON";
   }
@@ -160,7 +165,7 @@ error_code parse(Builder &builder, Str text, Json *root) {
 } // namespace
 
 JsonResult json_parse_padded(Arena *arena, Str text, const char *const *skipped) {
-  Builder builder{arena, skipped, nullptr};
+  Builder builder{arena, skipped, nullptr, 0};
   Json *root = ARENA_NEW(arena, Json, 1);
   if (error_code error = parse(builder, text, root))
     return JsonResult{nullptr, describe(error), nullptr};

@@ -7,6 +7,7 @@
 struct FolderFile {
   Kernel kernel;
   Str stem;
+  bool is_part; // of a file that holds several stages
   unsigned rank;
   uint32_t next; // the next group with the same stem
   bool absorbed;
@@ -28,6 +29,13 @@ static bool read_metadata(Folder *folder, Model *model, Blob blob, Kernel *kerne
   return true;
 }
 
+static void read_file_list(Folder *folder, Model *model, Blob blob) {
+  Arena *arena = &folder->arena;
+  const Json *list = json_parse(arena, blob_load(arena, &blob, &model->warnings)).root;
+  JSON_EACH (child, json_get(list, "child_paths"))
+    *map_at(arena, &folder->listed, json_key_text(arena, child)) = 0;
+}
+
 static FolderFile stage_file(Model *model, Blob blob, Content content) {
   // Nothing in the text tells a first IR from the TTIR or TTGIR that it becomes.
   Stage named = stage_named(path_extension(str_of(blob.path)));
@@ -47,6 +55,7 @@ static FolderFile stage_file(Model *model, Blob blob, Content content) {
 
 static void add_file(Folder *folder, FolderFile file, Str path, Str origin) {
   file.stem = path_stem(path);
+  file.is_part = !str_eq(path, origin);
   file.kernel.origin = origin;
   file.next = NO_INDEX;
   VEC_PUSH(&folder->arena, &folder->files, file);
@@ -86,8 +95,7 @@ void folder_add(Folder *folder, Model *model, Stream *stream, Content content) {
   if (!blob.path)
     return;
   if (content.kind == CONTENT_FILE_LIST) {
-    Str list = blob_load(&folder->arena, &blob, &model->warnings);
-    VEC_PUSH(&folder->arena, &folder->file_lists, list);
+    read_file_list(folder, model, blob);
     return;
   }
   // Triton names a file after its one kernel, so a cache needs no such search. Other MLIR may well
@@ -125,18 +133,37 @@ static bool absorb(Folder *folder, FolderFile *group, FolderFile *file) {
   return file->absorbed = true;
 }
 
+// A file may hold thousands of kernels, so its parts look only among those of their name.
+static Str stem_key(Arena *arena, const FolderFile *file) {
+  return file->is_part
+             ? arena_printf(arena, "%.*s/%.*s", STR_ARG(file->stem), STR_ARG(file->kernel.name))
+             : file->stem;
+}
+
+// All that decides which group takes a file.
+static Str likeness(Arena *arena, Str key, const Kernel *kernel) {
+  return arena_printf(arena, "%u %u %.*s/%.*s/%.*s", parts_of(kernel), kernel->target.vendor,
+                      STR_ARG(kernel->target.arch), STR_ARG(kernel->name), STR_ARG(key));
+}
+
+// Each file joins the first group of its stem that takes it. A group only fills up, so the search
+// goes on from where the last file like this one ended.
 static void group_by_stem(Folder *folder) {
+  Arena *arena = &folder->arena;
   FolderFile *files = folder->files.items;
-  Map first_by_stem = {0};
+  Map first_by_stem = {0}, last_by_likeness = {0};
   for (unsigned rank = 0; rank < RANK_COUNT; rank++) {
     for (uint32_t i = 0; i < folder->files.count; i++) {
       if (files[i].rank != rank)
         continue;
-      uint32_t *link = map_at(&folder->arena, &first_by_stem, files[i].stem);
+      Str key = stem_key(arena, &files[i]);
+      uint32_t *last = map_at(arena, &last_by_likeness, likeness(arena, key, &files[i].kernel));
+      uint32_t *link = *last == NO_INDEX ? map_at(arena, &first_by_stem, key) : &files[*last].next;
       while (*link != NO_INDEX && !absorb(folder, &files[*link], &files[i]))
         link = &files[*link].next;
       if (*link == NO_INDEX)
         *link = i;
+      *last = *link;
     }
   }
 }
@@ -165,11 +192,9 @@ static void group_by_name(Folder *folder) {
 
 static void warn_if_listed(Folder *folder, Model *model, const FolderFile *file,
                            const char *extension) {
-  Str key = arena_printf(&folder->arena, "\"%.*s.%s\"", STR_ARG(file->stem), extension);
-  VEC_EACH (Str, list, &folder->file_lists)
-    if (str_contains(*list, key))
-      warn(&model->warnings, "%.*s/%.*s is missing or unreadable", STR_ARG(folder->path),
-           (int)key.len - 2, key.ptr + 1);
+  Str name = arena_printf(&folder->arena, "%.*s.%s", STR_ARG(file->stem), extension);
+  if (map_get(&folder->listed, name) != NO_INDEX)
+    warn(&model->warnings, "%.*s/%s is missing or unreadable", STR_ARG(folder->path), name.ptr);
 }
 
 // A cache entry lists its files. Binaries are often pruned, and their figures just read n/a.

@@ -11,7 +11,7 @@ typedef struct {
   Arena arena;
   Str path;
   VEC(FolderFile) files;
-  StrVec file_lists; // the text of its `__grp__` files
+  Map listed; // the names in its `__grp__` files
 } Folder;
 
 // Takes a stage, metadata or a file list. A file from another folder flushes those before it.

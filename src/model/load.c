@@ -182,6 +182,7 @@ void model_load(Model *model, const char *const *paths, size_t count) {
       load_file(&loader, path.ptr, true);
   }
   folder_flush(&loader.folder, model);
+  traces_share_ranks(model);
   arena_free(&loader.arena);
   arena_free(&loader.scratch);
 }

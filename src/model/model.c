@@ -30,6 +30,26 @@ uint32_t model_add_kernel(Model *model, const Kernel *kernel) {
   return model->kernels.count - 1;
 }
 
+static bool is_whole_file(const Blob *blob, const char *path) {
+  return !blob->record && path_is_same_file(path, blob->path);
+}
+
+bool model_reads_file(const Model *model, const char *path) {
+  if (!path_is_same_file(path, path))
+    return false;
+  bool reads = false;
+  VEC_EACH (TraceFile *const, trace, &model->traces)
+    reads = reads || path_is_same_file(path, (*trace)->path);
+  VEC_EACH (const Blob, log, &model->logs)
+    reads = reads || is_whole_file(log, path);
+  VEC_EACH (const Kernel, kernel, &model->kernels) {
+    reads = reads || is_whole_file(&kernel->metadata, path);
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+      reads = reads || is_whole_file(&kernel->stages[stage], path);
+  }
+  return reads;
+}
+
 static bool by_name(const Kernel *kernel, Str wanted) {
   return str_eq(kernel->name, wanted);
 }

@@ -15,6 +15,7 @@ typedef struct {
   VEC(TraceFile *) traces;
   VEC(TuningSite) tuning_sites;
   Map tuning_site_by_key;
+  Interner site_kernel_pairs;
   uint32_t raw_event_count;
   PythonFinder python;
   const char *ignored_folder; // that loading leaves out; may be NULL
@@ -29,6 +30,9 @@ void model_load(Model *model, const char *const *paths, size_t count);
 // Adds a kernel, or merges it into the one with the same hash. Its text must be in `model->arena`.
 // Returns its index.
 uint32_t model_add_kernel(Model *model, const Kernel *kernel);
+
+// Whether writing to `path` would replace a trace, a log or a kernel's file that was loaded.
+bool model_reads_file(const Model *model, const char *path);
 
 // Indices of the kernels that `--kernel` names: by name, else by hash prefix, else by a part of
 // the name. An empty `wanted` names all. "matmul:sm90" keeps those for one target.

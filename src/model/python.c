@@ -4,6 +4,7 @@
 #include "io/text.h"
 #include "ir/source.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 
 // A root such as / would take minutes to list. Past this, only the direct lookup finds a file.
@@ -63,18 +64,24 @@ static Str best_listed(const PythonFinder *finder, Str path, unsigned least) {
   return best;
 }
 
-static Str read_moved(Arena *arena, const PythonFinder *finder, Str path) {
+static bool is_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// These two return the zero Str if there is no such file.
+static Str find_moved(Arena *arena, const PythonFinder *finder, Str path) {
   // The user's own core.py must not stand in for Triton's.
   unsigned least = source_is_library(path) ? 2 : 1;
   Str listed = best_listed(finder, path, least);
-  if (listed.len)
-    return file_read(arena, listed.ptr, PYTHON_MAX_BYTES);
+  if (listed.len && is_file(listed.ptr))
+    return listed;
   Str tail = path, dropped;
   while (str_next(&tail, '/', &dropped) && str_count_char(tail, '/') + 1 >= least)
     VEC_EACH (const Str, root, &finder->roots) {
-      Str text = file_read(arena, path_join(arena, *root, tail).ptr, PYTHON_MAX_BYTES);
-      if (text.ptr)
-        return text;
+      Str moved = path_join(arena, *root, tail);
+      if (is_file(moved.ptr))
+        return moved;
     }
   return (Str){0};
 }
@@ -86,27 +93,30 @@ static bool is_link(const char *path) {
 
 // Whoever sent the copies chose their names, so none may lead out of the folder: links are not
 // followed, and `..` is spelt `__`.
-static Str read_copy(Arena *arena, Str folder, Str path) {
+static Str find_copy(Arena *arena, Str folder, Str path) {
   Str copy = folder;
   path = arena_printf(arena, "%.*s.txt", STR_ARG(path));
   for (Str part; !is_link(copy.ptr);) {
     if (!str_next(&path, '/', &part))
-      return file_read(arena, copy.ptr, PYTHON_MAX_BYTES);
+      return is_file(copy.ptr) ? copy : (Str){0};
     copy = path_join(arena, copy, str_eq(part, S("..")) ? S("__") : part);
   }
   return (Str){0};
 }
 
-Str python_read(Arena *arena, const PythonFinder *finder, Str path) {
+Str python_read(Arena *arena, const PythonFinder *finder, Str path, Warnings *warnings) {
   enum { MAX_PATH = 4096 };
   if (!str_ends(path, S(".py")) || path.len > MAX_PATH || str_find_char(path, '\0') != STR_NONE)
     return (Str){0};
-  Str text = {0};
-  for (uint32_t i = 0; i < finder->copies.count && !text.ptr; i++)
-    text = read_copy(arena, finder->copies.items[i], path);
-  if (!text.ptr)
-    text = read_moved(arena, finder, path);
-  return text.ptr ? text : file_read(arena, arena_str(arena, path).ptr, PYTHON_MAX_BYTES);
+  Str found = {0};
+  for (uint32_t i = 0; i < finder->copies.count && !found.ptr; i++)
+    found = find_copy(arena, finder->copies.items[i], path);
+  found = found.ptr ? found : find_moved(arena, finder, path);
+  found = found.ptr ? found : arena_str(arena, path);
+  Str text = file_read(arena, found.ptr, PYTHON_MAX_BYTES);
+  if (!text.ptr && errno == EFBIG)
+    warn(warnings, "%s: larger than the limit of 16 MiB for a Python file", found.ptr);
+  return text;
 }
 
 PythonText python_text(Arena *arena, Str text, uint32_t first_line) {

@@ -2,7 +2,7 @@
 // ".py", because the input chooses these paths and a report embeds what they hold.
 #pragma once
 
-#include "base/map.h"
+#include "base/warnings.h"
 
 enum { PYTHON_MAX_BYTES = 16 << 20 };
 
@@ -21,7 +21,7 @@ bool python_add_root(Arena *arena, PythonFinder *finder, Str root);
 
 // The text of a copy of `path`, else of the file under the roots whose path ends most like it, else
 // of `path` itself. The zero Str if there is none.
-Str python_read(Arena *arena, const PythonFinder *finder, Str path);
+Str python_read(Arena *arena, const PythonFinder *finder, Str path, Warnings *warnings);
 
 // A file's text, or the part of it that a trace holds.
 typedef struct {

@@ -21,8 +21,7 @@ void reader_warn(RecordReader *reader, const char *format, ...) {
 static JsonResult parse_record(RecordReader *reader, Str text) {
   Str braced = str_head(text, str_find_last_char(text, '}') + 1);
   text = braced.len ? braced : text;
-  return reader->in_place ? json_parse_padded(&reader->scratch, text, reader->skipped)
-                          : json_parse(&reader->scratch, text);
+  return json_parse_padded(&reader->scratch, text, reader->skipped);
 }
 
 // Inside a string a quote is escaped, so `{"event_type"` begins a record, or the launch that a
@@ -63,31 +62,50 @@ static void read_line(RecordReader *reader, Str text) {
   }
 }
 
+// Cleans a line onto the end of `text`, which stays padded. Returns what it added.
+static Str add_cleaned(Buf *text, Str line) {
+  char *added = buf_reserve(text, line.len + JSON_PADDING);
+  memcpy(added, line.ptr, line.len);
+  memset(added + line.len, 0, JSON_PADDING);
+  size_t length = text_clean(added, line.len);
+  text->len += length;
+  return (Str){added, length};
+}
+
 // `jq .` spreads a record over lines, from a `{` to a `}` in the first column.
-static Str gather_spread_record(RecordReader *reader, LineReader *lines) {
-  Buf record = {0};
-  buf_add_char(&record, '{');
-  for (Line line; record.len < LINE_MAX_BYTES && lines_next(lines, &line);) {
-    size_t start = record.len;
-    buf_add(&record, line.text);
-    record.len = start + text_clean(record.ptr + start, line.text.len);
-    if (record.len > start && record.ptr[start] == '}')
+static void gather_spread_record(RecordReader *reader, LineReader *lines, Buf *record) {
+  bool too_long = false;
+  for (Line line; lines_next(lines, &line);) {
+    too_long |= record->len + line.text.len > LINE_MAX_BYTES;
+    record->len = too_long ? 0 : record->len;
+    if (str_starts(add_cleaned(record, line.text), S("}")))
       break;
   }
-  return buf_finish(&record, &reader->scratch);
+  if (too_long) {
+    record->len = 0;
+    reader_warn(reader, "skipped a record longer than the limit of 256 MiB");
+  }
 }
 
 void reader_run(RecordReader *reader) {
   LineReader lines = {.stream = reader->stream, .warnings = reader->warnings};
+  Buf cleaned = {0};
   while (!reader->stops && lines_next(&lines, &reader->line) &&
          progress_read(reader->progress, reader->line.text.len)) {
-    arena_reset(&reader->scratch);
     Str text = str_trim(reader->line.text);
+    if (!text.len)
+      continue;
+    arena_reset(&reader->scratch);
     reader->in_place = str_starts(text, S("{\""));
-    if (!reader->in_place)
-      text = str_trim(text_clean_copy(&reader->scratch, text));
-    read_line(reader, str_eq(text, S("{")) ? gather_spread_record(reader, &lines) : text);
+    if (!reader->in_place) {
+      cleaned.len = 0;
+      if (str_eq(str_trim(add_cleaned(&cleaned, reader->line.text)), S("{")))
+        gather_spread_record(reader, &lines, &cleaned);
+      text = str_trim(buf_str(&cleaned));
+    }
+    read_line(reader, text);
   }
+  buf_free(&cleaned);
   if (reader->warned > MAX_RECORD_WARNINGS)
     warn(reader->warnings, "%s: and %" PRIu64 " more like these", stream_name(reader->stream),
          reader->warned - MAX_RECORD_WARNINGS);

@@ -4,6 +4,8 @@
 #include "model/record_reader.h"
 #include "model/stack.h"
 
+#include <inttypes.h>
+
 typedef struct {
   uint32_t site;
   bool is_benchmark;
@@ -128,11 +130,10 @@ static void add_event(Trace *trace, uint32_t kernel, TraceRecords *events, Trace
   VEC_PUSH(&model->arena, events, record);
   if (record.site == NO_INDEX || repeats_site)
     return;
-  U32Vec *kernels = &model->tuning_sites.items[record.site].kernels;
-  VEC_EACH (const uint32_t, known, kernels)
-    if (*known == kernel)
-      return;
-  VEC_PUSH(&model->arena, kernels, kernel);
+  uint32_t pair[] = {record.site, kernel}, known = model->site_kernel_pairs.texts.count;
+  if (intern(&model->arena, &model->site_kernel_pairs, (Str){(const char *)pair, sizeof pair}) ==
+      known)
+    VEC_PUSH(&model->arena, &model->tuning_sites.items[record.site].kernels, kernel);
 }
 
 // TritonParse writes a note such as "<file too large: ...>" in place of what it could not read.
@@ -297,19 +298,10 @@ static void read_event(void *context, const Json *record) {
                 STR_ARG(str_head(name, 100)));
 }
 
-// A process writes to a file without a rank until it knows its rank.
 static TraceFile *add_file(Model *model, const char *path) {
   TraceFile *file = ARENA_NEW(&model->arena, TraceFile, 1);
   *file = trace_file_named(path);
   file->spool = &model->spool;
-  for (uint32_t i = 0; i < model->traces.count && file->pid.known; i++) {
-    TraceFile *other = model->traces.items[i];
-    if (other->pid.known && other->pid.value == file->pid.value &&
-        str_eq(other->host, file->host)) {
-      file->rank = figure_or(file->rank, other->named_rank);
-      other->rank = figure_or(other->rank, file->named_rank);
-    }
-  }
   VEC_PUSH(&model->arena, &model->traces, file);
   return file;
 }
@@ -325,4 +317,23 @@ void trace_load(Model *model, Stream *stream) {
   VEC_EACH (const uint32_t, index, &trace.compiled)
     model->kernels.items[*index].launches_traced |= trace.has_launches;
   arena_free(&trace.arena);
+}
+
+static Str process_of(Arena *arena, const TraceFile *file) {
+  return arena_printf(arena, "%" PRId64 " %.*s", file->pid.value, STR_ARG(file->host));
+}
+
+void traces_share_ranks(Model *model) {
+  Arena scratch = {0};
+  Map first_ranked = {0};
+  TraceFile **files = model->traces.items;
+  for (uint32_t i = model->traces.count; i-- > 0;)
+    if (files[i]->pid.known && files[i]->named_rank.known)
+      *map_at(&scratch, &first_ranked, process_of(&scratch, files[i])) = i;
+  for (uint32_t i = 0; i < model->traces.count; i++) {
+    uint32_t ranked = map_get(&first_ranked, process_of(&scratch, files[i]));
+    if (files[i]->pid.known && ranked != NO_INDEX)
+      files[i]->rank = figure_or(files[i]->named_rank, files[ranked]->named_rank);
+  }
+  arena_free(&scratch);
 }

@@ -191,7 +191,8 @@ static PythonText load_python(KernelView *view, Str path) {
   const RecordedPython *recorded = &view->kernel->python;
   if (view->model->python.disabled)
     return (PythonText){.first_line = 1};
-  PythonText disk = python_text(arena, python_read(arena, &view->model->python, path), 1);
+  PythonText disk =
+      python_text(arena, python_read(arena, &view->model->python, path, view->warnings), 1);
   if (!recorded->code.path || !str_eq(recorded->path, path)) {
     warn_if_edited(view, path, &disk);
     return disk;
