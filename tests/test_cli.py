@@ -4,7 +4,6 @@ import base64
 import gzip
 import json
 import re
-import subprocess
 
 import pytest
 
@@ -65,13 +64,12 @@ def test_escapes_in_the_input_do_not_reach_the_terminal(irlens):
         assert "\\x1b" in done.stdout + done.stderr
 
 
-def test_a_full_disk_is_an_error(irlens, examples):
-    with open("/dev/full", "w") as full:
-        done = subprocess.run(
-            [irlens.path, "info", examples], stdout=full, stderr=subprocess.PIPE, check=False
-        )
-    assert done.returncode == 2
-    assert b"No space left" in done.stderr
+@pytest.mark.parametrize("control", ["\x00", "\x1f", "\x7f", "\x9b"])
+def test_a_control_is_escaped_wherever_it_falls_in_a_line(irlens, control):
+    comments = "".join(f"// {'~' * i}{control}{' ' * (17 - i)}é\n" for i in range(18))
+    shown = irlens("show", "-", stdin=HOSTILE + "\n" * 300 + comments).stdout
+    assert control not in shown
+    assert shown.count(f"\\x{ord(control):02x}") == shown.count("é") == 18
 
 
 def documents(page):

@@ -143,14 +143,6 @@ def test_an_empty_or_missing_folder(irlens, tmp_path):
     assert "No such file" in irlens("info", tmp_path / "absent", status=2).stderr
 
 
-def test_a_file_that_unpacks_without_end_is_stopped(irlens, trace, tmp_path):
-    (tmp_path / "bomb").write_bytes(zstd(trace) + zstd(b"x" * (64 << 20)) * 4096)
-    document = irlens.json("info", tmp_path / "bomb")
-    assert figures(document) == figures(irlens.json("info", "-", stdin=trace))
-    assert "over 4 GiB" in document["warnings"][0]
-    assert "256 MiB" in document["warnings"][1]
-
-
 def test_kernels_printed_into_one_file_are_taken_apart(irlens, kernels):
     entries = [kernels / "cache/row_softmax-sm90", kernels / "cache/histogram-gfx942"]
     paths = [

@@ -215,3 +215,14 @@ def test_scripts_compile_to_the_same_ttgir(irlens, tmp_path, python, target, pro
     again = capture("again", "-c", run_all, *scripts)
     repeats = [kernel["hash"] for kernel in irlens.json("info", again)["kernels"]]
     assert [ttgir(again, kernel) for kernel in repeats] == [ttgir(original, k) for k in hashes]
+
+
+def test_out_dir_keeps_a_script_that_differs(irlens, tmp_path):
+    def write():
+        return irlens.json("reproduce", TRACE, "-k", "matmul", "--out-dir", tmp_path)["path"]
+
+    first = tmp_path / "repro_matmul_1.py"
+    assert write() == write() == str(first)
+    first.write_text("# edited\n")
+    assert write() == write() == str(tmp_path / "repro_matmul_1_2.py")
+    assert first.read_text() == "# edited\n"

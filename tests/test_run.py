@@ -164,3 +164,15 @@ def test_a_failure_is_repeated_after_the_findings(run, fixtures):
     script = 'cp -r "$0" "$IRLENS_CAPTURE"; exit 3'
     done = run("sh", "-c", script, fixtures / "capture/version-1/processes", status=3)
     assert "irlens: the program exited with status 3;" in done.stderr
+
+
+def test_a_process_that_tritonparse_traced_too_gets_a_warning(irlens, stored, tmp_path):
+    (trace,) = stored.glob("processes/*/*.ndjson")
+    own = shutil.copy(trace, tmp_path / trace.name.replace("_irlens_", "_alice_"))
+    assert "count twice" not in irlens("launches", stored).stderr
+    assert "count twice" in irlens("launches", own, stored).stderr
+
+
+def test_a_capture_says_that_its_disk_was_full(irlens, stored):
+    (next(stored.glob("processes/*")) / "warnings.txt").touch()
+    assert "is incomplete: its disk was full" in irlens("info", stored).stderr

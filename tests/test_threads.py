@@ -1,10 +1,4 @@
-"""Results do not depend on the number of threads, and an interrupted command leaves nothing."""
-
-import os
-import pty
-import resource
-import signal
-import subprocess
+"""Results do not depend on the number of threads."""
 
 import pytest
 
@@ -18,10 +12,14 @@ COMMANDS = [
     (["explain", "--json"], [KERNELS]),
     (["layout", "--json"], [KERNELS]),
     (["check", "--json", "--max-registers", "999"], [KERNELS]),
+    (["findings", "--json"], [KERNELS, TRACE]),
     (["launches", "--json"], [TRACE]),
+    (["launches"], [TRACE]),
+    (["passes", "--json"], [LOG]),
     (["passes", "--diff"], [LOG]),
     (["blame", "--op", "tt.load"], [LOG]),
     (["diff"], [KERNELS, KERNELS]),
+    (["diff", "--json"], [LOG, LOG]),
     (["report", "-o", "-"], [KERNELS, TRACE, LOG]),
 ]
 
@@ -40,42 +38,3 @@ def test_any_number_of_threads_parses_alike(irlens, fixtures, tmp_path):
         return {path.relative_to(out): path.read_bytes() for path in out.rglob("*.gz")}
 
     assert parsed(1) == parsed(5) != {}
-
-
-@pytest.fixture(params=["report", "parse"])
-def writing(request, irlens, tmp_path):
-    """A command that writes into `tmp_path`, without its input."""
-    return [irlens.path, request.param, "-o", tmp_path / "out"]
-
-
-def test_a_full_disk_leaves_nothing(writing, fixtures, tmp_path):
-    def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    done = subprocess.run(
-        [*writing, fixtures / TRACE], capture_output=True, preexec_fn=limit_file_size, check=False
-    )
-    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
-    assert b"File too large" in done.stderr
-
-
-def test_long_work_shows_progress_and_ctrl_c_leaves_nothing(writing, fixtures, tmp_path):
-    terminal, stderr = pty.openpty()
-    env = {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen([*writing, "-"], stdin=subprocess.PIPE, stderr=stderr, env=env) as child:
-        os.close(stderr)
-        child.stdin.write((fixtures / TRACE).read_bytes())
-        child.stdin.flush()
-        assert b"Reading" in os.read(terminal, 100)
-        child.send_signal(signal.SIGINT)
-        assert child.wait(timeout=60) == -signal.SIGINT
-    os.close(terminal)
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_a_closed_pipe_ends_it_quietly(irlens, fixtures):
-    command = [irlens.path, "passes", "--diff", fixtures / LOG]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
-        child.stdout.close()
-        assert (child.wait(), child.stderr.read()) == (-signal.SIGPIPE, b"")

@@ -124,9 +124,15 @@ class Recorder:
             return self.trace
 
     def append(self, path: Path, line: str) -> None:
-        """Holds nothing back, so a crash or os._exit loses nothing."""
-        with self.write_lock, open(path, "ab") as file:
-            file.write(line.encode(errors="replace") + b"\n")
+        """Holds nothing back, so a crash or os._exit loses nothing. A full disk cuts no line."""
+        with self.write_lock, open(path, "ab", buffering=0) as file:
+            start, rest = file.tell(), line.encode(errors="replace") + b"\n"
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except OSError:
+                file.truncate(start)
+                raise
 
     def event(self, kind: str, fields: Json) -> None:
         now = time.time()

@@ -101,7 +101,13 @@ StrVec capture_last_words(Arena *arena, const CaptureSession *session, Warnings 
   return all;
 }
 
-void capture_end(Arena *arena, const CaptureSession *session) {
-  file_remove_tree(path_join(arena, session->folder, S(CAPTURE_SCRATCH)).ptr);
+bool capture_end(Arena *arena, const CaptureSession *session) {
+  enum { PROBE_BYTES = 64 << 10 }; // more than the hook gives back when a launch does not fit
+  Str scratch = path_join(arena, session->folder, S(CAPTURE_SCRATCH));
+  Str probe = {ARENA_NEW(arena, char, PROBE_BYTES), PROBE_BYTES};
+  bool has_room = file_replace(path_join(arena, scratch, S("probe")).ptr, &probe, 1) ||
+                  !file_is_out_of_room(errno);
+  file_remove_tree(scratch.ptr);
   close(session->lock);
+  return has_room;
 }

@@ -24,5 +24,6 @@ CaptureSession capture_begin(Arena *arena, const char *path, const CaptureOption
 // What the compiler printed last in each process that ended during a compile. Its standard error
 // was the log then, so nobody has seen it.
 StrVec capture_last_words(Arena *arena, const CaptureSession *session, Warnings *warnings);
-// Removes the scratch folder, and lets another run have the capture.
-void capture_end(Arena *arena, const CaptureSession *session);
+// Removes the scratch folder, and lets another run have the capture. False if its disk is full, so
+// that the hook may have lost something.
+bool capture_end(Arena *arena, const CaptureSession *session);

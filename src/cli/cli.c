@@ -1,6 +1,7 @@
 // A command's messages, its JSON frame and its end.
 #include "cli/cli.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 // A damaged folder can give thousands. JSON lists them all.
@@ -29,6 +30,7 @@ static void print_warnings(Cli *cli, Term *err) {
 }
 
 static PRINTF_LIKE(3, 0) int fail(Cli *cli, bool is_usage, const char *format, va_list args) {
+  int error = errno;
   term_flush(&cli->out);
   Term err = open_stderr(cli);
   Str message = arena_vprintf(&cli->arena, format, args);
@@ -40,6 +42,7 @@ static PRINTF_LIKE(3, 0) int fail(Cli *cli, bool is_usage, const char *format, v
     term_printf(&err, STYLE_PLAIN, "See `%s %s%s--help`.\n", cli->program, name, *name ? " " : "");
   }
   term_close(&err);
+  errno = error;
   return STATUS_UNUSABLE;
 }
 

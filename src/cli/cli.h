@@ -43,7 +43,7 @@ bool cli_line(Cli *cli, const char *name, LineQuery *query);
 
 // cli.c
 
-// Both print the warnings so far, then the message, and return STATUS_UNUSABLE.
+// Both print the warnings so far, then the message, and return STATUS_UNUSABLE. errno is kept.
 int cli_fail(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 // Also points to --help.
 int cli_usage_error(Cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -9,10 +9,13 @@ static Str choices(Arena *arena, const Option *option) {
     return S("auto always never");
   if (strcmp(option->name, "target") == 0)
     return S(TARGETS);
+  if (strcmp(option->name, "stage") != 0)
+    return (Str){0};
   Buf words = {0};
-  for (Stage stage = 0; strcmp(option->name, "stage") == 0 && stage_is_text(stage); stage++)
-    buf_printf(&words, "%s ", stage_info(stage)->name);
-  return str_trim(buf_finish(&words, arena));
+  buf_add(&words, S("python"));
+  for (Stage stage = 0; stage_is_text(stage); stage++)
+    buf_printf(&words, " %s", stage_info(stage)->name);
+  return buf_finish(&words, arena);
 }
 
 static bool takes_path(const Option *option) {
@@ -22,10 +25,6 @@ static bool takes_path(const Option *option) {
     if (str_starts(str_of(option->value), kinds[i]))
       return true;
   return false;
-}
-
-static const char *dashes(const Option *option) {
-  return option->name[1] ? "--" : "-";
 }
 
 static void print_other_programs(Term *out) {
@@ -57,13 +56,13 @@ static void print_bash_case(Cli *cli, const Command *command) {
   print_pattern(out, command);
   term_printf(out, STYLE_PLAIN, "    options='");
   for (size_t i = 0; (option = command_option_at(command, i)); i++)
-    term_printf(out, STYLE_PLAIN, "%s%s%s", i ? " " : "", dashes(option), option->name);
+    term_printf(out, STYLE_PLAIN, "%s%s%s", i ? " " : "", option_dashes(option), option->name);
   term_printf(out, STYLE_PLAIN, "'\n    case $previous in\n");
   for (size_t i = 0; (option = command_option_at(command, i)); i++) {
     if (!option->value || takes_path(option))
       continue;
-    term_printf(out, STYLE_PLAIN, "    %s%s%s%s) values='%.*s ' ;;\n", dashes(option), option->name,
-                option->alias ? "|-" : "", option->alias ? option->alias : "",
+    term_printf(out, STYLE_PLAIN, "    %s%s%s%s) values='%.*s ' ;;\n", option_dashes(option),
+                option->name, option->alias ? "|-" : "", option->alias ? option->alias : "",
                 STR_ARG(choices(&cli->arena, option)));
   }
   term_printf(out, STYLE_PLAIN, "    esac\n%s    ;;\n",
@@ -137,7 +136,7 @@ static void print_zsh_case(Cli *cli, const Command *command) {
   term_printf(out, STYLE_PLAIN, "    _arguments -S \\\n");
   const Option *option;
   for (size_t i = 0; (option = command_option_at(command, i)); i++) {
-    print_zsh_option(cli, option, dashes(option), option->name);
+    print_zsh_option(cli, option, option_dashes(option), option->name);
     if (option->alias)
       print_zsh_option(cli, option, "-", option->alias);
   }

@@ -14,7 +14,7 @@ static void print_in_full(Cli *cli, const Model *model, U32Vec kernels) {
     const Kernel *kernel = &model->kernels.items[kernels.items[i]];
     KernelView *view = view_open(&arena, model, kernel, &cli->warnings);
     print_kernel_detail(&cli->out, view);
-    print_history(cli, view, &logs, first_launch);
+    print_history(cli, view, &logs, first_launch, LAUNCH_SAMPLE);
     first_launch += kernel_events(kernel)->launches.count;
   }
   arena_free(&arena);

@@ -64,7 +64,8 @@ static void print_each(Cli *cli, KernelSet set, const TorchLogs *logs) {
     term_spaces(&cli->out, kernel->target.arch.len ? 2 : 0);
     term_text(&cli->out, STYLE_PLAIN, kernel->target.arch);
     term_newline(&cli->out);
-    print_whole_history(cli, view_open(&arena, set.model, kernel, &cli->warnings), logs, first_id);
+    print_history(cli, view_open(&arena, set.model, kernel, &cli->warnings), logs, first_id,
+                  UINT32_MAX);
     first_id += kernel_events(kernel)->launches.count;
   }
   arena_free(&arena);

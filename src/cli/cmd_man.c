@@ -43,7 +43,7 @@ static void put_option(Term *out, const Option *option) {
     put(out, str_of(option->alias));
     put_roff(out, "\\fR, \\fB");
   }
-  put(out, option->name[1] ? S("--") : S("-"));
+  put(out, str_of(option_dashes(option)));
   put(out, str_of(option->name));
   if (option->value) {
     put_roff(out, " \\fI");
@@ -95,10 +95,11 @@ static int run(Cli *cli) {
            ".TP\n0\nDone. A partly damaged input gives a warning, and all that is readable.\n"
            ".TP\n1\n\\fBdiff\\fR found a difference, \\fBcheck\\fR failed, or \\fBlayout\\fR "
            "met one of triton\\-tensor\\-layout's errors.\n"
-           ".TP\n2\nWrong usage, or nothing readable.\n"
+           ".TP\n2\nWrong usage, nothing readable, or output that could not be written.\n"
            ".PP\n\\fBrun\\fR passes on its command's status.\n"
            ".SH ENVIRONMENT\n"
-           ".TP\n.B NO_COLOR\nTurns colour off, unless \\fB\\-\\-color=always\\fR is given.\n");
+           ".TP\n.B NO_COLOR\nTurns colour off, unless \\fB\\-\\-color=always\\fR is given.\n"
+           ".TP\n.B TMPDIR\nWhere large input from a pipe or a compressed file is unpacked.\n");
   return STATUS_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "io/file.h"
 #include "model/capture.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -86,33 +87,41 @@ static void say_how_it_ended(Cli *cli, ChildEnd end) {
     cli_note(cli, "irlens: the program %s; the capture holds what it did until then.", how.ptr);
 }
 
-static void present(Cli *cli, const char *folder, const CaptureOptions *options, ChildEnd end) {
+// False if the disk had no room for the report.
+static bool present(Cli *cli, const char *folder, const CaptureOptions *options, ChildEnd end) {
   Arena *arena = &cli->arena;
   if (access(path_join(arena, str_of(folder), S(CAPTURE_PROCESSES)).ptr, F_OK) != 0) {
     cli_note(cli, "irlens: the program compiled no Triton kernel. If it should have, check that "
                   "it keeps PYTHONPATH, and that Python runs without -E, -I or -S and without "
                   "TRITON_INTERPRET.");
-    return;
+    return true;
   }
   // From here on, this is `irlens FOLDER` and `irlens report FOLDER`.
   cli->operands.count = 0;
   VEC_PUSH(arena, &cli->operands, folder);
   const Model *model = cli_read(cli, &folder, 1);
   if (!model)
-    return;
+    return true;
   warn_of_silent_channels(cli, model, &options->channels);
   if (options->target.len)
     say_nothing_ran(cli, options->target);
   if (cli_flag(cli, "quiet") || (!model->kernels.count && !model->logs.count))
-    return;
+    return true;
   cli_note(cli, "irlens: the capture is in %s\n", folder);
   print_summary(cli, model, cli_quoted_operands(cli));
   term_flush(&cli->out);
   ticker_start(&cli->ticker);
   Page page;
-  if (cli_page(cli, model, &page))
-    cli_write_report(cli, &page, path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr);
+  const char *path = path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr;
+  bool had_room = !cli_page(cli, model, &page) || cli_write_report(cli, &page, path) == STATUS_OK ||
+                  !file_is_out_of_room(errno);
   say_how_it_ended(cli, end);
+  return had_room;
+}
+
+static int cannot_run(Cli *cli, const char *program, ChildEnd end) {
+  cli_fail(cli, "cannot run %s: %s", program, strerror(end.error));
+  return end.status;
 }
 
 static int run(Cli *cli) {
@@ -128,31 +137,31 @@ static int run(Cli *cli) {
   char *const *argv = (char *const *)cli->operands.items;
   // A mistyped command must not cost the earlier capture.
   ChildEnd end = child_find(&cli->arena, argv[0]);
-  if (!end.error) {
-    CaptureSession session = capture_begin(&cli->arena, folder, &options);
-    if (session.error)
-      return cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
-    end = child_run(argv);
-    StrVec last_words = capture_last_words(&cli->arena, &session, &cli->warnings);
-    VEC_EACH (Str, words, &last_words)
-      cli_note(cli, "%.*s", STR_ARG(*words));
-    capture_end(&cli->arena, &session);
-  }
-  if (end.error) {
-    cli_fail(cli, "cannot run %s: %s", argv[0], strerror(end.error));
-    return end.status;
-  }
+  if (end.error)
+    return cannot_run(cli, argv[0], end);
+  CaptureSession session = capture_begin(&cli->arena, folder, &options);
+  if (session.error)
+    return cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
+  end = child_run(argv);
+  StrVec last_words = capture_last_words(&cli->arena, &session, &cli->warnings);
+  VEC_EACH (Str, words, &last_words)
+    cli_note(cli, "%.*s", STR_ARG(*words));
+  bool had_room = capture_end(&cli->arena, &session);
+  if (end.error)
+    return cannot_run(cli, argv[0], end);
 
   // The status is the command's, even if nobody reads what follows.
   signal(SIGPIPE, SIG_IGN);
-  present(cli, folder, &options, end);
+  if (!had_room)
+    cli_fail(cli, "the disk that holds %s is full, so the capture may be incomplete", folder);
+  had_room &= present(cli, folder, &options, end);
   term_flush(&cli->out);
   cli->out.error = 0;
   if (end.signal) {
     cli_finish(cli, end.status);
     child_share_fate(end.signal);
   }
-  return end.status;
+  return end.status || had_room ? end.status : STATUS_UNUSABLE;
 }
 
 const Command command_run = {

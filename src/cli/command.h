@@ -21,6 +21,10 @@ typedef struct {
   const char *help;
 } Option;
 
+static inline const char *option_dashes(const Option *option) {
+  return option->name[1] ? "--" : "-";
+}
+
 // Options that mean the same in several commands. All take --help and --color.
 typedef enum {
   TAKES_JSON = 1 << 0,

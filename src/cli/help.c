@@ -22,8 +22,8 @@ static void print_options(Cli *cli) {
   for (size_t i = 0; (option = command_option_at(cli->command, i)); i++) {
     Str alias = option->alias ? arena_printf(&cli->arena, "-%s, ", option->alias) : S("");
     table_row(&table);
-    table_printf(&table, STYLE_PLAIN, "%s%s%s%s%s", alias.ptr, option->name[1] ? "--" : "-",
-                 option->name, option->value ? " " : "", option->value ? option->value : "");
+    table_printf(&table, STYLE_PLAIN, "%s%s%s%s%s", alias.ptr, option_dashes(option), option->name,
+                 option->value ? " " : "", option->value ? option->value : "");
     table_text(&table, STYLE_PLAIN, str_of(option->help));
   }
   term_printf(&cli->out, STYLE_BOLD, "\nOptions\n");

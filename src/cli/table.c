@@ -45,8 +45,8 @@ void table_figure(Table *table, Style style, Figure figure) {
 void table_print(const Table *table, Term *term) {
   size_t widths[TABLE_MAX_COLUMNS] = {0};
   VEC_EACH (const TableCell, cell, &table->cells) {
-    size_t width = MIN(term_width(cell->text), MAX_COLUMN_WIDTH);
-    widths[cell->column] = MAX(widths[cell->column], width);
+    size_t width = term_width(cell->text);
+    widths[cell->column] = MAX(widths[cell->column], MIN(width, MAX_COLUMN_WIDTH));
   }
 
   size_t owed = 0; // spaces are written only before text, so that no line ends in them

@@ -3,16 +3,19 @@
 #include "io/file.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { FLUSH_BYTES = 64 << 10, ESCAPE_WIDTH = sizeof "\\x1b" - 1 };
 
-static const char *const style_codes[] = {
-    [STYLE_BOLD] = "1",        [STYLE_DIM] = "2",        [STYLE_PLACE] = "36",
-    [STYLE_GOOD] = "32",       [STYLE_BAD] = "31",       [STYLE_GOOD_MARK] = "7;32",
-    [STYLE_BAD_MARK] = "7;31", [STYLE_WARNING] = "1;33", [STYLE_ERROR] = "1;31",
+#define SGR(code) S_INIT("\x1b[" code "m")
+static const Str style_codes[] = {
+    [STYLE_PLAIN] = SGR("0"),        [STYLE_BOLD] = SGR("1"),        [STYLE_DIM] = SGR("2"),
+    [STYLE_PLACE] = SGR("36"),       [STYLE_GOOD] = SGR("32"),       [STYLE_BAD] = SGR("31"),
+    [STYLE_GOOD_MARK] = SGR("7;32"), [STYLE_BAD_MARK] = SGR("7;31"), [STYLE_WARNING] = SGR("1;33"),
+    [STYLE_ERROR] = SGR("1;31"),
 };
 
 Term term_open(int fd) {
@@ -61,37 +64,62 @@ static size_t printable_length(Str text) {
   return is_c1_control ? 0 : length;
 }
 
+// Passes over printable ASCII eight bytes at a time, and may stop short of its end. A byte is not
+// that if it has its top bit, or gains it when 0x20 is taken away or 1 is added.
+static size_t plain_length(Str text) {
+  const uint64_t ones = UINT64_MAX / 0xff;
+  size_t length = 0;
+  for (uint64_t word; length + sizeof word <= text.len; length += sizeof word) {
+    memcpy(&word, text.ptr + length, sizeof word);
+    if ((word | (word - ones * 0x20) | (word + ones)) & ones * 0x80)
+      break;
+  }
+  return length;
+}
+
 void term_text(Term *term, Style style, Str text) {
   bool styled = term->color && style != STYLE_PLAIN && text.len;
   if (styled)
-    buf_printf(&term->buf, "\x1b[%sm", style_codes[style]);
+    buf_add(&term->buf, style_codes[style]);
   while (text.len) {
-    size_t safe = 0, length;
+    size_t safe = plain_length(text), length;
     while (safe < text.len && (length = printable_length(str_drop(text, safe))))
-      safe += length;
+      safe += length + plain_length(str_drop(text, safe + length));
     buf_add(&term->buf, str_head(text, safe));
     if (safe < text.len)
       buf_printf(&term->buf, "\\x%02x", (unsigned char)text.ptr[safe]);
     text = str_drop(text, safe + 1);
   }
   if (styled)
-    buf_add(&term->buf, S("\x1b[0m"));
+    buf_add(&term->buf, style_codes[STYLE_PLAIN]);
+}
+
+static void add_lines(Term *term, Style style, Str text) {
+  while (text.len) {
+    Str line = str_before(text, '\n');
+    term_text(term, style, line);
+    if (line.len < text.len)
+      term_newline(term);
+    text = str_drop(text, line.len + 1);
+  }
 }
 
 void term_printf(Term *term, Style style, const char *format, ...) {
-  Buf text = {0};
+  char small[256];
   va_list args;
   va_start(args, format);
-  buf_vprintf(&text, format, args);
+  size_t length = (size_t)vsnprintf(small, sizeof small, format, args);
   va_end(args);
-  for (Str rest = buf_str(&text); rest.len;) {
-    Str line = str_before(rest, '\n');
-    term_text(term, style, line);
-    if (line.len < rest.len)
-      term_newline(term);
-    rest = str_drop(rest, line.len + 1);
+  if (length < sizeof small) {
+    add_lines(term, style, (Str){small, length});
+    return;
   }
-  buf_free(&text);
+  Buf large = {0};
+  va_start(args, format);
+  buf_vprintf(&large, format, args);
+  va_end(args);
+  add_lines(term, style, buf_str(&large));
+  buf_free(&large);
 }
 
 void term_spaces(Term *term, size_t count) {
@@ -104,8 +132,8 @@ void term_newline(Term *term) {
 }
 
 size_t term_width(Str text) {
-  size_t width = 0;
-  while (text.len) {
+  size_t width = plain_length(text);
+  for (text = str_drop(text, width); text.len;) {
     size_t length = printable_length(text);
     width += length ? 1 : ESCAPE_WIDTH;
     text = str_drop(text, length ? length : 1);

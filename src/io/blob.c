@@ -56,12 +56,10 @@ static Blob place_stream(Spool *spool, Stream *stream, BlobForm form, uint64_t l
     return (Blob){.path = path, .length = stream_file_size(stream), .form = form};
   Blob blob = {.path = path, .spool = spool, .offset = spool->size, .form = form};
   char *chunk = xmalloc(COPY_SIZE);
-  for (size_t count;
-       !spool->failed && blob.length <= limit && (count = stream_read(stream, chunk, COPY_SIZE));
-       blob.length += count) {
-    spool_append(spool, (Str){chunk, count}, path, warnings);
-    progress_read(progress, count);
-  }
+  size_t count;
+  while (blob.length <= limit && (count = stream_read(stream, chunk, COPY_SIZE)) &&
+         progress_read(progress, count) && spool_append(spool, (Str){chunk, count}, path, warnings))
+    blob.length += count;
   free(chunk);
   return spool->failed ? (Blob){0} : blob;
 }

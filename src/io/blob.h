@@ -39,7 +39,7 @@ enum { BLOB_MAX_BYTES = 1 << 30 };
 Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnings *warnings);
 // A stream that has not been read from. It stops once there is more than blob_load would take.
 Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings);
-// The same for text of any length. `progress` may be NULL.
+// The same for text of any length, as far as `progress`, which may be NULL, lets it read.
 Blob blob_of_log(Spool *spool, Stream *stream, Progress *progress, Warnings *warnings);
 void spool_free(Spool *spool);
 

@@ -50,6 +50,11 @@ Str path_temporary(Arena *arena, Str folder) {
                    arena_printf(arena, "irlens-%ld-%ld.tmp", (long)getpid(), now.tv_nsec));
 }
 
+bool path_is_file(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 bool path_is_same_file(const char *path, const char *other) {
   struct stat a, b;
   return other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
@@ -118,6 +123,10 @@ bool file_write_all(int fd, Str bytes) {
     bytes = str_drop(bytes, (size_t)MAX(written, 0));
   }
   return true;
+}
+
+bool file_is_out_of_room(int error) {
+  return error == ENOSPC || error == EDQUOT || error == EFBIG;
 }
 
 static bool write_and_close(int fd, const Str *parts, size_t count) {

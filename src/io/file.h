@@ -13,6 +13,8 @@ Str path_folder(Str path);
 Str path_join(Arena *arena, Str folder, Str name);
 // A name in `folder` that nothing has, even after a run with this process id was killed there.
 Str path_temporary(Arena *arena, Str folder);
+// A regular one, or a link to that.
+bool path_is_file(const char *path);
 // Whether both are one regular file. `other` may be NULL.
 bool path_is_same_file(const char *path, const char *other);
 
@@ -27,6 +29,8 @@ Str file_read(Arena *arena, const char *path, size_t limit);
 bool file_remove_tree(const char *path);
 // False, with errno set, on failure.
 bool file_write_all(int fd, Str bytes);
+// Whether an errno says that the disk, a quota or the limit on a file's size is reached.
+bool file_is_out_of_room(int error);
 // Writes `parts` in order, so that `path` holds either all of them or what it held before.
 // It keeps its mode. A device or a pipe is written in place. False, with errno set, on failure.
 bool file_replace(const char *path, const Str *parts, size_t count);

@@ -35,6 +35,7 @@ typedef struct {
   const Json *root;       // NULL on error
   const char *error;      // a phrase, such as "a string is not closed"
   const char *non_finite; // the first bare NaN or Infinity in the text, or NULL
+  bool is_past_limit;     // that is the error
 } JsonResult;
 
 // Parses one object. JSON_PADDING readable bytes must follow `text`, which the tree points into.

@@ -141,9 +141,9 @@ const char *describe(error_code error) {
   case simdjson::UNESCAPED_CHARS:
     return "a string holds a control character";
   case simdjson::DEPTH_ERROR:
-    return "it is nested more than 100 deep";
+    return "it is nested past the limit of 100 deep";
   case simdjson::CAPACITY:
-    return "it holds more than 5 million values";
+    return "it holds more than the limit of 5 million values";
   default:
     return "it is not valid JSON";
   }
@@ -168,8 +168,9 @@ JsonResult json_parse_padded(Arena *arena, Str text, const char *const *skipped)
   Builder builder{arena, skipped, nullptr, 0};
   Json *root = ARENA_NEW(arena, Json, 1);
   if (error_code error = parse(builder, text, root))
-    return JsonResult{nullptr, describe(error), nullptr};
-  return JsonResult{root, nullptr, builder.non_finite};
+    return JsonResult{nullptr, describe(error), nullptr,
+                      error == simdjson::DEPTH_ERROR || error == simdjson::CAPACITY};
+  return JsonResult{root, nullptr, builder.non_finite, false};
 }
 
 Str json_unescape_padded(Arena *arena, Str quoted) {

@@ -85,6 +85,8 @@ bool capture_read_note(Model *model, Str path) {
   Str text = read_small(&scratch, path);
   if (is_failure)
     warn_of_failure(model, &scratch, path_folder(path), text);
+  else if (!text.len)
+    warn(&model->warnings, "%.*s is incomplete: its disk was full", STR_ARG(path_folder(path)));
   else
     for (Str line; str_next_line(&text, &line);)
       warn(&model->warnings, "%.*s: %.*s", STR_ARG(path_folder(path)), STR_ARG(line));

@@ -2,6 +2,7 @@
 #include "io/file.h"
 #include "model/capture.h"
 #include "model/folder.h"
+#include "model/processes.h"
 #include "model/trace.h"
 
 #include <errno.h>
@@ -182,7 +183,7 @@ void model_load(Model *model, const char *const *paths, size_t count) {
       load_file(&loader, path.ptr, true);
   }
   folder_flush(&loader.folder, model);
-  traces_share_ranks(model);
+  processes_reconcile(model);
   arena_free(&loader.arena);
   arena_free(&loader.scratch);
 }

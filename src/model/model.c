@@ -35,7 +35,7 @@ static bool is_whole_file(const Blob *blob, const char *path) {
 }
 
 bool model_reads_file(const Model *model, const char *path) {
-  if (!path_is_same_file(path, path))
+  if (!path_is_file(path))
     return false;
   bool reads = false;
   VEC_EACH (TraceFile *const, trace, &model->traces)

@@ -64,23 +64,18 @@ static Str best_listed(const PythonFinder *finder, Str path, unsigned least) {
   return best;
 }
 
-static bool is_file(const char *path) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 // These two return the zero Str if there is no such file.
 static Str find_moved(Arena *arena, const PythonFinder *finder, Str path) {
   // The user's own core.py must not stand in for Triton's.
   unsigned least = source_is_library(path) ? 2 : 1;
   Str listed = best_listed(finder, path, least);
-  if (listed.len && is_file(listed.ptr))
+  if (listed.len && path_is_file(listed.ptr))
     return listed;
   Str tail = path, dropped;
   while (str_next(&tail, '/', &dropped) && str_count_char(tail, '/') + 1 >= least)
     VEC_EACH (const Str, root, &finder->roots) {
       Str moved = path_join(arena, *root, tail);
-      if (is_file(moved.ptr))
+      if (path_is_file(moved.ptr))
         return moved;
     }
   return (Str){0};
@@ -98,7 +93,7 @@ static Str find_copy(Arena *arena, Str folder, Str path) {
   path = arena_printf(arena, "%.*s.txt", STR_ARG(path));
   for (Str part; !is_link(copy.ptr);) {
     if (!str_next(&path, '/', &part))
-      return is_file(copy.ptr) ? copy : (Str){0};
+      return path_is_file(copy.ptr) ? copy : (Str){0};
     copy = path_join(arena, copy, str_eq(part, S("..")) ? S("__") : part);
   }
   return (Str){0};

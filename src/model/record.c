@@ -40,6 +40,11 @@ TraceFile trace_file_named(const char *path) {
   return file;
 }
 
+int rank_compare(Figure first, Figure second) {
+  return first.known != second.known ? second.known - first.known
+                                     : (first.value > second.value) - (first.value < second.value);
+}
+
 Blob record_blob(const TraceRecord *record) {
   return (Blob){.path = record->file->path,
                 .record = record->line,

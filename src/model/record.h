@@ -19,6 +19,8 @@ typedef struct {
 
 // Reads `..._rank_3_pid_17_host_a_.ndjson`, and the `rank_3/` of parsed output.
 TraceFile trace_file_named(const char *path);
+// Rising, and last the processes that have none.
+int rank_compare(Figure first, Figure second);
 // The file's name without its folder and extensions.
 Str trace_file_stem(Str path);
 

@@ -57,7 +57,8 @@ static void read_line(RecordReader *reader, Str text) {
     if (json.root)
       reader->visit(reader->context, json.root);
     else
-      reader_warn(reader, "skipped a cut or corrupt record: %s", json.error);
+      reader_warn(reader, "skipped a%s record: %s", json.is_past_limit ? "" : " cut or corrupt",
+                  json.error);
     text = str_drop(text, length);
   }
 }

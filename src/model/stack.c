@@ -24,7 +24,7 @@ bool stack_frame_is_library(const StackFrame *frame) {
       S_INIT("/triton/testing.py"), S_INIT("-packages/torch/"),
       S_INIT("/torch/_inductor/"),  S_INIT("/torch/_dynamo/"),
       S_INIT("/torch/_functorch/"), S_INIT("/structured_logging.py"),
-      S_INIT("-packages/irlens/"),  S_INIT("<frozen "),
+      S_INIT("/irlens_hook/"),      S_INIT("<frozen "),
       S_INIT("<string>"),
   };
   for (size_t i = 0; i < COUNT_OF(marks); i++)

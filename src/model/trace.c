@@ -4,8 +4,6 @@
 #include "model/record_reader.h"
 #include "model/stack.h"
 
-#include <inttypes.h>
-
 typedef struct {
   uint32_t site;
   bool is_benchmark;
@@ -317,23 +315,4 @@ void trace_load(Model *model, Stream *stream) {
   VEC_EACH (const uint32_t, index, &trace.compiled)
     model->kernels.items[*index].launches_traced |= trace.has_launches;
   arena_free(&trace.arena);
-}
-
-static Str process_of(Arena *arena, const TraceFile *file) {
-  return arena_printf(arena, "%" PRId64 " %.*s", file->pid.value, STR_ARG(file->host));
-}
-
-void traces_share_ranks(Model *model) {
-  Arena scratch = {0};
-  Map first_ranked = {0};
-  TraceFile **files = model->traces.items;
-  for (uint32_t i = model->traces.count; i-- > 0;)
-    if (files[i]->pid.known && files[i]->named_rank.known)
-      *map_at(&scratch, &first_ranked, process_of(&scratch, files[i])) = i;
-  for (uint32_t i = 0; i < model->traces.count; i++) {
-    uint32_t ranked = map_get(&first_ranked, process_of(&scratch, files[i]));
-    if (files[i]->pid.known && ranked != NO_INDEX)
-      files[i]->rank = figure_or(files[i]->named_rank, files[ranked]->named_rank);
-  }
-  arena_free(&scratch);
 }

@@ -170,15 +170,12 @@ static void assign_site(Arena *arena, PlannedRank *rank, uint32_t file, const Tr
 }
 
 static int compare_ranks(const void *a, const void *b) {
-  Figure first = ((const PlannedRank *)a)->rank, second = ((const PlannedRank *)b)->rank;
-  return !second.known || (first.known && first.value < second.value) ? -1 : 1;
+  return rank_compare(((const PlannedRank *)a)->rank, ((const PlannedRank *)b)->rank);
 }
 
 Plan plan_output(KernelSet set, const PlanOptions *options) {
   const Model *model = set.model;
-  Plan plan = {model,
-               .first_benchmarks = ARENA_NEW(set.arena, uint32_t, model->tuning_sites.count)};
-  memset(plan.first_benchmarks, 0xff, model->tuning_sites.count * sizeof(uint32_t));
+  Plan plan = {model, .first_benchmarks = no_indices(set.arena, model->tuning_sites.count)};
   Planner planner = {set.arena, options, &plan,
                      .frames = ARENA_NEW(set.arena, TorchFrame, model->kernels.count), .set = set};
   kernels_each(set, find_frame, &planner);

@@ -28,23 +28,17 @@ static const struct {
      "CHECK: .cond_barrier\nCHECK: rocdl.s.setprio\nCHECK-COUNT-4: tt.dot\nCHECK: scf.yield"},
 };
 
-#define SHOWN(key, label, group)                                                                   \
+// clang-format off
+#define SHOWN(key, label, group) \
   "{\"key\":\"" key "\",\"label\":\"" label "\",\"type\":\"number\",\"group\":\"" group "\"}"
-static const char ping_pong_attributes[] = "{\"\":[" SHOWN("num_warps", "Warps", "parameters") "," SHOWN(
-    "num_stages", "Stages",
-    "parameters") "," SHOWN("dot_count", "Dots",
-                            "counters") "," SHOWN("tile_m", "M",
-                                                  "tile_info") "," SHOWN("tile_n", "N",
-                                                                         "tile_info") "," SHOWN("ti"
-                                                                                                "le"
-                                                                                                "_"
-                                                                                                "k",
-                                                                                                "K",
-                                                                                                "ti"
-                                                                                                "le"
-                                                                                                "_i"
-                                                                                                "nf"
-                                                                                                "o") "]}";
+static const char ping_pong_attributes[] = "{\"\":["
+    SHOWN("num_warps", "Warps", "parameters") ","
+    SHOWN("num_stages", "Stages", "parameters") ","
+    SHOWN("dot_count", "Dots", "counters") ","
+    SHOWN("tile_m", "M", "tile_info") ","
+    SHOWN("tile_n", "N", "tile_info") ","
+    SHOWN("tile_k", "K", "tile_info") "]}";
+// clang-format on
 
 const Procedures *procedures_default(Arena *arena) {
   Procedures *procedures = ARENA_NEW(arena, Procedures, 1);

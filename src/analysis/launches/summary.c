@@ -11,9 +11,7 @@ typedef struct {
 } Summarizer;
 
 static int compare_ranks(const void *a, const void *b) {
-  Figure first = ((const RankCount *)a)->rank, second = ((const RankCount *)b)->rank;
-  return first.known != second.known ? second.known - first.known
-                                     : (first.value > second.value) - (first.value < second.value);
+  return rank_compare(((const RankCount *)a)->rank, ((const RankCount *)b)->rank);
 }
 
 RankCounts count_by_rank(Arena *arena, const TraceRecords *records) {

@@ -54,7 +54,8 @@ bool torch_logs_add(Arena *arena, TorchLogs *logs, const char *folder, Warnings 
     if (!str_contains(*name, S("dedicated_log_torch_trace_")) ||
         !str_eq(path_extension(*name), S("log")))
       continue;
-    Stream *stream = stream_open(path_join(arena, str_of(folder), *name).ptr, warnings);
+    const char *path = path_join(arena, str_of(folder), *name).ptr;
+    Stream *stream = path_is_file(path) ? stream_open(path, warnings) : NULL;
     if (stream) {
       read_log(arena, logs, stream, warnings);
       stream_close(stream);

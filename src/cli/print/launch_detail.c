@@ -182,8 +182,8 @@ static void print_rooflines(const Printer *printer, const LaunchSummary *summary
   print_rest(printer, summary->rooflines.count - count);
 }
 
-static void print_sections(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
-                           uint32_t limit) {
+void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
+                   uint32_t limit) {
   Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full"),
                      cli_flag(cli, "no-source")};
   const CompileSummary *compiles = summarize_compiles(view, logs, &cli->warnings);
@@ -196,12 +196,4 @@ static void print_sections(Cli *cli, KernelView *view, const TorchLogs *logs, ui
     print_callers(&printer, launches);
   if (launches->rooflines.count)
     print_rooflines(&printer, launches);
-}
-
-void print_whole_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
-  print_sections(cli, view, logs, first_id, UINT32_MAX);
-}
-
-void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id) {
-  print_sections(cli, view, logs, first_id, LAUNCH_SAMPLE);
 }

@@ -80,10 +80,6 @@ static void add_row(Lister *lister, Arena *scratch, const Kernel *kernel, const 
   table_text(table, STYLE_PLAIN, buf_finish(&arguments, table->arena));
 }
 
-static bool has_rank(const TraceRecord *record, Figure rank) {
-  return record->file->rank.known == rank.known && record->file->rank.value == rank.value;
-}
-
 static void list_kernel(Lister *lister, KernelView *view) {
   Cli *cli = lister->cli;
   const TraceRecords *records = &kernel_events(view_kernel(view))->launches;
@@ -91,7 +87,7 @@ static void list_kernel(Lister *lister, KernelView *view) {
   Arena scratch = {0};
   for (uint32_t i = 0; i < records->count && !cli->out.error; i++, lister->next_id++) {
     const TraceRecord *record = &records->items[i];
-    if (lister->choice->by_rank && !has_rank(record, lister->choice->rank))
+    if (lister->choice->by_rank && rank_compare(record->file->rank, lister->choice->rank) != 0)
       continue;
     arena_reset(&scratch);
     Launch launch = launch_read(&scratch, record, &cli->warnings);

@@ -7,9 +7,9 @@
 
 // launch_detail.c: a kernel's compiles, launches, call stacks and roofline; nothing if no trace
 // names it. It numbers the launches from `first_id`. Without --full, long lists are cut.
-// The first reads every launch, and the second at most a sample.
-void print_whole_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id);
-void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id);
+// It reads at most `limit` launches.
+void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
+                   uint32_t limit);
 // "0-3, 7, none"; empty if no process had a rank.
 Str ranks_text(Arena *arena, const RankCounts *ranks);
 
