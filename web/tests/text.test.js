@@ -21,6 +21,8 @@ const markIr = (text) =>
 const markKeys = (object) => Object.fromEntries(Object.entries(object).map(([key, value]) => [key + MARKUP, value]));
 
 function markField(key, value) {
+  // The autotuner is known by its frames.
+  if (this.filename?.includes("/site-packages/")) return value;
   if (/\.tt(g)?ir$/.test(key)) return markIr(value);
   if (key === "extracted_args") return markKeys(value);
   if (key === "metadata") return { ...value, [MARKUP]: MARKUP };
