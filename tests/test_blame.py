@@ -143,3 +143,47 @@ def test_ops_are_followed_through_passes_on_each_of_many_functions(irlens, count
         ops = irlens.json("blame", "-", "--op", op, stdin=log)["ops"]
         assert [found["source"][0]["line"] for found in ops] == list(range(1, count + 1))
         assert [(o["created_by"], o["changed_by"], o["erased_by"]) for o in ops] == [story] * count
+
+
+def test_llvm_ops_are_followed_through_function_and_loop_dumps(irlens):
+    """A function's dump numbers its metadata afresh, and a loop's holds only its own blocks."""
+
+    def function(name, dbg, hoisted=False, flag=""):
+        mul = f"  %m = fmul {flag}float %a, %a, !dbg !{dbg}\n"
+        return (
+            f"define float @{name}(float %a, i1 %c) {{\n{mul * hoisted}  br label %loop\n\n"
+            f"loop:\n{mul * (not hoisted)}  br i1 %c, label %loop, label %exit\n\n"
+            f"exit:\n  %d = fdiv float %m, %a, !dbg !{3 - dbg}\n  ret float %d\n}}\n"
+        )
+
+    def module(**state):
+        return (
+            f"; ModuleID = 'm'\n\n{function('f', 1, **state)}\n{function('g', 1, **state)}\n"
+            '!0 = distinct !DISubprogram(name: "f", file: !3)\n'
+            "!1 = !DILocation(line: 7, column: 1, scope: !0)\n"
+            "!2 = !DILocation(line: 9, column: 1, scope: !0)\n"
+            '!3 = !DIFile(filename: "k.py", directory: "")\n'
+        )
+
+    loop = (
+        "\n; Preheader:\n  br label %loop\n\n; Loop:\nloop:\n  br i1 %c, label %loop, label %exit\n"
+    )
+    dumps = [("VerifierPass on [module]", module())]
+    for name in "fg":
+        dumps += [
+            (f"ReassociatePass on {name}", function(name, 2, flag="fast ")),
+            (f"LICMPass on loop %loop in function {name}", loop),
+            (f"SCCPPass on {name}", function(name, 2, True, "fast ")),
+        ]
+    dumps.append(("GlobalDCEPass on [module]", module(hoisted=True, flag="fast ")))
+    log = "".join(f"; *** IR Dump After {title} ***\n{ir}" for title, ir in dumps)
+
+    products = irlens.json("blame", "-", "--op", "fmul", stdin=log)["ops"]
+    assert [story(op) for op in products] == [("fmul", None, ["reassociate"], None)] * 2
+    assert [op["source"][0]["line"] for op in products] == [7, 7]
+    # The loop pass moved it, so the pass whose dump first shows that is not blamed.
+    assert [(e["pass"], e["changes"]) for e in products[0]["events"][1:]] == [(None, ["position"])]
+    quotients = irlens.json("blame", "-", "--op", "fdiv", stdin=log)["ops"]
+    assert [(op["source"][0]["line"], op["erased"], op["events"]) for op in quotients] == [
+        (9, False, [])
+    ] * 2

@@ -283,3 +283,11 @@ def test_an_export_with_its_functions_name_is_no_divergence(irlens, tmp_path):
     scope = header.format(" ('func.func' operation: @f)")
     scoped = write(tmp_path / "b.log", first + scope + module)
     assert irlens.json("diff", alone, scoped)["first_divergence"] is None
+
+
+def test_generic_against_custom_form_says_why_all_differs(irlens, fixtures):
+    logs = fixtures / "passes" / "mlir-opt"
+    result = irlens(
+        "diff", logs / "after-all.log.zst", logs / "after-all.generic.log.zst", status=1
+    )
+    assert "Only one side is in generic form" in result.stdout

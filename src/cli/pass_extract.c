@@ -1,6 +1,7 @@
 #include "cli/pass_extract.h"
 
 #include "io/file.h"
+#include "io/staging.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -11,7 +12,9 @@ static SnapshotId snapshot_wanted(const Cli *cli, const TimelineEntry *entry) {
   return cli_flag(cli, "before") ? entry->whole.before : entry->whole.after;
 }
 
-static int write_snapshot(Cli *cli, const PassLog *log, SnapshotId snapshot, const char *path) {
+// `shown` is the name that the user knows for `path`.
+static int write_snapshot(Cli *cli, const PassLog *log, SnapshotId snapshot, const char *path,
+                          const char *shown) {
   Arena scratch = {0};
   Str text = snapshot_load(&scratch, log, snapshot, &cli->warnings);
   int status = STATUS_OK;
@@ -20,18 +23,14 @@ static int write_snapshot(Cli *cli, const PassLog *log, SnapshotId snapshot, con
   else if (strcmp(path, "-") == 0)
     term_add_part(&cli->out, text);
   else if (!file_replace(path, &text, 1))
-    status = cli_fail(cli, "cannot write %s: %s", path, strerror(errno));
+    status = cli_fail(cli, "cannot write %s: %s", shown, strerror(errno));
   arena_free(&scratch);
   return status;
 }
 
-static bool is_input(const PassLog *log, const char *path) {
-  struct stat output, input;
-  if (stat(path, &output) != 0)
-    return false;
+static bool is_log(const PassLog *log, const char *path) {
   VEC_EACH (const Blob, file, &log->model->logs)
-    if (stat(file->path, &input) == 0 && input.st_dev == output.st_dev &&
-        input.st_ino == output.st_ino)
+    if (path_is_same_file(path, file->path))
       return true;
   return false;
 }
@@ -39,8 +38,10 @@ static bool is_input(const PassLog *log, const char *path) {
 static int extract_one(Cli *cli, const PassLog *log, const TimelineEntry *entry, const char *path) {
   SnapshotId snapshot = snapshot_wanted(cli, entry);
   Str label = pass_label(entry->pass);
-  if (is_input(log, path))
-    return cli_fail(cli, "%s is the log itself; name another file after --extract", path);
+  Str start = cli_text(cli, "input");
+  if (is_log(log, path) || (start.ptr && path_is_same_file(path, start.ptr)))
+    return cli_fail(cli, "%s is the %s itself; name another file after --extract", path,
+                    is_log(log, path) ? "log" : "input");
   if (snapshot == NO_INDEX)
     return cli_fail(cli, "the log does not show the IR %s %.*s; %s",
                     cli_flag(cli, "before") ? "before" : "after", STR_ARG(label),
@@ -50,7 +51,7 @@ static int extract_one(Cli *cli, const PassLog *log, const TimelineEntry *entry,
     warn(&cli->warnings,
          "the log does not show all of the IR at %.*s, so parts are from other passes",
          STR_ARG(label));
-  return write_snapshot(cli, log, snapshot, path);
+  return write_snapshot(cli, log, snapshot, path, path);
 }
 
 // Names come from the log, so only their plainest characters reach the file system.
@@ -73,10 +74,9 @@ static Str file_name(Arena *arena, const Timeline *timeline, const TimelineEntry
   return buf_finish(&name, arena);
 }
 
-static int extract_all(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count,
-                       Str folder) {
-  if (mkdir(folder.ptr, 0777) != 0 && errno != EEXIST)
-    return cli_fail(cli, "cannot make %s: %s", folder.ptr, strerror(errno));
+// Returns how many files it wrote; NO_INDEX if it failed or was interrupted.
+static uint32_t write_all(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count,
+                          const Staging *staging) {
   uint32_t written = 0;
   for (uint32_t i = 0; i < count; i++)
     VEC_EACH (const TimelineEntry, entry, &timelines[i].entries) {
@@ -85,10 +85,27 @@ static int extract_all(Cli *cli, const PassLog *log, const Timeline *timelines, 
         continue;
       Str name = file_name(&cli->arena, &timelines[i], entry, count > 1 ? i + 1 : 0,
                            snapshot_syntax(log, snapshot));
-      if (write_snapshot(cli, log, snapshot, path_join(&cli->arena, folder, name).ptr))
-        return STATUS_UNUSABLE;
+      if (write_snapshot(cli, log, snapshot, path_join(&cli->arena, staging->path, name).ptr,
+                         staging->target.ptr) ||
+          signals_are_waiting())
+        return NO_INDEX;
       written++;
     }
+  return written;
+}
+
+static int extract_all(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count,
+                       Str folder) {
+  Staging staging;
+  if (!staging_open(&cli->arena, &staging, folder))
+    return cli_fail(cli, "cannot write %s: %s", folder.ptr, strerror(errno));
+  uint32_t written = write_all(cli, log, timelines, count, &staging);
+  bool is_in_place = written != NO_INDEX && staging_commit(&staging, false);
+  staging_close(&staging);
+  if (written == NO_INDEX)
+    return STATUS_UNUSABLE;
+  if (!is_in_place)
+    return cli_fail(cli, "cannot write %s: %s", folder.ptr, strerror(errno));
   cli_note(cli, "wrote %u file%s to %s", written, written == 1 ? "" : "s", folder.ptr);
   return STATUS_OK;
 }

@@ -49,8 +49,9 @@ static Alias *find(const Aliases *aliases, Str name) {
 
 // Every alias that `outer` mentions is done, or is open because it leads back to `outer`.
 static void substitute(const Aliases *aliases, const Alias *outer, Buf *out) {
-  const char *copied = outer->value.ptr;
-  for (Str rest = outer->value, name; alias_next_mention(&rest, &name);) {
+  Str value = outer->meaning.len ? outer->meaning : outer->value;
+  const char *copied = value.ptr;
+  for (Str rest = value, name; alias_next_mention(&rest, &name);) {
     const Alias *inner = find(aliases, name);
     if (!inner)
       continue;
@@ -61,7 +62,7 @@ static void substitute(const Aliases *aliases, const Alias *outer, Buf *out) {
     else if (outer->is_location || !inner->is_location)
       buf_add(out, inner->expansion);
   }
-  buf_add(out, str_between(copied, str_end(outer->value)));
+  buf_add(out, str_between(copied, str_end(value)));
 }
 
 // `"file":12:3` in MLIR, or `line: 12, column: 3` in LLVM.
@@ -80,10 +81,7 @@ static uint64_t hash_origin(Str location) {
 
 static void finish(Aliases *aliases, Alias *alias) {
   Buf text = {0};
-  if (alias->meaning.len)
-    buf_add(&text, alias->meaning);
-  else
-    substitute(aliases, alias, &text);
+  substitute(aliases, alias, &text);
   if (alias->is_distinct) {
     Str key = arena_str(aliases->arena, buf_str(&text));
     buf_printf(&text, " %u", ++*map_at(aliases->arena, &aliases->twins, key));

@@ -47,6 +47,3 @@ void read_mlir(Builder *builder, const MlirModule *module);
 void read_llvm(Builder *builder);
 void read_machine(Builder *builder);
 void read_assembly(Builder *builder);
-
-// Machine code notes its place in a comment.
-SourceMap *machine_source_map(Arena *arena, Str text);

@@ -47,6 +47,8 @@ typedef struct {
 
 // Both texts must outlive the result. To learn only whether they differ, compare their `meaning`.
 Diff *diff_compare(Arena *arena, const DiffText *before, const DiffText *after);
+// Whether one is MLIR in generic form and the other in custom form, so that every op differs.
+bool diff_forms_differ(const Diff *diff);
 // Whether a line has a partner that is the same kind of op.
 bool diff_survives(const Diff *diff, Side side, uint32_t line);
 

@@ -1,5 +1,6 @@
 // LLVM's IR and its machine code. Names that begin with `%` belong to one function.
 #include "diff/builder.h"
+#include "ir/llvm.h"
 
 typedef struct {
   Builder *builder;
@@ -131,10 +132,6 @@ static bool read_label(Reader *r, Str line) {
   return true;
 }
 
-static Str function_name(Str line) {
-  return str_before(str_after(line, S("@")), '(');
-}
-
 static void read_ir_line(Reader *r, Str line, bool indented) {
   DiffLine *open = &r->builder->line;
   if (str_starts(line, S("; Function Attrs:")))
@@ -142,7 +139,7 @@ static void read_ir_line(Reader *r, Str line, bool indented) {
   if (str_starts(line, S("define ")) || str_starts(line, S("declare "))) {
     r->local_ids = (Map){0};
     open->op_name = str_before(line, ' ');
-    open->family = str_hash(function_name(line));
+    open->family = str_hash(llvm_function_name(line));
     read_tokens(r, line, str_end(line));
   } else if (str_starts(line, S("%")) && str_contains(line, S(" = type "))) {
     *map_at(&r->builder->scratch, &r->types, str_head(line, str_find(line, S(" = type ")))) = 0;
@@ -166,7 +163,7 @@ static Str hide_slot_index(Reader *r, Str line) {
 
 static void read_machine_line(Reader *r, Str whole, bool indented) {
   Str line = hide_slot_index(r, whole);
-  if (str_starts(line, S("# Machine code for")))
+  if (machine_function_name(line).len)
     r->local_ids = (Map){0};
   if (read_label(r, line))
     return;
@@ -215,30 +212,4 @@ void read_llvm(Builder *builder) {
 
 void read_machine(Builder *builder) {
   read_lines(&(Reader){.builder = builder, .is_machine = true});
-}
-
-// place ::= file `:` line (`:` column)? (` @[ ` place ` ]`)?
-static void add_frames(SourceBuilder *frames, Str comment) {
-  for (Str rest = comment; rest.len; rest = str_after(rest, S("@["))) {
-    Str file = str_trim_left(str_before(rest, ':'));
-    Str numbers = str_after(rest, S(":"));
-    uint32_t line, column = (uint32_t)NO_COLUMN;
-    if (!str_take_u32(&numbers, &line))
-      return;
-    if (str_eat(&numbers, S(":")))
-      str_take_u32(&numbers, &column);
-    source_add(frames, (Frame){file, line, (int32_t)column});
-  }
-}
-
-SourceMap *machine_source_map(Arena *arena, Str text) {
-  SourceMap *map = source_map_new(arena, text);
-  Str line;
-  for (uint32_t number = 1; str_next_line(&text, &line); number++) {
-    SourceBuilder frames;
-    frames.count = 0;
-    add_frames(&frames, str_after(str_after(line, S(" debug-location ")), S("; ")));
-    source_map_set(map, number, (MappedLine){source_map_intern(map, source_of(&frames)), true});
-  }
-  return map;
 }

@@ -41,12 +41,16 @@ static bool opens_affine(Str text) {
   return str_ends(text, S("affine_map<")) || str_ends(text, S("affine_set<"));
 }
 
-static Str respell_alias(Reader *r, Str value) {
-  Str head = str_before(value, '(');
+// The zero Str for a value that is compared as it is written.
+static Str respell_alias(Arena *arena, Str value, bool *is_distinct) {
+  Str spelled = spelling_without_distinct_ids(arena, value);
+  *is_distinct = spelled.len < value.len;
+  spelled = spelling_on_one_line(arena, spelled);
+  Str head = str_before(spelled, '(');
   if (!opens_affine(head) || head.len != strlen("affine_map<"))
-    return (Str){0};
-  Str rest = spelling_of_affine(&r->builder->scratch, str_drop(value, head.len));
-  return arena_printf(&r->builder->scratch, "%.*s%.*s", STR_ARG(head), STR_ARG(rest));
+    return spelled.ptr == value.ptr ? (Str){0} : spelled;
+  Str rest = spelling_of_affine(arena, str_drop(spelled, head.len));
+  return arena_printf(arena, "%.*s%.*s", STR_ARG(head), STR_ARG(rest));
 }
 
 static void add_aliases(Reader *r, uint32_t section, uint32_t *next) {
@@ -54,14 +58,17 @@ static void add_aliases(Reader *r, uint32_t section, uint32_t *next) {
   for (; *next < m->aliases.count && m->aliases.items[*next].section == section; ++*next) {
     const MlirAlias *alias = &m->aliases.items[*next];
     Str value = alias->value;
-    bool is_location = str_eat(&value, S("loc("));
+    bool is_location = str_eat(&value, S("loc(")), is_distinct = false;
+    value.len -= is_location && value.len;
+    Str meaning = is_location ? (Str){0} : respell_alias(&r->builder->scratch, value, &is_distinct);
     aliases_add(&r->builder->aliases,
                 (Alias){.name = alias->name,
-                        .value = str_head(value, value.len - is_location),
+                        .value = value,
+                        .meaning = meaning,
                         .text = str_between(alias->name.ptr, str_end(alias->value)),
-                        .meaning = respell_alias(r, value),
                         .number = alias->line,
-                        .is_location = is_location});
+                        .is_location = is_location,
+                        .is_distinct = is_distinct});
   }
 }
 
@@ -73,6 +80,16 @@ static bool is_in_fragment(const Reader *r) {
         str_ends(ops[op].name, S("module")))
       return false;
   return true;
+}
+
+// `%x:2` means the same as `%x, %y`.
+static size_t skip_result_count(Reader *r, const char *at) {
+  Str rest = str_between(at, str_end(r->builder->line.text));
+  if (str_eat(&rest, S(":")))
+    str_take_while(&rest, char_is_digit);
+  str_eat(&rest, S(","));
+  builder_respell(r->builder, str_between(at, rest.ptr), S(""));
+  return (size_t)(rest.ptr - at);
 }
 
 // Where the parser saw no value, as on a line that is not MLIR, the name is literal text.
@@ -90,6 +107,7 @@ static size_t read_value(Reader *r, const char *at) {
     return use.text.len;
   }
   size_t length = 1;
+  bool is_result = false;
   for (; r->next_value < m->values.count; r->next_value++) {
     Str name = m->values.items[r->next_value].name;
     if (name.ptr > at)
@@ -97,9 +115,10 @@ static size_t read_value(Reader *r, const char *at) {
     if (name.ptr == at) { // each result of `%x:2` is here
       builder_name(r->builder, name, &r->value_ids[r->next_value], SPAN_DEFINITION);
       length = name.len;
+      is_result = m->values.items[r->next_value].block == NO_INDEX;
     }
   }
-  return length;
+  return is_result ? length + skip_result_count(r, at + length) : length;
 }
 
 // The first region of an op that has not ended by `at`, or NO_INDEX.
@@ -186,14 +205,11 @@ static const char *find_special(const char *at, const char *end) {
   return at;
 }
 
-// White space is one blank, and none where a line breaks just inside a bracket.
 static size_t read_space(Reader *r, Str rest) {
-  const char *end = str_end(rest);
   Str space = str_take_while(&rest, char_is_space);
   if (!space.len || str_starts(rest, S("//")) || str_starts(rest, S("loc(")))
     return MAX(space.len, 1);
-  bool is_inside = strchr("([{<", space.ptr[-1]) || (rest.ptr < end && strchr(")]}>", rest.ptr[0]));
-  builder_respell(r->builder, space, is_inside && str_contains(space, S("\n")) ? S("") : S(" "));
+  builder_respell(r->builder, space, spelling_of_space(space, rest));
   return space.len;
 }
 

@@ -77,3 +77,34 @@ Str spelling_of_stripped(Str before) {
       return clauses[i].opening;
   return (Str){0};
 }
+
+Str spelling_of_space(Str space, Str after) {
+  bool is_inside = strchr("([{<", space.ptr[-1]) || (after.len && strchr(")]}>", after.ptr[0]));
+  return is_inside && str_contains(space, S("\n")) ? S("") : S(" ");
+}
+
+Str spelling_on_one_line(Arena *arena, Str text) {
+  if (str_find_char(text, '\n') == STR_NONE)
+    return text;
+  Buf out = {0};
+  MlirLexer lexer = mlir_lexer(text);
+  const char *last = NULL;
+  for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END; last = lexer.at) {
+    if (last && last < token.text.ptr)
+      buf_add(&out, spelling_of_space(str_between(last, token.text.ptr), token.text));
+    buf_add(&out, token.text);
+  }
+  return buf_finish(&out, arena);
+}
+
+Str spelling_without_distinct_ids(Arena *arena, Str text) {
+  Buf out = {0};
+  for (Str rest; (rest = str_after(text, S("= distinct["))).len; text = rest) {
+    buf_add(&out, str_between(text.ptr, rest.ptr));
+    str_take_while(&rest, char_is_digit);
+  }
+  if (!out.len)
+    return text;
+  buf_add(&out, text);
+  return buf_finish(&out, arena);
+}

@@ -14,3 +14,11 @@ Str spelling_of_affine(Arena *arena, Str text);
 // IREE prints `layout(#alias)` in a module, and `layout(<...>)` in a dump of one function. Given
 // the text before such a parenthesis, returns it with the attribute's name; else the zero Str.
 Str spelling_of_stripped(Str before);
+
+// White space is one blank, and none where a line breaks just inside a bracket. Some text must
+// precede it, and `after` is what follows.
+Str spelling_of_space(Str space, Str after);
+// These two return `text` itself where they have nothing to do.
+Str spelling_on_one_line(Arena *arena, Str text);
+// The printer numbers each `distinct[N]` in order, so one more renumbers those after it.
+Str spelling_without_distinct_ids(Arena *arena, Str text);

@@ -39,3 +39,9 @@ uint32_t diff_changes_from(const Diff *diff, uint32_t row) {
     changes += diff->rows.items[row].kind != ROW_SAME;
   return changes;
 }
+
+bool diff_forms_differ(const Diff *diff) {
+  const MlirModule *a = diff->text[BEFORE]->module, *b = diff->text[AFTER]->module;
+  return a && b && a->ops.count && b->ops.count &&
+         a->ops.items[0].generic != b->ops.items[0].generic;
+}

@@ -1,10 +1,8 @@
 #include "diff/text.h"
 
-#include "base/keys.h"
 #include "diff/builder.h"
 #include "ir/asm_map.h"
-#include "ir/llvm_map.h"
-#include "ir/mlir_attr.h"
+#include "ir/llvm.h"
 #include "ir/mlir_loc.h"
 #include "ir/sass_map.h"
 
@@ -44,47 +42,6 @@ DiffText *diff_prepare(Arena *arena, DiffSyntax syntax, Str text) {
   builder_init(&builder, arena, syntax, text, text.len / BYTES_PER_LINE + 1);
   syntaxes[syntax].read(&builder);
   return builder_finish(&builder);
-}
-
-static uint64_t meaning_of_lines(const DiffText *text, uint32_t first, uint32_t last_number) {
-  Arena scratch = {0};
-  uint32_t *ids = no_indices(&scratch, text->names.count), count = 0;
-  uint64_t meaning = 0;
-  for (uint32_t i = first; i < text->code_count && text->lines.items[i].number <= last_number;
-       i++) {
-    meaning = key_mix(meaning, text->lines.items[i].shape);
-    NameCursor names = diff_names(text, i);
-    for (const DiffSpan *name; (name = diff_next_name(&names, SPAN_DEFINITION | SPAN_USE));) {
-      if (ids[name->id] == NO_INDEX)
-        ids[name->id] = count++;
-      meaning = key_mix(meaning, ids[name->id]);
-    }
-  }
-  arena_free(&scratch);
-  return meaning;
-}
-
-uint64_t diff_symbol_meaning(const DiffText *text, Str symbol) {
-  if (!text->module)
-    return text->meaning;
-  // IREE gives a function's name to its export too, and each nested module has names of its own.
-  Arena scratch = {0};
-  uint32_t lines[2] = {0}, counts[2] = {0}; // of other ops, and of functions
-  for (uint32_t i = 0; i < text->code_count; i++) {
-    OpId id = text->lines.items[i].op;
-    if (id == NO_INDEX || text->module->ops.items[id].first_region == NO_INDEX ||
-        !str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
-      continue;
-    bool is_function = str_ends(text->module->ops.items[id].name, S("func"));
-    lines[is_function] = i;
-    counts[is_function]++;
-  }
-  arena_free(&scratch);
-  bool has_function = counts[true] > 0;
-  uint32_t line = lines[has_function];
-  if (counts[has_function] != 1)
-    return 0;
-  return meaning_of_lines(text, line, text->module->ops.items[text->lines.items[line].op].end_line);
 }
 
 const SourceMap *diff_source_map(Arena *arena, const DiffText *text) {

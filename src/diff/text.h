@@ -69,10 +69,6 @@ DiffText *diff_prepare(Arena *arena, DiffSyntax syntax, Str text);
 // For MLIR that is parsed already.
 DiffText *diff_prepare_module(Arena *arena, const MlirModule *module);
 
-// The meaning of one function, or of the whole text if that is not MLIR. 0 unless just one has
-// that name.
-uint64_t diff_symbol_meaning(const DiffText *text, Str symbol);
-
 // "mlir", "llvm", "machine", "ptx", "amdgcn" or "sass".
 const char *diff_syntax_name(DiffSyntax syntax);
 // The source of each line, by its `number`.

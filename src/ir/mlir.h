@@ -45,7 +45,7 @@ typedef struct {
 // function's parameters or a loop's iter_args, are the arguments of its entry block.
 typedef struct {
   Str name;        // "%x", for each result of `%x:2`
-  Str declaration; // of an argument, what follows "%x:": type, attributes and location
+  Str declaration; // of an argument, all that follows "%x:"; of one of several results, its type
   OpId op;         // the op that defines it, or whose region does
   BlockId block;   // NO_INDEX for a result
   uint32_t index;  // among the op's results or the block's arguments

@@ -1,6 +1,7 @@
 #include "ir/mlir.h"
 #include "ir/mlir_scope.h"
 #include "ir/mlir_shape.h"
+#include "ir/mlir_type.h"
 
 // Enough to show what is wrong with a file, without listing every line of one that is not MLIR.
 enum { MAX_ERRORS = 100 };
@@ -548,6 +549,7 @@ MlirModule *mlir_parse(Arena *arena, Str text) {
       parse_op(p, top, NO_INDEX);
   }
   mlir_scope_leave(&p->scope, (MlirScopeMark){0}, m);
+  mlir_declare_results(m);
   arena_free(&scratch);
   return m;
 }

@@ -1,7 +1,7 @@
 #include "model/view.h"
 
 #include "ir/asm_map.h"
-#include "ir/llvm_map.h"
+#include "ir/llvm.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_loc.h"
 #include "ir/sass_map.h"

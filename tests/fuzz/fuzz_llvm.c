@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "ir/llvm_map.h"
+#include "ir/llvm.h"
 
 static void fuzz(Arena *arena, Str input) {
   llvm_source_map(arena, input);

@@ -2,6 +2,7 @@
 
 #include "analysis/passes/change.h"
 #include "base/keys.h"
+#include "diff/functions.h"
 #include "diff/sequence.h"
 
 typedef struct {

@@ -5,8 +5,8 @@
 
 // Snapshots are prepared a batch at a time, and then compared. A batch holds enough text to keep
 // the other threads busy while one works on its largest, within these bounds. Prepared text takes
-// about three times its size.
-enum { MIN_BYTES_PER_JOB = 1 << 20, MAX_BATCH_BYTES = 96 << 20 };
+// about three times its size, and the smallest costs as much as one of MIN_WEIGHT.
+enum { MIN_BYTES_PER_JOB = 1 << 20, MAX_BATCH_BYTES = 96 << 20, MIN_WEIGHT = 8 << 10 };
 
 static const struct {
   const char *key, *label;
@@ -106,7 +106,7 @@ static bool next_batch(Work *work) {
     uint32_t end = MAX(work->sides[change][BEFORE], work->sides[change][AFTER]) + 1;
     for (; slot < end; slot++) {
       uint64_t weight = weight_of(work->comparer->log, work->slots.items[slot].snapshot);
-      total += weight;
+      total += MAX(weight, MIN_WEIGHT);
       largest = MAX(largest, weight);
     }
     if (work->batch.count && total > MAX_BATCH_BYTES)
@@ -131,6 +131,7 @@ static void compare(void *context, const Task *task) {
   const Slot *before = &work->slots.items[work->sides[index][BEFORE]];
   const Slot *after = &work->slots.items[work->sides[index][AFTER]];
   Change *change = &work->changes[index];
+  progress_step(comparer->log->model->progress);
   *change = (Change){change->ir, .counted = before->text && after->text,
                      .size = {before->size, after->size}};
   if (!change->counted)
@@ -162,6 +163,7 @@ void changes_measure(const Comparer *comparer, Change *changes, uint32_t count) 
     assign_slot(&arena, &work, i, BEFORE, changes[i].ir.before);
     assign_slot(&arena, &work, i, AFTER, changes[i].ir.after);
   }
+  progress_begin(comparer->log->model->progress, count);
   while (next_batch(&work)) {
     pool_run(comparer->jobs, work.new_slots.count, &arena, comparer->warnings, prepare, &work);
     pool_run(comparer->jobs, work.batch.count, &arena, comparer->warnings, compare, &work);

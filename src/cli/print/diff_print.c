@@ -79,6 +79,10 @@ void diff_print(Term *term, const Diff *diff, DiffPrintOptions options) {
     return;
   Arena arena = {0};
   Printer p = {.term = term, .diff = diff};
+  if (diff_forms_differ(diff))
+    term_printf(term, STYLE_WARNING,
+                "  Only one side is in generic form, so every op differs. Print both with\n"
+                "  --mlir-print-op-generic, or neither.\n");
   measure_columns(&p, &arena);
   uint32_t room = options.max_rows ? options.max_rows : UINT32_MAX, next = 0, printed_to = 0;
   for (IdRange hunk; room && diff_next_hunk(diff, options.context, &next, &hunk);) {

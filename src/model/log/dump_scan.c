@@ -1,6 +1,7 @@
 // Finds the dumps in a log. Printers indent by nesting, so the shape of a line tells where a dump
 // and its functions end, and nothing needs parsing.
 #include "base/keys.h"
+#include "ir/llvm.h"
 #include "ir/mlir_lexer.h"
 #include "model/log/dump.h"
 #include "model/log/log_lines.h"
@@ -214,11 +215,6 @@ static void read_mlir(Scanner *s) {
 
 // LLVM
 
-static Str llvm_symbol(Str line) {
-  Str rest = str_after(line, S("@"));
-  return str_eat(&rest, S("\"")) ? str_before(rest, '"') : str_before(rest, '(');
-}
-
 static bool is_llvm_module_line(Str line) {
   static const Str starts[] = {
       S_INIT(";"),
@@ -241,7 +237,7 @@ static bool is_llvm_module_line(Str line) {
 
 // `begin` takes in the comment that lists its attributes.
 static bool read_llvm_function(Scanner *s, const LogLine *line, uint64_t begin) {
-  open_unit(s, begin, 0, S("func"), llvm_symbol(line->text));
+  open_unit(s, begin, 0, S("func"), llvm_function_name(line->text));
   note_kernel(s, !str_starts(line->text, S("define internal ")) &&
                      !str_starts(line->text, S("define linkonce")));
   while ((line = next_body_line(s))) {
@@ -307,13 +303,13 @@ static void read_llvm(Scanner *s) {
 
 static void read_machine_code(Scanner *s) {
   const LogLine *line = next_body_line(s);
-  Str name = line ? str_after(line->text, S("# Machine code for function ")) : (Str){0};
+  Str name = line ? machine_function_name(line->text) : (Str){0};
   if (!name.len) {
     s->dump.is_cut = !line && !s->lines.repeat;
     s->lines.repeat |= line != NULL;
     return;
   }
-  open_unit(s, line->begin, 0, S("machine.func"), str_before(name, ':'));
+  open_unit(s, line->begin, 0, S("machine.func"), name);
   note_kernel(s, true);
   do
     keep(s, line);

@@ -33,18 +33,6 @@ static Blob keep_text(Arena *arena, const char *path, Str text) {
   return (Blob){.path = path, .spool = spool, .length = text.len, .form = BLOB_BYTES};
 }
 
-static Str read_text(Arena *arena, const char *path, Warnings *warnings) {
-  Stream *stream = stream_open(path, warnings);
-  if (!stream)
-    return (Str){0};
-  Spool spool = {0};
-  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, warnings);
-  Str text = blob_load(arena, &blob, warnings);
-  spool_free(&spool);
-  stream_close(stream);
-  return text;
-}
-
 static bool describe(DumpIndex *index, Arena *scratch, Dump *dump, Str *text) {
   Content content = sniff(scratch, *text);
   if (content.kind != CONTENT_STAGE)
@@ -95,11 +83,13 @@ static void add_parts(DumpIndex *index, const char *path, Str text) {
 IdRange dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
   Arena scratch = {0};
   uint32_t first = index->dumps.count;
-  Str text = read_text(&scratch, path, warnings);
-  if (text.ptr && add_text(index, path, text))
+  Str text = blob_load_path(&scratch, path, warnings);
+  if (text.ptr && add_text(index, path, text)) {
     add_parts(index, path, text);
-  else if (text.ptr)
-    warn(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
+  } else if (text.ptr) {
+    const char *advice = sniff(&scratch, text).advice;
+    warn(warnings, "%s: %s", path, advice ? advice : "--input is neither MLIR nor LLVM IR");
+  }
   arena_free(&scratch);
   return (IdRange){first, index->dumps.count - first};
 }

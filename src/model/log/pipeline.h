@@ -35,6 +35,7 @@ typedef struct {
   // the whole story once.
   uint32_t parent;
   bool is_after_only; // no dump marks its start, so the runs that it ran have no parent
+  bool is_on_loop;    // LLVM prints just that loop's blocks, so `whole` holds no more than they
 
   // The whole module, with dumps of single functions spliced in. Each side may be unknown, and
   // the last pass's `after` may be a kernel's LLVM IR although its `before` is MLIR.
@@ -85,6 +86,8 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, Warnings 
 uint32_t snapshot_count(const PassLog *log);
 // Machine code is SYNTAX_ASSEMBLY.
 Syntax snapshot_syntax(const PassLog *log, SnapshotId id);
+// Whether it is one dump as it was printed, and not put together from several.
+bool snapshot_is_dump(const PassLog *log, SnapshotId id);
 // Roughly how many bytes snapshot_load will return, for sharing out work.
 uint64_t snapshot_weight(const PassLog *log, SnapshotId id);
 // The IR as a file that the opt tool reads. The zero Str for NO_INDEX, or with a warning.

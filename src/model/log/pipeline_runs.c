@@ -58,6 +58,7 @@ static uint32_t add_run(Builder *b, uint32_t position) {
                   .path = dump->text.path,
                   .parent = NO_INDEX,
                   .is_after_only = dump->header.kind != DUMP_BEFORE,
+                  .is_on_loop = is_loop(b, dump),
                   .whole = unknown,
                   .focus = unknown});
   VEC_PUSH(&b->scratch, &b->runs, (Run){NO_INDEX, NO_INDEX});

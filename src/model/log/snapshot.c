@@ -1,4 +1,5 @@
 // Puts a snapshot's text together from the dumps that hold its parts.
+#include "ir/llvm.h"
 #include "model/log/dump.h"
 #include "model/log/log_lines.h"
 
@@ -92,7 +93,6 @@ static void add_with_aliases(Assembler *a, uint32_t node, IdRange loose) {
   add_range(a, dump, units[dump->units.first].end, dump->text.length, 0);
 }
 
-// `dump` is the snapshot's, or NULL if it is made of nodes.
 static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapshot,
                     Warnings *warnings) {
   Assembler a = {.index = index, .time = snapshot->time, .warnings = warnings};
@@ -110,14 +110,6 @@ static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapsh
   return a.failed ? (Str){0} : text;
 }
 
-static Str drop_metadata(Arena *arena, Str text) {
-  Buf out = {0};
-  for (Str line; str_next_line(&text, &line);)
-    if (!str_starts(line, S("!")) && !str_starts(line, S("attributes #")))
-      buf_printf(&out, "%.*s\n", STR_ARG(line));
-  return buf_finish(&out, arena);
-}
-
 Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings) {
   if (id == NO_INDEX)
     return (Str){0};
@@ -127,11 +119,15 @@ Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *war
   Str text = is_dump && !dumps[snapshot->dump].has_intruders && !dumps[snapshot->dump].prefix.len
                  ? blob_load(arena, &dumps[snapshot->dump].text, warnings)
                  : assemble(arena, log->index, snapshot, warnings);
-  return snapshot->code_only && text.ptr ? drop_metadata(arena, text) : text;
+  return snapshot->code_only ? llvm_without_metadata(text) : text;
 }
 
 uint32_t snapshot_count(const PassLog *log) {
   return log->index->snapshots.count;
+}
+
+bool snapshot_is_dump(const PassLog *log, SnapshotId id) {
+  return log->index->snapshots.items[id].dump != NO_INDEX;
 }
 
 Syntax snapshot_syntax(const PassLog *log, SnapshotId id) {

@@ -1,4 +1,4 @@
-#include "ir/llvm_map.h"
+#include "ir/llvm.h"
 
 #include "io/file.h"
 #include "ir/mlir_lexer.h"
@@ -102,4 +102,44 @@ SourceMap *llvm_source_map(Arena *arena, Str text) {
                      (MappedLine){source_index(&metadata, debug_attachment(line)), is_instruction});
   }
   return metadata.map;
+}
+
+Str llvm_without_metadata(Str text) {
+  size_t end = MIN(str_find(text, S("\nattributes #")), str_find(text, S("\n!")));
+  return end == STR_NONE ? text : str_head(text, end + 1);
+}
+
+Str llvm_function_name(Str line) {
+  Str rest = str_after(line, S("@"));
+  return str_eat(&rest, S("\"")) ? str_before(rest, '"') : str_before(rest, '(');
+}
+
+Str machine_function_name(Str line) {
+  return str_eat(&line, S("# Machine code for function ")) ? str_before(line, ':') : (Str){0};
+}
+
+// place ::= file `:` line (`:` column)? (` @[ ` place ` ]`)?
+static void add_frames(SourceBuilder *frames, Str comment) {
+  for (Str rest = comment; rest.len; rest = str_after(rest, S("@["))) {
+    Str file = str_trim_left(str_before(rest, ':'));
+    Str numbers = str_after(rest, S(":"));
+    uint32_t line, column = (uint32_t)NO_COLUMN;
+    if (!str_take_u32(&numbers, &line))
+      return;
+    if (str_eat(&numbers, S(":")))
+      str_take_u32(&numbers, &column);
+    source_add(frames, (Frame){file, line, (int32_t)column});
+  }
+}
+
+SourceMap *machine_source_map(Arena *arena, Str text) {
+  SourceMap *map = source_map_new(arena, text);
+  Str line;
+  for (uint32_t number = 1; str_next_line(&text, &line); number++) {
+    SourceBuilder frames;
+    frames.count = 0;
+    add_frames(&frames, str_after(str_after(line, S(" debug-location ")), S("; ")));
+    source_map_set(map, number, (MappedLine){source_map_intern(map, source_of(&frames)), true});
+  }
+  return map;
 }
