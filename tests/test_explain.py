@@ -308,7 +308,7 @@ def constant(name, number):
     ("body", "causes"),
     [
         (f"%j = arith.xori %i, %one : {INTS}", ["opaque_index"]),
-        (f"%j = arith.shrsi %i, %one : {INTS}", ["opaque_index"]),
+        (f"%j = arith.shrsi %i, %one : {INTS}", ["div_mod"]),
         (f"%q = arith.divsi %i, %big : {INTS}\n%j = arith.remsi %q, %big : {INTS}", ["div_mod"]),
         (f"%q = arith.divsi %i, %ns : {INTS}\n%j = arith.remsi %q, %ns : {INTS}", ["div_mod"]),
         (
@@ -405,3 +405,62 @@ def test_check_fails_on_a_width_that_it_cannot_know(irlens):
     for text in (unknown_op, block_pointer):
         found = irlens.json("check", "-", "--min-width", 8, stdin=text, status=1)["violations"]
         assert [(v["rule"], v["evaluated"]) for v in found] == [("min-width", False)]
+
+
+def test_an_unknown_op_on_pointers_is_listed(irlens):
+    text = loading("", index="%i").replace("tt.load", "vendor.fetch")
+    (kernel,) = irlens.json("explain", "-", stdin=text)["kernels"]
+    assert kernel["accesses"] == []
+    assert [(op["op"], op["ir_line"]) for op in kernel["unknown_ops"]] == [("vendor.fetch", 8)]
+    assert "vendor.fetch, width n/a" in irlens("explain", "-", "--narrow", stdin=text).stdout
+
+
+def test_a_cause_names_the_member_of_a_tuple(irlens, cases):
+    def culprits(*args, **options):
+        found = accesses(irlens, *args, **options)
+        return [cause["value"] for access in found for cause in access["causes"]]
+
+    path = cases / "tuples.ttir"
+    assert culprits(path, "--source-root", cases) == ["strides[1]", "xs[1]", "st.row", "inner[1]"]
+    store = accesses(irlens, path, "--source-root", cases)[-1]
+    assert store["causes"][0]["fix"].endswith("replace `inner[1]` with `(inner[1] // 4 * 4)`")
+    assert culprits(path) == ["strides[...]", "xs[...]", "st", "strides[...]"]
+    newer = loading(f"%j = arith.addi %i, %ns : {INTS}").replace(
+        "%n: i32", '%n: i32 loc("sizes.3.1"("k.py":1:0))'
+    )
+    assert culprits("-", stdin=newer) == ["sizes[3][1]"]
+
+
+def test_a_cast_index_is_named_by_its_variable(irlens):
+    body = f"""%ps = tt.splat %x : !tt.ptr<f32> -> tensor<1024x!tt.ptr<i16>>
+    %raw = tt.load %ps : tensor<1024x!tt.ptr<i16>> loc("ids"("k.py":3:8))
+    %j = arith.extsi %raw : tensor<1024xi16> to {INTS} loc("ids"("k.py":3:20))"""
+    body = body.replace("%ps = ", "%base = ").replace(
+        "%raw =", f"%ps = tt.addptr %base, %i : tensor<1024x!tt.ptr<i16>>, {INTS}\n%raw ="
+    )
+    (cause,) = load_in(irlens, loading(body))["causes"]
+    assert (cause["cause"], cause["value"]) == ("gather", "ids")
+
+
+def test_a_step_back_is_padded_away_from_zero(irlens):
+    text = loading(constant("back", -1) + f"%j = arith.addi %i, %back : {INTS}")
+    (cause,) = load_in(irlens, text)["causes"]
+    assert cause["fix"].endswith("such as -4, unless it is there to reach neighbours")
+
+
+def test_a_guard_at_the_first_element_is_kept_for_one_block(irlens):
+    text = loading(constant("zero", 0) + f"%m = arith.cmpi sgt, %i, %zero : {INTS}", "%i", ", %m")
+    (cause,) = load_in(irlens, text)["causes"]
+    assert "only in the block where it can fail" in cause["fix"]
+    assert (cause["promise"], cause["fixed_bits"]) == (None, 128)
+
+
+@pytest.mark.parametrize("case", ["side_scales", "side_epilogue"])
+def test_ttir_foresees_the_layout_that_a_small_load_takes(irlens, cases, case):
+    foreseen = accesses(irlens, cases / case / "kernel.ttir", cases / case / "kernel.json")
+    real = accesses(irlens, cases / case)
+    assert {access["width_from"] for access in real} == {"ttgir"}
+    assert [a["vector_bits"] for a in foreseen] == [a["vector_bits"] for a in real]
+    small = [a for a in real if len(a["shape"]) == 1]
+    assert max(a["vector_bits"] for a in small) > 16 == min(a["vector_bits"] for a in small)
+    assert all(cause["fix"] is None for access in small for cause in access["causes"])

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from archives import copy_without, unpack
+from explain.large_kernels import arguments, as_ttir
 
 
 @pytest.fixture(scope="module")
@@ -160,3 +161,20 @@ def test_a_pass_log_names_the_pass(findings, shared):
     conversion = next(f for f in found if f["kind"] == "shared_conversion")
     assert conversion["pass"] == "tritonamdgpu-accelerate-matmul"
     assert conversion["pass_run"] is not None
+
+
+def test_options_supply_what_a_bare_ttir_lacks(irlens):
+    text = as_ttir(arguments(1))
+    usual = irlens.json("findings", "-", stdin=text)["findings"]
+    assert [finding["kind"] for finding in usual] == ["narrow_access"]
+    options = ("--target", "gfx942", "--num-warps", "4", "--triton-version", "3.6")
+    on_amd = irlens.json("findings", "-", *options, stdin=text)["findings"]
+    assert [finding["kind"] for finding in on_amd] == ["narrow_access", "no_buffer_op"]
+    assert "assuming" not in irlens("findings", "-", *options, stdin=text).stdout
+
+
+def test_a_name_that_is_part_of_a_word_does_not_keep_findings_apart(irlens):
+    """The `d` of "add" is no mention of the pointer `d`."""
+    text = as_ttir(arguments(2)).replace("%x0", "%p").replace("%x1", "%d").replace("%n1 ", "%n0 ")
+    found = irlens.json("findings", "-", "--target", "gfx942", stdin=text)["findings"]
+    assert [len(f["places"]) for f in found if f["kind"] == "no_buffer_op"] == [2]

@@ -406,3 +406,40 @@ def test_an_alias_with_several_meanings_is_warned_of(irlens):
 )
 def test_an_option_is_never_silently_ignored(irlens, arguments, message):
     assert message in irlens("layout", "-t", TILE, *arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("version", "starts"),
+    [
+        ("3.2", ["#triton_gpu.shared<{vec = 8,"]),
+        ("3.4", ["#ttg.swizzled_shared<{vec = 8,"]),
+        ("3.5", ["#ttg.swizzled_shared<", "#ttg.padded_shared<[64:+4] {order = [1, 0]}>"]),
+        ("3.6", ["#ttg.swizzled_shared<", "#ttg.padded_shared<[64:+4] {order = [1, 0], shape"]),
+    ],
+)
+def test_proposals_are_spelled_as_the_release_reads_them(irlens, version, starts):
+    def proposals(ctas):
+        mma, plain = (text.replace("}>", f"{ctas}}}>") for text in (MMA, PLAIN))
+        query = ("-l", mma, "-t", "tensor<128x128xf16>", "--shared", plain)
+        found = irlens.json("layout", *query, "--triton-version", version)["proposals"]
+        return [proposal["layout"] for proposal in found]
+
+    assert all(text.startswith(start) for text, start in zip(proposals(""), starts, strict=True))
+    cluster = "CGALayout = [[0, 0], [1, 0]]"
+    old = "CTAsPerCGA = [2, 2], CTASplitNum = [2, 1], CTAOrder = [1, 0]"
+    assert (cluster if version == "3.6" else old) in proposals(f", {cluster}")[0]
+
+
+@pytest.mark.parametrize("option", ["-o", "--svg"])
+def test_an_output_does_not_replace_the_input(irlens, tmp_path, option):
+    path = tmp_path / "aliases.mlir"
+    path.write_text(f"#rows = {ROWS}\n")
+    done = irlens("layout", "-i", path, "-t", TILE, option, path, status=2)
+    assert "would replace the input" in done.stderr
+    assert path.read_text() == f"#rows = {ROWS}\n"
+
+
+def test_an_unreadable_input_is_refused_with_its_cause(irlens, tmp_path):
+    path = tmp_path / "aliases.mlir"
+    path.write_bytes(f"// layouts\r#rows = {ROWS}\r#tiny = {TINY}\r".encode())
+    assert "CR alone" in irlens("layout", "-i", path, "-t", TILE, status=1).stderr

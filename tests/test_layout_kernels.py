@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from explain.large_kernels import as_ttgir, function
 
 
 @pytest.fixture(scope="module")
@@ -133,3 +134,10 @@ def test_an_unknown_cost_is_not_zero(irlens, costs, tmp_path):
         (tmp_path / f"{name}.ttgir").write_text(text.replace("@costs", f"@{name}"))
     first_row = irlens("layout", tmp_path).stdout.splitlines()[1]
     assert first_row.split()[-3:] == ["n/a", "n/a", "n/a"]
+
+
+@pytest.mark.parametrize(("block", "shape"), [("1x128", [8, 128]), ("1x256x64", [256, 64])])
+def test_a_descriptor_has_the_layout_of_the_buffer_that_it_fills(irlens, block, shape):
+    layout = "#ttg.nvmma_shared<{swizzlingByteWidth = 128, elementBitWidth = 16}>"
+    text = as_ttgir(function([], [f"%d: !tt.tensordesc<tensor<{block}xf16, {layout}>>"]), "sm90")
+    assert irlens.json("layout", "-", stdin=text)["layouts"][0]["shape"] == shape

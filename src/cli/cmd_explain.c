@@ -33,13 +33,19 @@ static void keep_wanted(const Run *run, Explanation *explanation) {
     if (explain_shows(&run->display, access))
       explanation->accesses.items[kept++] = *access;
   explanation->accesses.count = kept;
+  kept = 0;
+  VEC_EACH (const Access, access, &explanation->unknown_ops)
+    if (explain_shows_line(&run->display, access))
+      explanation->unknown_ops.items[kept++] = *access;
+  explanation->unknown_ops.count = kept;
 }
 
 static void warn_of_causes(const Explanation *explanation, Warnings *warnings) {
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
     VEC_EACH (const Cause, cause, &access->block_io_causes)
       if (block_io_cause_is_warning(cause))
-        warn(warnings, "%s: %.*s", explain_place(explanation, access).ptr, STR_ARG(cause->why));
+        warn(warnings, "%s: %.*s", explain_place(explanation, access->access).ptr,
+             STR_ARG(cause->why));
 }
 
 static Str render(const Run *run, Explanation *explanation, uint32_t kernel, Arena *arena) {
@@ -72,7 +78,7 @@ static void explain_one(void *context, const Task *task) {
   else
     warn(task->warnings, "%.*s: %.*s has neither TTIR nor TTGIR, which the reasons are read from",
          STR_ARG(kernel->origin), STR_ARG(kernel->name));
-  part->has_access = explanation->accesses.count > 0;
+  part->has_access = explanation->accesses.count || explanation->unknown_ops.count;
 }
 
 static void print_trace(Str trace) {

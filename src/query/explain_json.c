@@ -50,7 +50,7 @@ static void write_facts(JsonWriter *json, const ExplainedAccess *access) {
 static void write_op(JsonWriter *json, const Explanation *explanation,
                      const ExplainedAccess *explained) {
   const Access *access = explained->access;
-  const MlirOp *op = explanation_op(explanation, explained);
+  const MlirOp *op = explanation_op(explanation, access);
   json_cstring(json, "kind", access_kind_name(access->kind));
   json_string(json, "op", op->name);
   json_cstring(json, "stage", stage_info(explanation_stage(explanation))->name);
@@ -100,6 +100,18 @@ static void write_verdicts(JsonWriter *json, const ExplainedAccess *access) {
   json_causes(json, "block_io_causes", &access->block_io_causes);
 }
 
+static void write_unknown_ops(JsonWriter *json, const Explanation *explanation) {
+  json_begin_array(json, "unknown_ops");
+  VEC_EACH (const Access, access, &explanation->unknown_ops) {
+    json_begin_object(json, NULL);
+    json_site_fields(json, explanation->subject.view, access->source);
+    json_string(json, "op", explanation_op(explanation, access)->name);
+    json_int(json, "ir_line", explanation_op(explanation, access)->line);
+    json_end_object(json);
+  }
+  json_end_array(json);
+}
+
 void json_explanation(JsonWriter *json, const Explanation *explanation, const Evidence *evidence,
                       uint32_t kernel) {
   const Subject *subject = &explanation->subject;
@@ -124,5 +136,6 @@ void json_explanation(JsonWriter *json, const Explanation *explanation, const Ev
     json_end_object(json);
   }
   json_end_array(json);
+  write_unknown_ops(json, explanation);
   json_end_object(json);
 }

@@ -36,6 +36,20 @@ static void write_chain(Adviser *a, uint32_t last) {
   }
 }
 
+// In `ids = tl.load(p).to(tl.int64)` the variable holds the cast, which takes a hint as well.
+static ValueId named_cast_of(const Adviser *a) {
+  Namer *namer = a->site->stage->namer;
+  Demand at = a->demand;
+  while (!name_is_variable(namer, at.value) && at.parent != NO_INDEX) {
+    at = a->inquiry->demands.items[at.parent];
+    if (adviser_node(a, at.value)->rule != RULE_COPY || a->node->rule == RULE_CONSTANT)
+      break;
+    if (name_is_variable(namer, at.value))
+      return at.value;
+  }
+  return a->demand.value;
+}
+
 Advice advise_on_value(const Site *site, const Inquiry *inquiry, Culprit culprit, int64_t want) {
   static void (*const advisers[FAULT_COUNT])(Adviser *) = {
       [FAULT_UNALIGNED] = advise_unaligned,
@@ -55,7 +69,7 @@ Advice advise_on_value(const Site *site, const Inquiry *inquiry, Culprit culprit
   Adviser a = {site, inquiry, site->subject->arena, site->stage->module,
                inquiry->demands.items[culprit.demand]};
   a.node = adviser_node(&a, a.demand.value);
-  a.name = words_for(&a, a.demand.value);
+  a.name = words_for(&a, named_cast_of(&a));
   a.have = axis_fact(inquiry->facts, a.demand.value, a.demand.fact, a.demand.dim);
   a.advice.limit = MAX(want * a.have / a.demand.want, 1);
   a.advice.cause.value = str_of(a.name);

@@ -107,8 +107,15 @@ void advise_odd_constant(Adviser *a) {
   cause->why = PHRASE(a, "the %s %" PRId64 " %s is not a multiple of %" PRId64, noun, number, where,
                       a->demand.want);
   bool can_peel = is_bound && has_several_blocks(a);
+  bool may_be_shift = a->demand.purpose == FOR_OFFSET && !is_range && number > -a->demand.want &&
+                      number < a->demand.want;
   cause->fix =
       PHRASE(a, "pad the data so that this %s is a multiple of %" PRId64 ", such as %" PRId64 "%s",
-             noun, a->demand.want, padded, can_peel ? ", or mask only the last block" : "");
+             noun, a->demand.want, padded,
+             can_peel       ? ", or mask only the last block"
+             : may_be_shift ? ", unless it is there to reach neighbours"
+                            : "");
+  if (is_term && can_peel)
+    cause->fix = S("apply that condition only in the last block, under an `if`");
   edit_constant(a, a->demand.value, padded);
 }

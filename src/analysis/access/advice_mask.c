@@ -26,9 +26,13 @@ void advise_inclusive(Adviser *a) {
   uint32_t index = is_uniform(a->inquiry->facts, a->node->inputs.items[0], a->demand.dim);
   const char *bound;
   int64_t divisor = divisor_past(a, adviser_operand(a, !index), &bound);
-  if (adviser_node(a, adviser_operand(a, !index))->is_tensor &&
-      divisor == 1) { // as in a causal mask
+  const AxisNode *limit = adviser_node(a, adviser_operand(a, !index));
+  if (limit->is_tensor && divisor == 1) { // as in a causal mask
     advise_varying_mask(a);
+    if (limit->rule == RULE_CONSTANT) { // as in `x > 0`
+      cause->fix = S("apply that condition only in the block where it can fail, under an `if`");
+      cause->promise = (Str){0};
+    }
     return;
   }
   bool keeps_low = comparison_of(a->node) == (index ? COMPARE_GE : COMPARE_LE);

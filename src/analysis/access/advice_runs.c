@@ -1,22 +1,28 @@
 // Indices that are not known to be consecutive.
 #include "analysis/access/adviser.h"
 
+static void fix_by_transposing(Adviser *a, uint32_t index) {
+  a->advice.cause.fix = PHRASE(a, "transpose the data so that `%s` steps by 1",
+                               words_for(a, a->node->inputs.items[index]));
+  edit_bypass(a, index);
+}
+
 static void constant_step(Adviser *a, uint32_t index, int64_t step) {
   Cause *cause = &a->advice.cause;
   cause->why = PHRASE(a, "`%s` steps by %" PRId64 ", so neighbours are not consecutive in memory",
                       expression_for(a, a->demand.value), step);
   cause->value = str_of(expression_for(a, a->demand.value));
   if (step != 2 && step != 4) {
-    cause->fix = PHRASE(a, "transpose the data so that `%s` steps by 1",
-                        words_for(a, a->node->inputs.items[index]));
-  } else if (a->site->access->kind == ACCESS_LOAD) {
+    fix_by_transposing(a, index);
+    return;
+  }
+  if (a->site->access->kind == ACCESS_LOAD) {
     cause->fix = S("load all the elements with one `tl.load`, then take them apart with "
                    "`tl.reshape` and `tl.split`");
-    a->advice.joins = step;
   } else {
     cause->fix = S("put the elements together with `tl.interleave`, then store all at once");
-    a->advice.joins = step;
   }
+  a->advice.joins = step;
   edit_bypass(a, index);
 }
 
@@ -43,7 +49,9 @@ void advise_step(Adviser *a) {
   ValueId stride = adviser_operand(a, !index);
   Figure constant = axis_info(facts, stride)->constant;
   if (constant.known) {
-    constant_step(a, index, rule == RULE_MUL ? constant.value : 1 << (constant.value & 15));
+    constant_step(a, index,
+                  rule == RULE_MUL ? constant.value
+                                   : (int64_t)1 << ((uint64_t)constant.value % 63));
     return;
   }
   cause->value = str_of(words_for(a, stride));
@@ -54,6 +62,8 @@ void advise_step(Adviser *a) {
     cause->fix = PHRASE(a, "pass 1 for `%s`, by making that dimension of the tensor contiguous",
                         cause->value.ptr);
     edit_constant(a, stride, 1);
+  } else if (is_uniform(facts, a->node->inputs.items[!index], a->demand.dim)) {
+    fix_by_transposing(a, index);
   }
 }
 
@@ -90,7 +100,7 @@ static bool fix_divisor(Adviser *a) {
 
 void advise_div_mod(Adviser *a) {
   Cause *cause = &a->advice.cause;
-  bool repeats = a->node->rule == RULE_DIV && a->demand.fact == CONTIGUITY;
+  bool repeats = a->node->rule != RULE_REM && a->demand.fact == CONTIGUITY;
   cause->name = "div_mod";
   cause->value = str_of(expression_for(a, a->demand.value));
   cause->why = PHRASE(a,
@@ -103,7 +113,7 @@ void advise_div_mod(Adviser *a) {
                    "`tl.interleave`");
   else if (!wraps_whole)
     cause->fix = S("give `%` the stride 1 and `//` the larger stride, or index in two dimensions");
-  else if (a->node->hints[a->demand.fact] || !fix_divisor(a))
+  else if (a->node->hints[a->demand.fact] || a->node->rule == RULE_SHR || !fix_divisor(a))
     fix_with_hint(a, "");
 }
 

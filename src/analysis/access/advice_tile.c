@@ -1,7 +1,11 @@
 #include "analysis/access/advice.h"
+#include "analysis/axis/arithmetic.h"
 #include "layout/attr.h"
 
 #include <inttypes.h>
+
+// A tile is minor beside one that is this many times as large.
+enum { MINOR_TILE_RATIO = 8 };
 
 // The tile grows along its longest side, so that a short row stays a cause of its own.
 static AxisChange enlarged(const Site *site, int64_t factor) {
@@ -9,10 +13,10 @@ static AxisChange enlarged(const Site *site, int64_t factor) {
   int64_t longest = 1;
   for (uint32_t dim = 0; dim < node->rank; dim++)
     longest = MAX(longest, node->shape[dim]);
-  return (AxisChange){.old_extent = longest, .new_extent = longest * factor};
+  return (AxisChange){.old_extent = longest, .new_extent = axis_times(longest, factor)};
 }
 
-Advice advise_on_small_block(const Site *site, Limits limits, int64_t want) {
+Advice advise_on_small_block(const Site *site, Limits limits, int64_t held, int64_t want) {
   const Subject *subject = site->subject;
   Arena *arena = subject->arena;
   int64_t elements = site_elements(site, site->stage->facts);
@@ -26,6 +30,20 @@ Advice advise_on_small_block(const Site *site, Limits limits, int64_t want) {
   advice.cause.why = arena_printf(
       arena, "a block of %s elements over %" PRId64 " threads leaves each only %" PRId64,
       advice.cause.value.ptr, threads, limits.layout);
+  if (held > limits.layout)
+    advice.cause.why =
+        arena_printf(arena,
+                     "a block of %s elements is too small for %" PRId64
+                     " threads, and takes the layout of its user, which gives each %" PRId64,
+                     advice.cause.value.ptr, threads, held);
+  // To fill the threads with a bias or a scale, the main tile would have to grow out of reason.
+  if (factor > site->num_warps &&
+      site->stage->largest_tile / MAX(factor, MINOR_TILE_RATIO) >= elements) {
+    advice.cause.why =
+        arena_printf(arena, "%s; that costs little beside the larger tiles", advice.cause.why.ptr);
+    advice.is_tried = false;
+    return advice;
+  }
   Str grow = arena_printf(arena, "raise the block size from %" PRId64 " to %" PRId64,
                           larger.old_extent, larger.new_extent);
   advice.num_warps = site->num_warps / factor;

@@ -6,6 +6,8 @@
 #include "analysis/literal.h"
 #include "model/launch.h"
 
+#include <stdlib.h>
+
 // A launch tells the compiler whether an integer or an address is a multiple of this, and no more.
 enum { LAUNCH_DIVISOR = 16 };
 enum { MAX_SAMPLED_LAUNCHES = 32 };
@@ -41,7 +43,10 @@ Demand adviser_user(const Adviser *a) {
 }
 
 int64_t rounded_up(int64_t number, int64_t multiple) {
-  return number > AXIS_UNBOUNDED ? number : number + (multiple - number % multiple) % multiple;
+  if (number > AXIS_UNBOUNDED || number < -AXIS_UNBOUNDED)
+    return number;
+  int64_t size = (llabs(number) + multiple - 1) / multiple * multiple;
+  return number < 0 ? -size : size;
 }
 
 void edit_node(Adviser *a, ValueId value, AxisNode node) {
@@ -98,6 +103,9 @@ Figure launched_divisor(const Adviser *a, ValueId argument) {
 Str promise_rounded(Adviser *a, ValueId argument, int64_t multiple) {
   const char *name = words_for(a, argument);
   a->advice.cause.promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, name, multiple);
+  if (strpbrk(name, "[.")) // a tuple's member cannot be assigned to
+    return replacement_words(
+        a, name, PHRASE(a, "(%s // %" PRId64 " * %" PRId64 ")", name, multiple, multiple));
   return PHRASE(a, "start the kernel with `%s = %s // %" PRId64 " * %" PRId64 "`", name, name,
                 multiple, multiple);
 }

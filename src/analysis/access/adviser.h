@@ -26,6 +26,7 @@ ValueId adviser_operand(const Adviser *a, uint32_t index);
 bool is_scalar_argument(const Adviser *a, ValueId value);
 // The nearest demand on the way here that is not of a mere broadcast or cast; else the last.
 Demand adviser_user(const Adviser *a);
+// Away from 0, as padding grows.
 int64_t rounded_up(int64_t number, int64_t multiple);
 
 // Changes, for the analysis to try

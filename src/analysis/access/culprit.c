@@ -111,9 +111,10 @@ static bool is_unknown_op(const Inquirer *q) {
 // The fault of a value that limits the fact itself.
 static Fault own_fault(const Inquirer *q) {
   static const Fault by_rule[RULE_COUNT] = {
-      [RULE_LOAD] = FAULT_GATHER, [RULE_DIV] = FAULT_DIVISION, [RULE_REM] = FAULT_MODULO,
-      [RULE_MIN] = FAULT_CLAMP,   [RULE_MAX] = FAULT_CLAMP,    [RULE_MUL] = FAULT_STEP,
-      [RULE_SHL] = FAULT_STEP,    [RULE_ADD] = FAULT_STEP,     [RULE_SUB] = FAULT_STEP,
+      [RULE_LOAD] = FAULT_GATHER,  [RULE_DIV] = FAULT_DIVISION, [RULE_REM] = FAULT_MODULO,
+      [RULE_MIN] = FAULT_CLAMP,    [RULE_MAX] = FAULT_CLAMP,    [RULE_MUL] = FAULT_STEP,
+      [RULE_SHL] = FAULT_STEP,     [RULE_ADD] = FAULT_STEP,     [RULE_SUB] = FAULT_STEP,
+      [RULE_SHR] = FAULT_DIVISION,
   };
   AxisRule rule = q->node->rule;
   const MlirModule *module = q->found.facts->graph->module;

@@ -205,7 +205,8 @@ static int64_t examine_tile(Diagnoser *d) {
   }
   d->site = coalesced;
   if (free.layout < want)
-    VEC_PUSH(d->arena, &d->advice, advise_on_small_block(&d->site, free, want));
+    VEC_PUSH(d->arena, &d->advice,
+             advise_on_small_block(&d->site, free, MIN(actual.layout, actual.contiguity), want));
   return want;
 }
 

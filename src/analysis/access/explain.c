@@ -242,6 +242,8 @@ Explanation *explain_kernel(KernelView *view, const ExplainOptions *options) {
                  survey_of(subject, &subject->ttgir)};
   e.written = subject->ttir.module ? &e.ttir : &e.ttgir;
   list_accesses(&e);
+  if (subject_has_ir(subject))
+    explanation->unknown_ops = access_list_unknown(e.arena, e.written->stage->module);
   if (explanation->accesses.count && !subject->is_hypothetical)
     e.isa = isa_widths_read(view, options->profile);
   buffer_ops_explain(explanation);
@@ -258,9 +260,8 @@ Stage explanation_stage(const Explanation *explanation) {
   return kernel_has(view_kernel(subject->view), STAGE_TTIR) ? STAGE_TTIR : STAGE_MLIR;
 }
 
-const MlirOp *explanation_op(const Explanation *explanation, const ExplainedAccess *access) {
-  return &view_module(explanation->subject.view, explanation_stage(explanation))
-              ->ops.items[access->access->op];
+const MlirOp *explanation_op(const Explanation *explanation, const Access *access) {
+  return &subject_written(&explanation->subject)->module->ops.items[access->op];
 }
 
 bool access_is_narrow(const ExplainedAccess *access) {

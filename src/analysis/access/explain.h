@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
   Subject subject;
   VEC(ExplainedAccess) accesses; // in the order of the IR
+  AccessVec unknown_ops;         // of the same stage: see access_list_unknown
 } Explanation;
 
 // In the view's arena. A kernel without TTIR or TTGIR has no accesses.
@@ -39,6 +40,6 @@ Explanation *explain_kernel(KernelView *view, const ExplainOptions *options);
 
 // The stage that `access` of each ExplainedAccess is in.
 Stage explanation_stage(const Explanation *explanation);
-const MlirOp *explanation_op(const Explanation *explanation, const ExplainedAccess *access);
+const MlirOp *explanation_op(const Explanation *explanation, const Access *access);
 // Whether it moves several elements, in smaller pieces than it could.
 bool access_is_narrow(const ExplainedAccess *access);

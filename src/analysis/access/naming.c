@@ -6,6 +6,7 @@
 #include "analysis/values.h"
 #include "ir/mlir_attr.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 // Deeper operands are left out, which keeps a name within a line.
@@ -60,8 +61,15 @@ static void write_operation(Writer *w, OpId id, Binding context, int depth) {
   bool bracketed = spelling.binding < context;
   buf_add(&w->text, bracketed ? S("(") : S(""));
   write_value(w, mlir_operand(module, id, 0), spelling.binding, depth + 1);
-  buf_printf(&w->text, " %s ", *spelling.text ? spelling.text : comparison_text(op));
-  write_value(w, mlir_operand(module, id, 1), spelling.binding + 1, depth + 1);
+  // Triton subtracts from a pointer by adding the negative.
+  ValueId right = mlir_operand(module, id, 1);
+  Figure added = literal_integer(module, value_unwrapped(module, right));
+  if (op->kind == OP_ADDPTR && added.value < 0) {
+    buf_printf(&w->text, " - %" PRIu64, -(uint64_t)added.value);
+  } else {
+    buf_printf(&w->text, " %s ", *spelling.text ? spelling.text : comparison_text(op));
+    write_value(w, right, spelling.binding + 1, depth + 1);
+  }
   buf_add(&w->text, bracketed ? S(")") : S(""));
 }
 
@@ -126,6 +134,10 @@ Str name_value(Namer *namer, ValueId value) {
   Writer writer = {namer};
   write_value(&writer, value, BINDS_NONE, 0);
   return buf_finish(&writer.text, namer->arena);
+}
+
+bool name_is_variable(Namer *namer, ValueId value) {
+  return variable_holding(namer->variables, value).len > 0;
 }
 
 Str name_expression(Namer *namer, ValueId value) {

@@ -2,20 +2,11 @@
 // which. The rest keep their order, and each must be written on the lines that use it.
 #include "analysis/access/parameters.h"
 
-#include "analysis/values.h"
+#include "analysis/access/parameter_uses.h"
 #include "ir/mlir_loc.h"
 
-// Uses past this many add little evidence.
-enum { MAX_USES = 4 };
 // Python itself long allowed no more.
 enum { MAX_PARAMETERS = 255 };
-
-typedef struct {
-  Str line;
-  Str at_column; // the word there, if the argument is the op's last operand
-} Use;
-
-typedef VEC(Use) UseVec;
 
 static bool has_word(Str line, Str word) {
   while (line.len) {
@@ -26,35 +17,12 @@ static bool has_word(Str line, Str word) {
   return false;
 }
 
-// These releases place a binary op at its right operand.
-static Use use_at(KernelView *view, const MlirModule *module, OpId op, bool is_last) {
-  Source source = mlir_op_source(view_arena(view), module, op);
-  if (!source.count)
-    return (Use){0};
-  const Frame *frame = &source.frames[source.count - 1];
-  Str line = python_line(view_python(view, frame->file), frame->line);
-  Str rest = str_drop(line, is_last && frame->column >= 0 ? (size_t)frame->column : line.len);
-  return (Use){line, str_take_while(&rest, char_is_word)};
-}
-
-static UseVec *find_uses(KernelView *view, const MlirModule *module, OpId function,
-                         IdRange arguments) {
-  UseVec *uses = ARENA_NEW(view_arena(view), UseVec, arguments.count);
-  for (OpId op = function + 1; op < module->ops.items[function].end; op++) {
-    uint32_t count = module->ops.items[op].operands.count;
-    for (uint32_t i = 0; i < count; i++) {
-      uint32_t index = value_unwrapped(module, mlir_operand(module, op, i)) - arguments.first;
-      if (index < arguments.count && uses[index].count < MAX_USES)
-        VEC_PUSH(view_arena(view), &uses[index], use_at(view, module, op, i == 1 && count == 2));
-    }
-  }
-  return uses;
-}
-
 static int evidence(const UseVec *uses, Str name) {
   int total = 0;
-  VEC_EACH (const Use, use, uses)
-    total += has_word(use->line, name) + 2 * str_eq(use->at_column, name);
+  VEC_EACH (const Use, use, uses) {
+    Str rest = use->at_column;
+    total += has_word(use->line, name) + 2 * str_eq(str_take_while(&rest, char_is_word), name);
+  }
   return total;
 }
 
@@ -89,6 +57,7 @@ Str *parameter_names(KernelView *view, const MlirModule *module, OpId function) 
   StrVec written =
       python_parameters(arena, view_python(view, source.frames->file), source.frames->line);
   if (written.count >= arguments.count && written.count <= MAX_PARAMETERS)
-    align(arena, &written, find_uses(view, module, function, arguments), arguments.count, names);
+    align(arena, &written, parameter_uses(view, module, function, arguments), arguments.count,
+          names);
   return names;
 }

@@ -80,12 +80,26 @@ static void choose_threads(Subject *subject, const ExplainOptions *options,
   subject->warp_size = count_or(lanes, str_starts(subject->target.arch, S("gfx9")) ? 64 : 32);
 }
 
+static const OpId *first_users(Arena *arena, const MlirModule *module) {
+  OpId *users = ARENA_NEW(arena, OpId, module->values.count);
+  for (ValueId value = 0; value < module->values.count; value++)
+    users[value] = NO_INDEX;
+  for (OpId op = module->ops.count; op-- > 0;)
+    for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++)
+      if (mlir_operand(module, op, i) != NO_INDEX)
+        users[mlir_operand(module, op, i)] = op;
+  return users;
+}
+
 static SubjectStage open_stage(Subject *subject, const MlirModule *module, DebugTrace *trace) {
   if (!module)
     return (SubjectStage){0};
-  return (SubjectStage){module, access_list(subject->arena, module),
+  SubjectStage stage = {module, access_list(subject->arena, module),
                         axis_analyze(subject->arena, module, subject->version, trace),
-                        namer_new(subject->view, module)};
+                        namer_new(subject->view, module), first_users(subject->arena, module)};
+  VEC_EACH (const Access, access, &stage.accesses)
+    stage.largest_tile = MAX(stage.largest_tile, mlir_element_count(&access->tile).value);
+  return stage;
 }
 
 // Options that differ from how the kernel was compiled ask what another compilation would give.

@@ -22,6 +22,8 @@ typedef struct {
   AccessVec accesses;
   const AxisFacts *facts;
   Namer *namer;
+  const OpId *first_users; // of each value, or NO_INDEX
+  int64_t largest_tile;    // the elements of its largest access
 } SubjectStage;
 
 typedef struct {

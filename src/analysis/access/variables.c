@@ -2,6 +2,7 @@
 
 #include "analysis/access/parameters.h"
 #include "analysis/access/spelling.h"
+#include "analysis/access/tuples.h"
 #include "analysis/values.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
@@ -89,9 +90,28 @@ static Str first_name(Variables *v, Str loc, Str outermost) {
   return name;
 }
 
+static Str argument_name(Variables *v, const MlirValue *value) {
+  Str name = first_name(v, mlir_split_declaration(value->declaration).loc, (Str){0});
+  return name.len ? name : name_in_ir(value->name);
+}
+
+static Str *read_parameters(Variables *v, const MlirValue *any) {
+  IdRange arguments = v->module->blocks.items[any->block].arguments;
+  Str *names = ARENA_NEW(v->arena, Str, arguments.count);
+  bool is_recorded = false;
+  for (uint32_t i = 0; i < arguments.count; i++) {
+    names[i] = argument_name(v, &v->module->values.items[arguments.first + i]);
+    is_recorded |= names[i].len > 0;
+  }
+  if (!is_recorded)
+    return parameter_names(v->view, v->module, any->op);
+  tuples_name_members(v->view, v->module, any->op, names);
+  return names;
+}
+
 static Str parameter_name(Variables *v, const MlirValue *value) {
   if (!v->parameters[value->op])
-    v->parameters[value->op] = parameter_names(v->view, v->module, value->op);
+    v->parameters[value->op] = read_parameters(v, value);
   return v->parameters[value->op][value->index];
 }
 
@@ -104,14 +124,10 @@ static const Label *label_of(Variables *v, ValueId id) {
   MlirLocation place = mlir_location(v->arena, module, module->ops.items[value->op].loc);
   *label = (Label){true, first_name(v, module->ops.items[value->op].loc, place.name), place.source};
   bool is_counter = module->ops.items[value->op].kind == OP_FOR && !value->index;
-  if (value->block != NO_INDEX) {
-    Str loc = mlir_split_declaration(value->declaration).loc;
-    label->name = first_name(v, loc, (Str){0});
-    label->name = label->name.len ? label->name : name_in_ir(value->name);
-  }
-  if (!label->name.len && value_is_parameter(module, id))
-    label->name = parameter_name(v, value);
-  else if (!label->name.len && (value->block == NO_INDEX || is_counter))
+  bool is_parameter = value_is_parameter(module, id);
+  if (value->block != NO_INDEX)
+    label->name = is_parameter ? parameter_name(v, value) : argument_name(v, value);
+  if (!label->name.len && !is_parameter && (value->block == NO_INDEX || is_counter))
     label->name = assigned_name(view_python_line(v->view, source_user_frame(place.source)));
   return label;
 }

@@ -1,13 +1,11 @@
 #include "analysis/access/width.h"
 
+#include "analysis/access/foresee.h"
 #include "analysis/axis/arithmetic.h"
 #include "ir/mlir_attr.h"
 #include "layout/attr.h"
 
 #include <inttypes.h>
-
-// Bounds the search from a stored value back to a dot. Real epilogues are a few dozen ops.
-enum { MAX_EPILOGUE_OPS = 128 };
 
 ValueId site_addresses(const Site *site) {
   return site->access->form == ADDRESS_BUFFER ? site->access->offsets : site->access->pointer;
@@ -25,57 +23,6 @@ int64_t site_elements(const Site *site, const AxisFacts *facts) {
 int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles) {
   int64_t threads = site->num_warps * site->subject->warp_size * site->subject->num_ctas;
   return MAX(axis_times(site_elements(site, facts), tiles) / threads, 1);
-}
-
-static bool is_elementwise(const MlirOp *op) {
-  return str_starts(op->name, S("arith.")) || str_starts(op->name, S("math.")) ||
-         str_eq(op->name, S("tt.fp_to_fp")) || op->kind == OP_EXTERN_ELEMENTWISE;
-}
-
-static bool comes_from_dot(const SubjectStage *stage, ValueId value, unsigned *budget) {
-  if (value == NO_INDEX || !*budget)
-    return false;
-  --*budget;
-  const AxisNode *node = &stage->facts->graph->nodes.items[value];
-  for (uint32_t i = node->inputs.count; node->rule == RULE_MERGE && i-- > 0;)
-    if (comes_from_dot(stage, node->inputs.items[i], budget))
-      return true;
-  OpId id = mlir_defining_op(stage->module, value);
-  if (id == NO_INDEX)
-    return false;
-  const MlirOp *op = &stage->module->ops.items[id];
-  for (uint32_t i = 0; is_elementwise(op) && i < op->operands.count; i++)
-    if (comes_from_dot(stage, mlir_operand(stage->module, id, i), budget))
-      return true;
-  return mlir_role(stage->module, id) == ROLE_DOT;
-}
-
-// AMD stores a dot's result straight from the matrix core's registers, where a thread holds a few
-// columns of a row. gfx950 first swaps 16-bit values between lanes, which doubles them.
-static const struct {
-  Str arch, family;
-  int64_t run, run_of_halves;
-} matrix_results[] = {
-    {S_INIT("gfx95"), S_INIT("amd_mfma"), 4, 8},
-    {S_INIT("gfx9"), S_INIT("amd_mfma"), 4, 4},
-    {S_INIT("gfx11"), S_INIT("amd_wmma"), 1, 1},
-    {S_INIT("gfx12"), S_INIT("amd_wmma"), 8, 8},
-};
-
-static void foresee_layout(Site *site) {
-  const Access *access = site->access;
-  size_t row = 0;
-  while (row < COUNT_OF(matrix_results) &&
-         !str_starts(site->subject->target.arch, matrix_results[row].arch))
-    row++;
-  unsigned budget = MAX_EPILOGUE_OPS;
-  if (access->kind != ACCESS_STORE || row == COUNT_OF(matrix_results) ||
-      !comes_from_dot(site->stage, mlir_operand(site->stage->module, access->op, 1), &budget))
-    return;
-  site->run =
-      access->element_bits == 16 ? matrix_results[row].run_of_halves : matrix_results[row].run;
-  site->dim = access->tile.rank - 1;
-  site->layout_family = matrix_results[row].family;
 }
 
 static bool read_layout(Site *site) {
@@ -98,7 +45,7 @@ bool site_open(Site *site, const Subject *subject, const SubjectStage *stage,
   *site = (Site){subject, stage, access, subject->num_warps};
   if (access->tile.encoding.len)
     return read_layout(site);
-  foresee_layout(site);
+  site_foresee_layout(site);
   return true;
 }
 

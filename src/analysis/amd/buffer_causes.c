@@ -18,8 +18,26 @@ static const char *name_of(const BufferAdviser *a, ValueId value) {
   return arena_str(a->arena, name_value(a->checker->stage->namer, value)).ptr;
 }
 
+// The parameter that the address derives from, else the pointer that offsets were first added to.
+static ValueId base_of(const BufferAdviser *a) {
+  enum { MAX_STEPS = 64 };
+  ValueId base = a->access->pointer;
+  if (a->origin.parameter != NO_INDEX)
+    return a->origin.parameter;
+  for (int step = 0; step < MAX_STEPS; step++) {
+    base = value_unwrapped(a->module, base);
+    if (value_made_by(a->module, base) == OP_ADDPTR)
+      base = mlir_operand(a->module, mlir_defining_op(a->module, base), 0);
+    else if (base != NO_INDEX && a->checker->inflows[base].count)
+      base = a->checker->inflows[base].items[0];
+    else
+      break;
+  }
+  return base;
+}
+
 static const char *base_name(const BufferAdviser *a) {
-  return a->origin.parameter == NO_INDEX ? "base" : name_of(a, a->origin.parameter);
+  return name_of(a, base_of(a));
 }
 
 // The pointer is good until the next cause is added.
@@ -191,7 +209,7 @@ static void explain_unbounded(BufferAdviser *a, const Interval *intervals) {
                             : "`%s` is not known to be under 2 GiB, and %.*s";
   Cause *cause =
       a->checks_size
-          ? add_cause(a, "no_pointer_range", a->origin.parameter,
+          ? add_cause(a, "no_pointer_range", base_of(a),
                       arena_printf(a->arena, context, base_name(a), STR_ARG(reason)))
           : add_cause(a, "negative_offset", a->check.offsets,
                       arena_printf(a->arena, "offsets must be known not to be negative, but %.*s",

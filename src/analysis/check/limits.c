@@ -1,8 +1,6 @@
 #include "analysis/check/limits.h"
 
-#include "analysis/axis/graph.h"
 #include "analysis/intel/block_io.h"
-#include "ir/mlir_loc.h"
 
 typedef struct {
   const CheckLimits *limits;
@@ -97,29 +95,17 @@ static void check_instruction_widths(Gate *g) {
   }
 }
 
-// An unknown op that takes a tensor of pointers may be an access. A prefetch loads no register.
 static void check_unknown_ops(Gate *g, const char *rule) {
   const Explanation *explanation = g->dossier->explanation;
-  const Subject *subject = &explanation->subject;
-  const SubjectStage *stage = subject_written(subject);
-  const MlirModule *module = stage->module;
-  for (OpId id = 0; id < module->ops.count; id++) {
-    const MlirOp *op = &module->ops.items[id];
-    ValueId first = op->kind == OP_UNKNOWN ? mlir_operand(module, id, 0) : NO_INDEX;
-    if (first == NO_INDEX || str_contains(op->name, S("prefetch")))
+  VEC_EACH (const Access, access, &explanation->unknown_ops) {
+    if (limits_ignore_source(g->limits, access->source))
       continue;
-    const AxisNode *nodes = stage->facts->graph->nodes.items;
-    if (!nodes[first].is_pointer || !nodes[first].is_tensor || op->first_region != NO_INDEX)
-      continue;
-    Source source = mlir_location(g->arena, module, op->loc).source;
-    if (!limits_ignore_source(g->limits, source))
-      at_op(g,
-            violate(g, rule,
-                    "cannot be evaluated, because `%.*s`, an op that irlens has no rule "
-                    "for, may access memory",
-                    STR_ARG(op->name)),
-            explanation_stage(explanation), id, source)
-          ->unevaluated = true;
+    Violation *violation = violate(
+        g, rule,
+        "cannot be evaluated, because `%.*s`, an op that irlens has no rule for, may access memory",
+        STR_ARG(explanation_op(explanation, access)->name));
+    at_op(g, violation, explanation_stage(explanation), access->op, access->source)->unevaluated =
+        true;
   }
 }
 

@@ -63,12 +63,15 @@ double times_run(const Collector *c, Stage stage, OpId op) {
 
 // Leaves out each mention of `value` as a whole word.
 static void add_without(Buf *out, Str text, Str value) {
-  for (size_t at; value.len && (at = str_find(text, value)) != STR_NONE;) {
-    size_t end = at + value.len;
-    bool is_word = (!at || !char_is_word(text.ptr[at - 1])) &&
-                   (end == text.len || !char_is_word(text.ptr[end]));
-    buf_add(out, str_head(text, is_word ? at : end));
-    text = str_drop(text, end);
+  for (size_t from = 0, at;
+       value.len && (at = str_find(str_drop(text, from), value)) != STR_NONE;) {
+    at += from;
+    from = at + value.len;
+    if ((at && char_is_word(text.ptr[at - 1])) || (from < text.len && char_is_word(text.ptr[from])))
+      continue;
+    buf_add(out, str_head(text, at));
+    text = str_drop(text, from);
+    from = 0;
   }
   buf_add(out, text);
   buf_add_char(out, '\n');

@@ -108,20 +108,45 @@ static Str conversion_fix(const LayoutChange *change) {
   if (is_dot_result(change->from) && (is_dot_result(change->to) || str_eq(to, S("dot_op"))))
     return S("try fewer warps or more rows in the block, so that both dots split their rows alike");
   if (str_eq(from, S("blocked")) && str_eq(to, S("blocked")))
-    return S("give the accesses that meet here the same fast dimension and width, or move the "
-             "transpose or reshape out of the loop");
+    return change->in_loop
+               ? S("give the accesses that meet here the same fast dimension and width, or move "
+                   "the transpose or reshape out of the loop")
+               : S("give the accesses that meet here the same fast dimension and width");
   return change->in_loop ? S("try another block shape or number of warps, or move the transpose or "
                              "reshape out of the loop")
                          : (Str){0};
 }
 
-static void collect_conversion(Collector *c, const LayoutChange *change) {
+// From each layout as written to the first access of the TTGIR that has it.
+static Map accesses_by_layout(const Collector *c) {
+  const AccessVec *accesses = &c->dossier->explanation->subject.ttgir.accesses;
+  Map first = {0};
+  for (uint32_t i = accesses->count; i-- > 0;)
+    if (accesses->items[i].form != ADDRESS_DESCRIPTOR && accesses->items[i].source.count)
+      *map_at(c->arena, &first, accesses->items[i].tile.encoding) = i;
+  return first;
+}
+
+// "`#blocked1` (as the load at kernel.py:13)".
+static const char *layout_with_owner(const Collector *c, const Map *owners, const LaidType *laid) {
+  Str name = laid_name(c->dossier->layouts, laid);
+  uint32_t index = map_get(owners, laid->type.encoding);
+  if (index == NO_INDEX)
+    return arena_printf(c->arena, "`%.*s`", STR_ARG(name)).ptr;
+  const Access *access = &c->dossier->explanation->subject.ttgir.accesses.items[index];
+  return arena_printf(c->arena, "`%.*s` (as the %s at %s)", STR_ARG(name),
+                      access_kind_name(access->kind),
+                      frame_place(c->arena, source_user_frame(access->source)).ptr)
+      .ptr;
+}
+
+static void collect_conversion(Collector *c, const LayoutChange *change, const Map *owners) {
   const KernelLayouts *layouts = c->dossier->layouts;
   const Conversion *conversion = &change->conversion;
   double rounds = (double)MAX(conversion->rounds, 1);
   Str why = arena_printf(
-      c->arena, "from `%.*s` to `%.*s`, %s: %.*s goes through %llu bytes of shared memory",
-      STR_ARG(laid_name(layouts, change->from)), STR_ARG(laid_name(layouts, change->to)),
+      c->arena, "from %s to %s, %s: %.*s goes through %llu bytes of shared memory",
+      layout_with_owner(c, owners, change->from), layout_with_owner(c, owners, change->to),
       conversion_reason(conversion), STR_ARG(laid_shape_text(c->arena, change->from, false)),
       (unsigned long long)conversion->scratch_bytes);
   Trouble trouble = {
@@ -149,9 +174,10 @@ void collect_shared_memory(Collector *c) {
   VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
     if (access_has_conflicts(access))
       collect_conflict(c, access, is_pipelined);
+  Map owners = accesses_by_layout(c);
   const bool *stored = dossier->moves.conversions.count ? values_stored(c->arena, module) : NULL;
   VEC_EACH (const LayoutChange, change, &dossier->moves.conversions)
     if (stored && change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&
         !is_for_coalescing(module, change, stored))
-      collect_conversion(c, change);
+      collect_conversion(c, change, &owners);
 }

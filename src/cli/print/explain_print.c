@@ -18,9 +18,9 @@ typedef struct {
   Map *first_with; // the first access that had some causes, by their text
 } Printer;
 
-Str explain_place(const Explanation *explanation, const ExplainedAccess *access) {
+Str explain_place(const Explanation *explanation, const Access *access) {
   const Subject *subject = &explanation->subject;
-  const Frame *frame = source_user_frame(access->access->source);
+  const Frame *frame = source_user_frame(access->source);
   const Blob *stage = &view_kernel(subject->view)->stages[explanation_stage(explanation)];
   Frame in_ir = {str_of(stage->path), explanation_op(explanation, access)->line};
   return frame_place(subject->arena, frame ? frame : &in_ir);
@@ -121,7 +121,7 @@ static void print_width(const Printer *p, const ExplainedAccess *access) {
 static void print_heading(const Printer *p, const ExplainedAccess *access) {
   Term *term = p->term;
   bool is_scalar = access->access->form == ADDRESS_SCALAR;
-  term_text(term, STYLE_PLACE, explain_place(p->explanation, access));
+  term_text(term, STYLE_PLACE, explain_place(p->explanation, access->access));
   term_printf(term, STYLE_BOLD, "  %s", access_kind_name(access->access->kind));
   print_width(p, access);
   if (access->buffer_op.known && !is_scalar)
@@ -175,22 +175,39 @@ static Str earlier_alike(const Printer *p, const ExplainedAccess *access) {
                cause->fixed_bits.value);
   uint32_t *first = map_at(p->arena, p->first_with, buf_finish(&reasons, p->arena));
   if (*first != NO_INDEX)
-    return explain_place(p->explanation, &p->explanation->accesses.items[*first]);
+    return explain_place(p->explanation, p->explanation->accesses.items[*first].access);
   *first = (uint32_t)(access - p->explanation->accesses.items);
   return (Str){0};
 }
 
-static void print_details(const Printer *p, const ExplainedAccess *access) {
-  Str code = view_python_line(p->subject->view, source_user_frame(access->access->source));
+static void print_code(const Printer *p, const Access *access) {
+  Str code = view_python_line(p->subject->view, source_user_frame(access->source));
   if (code.len) {
     term_spaces(p->term, 4);
     term_text(p->term, STYLE_PLAIN, code);
     term_newline(p->term);
   }
+}
+
+static void print_unknown_op(const Printer *p, const Access *access) {
+  term_newline(p->term);
+  term_text(p->term, STYLE_PLACE, explain_place(p->explanation, access));
+  term_spaces(p->term, 2);
+  term_text(p->term, STYLE_BOLD, explanation_op(p->explanation, access)->name);
+  term_printf(p->term, STYLE_WARNING, ", width n/a\n");
+  print_code(p, access);
+  say(p, "why", STYLE_PLAIN,
+      S("it takes a tensor of pointers and may access memory, but irlens has no rule for it"));
+}
+
+static void print_details(const Printer *p, const ExplainedAccess *access) {
+  print_code(p, access->access);
   if (p->display.verbose && access->address.rank)
     say(p, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
   Str earlier = earlier_alike(p, access);
-  if (earlier.len) {
+  if (earlier.len && str_eq(earlier, explain_place(p->explanation, access->access))) {
+    say(p, "why", STYLE_PLAIN, S("the same as an earlier access of this line"));
+  } else if (earlier.len) {
     prose_print(p->term, "why", STYLE_PLAIN, S("the same as"), STYLE_PLACE, earlier);
   } else {
     print_causes(p, access, &access->causes, "");
@@ -242,8 +259,12 @@ static void print_kernel_heading(const Printer *p) {
   print_disabled(p);
 }
 
+bool explain_shows_line(const ExplainDisplay *display, const Access *access) {
+  return !display->line.line || line_query_matches(display->line, access->source);
+}
+
 bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access) {
-  return (!display->line.line || line_query_matches(display->line, access->access->source)) &&
+  return explain_shows_line(display, access->access) &&
          (!display->only_narrow || access_is_narrow(access));
 }
 
@@ -263,4 +284,7 @@ void explain_print(Term *term, const Explanation *explanation, ExplainDisplay di
       print_details(&p, access);
     after_details = is_detailed;
   }
+  VEC_EACH (const Access, access, &explanation->unknown_ops)
+    if (explain_shows_line(&display, access))
+      print_unknown_op(&p, access);
 }

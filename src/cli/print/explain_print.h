@@ -13,9 +13,10 @@ typedef struct {
   LineQuery line; // where set, only its accesses
 } ExplainDisplay;
 
+bool explain_shows_line(const ExplainDisplay *display, const Access *access);
 bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access);
 void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display);
 // "kernels.py:12", or without a source the line in the IR.
-Str explain_place(const Explanation *explanation, const ExplainedAccess *access);
+Str explain_place(const Explanation *explanation, const Access *access);
 // "kernel.py:12" for the kernel's line that called the helper which holds `source`; else empty.
 Str caller_place(Arena *arena, Source source);

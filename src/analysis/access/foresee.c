@@ -1,0 +1,144 @@
+#include "analysis/access/foresee.h"
+
+#include "analysis/axis/graph.h"
+
+#include <stdlib.h>
+
+// Bounds each search through elementwise ops. Real epilogues are a few dozen.
+enum { MAX_SEARCHED_OPS = 128 };
+
+static bool is_elementwise(const MlirOp *op) {
+  return str_starts(op->name, S("arith.")) || str_starts(op->name, S("math.")) ||
+         str_eq(op->name, S("tt.fp_to_fp")) || op->kind == OP_EXTERN_ELEMENTWISE;
+}
+
+static bool has_fewer_than_threads(const Site *site, const MlirType *tile) {
+  return mlir_element_count(tile).value < site->num_warps * site->subject->warp_size;
+}
+
+// The dot or the load whose layout elementwise ops pass on to `value`, or NO_INDEX. A dot wins.
+static OpId anchor_of(const Site *site, ValueId value, unsigned *budget) {
+  const MlirModule *module = site->stage->module;
+  if (value == NO_INDEX || !*budget)
+    return NO_INDEX;
+  --*budget;
+  OpId id = mlir_defining_op(module, value), found = NO_INDEX;
+  const MlirOp *op = id == NO_INDEX ? NULL : &module->ops.items[id];
+  if (op && mlir_role(module, id) == ROLE_DOT)
+    return id;
+  if (op && op->kind == OP_LOAD) {
+    MlirType tile = mlir_value_type(module, value);
+    return has_fewer_than_threads(site, &tile) ? NO_INDEX : id;
+  }
+  const AxisNode *node = &site->stage->facts->graph->nodes.items[value];
+  bool merges = node->rule == RULE_MERGE;
+  uint32_t count = merges ? node->inputs.count : op && is_elementwise(op) ? op->operands.count : 0;
+  for (uint32_t i = 0; i < count; i++) {
+    OpId anchor = anchor_of(
+        site, merges ? node->inputs.items[count - 1 - i] : mlir_operand(module, id, i), budget);
+    if (anchor != NO_INDEX && mlir_role(module, anchor) == ROLE_DOT)
+      return anchor;
+    found = found == NO_INDEX ? anchor : found;
+  }
+  return found;
+}
+
+// How many columns of a row a thread holds of a dot's result. Before it stores 16-bit values,
+// gfx950 swaps them between lanes, which doubles that.
+typedef struct {
+  Str arch, family;
+  int64_t run, run_of_halves;
+} MatrixResult;
+
+static const MatrixResult *matrix_result(Target target) {
+  static const MatrixResult results[] = {
+      {S_INIT("gfx95"), S_INIT("amd_mfma"), 4, 8},
+      {S_INIT("gfx9"), S_INIT("amd_mfma"), 4, 4},
+      {S_INIT("gfx11"), S_INIT("amd_wmma"), 1, 1},
+      {S_INIT("gfx12"), S_INIT("amd_wmma"), 8, 8},
+  };
+  for (size_t i = 0; i < COUNT_OF(results); i++)
+    if (str_starts(target.arch, results[i].arch))
+      return &results[i];
+  return NULL;
+}
+
+// AMD stores a dot's result straight from the matrix core's registers.
+static void foresee_store(Site *site) {
+  const Access *access = site->access;
+  const MlirModule *module = site->stage->module;
+  const MatrixResult *matrix = matrix_result(site->subject->target);
+  unsigned budget = MAX_SEARCHED_OPS;
+  OpId anchor = matrix ? anchor_of(site, mlir_operand(module, access->op, 1), &budget) : NO_INDEX;
+  if (anchor == NO_INDEX || mlir_role(module, anchor) != ROLE_DOT)
+    return;
+  site->run = access->element_bits == 16 ? matrix->run_of_halves : matrix->run;
+  site->dim = access->tile.rank - 1;
+  site->layout_family = matrix->family;
+}
+
+static int by_op(const void *op, const void *access) {
+  OpId left = *(const OpId *)op, right = ((const Access *)access)->op;
+  return (left > right) - (left < right);
+}
+
+// The consecutive elements that a thread holds along `dim` of the tile of a dot, load or store.
+static int64_t run_at(const Site *site, OpId anchor, uint32_t dim, uint32_t rank) {
+  const SubjectStage *stage = site->stage;
+  if (mlir_role(stage->module, anchor) == ROLE_DOT) {
+    const MatrixResult *matrix = matrix_result(site->subject->target);
+    return dim + 1 < rank ? 1 : matrix ? matrix->run : site->subject->capability ? 2 : 1;
+  }
+  const Access *access =
+      bsearch(&anchor, stage->accesses.items, stage->accesses.count, sizeof *access, by_op);
+  if (!access || access->form != ADDRESS_POINTERS || !access->element_bits ||
+      access->pointer == NO_INDEX)
+    return 1;
+  Limits limits = site_limits(&(Site){site->subject, stage, access, site->num_warps}, stage->facts);
+  limits.mask = AXIS_UNBOUNDED; // the coalescer does not look at it
+  return limits.dim == dim ? limits_least(limits) : 1;
+}
+
+// A load with fewer elements than threads, such as a bias, is repeated in the layout of the larger
+// tile that it is broadcast to.
+static void foresee_small_load(Site *site) {
+  const MlirModule *module = site->stage->module;
+  const AxisNode *nodes = site->stage->facts->graph->nodes.items;
+  uint32_t fastest = site_limits(site, site->stage->facts).dim, dim = fastest;
+  IdRange results = module->ops.items[site->access->op].results;
+  unsigned budget = MAX_SEARCHED_OPS;
+  OpId anchor = NO_INDEX;
+  bool is_broadcast = false;
+  ValueId value = NO_INDEX;
+  while (anchor == NO_INDEX && results.count && budget && --budget) {
+    value = results.first;
+    OpId id = site->stage->first_users[value];
+    const MlirOp *op = id == NO_INDEX ? NULL : &module->ops.items[id];
+    if (!op || (op->kind != OP_STORE && op->results.count != 1))
+      return;
+    results = op->results;
+    if (op->kind == OP_EXPAND_DIMS)
+      dim += nodes[results.first].number <= dim;
+    else if (op->kind == OP_BROADCAST)
+      is_broadcast = true;
+    else if (op->kind == OP_STORE && is_broadcast && mlir_operand(module, id, 1) == value)
+      anchor = id;
+    else if (!is_elementwise(op))
+      return;
+    else if (is_broadcast)
+      anchor = anchor_of(site, results.first, &budget);
+  }
+  int64_t run = anchor == NO_INDEX ? 1 : run_at(site, anchor, dim, nodes[value].rank);
+  if (run == 1)
+    return;
+  site->run = run;
+  site->dim = fastest;
+  site->layout_family = S("slice");
+}
+
+void site_foresee_layout(Site *site) {
+  if (site->access->kind == ACCESS_STORE)
+    foresee_store(site);
+  else if (site->access->kind == ACCESS_LOAD && has_fewer_than_threads(site, &site->access->tile))
+    foresee_small_load(site);
+}

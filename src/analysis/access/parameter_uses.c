@@ -1,0 +1,33 @@
+#include "analysis/access/parameter_uses.h"
+
+#include "analysis/values.h"
+#include "ir/mlir_loc.h"
+
+// Uses past this many add little evidence.
+enum { MAX_USES = 4 };
+
+// Up to 3.6, Triton places a binary op at its right operand.
+static Use use_at(KernelView *view, const MlirModule *module, OpId op, bool is_last) {
+  Source source = mlir_op_source(view_arena(view), module, op);
+  if (!source.count)
+    return (Use){0};
+  const Frame *frame = &source.frames[source.count - 1];
+  Str line = python_line(view_python(view, frame->file), frame->line);
+  bool has_column = is_last && frame->column >= 0 && source.count == 1;
+  return (Use){line, str_drop(line, has_column ? (size_t)frame->column : line.len),
+               module->ops.items[op].kind == OP_MULI};
+}
+
+UseVec *parameter_uses(KernelView *view, const MlirModule *module, OpId function,
+                       IdRange arguments) {
+  UseVec *uses = ARENA_NEW(view_arena(view), UseVec, arguments.count);
+  for (OpId op = function + 1; op < module->ops.items[function].end; op++) {
+    uint32_t count = module->ops.items[op].operands.count;
+    for (uint32_t i = 0; i < count; i++) {
+      uint32_t index = value_unwrapped(module, mlir_operand(module, op, i)) - arguments.first;
+      if (index < arguments.count && uses[index].count < MAX_USES)
+        VEC_PUSH(view_arena(view), &uses[index], use_at(view, module, op, i == 1 && count == 2));
+    }
+  }
+  return uses;
+}
