@@ -204,7 +204,7 @@ async function launchList(session) {
 
 async function passes(session) {
   const [{ passes: all }] = (await session.json("data/passes/index")).pipelines;
-  const changed = all.filter((pass) => pass.changed && pass.added + pass.removed + pass.modified > 0);
+  const changed = all.filter((pass) => pass.parent === null && pass.added + pass.removed + pass.modified > 0);
   const fragments = changed.map(({ number }) => `view=passes&pass=${number}`);
   await session.visit("open a pass", fragments);
   const pick = () => [...document.querySelectorAll(".pickable")].at(-1).click();

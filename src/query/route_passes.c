@@ -12,7 +12,7 @@
 enum { ROW_BUDGET = 150000, MIN_ROWS = 1000, MAX_RECORDS = 5000, MAX_MESSAGE_BYTES = 8000 };
 
 // A server answers at once, so it keeps the start of each diff that takes long to make again.
-enum { SLOW_BYTES = 8 << 20, SLOW_DIFF_ROWS = 20000 };
+enum { SLOW_BYTES = 4 << 20, SLOW_DIFF_ROWS = 20000 };
 
 typedef struct {
   uint32_t count;

@@ -10,7 +10,7 @@ import "./table.css";
 /** Every row, the header too, has this height, so that the visible ones follow from the scroll position. */
 const ROW_HEIGHT = 30;
 /** Rows drawn past each edge, so that fast scrolling shows no gap. */
-const OVERSCAN = 8;
+const OVERSCAN = 5;
 
 function useVisibleRows(scroller: RefObject<HTMLElement>): [first: number, end: number] {
   const [first, setFirst] = useState(0);
@@ -29,6 +29,14 @@ function useVisibleRows(scroller: RefObject<HTMLElement>): [first: number, end: 
     return () => observer.disconnect();
   }, [scroller]);
   return [Math.max(0, first - OVERSCAN), first + count + OVERSCAN];
+}
+
+/** What to subtract from a row's index to get its key. After a jump, the new rows take over the old ones' elements. */
+function useKeyOffset(first: number, end: number): number {
+  const last = useRef({ first, offset: 0 }).current;
+  if (Math.abs(first - last.first) > (end - first) / 2) last.offset += first - last.first;
+  last.first = first;
+  return last.offset;
 }
 
 interface HeaderProps<Row> {
@@ -114,6 +122,7 @@ export function Table<Row>(props: TableProps<Row>) {
   const { label, columns, rows, sort, cursor, reveal, onSort, onOpen, children } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [first, end] = useVisibleRows(scroller);
+  const keyOffset = useKeyOffset(first, end);
 
   useLayoutEffect(() => {
     const element = scroller.current;
@@ -136,7 +145,7 @@ export function Table<Row>(props: TableProps<Row>) {
       <div role="rowgroup" style={{ height: rows.length * ROW_HEIGHT }}>
         {rows.slice(first, end).map((row, offset) => {
           const index = first + offset;
-          return <TableRow key={index} current={index === cursor} {...{ row, index, columns, onOpen }} />;
+          return <TableRow key={index - keyOffset} current={index === cursor} {...{ row, index, columns, onOpen }} />;
         })}
       </div>
       {rows.length === 0 && children}
