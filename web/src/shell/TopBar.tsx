@@ -69,7 +69,7 @@ export function TopBar({ kernels, navigation, children }: TopBarProps) {
       </span>
       <Tabs tabs={reportTabs} />
       {kernel && (
-        <>
+        <div class="kernel-bar">
           <span class="rule" />
           <Tabs tabs={kernelTabs} />
           <span class="rule" />
@@ -96,7 +96,7 @@ export function TopBar({ kernels, navigation, children }: TopBarProps) {
           </h1>
           {kernel.target && <Badge>{kernel.target}</Badge>}
           <span class="quiet clipped">{configText(kernel)}</span>
-        </>
+        </div>
       )}
       <span class="spacer" />
       {children}

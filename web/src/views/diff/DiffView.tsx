@@ -41,9 +41,12 @@ export function OpCounts({ counts }: { counts: DiffCounts }) {
   );
 }
 
+/** In a narrower window, a diff is unified until the user chooses. */
+const NARROWEST_SPLIT = 1200;
+
 function Changes({ diff, picked, onPick, children }: DiffViewProps) {
   const [layout, setLayout] = usePreference("diff-layout");
-  const split = layout !== "unified";
+  const split = layout === null ? innerWidth >= NARROWEST_SPLIT : layout === "split";
   const [opened, setOpened] = useState<ReadonlySet<number>>(new Set());
   const [query, setQuery] = useState("");
   const searching = query !== "";

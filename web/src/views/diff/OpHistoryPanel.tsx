@@ -4,6 +4,7 @@ import { diffRoutes, type OpEvent, type OpHistory, type Side } from "../../data/
 import { isServed } from "../../data/served";
 import { useDocument } from "../../data/useDocument";
 import { classes } from "../../ui/format";
+import { IconButton } from "../../ui/Icon";
 import { Pending } from "../../ui/Notice";
 import { MarkedText } from "./MarkedText";
 import "./diff.css";
@@ -16,6 +17,7 @@ interface OpHistoryPanelProps {
   line: number;
   /** Takes a click on a pass in the history. */
   onPass: (pass: number) => void;
+  onClose: () => void;
 }
 
 /** A report holds every op of a pipeline in one document; a server sends only those that are looked at. */
@@ -74,6 +76,7 @@ export function OpHistoryPanel(props: OpHistoryPanelProps) {
   const key = [props.pass, props.side, props.line].join();
   return (
     <section class="op-history" aria-label="History of the op">
+      <IconButton icon="close" label="Close the history" shortcut="Esc" onClick={props.onClose} />
       {ops ? <Story key={key} ops={ops} first={first} {...props} /> : <Pending error={error} />}
     </section>
   );

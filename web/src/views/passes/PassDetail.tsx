@@ -51,7 +51,8 @@ export function PassDetail({ pipeline, pass, step, onPass }: PassDetailProps) {
   useDocument(isServed() ? diffRoutes.historyReady(pipeline) : null);
   // The history stays open while its links lead to other passes.
   const [picked, setPicked] = useState<{ pass: number; side: Side; line: number }>();
-  useCommand("clear", () => setPicked(undefined), picked !== undefined);
+  const unpick = () => setPicked(undefined);
+  useCommand("clear", unpick, picked !== undefined);
 
   const title = (
     <>
@@ -87,7 +88,7 @@ export function PassDetail({ pipeline, pass, step, onPass }: PassDetailProps) {
           </DiffView>
         )}
       </div>
-      {picked && <OpHistoryPanel pipeline={pipeline} {...picked} onPass={onPass} />}
+      {picked && <OpHistoryPanel pipeline={pipeline} {...picked} onPass={onPass} onClose={unpick} />}
       {pass.records > 0 && <Records route={passRoutes.records(pipeline, index)} />}
     </div>
   );

@@ -38,7 +38,7 @@ function Entry({ row, showSymbol }: { row: PassRow; showSymbol: boolean }) {
   return (
     <>
       <span class="timeline-number">{!isStep && pass.number}</span>
-      <span class="timeline-name clipped" title={[change.name, pass.symbol].filter(Boolean).join(" @")}>
+      <span class="timeline-name" title={[change.name, pass.symbol].filter(Boolean).join(" @")}>
         {isStep ? change.name : passLabel(pass)} {symbol && <span class="quiet">@{symbol}</span>}
       </span>
       <Counts change={change} />
