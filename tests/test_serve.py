@@ -124,6 +124,33 @@ def test_a_large_trace_is_previewed_and_then_whole(serve, kernels, tmp_path):
     assert "ld.global" in server.json("data/kernel/49/stage/ptx")["text"]
 
 
+def test_a_large_compressed_log_is_read_after_the_url_appears(serve, tmp_path):
+    dump = b"// -----// IR Dump Before P (p) //----- //\nmodule {\n  x.op%d\n}\n\n"
+    with gzip.open(tmp_path / "log.gz", "wb", compresslevel=1) as log:
+        log.write(dump % 1 + (b"other output " * 80 + b"\n") * 20_000 + dump % 2)
+    server = serve(tmp_path / "log.gz")
+    server.wait_for(lambda: not server.json("status")["loading"])
+    assert server.json("status")["edition"] == 2
+    assert server.json("data/passes/diff/0/0")["same"] is False
+
+
+def test_no_source_keeps_python_out_of_every_document(irlens, serve, fixtures):
+    trace = fixtures / "traces/train.ndjson.gz"
+    code = ("tl.load(", "triton.cdiv(", "run_add(count)")
+    whole = documents(irlens("report", trace, "-o", "-").stdout)
+    assert all(piece in json.dumps(whole) for piece in code)
+    shared = documents(irlens("report", trace, "--no-source", "-o", "-").stdout)
+    server = serve(trace, "--no-source")
+    served = [server.request(f"{server.root}data/{route}")[1].decode() for route in whole]
+    assert not any(piece in text for piece in code for text in [json.dumps(shared), *served])
+
+
+def test_a_report_never_replaces_a_file_that_it_found(irlens, kernels, tmp_path):
+    entry = shutil.copytree(kernels / "cache/row_softmax-sm90", tmp_path / "entry")
+    stage = entry / "row_softmax.ttgir"
+    assert "is an input" in irlens("report", tmp_path, "-o", stage, status=2).stderr
+
+
 def test_a_large_diff_is_the_same_when_kept(irlens, serve, tmp_path):
     def dump(op):
         ops = f'  x.big {{text = "{"a" * 5_000_000}"}}\n  {op}\n'

@@ -4,7 +4,6 @@
 #include "report/report.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 Page cli_page_options(Cli *cli) {
@@ -26,16 +25,11 @@ bool cli_page(Cli *cli, const Model *model, Page *page) {
   return page->kernels.count || model->logs.count;
 }
 
-static bool is_same_file(const char *path, const char *other) {
-  struct stat a, b;
-  return other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 int cli_write_report(Cli *cli, Page *page, const char *path) {
-  bool is_input = is_same_file(path, page->start_ir.ptr);
+  bool is_input =
+      path_is_same_file(path, page->start_ir.ptr) || model_reads_file(page->model, path);
   VEC_EACH (Str, input, &page->inputs)
-    is_input |= is_same_file(path, input->ptr);
+    is_input |= path_is_same_file(path, input->ptr);
   if (is_input)
     return cli_fail(cli, "%s is an input; name another file with -o", path);
 

@@ -224,6 +224,8 @@ static void write_all_but_id(JsonWriter *json, KernelView *view, KernelDepth dep
   write_identity(json, kernel);
   write_config(json, view);
   write_resources(json, profile, kernel->target.vendor);
+  json_figure(json, "registers", profile->registers);
+  json_figure(json, "spills", profile->spills);
   write_kind_widths(json, arena, profile->isa);
   write_buffer_ops(json, profile, kernel->target.vendor);
   if (depth >= KERNEL_COUNTS)

@@ -8,6 +8,8 @@
 #include "query/route.h"
 #include "query/timeline_json.h"
 
+#include <zstd.h>
+
 // A page stays a few megabytes: the longest diffs and records are shortened to fit.
 enum { ROW_BUDGET = 150000, MIN_ROWS = 1000, MAX_RECORDS = 5000, MAX_MESSAGE_BYTES = 8000 };
 
@@ -23,7 +25,7 @@ typedef struct {
   const PassLog *log;
   U32Vec shown;         // pipelines
   Timeline *timelines;  // for each pipeline; empty unless it is shown
-  Str **slow_diffs;     // for each change of each pipeline; mostly empty
+  Str **slow_diffs;     // for each change of each pipeline, as zstd; mostly empty
   RecordSpan **records; // for each pass of each pipeline
   RecordSpan loose_records;
   uint32_t max_rows;
@@ -64,8 +66,22 @@ static void write_rows(JsonWriter *json, const Diff *diff, uint32_t max_rows) {
 
 static void keep_if_slow(void *texts, uint32_t change, const Diff *diff, Arena *scratch) {
   (void)scratch;
-  if (diff->text[BEFORE]->text.len + diff->text[AFTER]->text.len > SLOW_BYTES)
-    write_rows(&(JsonWriter){.out = (Buf *)texts + change}, diff, SLOW_DIFF_ROWS);
+  if (diff->text[BEFORE]->text.len + diff->text[AFTER]->text.len <= SLOW_BYTES)
+    return;
+  Buf text = {0}, *packed = (Buf *)texts + change;
+  write_rows(&(JsonWriter){.out = &text}, diff, SLOW_DIFF_ROWS);
+  size_t room = ZSTD_compressBound(text.len);
+  size_t length = ZSTD_compress(buf_reserve(packed, room), room, text.ptr, text.len, 1);
+  packed->len = ZSTD_isError(length) ? 0 : length;
+  buf_free(&text);
+}
+
+static Str unpack(Arena *arena, Str packed) {
+  size_t length = (size_t)ZSTD_getFrameContentSize(packed.ptr, packed.len);
+  char *text = arena_bytes(arena, length);
+  if (ZSTD_decompress(text, length, packed.ptr, packed.len) != length)
+    out_of_memory();
+  return (Str){text, length};
 }
 
 // Returns the diffs that it kept.
@@ -165,7 +181,7 @@ static bool write_diff(const Request *request, const State *state, uint32_t pipe
   if (!has_diff(change))
     return false;
   if (state->slow_diffs[pipeline][index].len) {
-    json_raw(json, NULL, state->slow_diffs[pipeline][index]);
+    json_raw(json, NULL, unpack(request->arena, state->slow_diffs[pipeline][index]));
     return true;
   }
   const DiffText *before =

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { eventually, report, REPOSITORY, visit } from "./support/browser.js";
+import { eventually, newFolder, report, REPOSITORY, visit } from "./support/browser.js";
+import { ttgir, writeEntry } from "./support/inputs.js";
 
 const CASES = join(REPOSITORY, "tests/fixtures/explain");
 const open = (name, use) => visit(report(join(CASES, name), "--source-root", CASES), "#kernel=0&view=accesses", use);
@@ -30,3 +31,8 @@ test("the switch hides the accesses at full width", () =>
     await eventually(() => page.getByRole("article").count(), 1);
     assert.match(await page.getByRole("article").innerText(), /buffer op[^]*mask=i < n/);
   }));
+
+test("an op on pointers that irlens does not know is listed", () => {
+  const cache = writeEntry(newFolder(), "k", { ttgir: ttgir("k", ["%x = new.gather %q : tensor<256x!tt.ptr<f32>>"]) });
+  return visit(report(cache), "#view=accesses", (page) => page.getByText("new.gather may access memory").waitFor());
+});

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { eventually, newFolder, REPOSITORY, serving, visit } from "./support/browser.js";
 import { entryFolder, repeat, ttgir, writeEntry } from "./support/inputs.js";
@@ -97,3 +100,18 @@ test("an op's history comes from the server one op at a time", () => {
     }),
   );
 });
+
+test("the page works through a tunnel from another port", () =>
+  serving([join(REPOSITORY, "examples")], async (url) => {
+    const tunnel = createServer((near) => {
+      const far = connect(Number(url.port), url.hostname);
+      pipeline(near, far, near, () => undefined);
+    });
+    await once(tunnel.listen(0, "127.0.0.1"), "listening");
+    try {
+      const forwarded = new URL(`http://localhost:${tunnel.address().port}${url.pathname}`);
+      await visit(forwarded, "#kernel=0&view=code", (page) => line(region(page, "TTGIR"), 1).waitFor());
+    } finally {
+      tunnel.close();
+    }
+  }));

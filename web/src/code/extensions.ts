@@ -3,6 +3,7 @@ import type { Extension, Line, Range } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { Language } from "./languages";
 import { lineAt, type Listing } from "./listing";
+import { tokensOf } from "./tokens";
 
 /** Decorates each line as it comes into view. */
 export function decorateLines(decorate: (line: Line) => Range<Decoration>[]): Extension {
@@ -26,16 +27,12 @@ export function decorateLines(decorate: (line: Line) => Range<Decoration>[]): Ex
 /** A dense constant can run to megabytes. Past this many characters a line stays plain. */
 export const DECORATED_LENGTH = 8000;
 
-export function syntaxColours(listing: Listing, { rules, multiline }: Language): Extension {
-  const pattern = new RegExp(rules.map(([, rule]) => `(${rule.source})`).join("|"), "gm");
-  const marks = rules.map(([kind]) => (kind === "plain" ? null : Decoration.mark({ class: `tok-${kind}` })));
+export function syntaxColours(listing: Listing, language: Language): Extension {
   const colour = (text: string, offset: number) =>
-    [...text.matchAll(pattern)].flatMap((match) => {
-      // The one group that took part equals the whole match.
-      const mark = marks[match.indexOf(match[0], 1) - 1];
-      return mark ? mark.range(offset + match.index, offset + match.index + match[0].length) : [];
-    });
-  if (multiline) return EditorView.decorations.of(Decoration.set(colour(listing.text, 0)));
+    tokensOf(text, language).map((token) =>
+      Decoration.mark({ class: token.class }).range(offset + token.from, offset + token.to),
+    );
+  if (language.multiline) return EditorView.decorations.of(Decoration.set(colour(listing.text, 0)));
   return decorateLines((line) => colour(line.text.slice(0, DECORATED_LENGTH), line.from));
 }
 

@@ -64,6 +64,8 @@ export interface AccessesDocument {
   /** The defaults that stand in for what the inputs do not say. */
   assumed: string[];
   accesses: Access[];
+  /** Ops on a tensor of pointers that irlens has no rule for. */
+  unknown_ops: (Site & { op: string })[];
 }
 
 export const accessesRoute = (id: number): Route<AccessesDocument> => `kernel/${id}/accesses`;

@@ -106,6 +106,10 @@ export interface KernelSummary {
   traced: boolean;
   config: Config;
   resources: Resources;
+  /** VGPRs on AMD. */
+  registers: number | null;
+  /** Registers of both kinds on AMD, and bytes of stack on NVIDIA. */
+  spills: number | null;
   /** Null without PTX, AMDGCN or SASS. */
   widths: Widths | null;
   /** Null unless the target is AMD. */

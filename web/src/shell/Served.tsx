@@ -7,6 +7,7 @@ import { StoreContext } from "../data/useDocument";
 import { formatCount, plural, shortHash } from "../ui/format";
 import { IconButton } from "../ui/Icon";
 import { Pending } from "../ui/Notice";
+import { Prose } from "../ui/Prose";
 import { App } from "./App";
 import { useServer, type Edition } from "./useServer";
 
@@ -68,7 +69,11 @@ export function Served() {
     <>
       {app || <Pending error={undefined} />}
       <div class="server-status" role="status">
-        {error !== undefined && <p class="bad">{error}</p>}
+        {error !== undefined && (
+          <p class="bad">
+            <Prose text={error} />
+          </p>
+        )}
         {status?.loading && <Progress status={status} partial={status.preview && !isBlank(edition)} />}
         <Arrivals kernels={edition.arrivals} />
       </div>

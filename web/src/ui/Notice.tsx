@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { Prose } from "./Prose";
 
 /** Stands where content would be, and says why there is none. */
 export function Notice({ title, children }: { title: string; children?: ComponentChildren }) {
@@ -15,7 +16,9 @@ export function Pending({ error }: { error: string | undefined }) {
   if (error === undefined) return <div class="notice loading">Loading…</div>;
   return (
     <Notice title="Could not load this">
-      <p>{error}</p>
+      <p>
+        <Prose text={error} />
+      </p>
     </Notice>
   );
 }

@@ -5,6 +5,7 @@ import { Cards } from "../../ui/Card";
 import { plural } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
 import { Toggle } from "../../ui/Toggle";
+import { SiteLink } from "../analysis/links";
 import type { KernelViewProps } from "../view";
 import { AccessCard } from "./AccessCard";
 import "./accesses.css";
@@ -12,7 +13,7 @@ import "./accesses.css";
 export function AccessesView({ kernel, address }: KernelViewProps) {
   const { data, error } = useDocument(accessesRoute(kernel.id));
   if (!data) return <Pending error={error} />;
-  if (data.accesses.length === 0)
+  if (data.accesses.length + data.unknown_ops.length === 0)
     return (
       <Notice title="No accesses to explain">
         <p>The reasons are read from TTIR or TTGIR, and this kernel has no load, store or atomic in either.</p>
@@ -38,6 +39,12 @@ export function AccessesView({ kernel, address }: KernelViewProps) {
         </header>
         {(onlyNarrow ? narrow : data.accesses).map((access) => (
           <AccessCard key={`${kernel.id} ${access.ir_line}`} kernel={kernel} access={access} />
+        ))}
+        {data.unknown_ops.map((site, index) => (
+          <p key={index} class="warn">
+            <SiteLink kernel={kernel} site={site} /> <code>{site.op}</code> may access memory, and irlens has no rule
+            for it.
+          </p>
         ))}
       </div>
     </Cards>

@@ -7,7 +7,7 @@ import { useLayoutDialog, type FindLinks } from "../layouts/useLayoutDialog";
 import { HANG, itemAt, topsOf, type Item } from "./items";
 import { MarkedText } from "./MarkedText";
 
-export interface Pick {
+export interface PickedLine {
   side: Side;
   line: number;
 }
@@ -18,7 +18,7 @@ interface DiffRowsProps {
   split: boolean;
   /** The item to bring into view. A new object scrolls again. */
   target: { item: number } | undefined;
-  picked: Pick | undefined;
+  picked: PickedLine | undefined;
   onPick: ((side: Side, line: number) => void) | undefined;
   onUnfold: (row: number) => void;
 }

@@ -8,14 +8,14 @@ import { formatCount, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Stepper } from "../../ui/Stepper";
 import { Toggle } from "../../ui/Toggle";
-import { DiffRows, type Pick } from "./DiffRows";
+import { DiffRows, type PickedLine } from "./DiffRows";
 import { listItems, stopsOf } from "./items";
 import "./diff.css";
 
 interface DiffViewProps {
   diff: DiffDocument;
   /** The line to show as selected. */
-  picked?: Pick;
+  picked?: PickedLine;
   /** Takes a click on a line, with the line's number in its own text. */
   onPick?: (side: Side, line: number) => void;
   /** Stands at the start of the toolbar. */

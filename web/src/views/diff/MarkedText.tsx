@@ -1,4 +1,5 @@
 import { STAGE_LANGUAGES, type Language } from "../../code/languages";
+import { tokensOf } from "../../code/tokens";
 import type { DiffDocument } from "../../data/diff";
 import type { TextLink } from "../layouts/useLayoutDialog";
 import { piecesOf } from "./items";
@@ -11,19 +12,10 @@ const LANGUAGES: Record<Syntax, Language> = {
   machine: STAGE_LANGUAGES.llir,
 };
 
-const patterns = new Map<Syntax, RegExp>();
-
 /** The colour class of each character. */
 function coloursOf(text: string, syntax: Syntax): string[] {
-  const { rules } = LANGUAGES[syntax];
-  const pattern = patterns.get(syntax) ?? new RegExp(rules.map(([, rule]) => `(${rule.source})`).join("|"), "gm");
-  patterns.set(syntax, pattern);
-  const colours = new Array<string>(text.length).fill("tok-plain");
-  for (const match of text.matchAll(pattern)) {
-    // The one group that took part equals the whole match.
-    const kind = rules[match.indexOf(match[0], 1) - 1]?.[0] ?? "plain";
-    colours.fill(`tok-${kind}`, match.index, match.index + match[0].length);
-  }
+  const colours = new Array<string>(text.length).fill("");
+  for (const token of tokensOf(text, LANGUAGES[syntax])) colours.fill(token.class, token.from, token.to);
   return colours;
 }
 

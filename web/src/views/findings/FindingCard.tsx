@@ -39,7 +39,7 @@ function passAddress({ pipeline, pass_run }: Finding): Address | undefined {
 }
 
 function PlaceRow({ finding, place }: { finding: Finding; place: FindingPlace }) {
-  const { file, line, text, stage, stage_line } = place;
+  const { what, file, line, text, stage, stage_line } = place;
   const inStage = stageAddress(finding, place);
   return (
     <li>
@@ -51,6 +51,7 @@ function PlaceRow({ finding, place }: { finding: Finding; place: FindingPlace })
       <code class="clipped" title={text ?? undefined}>
         {text}
       </code>
+      <span class="quiet">{what}</span>
       {inStage && stage ? <a href={href(inStage)}>{`${STAGES[stage].label} line ${String(stage_line)}`}</a> : <span />}
     </li>
   );

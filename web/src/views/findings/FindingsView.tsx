@@ -5,7 +5,8 @@ import { useCommand, useMovement } from "../../app/commands";
 import { findingsRoutes, type Finding, type FindingKind, type FindingsDocument } from "../../data/findings";
 import type { Route } from "../../data/store";
 import { useDocument } from "../../data/useDocument";
-import { clamp, formatCount, plural } from "../../ui/format";
+import { countKept, FilterField } from "../../ui/Filter";
+import { clamp, formatCount } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
 import { searchText, withWords } from "../../ui/search";
 import { Toggle } from "../../ui/Toggle";
@@ -64,12 +65,10 @@ function FindingList({ findings, address }: { findings: Finding[]; address: Addr
   const [state, setState] = useState({ listing, cursor: -1, drawn: BATCH });
   const { cursor, drawn } = state.listing === listing ? state : { cursor: -1, drawn: BATCH };
   const list = useRef<HTMLDivElement>(null);
-  const input = useRef<HTMLInputElement>(null);
   useEffect(() => {
     list.current?.children[cursor]?.scrollIntoView({ block: "nearest" });
   }, [cursor]);
 
-  const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
   useMovement((by) => {
     const to = clamp(cursor + by, 0, Math.min(kept.length, drawn + BATCH) - 1);
     setState({ listing, cursor: to, drawn: to < drawn ? drawn : drawn + BATCH });
@@ -78,29 +77,14 @@ function FindingList({ findings, address }: { findings: Finding[]; address: Addr
     const finding = kept[Math.max(cursor, 0)];
     if (finding?.places[0]) go(siteAddress(finding, finding.places[0]));
   });
-  useCommand("find", () => input.current?.focus());
   useCommand("clear", () => amend({ filter: undefined, kind: undefined }, "replace"));
 
-  const total = plural(findings.length, "finding");
   return (
     <>
-      <div class="toolbar">
-        <input
-          ref={input}
-          class="filter findings-filter"
-          aria-label="Filter findings"
-          placeholder="Filter, as in: matmul high mask"
-          spellcheck={false}
-          value={filter}
-          onInput={(event) => setFilter(event.currentTarget.value)}
-          onKeyDown={({ key, currentTarget }) => {
-            if (key === "Enter" || key === "Escape" || key === "ArrowDown") currentTarget.blur();
-          }}
-        />
+      <div class="toolbar findings-toolbar">
+        <FilterField label="Filter findings" example="matmul high mask" value={filter} />
         <KindToggles findings={findings} chosen={address.kind} />
-        <output aria-label="Findings shown">
-          {kept.length === findings.length ? total : `${formatCount(kept.length)} of ${total}`}
-        </output>
+        <output aria-label="Findings shown">{countKept(kept.length, findings.length, "finding")}</output>
       </div>
       <div class="cards-page">
         <div class="findings" ref={list}>

@@ -1,9 +1,11 @@
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { amend, go } from "../../app/address";
 import { useCommand, useMovement } from "../../app/commands";
 import type { KernelSummary } from "../../data/kernel";
+import { isServed } from "../../data/served";
 import { filterRows, formatSort, parseSort, sortRows } from "../../ui/columns";
-import { clamp, formatCount, plural } from "../../ui/format";
+import { countKept, FilterField } from "../../ui/Filter";
+import { clamp } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { searchText } from "../../ui/search";
 import { Table } from "../../ui/Table";
@@ -40,33 +42,20 @@ export function KernelsView({ index, address, lastKernel, kernelAddress }: Repor
     if (kernel) go(kernelAddress(kernel.id));
   };
 
-  const input = useRef<HTMLInputElement>(null);
-  const setFilter = (text: string) => amend({ filter: text || undefined }, "replace");
   useMovement((by) => setMoved({ listing, to: rows[clamp(cursor + by, 0, rows.length - 1)]?.id }));
   useCommand("open", () => open(rows[cursor]));
-  useCommand("find", () => input.current?.focus());
-  useCommand("clear", () => setFilter(""));
+  useCommand("clear", () => amend({ filter: undefined }, "replace"));
 
-  const total = plural(kernels.length, "kernel");
   return (
     <>
       <div class="toolbar">
-        <input
-          ref={input}
-          class="filter"
-          aria-label="Filter kernels"
-          placeholder="Filter, as in: matmul gfx942 spills>0 load<128 buffer:some"
-          spellcheck={false}
+        <FilterField
+          label="Filter kernels"
+          example="matmul gfx942 spills>0 load<128 buffer:some"
           value={filter}
-          onInput={(event) => setFilter(event.currentTarget.value)}
-          onKeyDown={({ key, currentTarget }) => {
-            if (key === "Enter") open(rows[cursor]);
-            if (key === "Escape" || key === "ArrowDown") currentTarget.blur();
-          }}
+          onEnter={() => open(rows[cursor])}
         />
-        <output aria-label="Kernels shown">
-          {rows.length === kernels.length ? total : `${formatCount(rows.length)} of ${total}`}
-        </output>
+        <output aria-label="Kernels shown">{countKept(rows.length, kernels.length, "kernel")}</output>
       </div>
       <Table
         label="Kernels"
@@ -80,6 +69,11 @@ export function KernelsView({ index, address, lastKernel, kernelAddress }: Repor
       >
         <Notice title={kernels.length > 0 ? "No kernel matches the filter" : "The inputs hold no kernels"}>
           {kernels.length > 0 && <p>Use words, or compare a column: {columns.map(({ id }) => id).join(", ")}.</p>}
+          {kernels.length === 0 && isServed() && (
+            <p>
+              Under <code>--watch</code>, new compiles appear here.
+            </p>
+          )}
         </Notice>
       </Table>
       <footer class="status-bar">

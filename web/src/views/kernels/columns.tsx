@@ -1,5 +1,5 @@
 import { href, type Address } from "../../app/address";
-import type { KernelSummary, Widths } from "../../data/kernel";
+import type { KernelSummary, Resources, Widths } from "../../data/kernel";
 import { VerdictBadge } from "../../ui/Badge";
 import type { Column } from "../../ui/columns";
 import { Missing, Value } from "../../ui/Figure";
@@ -15,20 +15,15 @@ export const constantsText = ({ config }: KernelSummary) =>
     .map(([name, value]) => `${name}=${value}`)
     .join(" ");
 
-/** The best figure for spilling that the inputs hold, and what it measures. */
-function spills({ resources }: KernelSummary): { amount: number; unit: string } | null {
-  const { vgpr_spill_count: vgprs, sgpr_spill_count: sgprs, stack_bytes: stack } = resources;
-  if (typeof vgprs === "number") {
-    if (!sgprs) return { amount: vgprs, unit: "VGPRs" };
-    return { amount: vgprs + sgprs, unit: vgprs > 0 ? "V+SGPRs" : "SGPRs" };
-  }
-  return typeof stack === "number" ? { amount: stack, unit: "B stack" } : null;
+function spillUnit({ vgpr_spill_count: vgprs, sgpr_spill_count: sgprs }: Resources): string {
+  if (typeof vgprs !== "number") return "B stack";
+  if (!sgprs) return "VGPRs";
+  return vgprs > 0 ? "V+SGPRs" : "SGPRs";
 }
 
-function SpillsCell({ kernel }: { kernel: KernelSummary }) {
-  const found = spills(kernel);
-  if (!found) return <Missing />;
-  return <span class={found.amount > 0 ? "warn" : "quiet"}>{`${formatCount(found.amount)} ${found.unit}`}</span>;
+function SpillsCell({ kernel: { spills, resources } }: { kernel: KernelSummary }) {
+  if (spills === null) return <Missing />;
+  return <span class={spills > 0 ? "warn" : "quiet"}>{`${formatCount(spills)} ${spillUnit(resources)}`}</span>;
 }
 
 function widthColumn(id: string, label: string, kind: Exclude<keyof Widths, "stage">, what: string): KernelColumn {
@@ -71,7 +66,7 @@ const FACT_COLUMNS: KernelColumn[] = [
     hint: "Registers per thread; VGPRs on AMD",
     width: 84,
     numeric: true,
-    value: ({ resources }) => resources.registers ?? resources.vgpr_count,
+    value: ({ registers }) => registers,
   },
   {
     id: "spills",
@@ -79,7 +74,7 @@ const FACT_COLUMNS: KernelColumn[] = [
     hint: "AMD: spilled registers. NVIDIA: bytes of stack per thread.",
     width: 108,
     numeric: true,
-    value: (kernel) => spills(kernel)?.amount,
+    value: ({ spills }) => spills,
     cell: (kernel) => <SpillsCell kernel={kernel} />,
   },
   {
@@ -99,6 +94,7 @@ const FACT_COLUMNS: KernelColumn[] = [
     label: "Buffer ops",
     hint: "AMD only: whether all, some or none of the accesses are buffer ops",
     width: 104,
+    optional: true,
     value: (kernel) => kernel.buffer_ops?.verdict,
     cell: (kernel) => <VerdictBadge verdict={kernel.buffer_ops?.verdict} />,
   },

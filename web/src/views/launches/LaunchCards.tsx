@@ -30,7 +30,7 @@ function SpreadRows({ spread: { name, varies, distinct, values } }: { spread: Sp
         <tr class="continued">
           <th />
           <td colSpan={3}>
-            <button class="more" disabled={shown.length === values.length} onClick={() => setWhole(true)}>
+            <button class="link more" disabled={shown.length === values.length} onClick={() => setWhole(true)}>
               {rest}
             </button>
           </td>

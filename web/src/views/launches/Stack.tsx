@@ -25,7 +25,7 @@ export function Stack({ frames }: { frames: StackFrame[] }) {
         ))}
       </ol>
       {shown.length < all.length && (
-        <button class="more" onClick={() => setWhole(true)}>
+        <button class="link more" onClick={() => setWhole(true)}>
           {plural(all.length - shown.length, "more frame")}
         </button>
       )}

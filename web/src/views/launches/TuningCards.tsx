@@ -90,7 +90,7 @@ function describe(site: TuningDocument, search: Search): string {
 function useFirst<T>(items: T[], noun: string) {
   const [count, setCount] = useState(SHOWN_AT_ONCE);
   const button = count < items.length && (
-    <button class="more" onClick={() => setCount(2 * count)}>
+    <button class="link more" onClick={() => setCount(2 * count)}>
       {plural(items.length - count, `more ${noun}`)}
     </button>
   );

@@ -1,0 +1,36 @@
+// The filter above a list. Its text is the URL's `filter`.
+import { useRef } from "preact/hooks";
+import { amend } from "../app/address";
+import { useCommand } from "../app/commands";
+import { formatCount, plural } from "./format";
+
+interface FilterFieldProps {
+  label: string;
+  example: string;
+  value: string;
+  onEnter?: () => void;
+}
+
+export function FilterField({ label, example, value, onEnter }: FilterFieldProps) {
+  const input = useRef<HTMLInputElement>(null);
+  useCommand("find", () => input.current?.focus());
+  return (
+    <input
+      ref={input}
+      class="filter"
+      aria-label={label}
+      placeholder={`Filter, as in: ${example}`}
+      spellcheck={false}
+      value={value}
+      onInput={({ currentTarget }) => amend({ filter: currentTarget.value || undefined }, "replace")}
+      onKeyDown={({ key, currentTarget }) => {
+        if (key === "Enter") onEnter?.();
+        if (key === "Enter" || key === "Escape" || key === "ArrowDown") currentTarget.blur();
+      }}
+    />
+  );
+}
+
+/** "3 of 17 kernels". */
+export const countKept = (kept: number, total: number, noun: string) =>
+  `${kept === total ? "" : `${formatCount(kept)} of `}${plural(total, noun)}`;
