@@ -35,7 +35,8 @@ test: all $(TOOLS)/pytest
 
 test-threads: $(TOOLS)/pytest
 	@$(call sanitized,build-tsan,thread)
-	IRLENS=build-tsan/irlens $(TOOLS)/pytest -q tests/test_serve.py tests/test_threads.py
+	IRLENS=build-tsan/irlens $(TOOLS)/pytest -q tests/test_serve.py tests/test_threads.py \
+	  tests/test_outputs.py
 
 fuzz:
 	@scripts/install-packages fuzz

@@ -29,6 +29,7 @@ WRITES_A_FILE = {
 }
 FILLS_A_FOLDER = {
     "parse": ["parse", TRACE, "--overwrite", "-o"],
+    "all passes": ["passes", LOG, "--extract"],
 }
 PRINTS = [
     [KERNELS],

@@ -9,6 +9,13 @@ int char_hex_value(char c) {
   return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+bool str_starts_any(Str s, const Str *prefixes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (str_starts(s, prefixes[i]))
+      return true;
+  return false;
+}
+
 int str_compare(Str a, Str b) {
   size_t shared = a.len < b.len ? a.len : b.len;
   int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;

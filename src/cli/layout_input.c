@@ -81,10 +81,7 @@ static bool is_other_attribute(const LayoutInput *input, Str text) {
     return false;
   if (input->file && (mlir_alias(input->file, text) || is_within(text, input->file->text)))
     return true;
-  for (size_t i = 0; i < COUNT_OF(starts); i++)
-    if (str_starts(text, starts[i]))
-      return true;
-  return text.len && char_is_digit(text.ptr[0]);
+  return str_starts_any(text, starts, COUNT_OF(starts)) || (text.len && char_is_digit(text.ptr[0]));
 }
 
 // A pass log, or a file of several modules, defines one name many times.

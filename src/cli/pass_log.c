@@ -55,17 +55,6 @@ U32Vec cli_select_pipelines(Cli *cli, const PassLog *log) {
   return chosen;
 }
 
-static uint64_t count_records(Cli *cli, const PassLog *log) {
-  uint64_t count = 0;
-  Arena scratch = {0};
-  VEC_EACH (const LogGap, gap, &log->gaps) {
-    count += log_records_parse(&scratch, gap, &cli->warnings).count;
-    arena_reset(&scratch);
-  }
-  arena_free(&scratch);
-  return count;
-}
-
 void print_log_summary(Cli *cli, const Model *model, Str paths) {
   Term *out = &cli->out;
   const PassLog *log = pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings);
@@ -79,7 +68,9 @@ void print_log_summary(Cli *cli, const Model *model, Str paths) {
   }
   if (chosen.count > MAX_PIPELINES_SHOWN)
     term_printf(out, STYLE_DIM, "and %u more compiles\n", chosen.count - MAX_PIPELINES_SHOWN);
-  uint64_t records = count_records(cli, log);
+  uint64_t records = 0;
+  VEC_EACH (const LogGap, gap, &log->gaps)
+    records += log_records_count(gap, &cli->warnings);
   if (records)
     term_printf(out, STYLE_BOLD, "%" PRIu64 " debug record%s\n", records, records == 1 ? "" : "s");
 

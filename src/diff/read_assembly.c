@@ -11,22 +11,16 @@ typedef struct {
   uint64_t place; // of the last `.loc`
 } Reader;
 
-static bool starts_with_any(Str text, const Str *prefixes) {
-  for (; prefixes->len; prefixes++)
-    if (str_starts(text, *prefixes))
-      return true;
-  return false;
-}
-
-static const Str debug_directives[] = {S_INIT(".file"), S_INIT(".cfi_"), S_INIT("//##"), {0}};
-static const Str debug_labels[] = {
-    S_INIT(".Ltmp"), S_INIT(".Lfunc_begin"), S_INIT("$L__tmp"), S_INIT("$L__func_"), {0}};
-static const Str local_labels[] = {S_INIT(".L"), S_INIT("$L"), S_INIT("LBB"), {0}};
+static const Str debug_directives[] = {S_INIT(".file"), S_INIT(".cfi_"), S_INIT("//##")};
+static const Str debug_labels[] = {S_INIT(".Ltmp"), S_INIT(".Lfunc_begin"), S_INIT("$L__tmp"),
+                                   S_INIT("$L__func_")};
+static const Str local_labels[] = {S_INIT(".L"), S_INIT("$L"), S_INIT("LBB")};
 
 // Whether a statement is there only for a debugger.
 static bool is_debug(Reader *r, const AsmStatement *statement) {
   if (statement->kind == ASM_LABEL)
-    return r->in_debug_section || starts_with_any(statement->name, debug_labels);
+    return r->in_debug_section ||
+           str_starts_any(statement->name, debug_labels, COUNT_OF(debug_labels));
   if (statement->kind != ASM_DIRECTIVE)
     return r->in_debug_section;
   Str name = statement->name;
@@ -39,7 +33,7 @@ static bool is_debug(Reader *r, const AsmStatement *statement) {
     r->in_debug_section = str_contains(statement->operands, S(".debug_"));
   else if (str_eq(name, S(".text")) || str_eq(name, S(".amdgpu_metadata")))
     r->in_debug_section = false;
-  return r->in_debug_section || starts_with_any(name, debug_directives);
+  return r->in_debug_section || str_starts_any(name, debug_directives, COUNT_OF(debug_directives));
 }
 
 static bool is_symbol_char(char c) {
@@ -78,7 +72,7 @@ static size_t read_token(Reader *r, Str rest) {
                    SPAN_DEFINITION);
   } else {
     token = str_take_while(&rest, is_symbol_char);
-    if (starts_with_any(token, local_labels))
+    if (str_starts_any(token, local_labels, COUNT_OF(local_labels)))
       builder_name(builder, token, map_at(&builder->scratch, &r->labels, token),
                    str_starts(rest, S(":")) ? SPAN_DEFINITION : SPAN_USE);
   }

@@ -182,10 +182,7 @@ static void read_machine_line(Reader *r, Str whole, bool indented) {
 static bool is_provenance(Str line) {
   static const Str starts[] = {S_INIT("source_filename"), S_INIT("!llvm.dbg.cu"), S_INIT("#dbg_"),
                                S_INIT("DBG_")};
-  for (size_t i = 0; i < COUNT_OF(starts); i++)
-    if (str_starts(line, starts[i]))
-      return true;
-  return false;
+  return str_starts_any(line, starts, COUNT_OF(starts));
 }
 
 static void read_lines(Reader *r) {

@@ -42,20 +42,17 @@ static uint64_t rows_within(const State *state, uint32_t max_rows) {
 }
 
 static void count_records(State *state, Warnings *warnings) {
-  Arena scratch = {0};
   for (uint32_t i = 0; i < state->log->gaps.count; i++) {
     const LogGap *gap = &state->log->gaps.items[i];
     RecordSpan *span =
         gap->pass == NO_INDEX ? &state->loose_records : &state->records[gap->pipeline][gap->pass];
-    uint32_t count = log_records_parse(&scratch, gap, warnings).count;
+    uint32_t count = (uint32_t)log_records_count(gap, warnings);
     if (count) {
       span->gaps.first = span->count ? span->gaps.first : i;
       span->gaps.count = i + 1 - span->gaps.first;
       span->count += count;
     }
-    arena_reset(&scratch);
   }
-  arena_free(&scratch);
 }
 
 static void write_rows(JsonWriter *json, const Diff *diff, uint32_t max_rows) {

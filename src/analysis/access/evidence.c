@@ -76,7 +76,6 @@ static void visit(void *context, const LogGap *gap, const LogRecords *records) {
 
 const Evidence *evidence_read(Arena *arena, const PassLog *log, U32Vec kernels,
                               Warnings *warnings) {
-
   Evidence *evidence = ARENA_NEW(arena, Evidence, 1);
   *evidence = (Evidence){arena, log};
   log_records_each(log, (IdRange){0, log->gaps.count}, kernels, warnings, visit, evidence);

@@ -1,10 +1,27 @@
 // Cuts the text between dumps into records. A record has no end mark: it runs on over lines with
 // no prefix, and the expression that it prints may log records of its own before it is finished.
-#include "analysis/passes/log_records.h"
+#include "analysis/passes/log_parse.h"
+
+#include "analysis/passes/op_finder.h"
 #include "model/log/log_lines.h"
 
 // Deeper interruptions are left as they were printed.
 enum { MAX_INTERRUPTED = 8 };
+// Past this much text a batch ends before the next op's records, and past twice as much anywhere.
+enum { BATCH_BYTES = 4 << 20 };
+
+// A message that begins so announces the op that the records after it concern.
+static const Str openers[] = {S_INIT("Considering "), S_INIT("Try to convert"),
+                              S_INIT("check backward remat"), S_INIT("propagateLayout considering"),
+                              S_INIT("Inferring ranges for")};
+
+bool log_message_restates(Str message) {
+  return str_starts(message, S("Considering tensor"));
+}
+
+bool log_message_announces(Str message) {
+  return str_starts_any(message, openers, COUNT_OF(openers));
+}
 
 typedef struct {
   uint32_t record;
@@ -13,8 +30,12 @@ typedef struct {
 } Open;
 
 typedef struct {
-  Arena *arena;
+  RecordTaker take;
+  void *context;
+  Arena arena; // of one batch
   LogRecords records;
+  uint64_t batch_begin;
+  Arena channel_arena;
   Interner channels;
   Open open[MAX_INTERRUPTED]; // the innermost last
   uint32_t open_count;
@@ -64,7 +85,7 @@ static void close_record(Parser *p) {
   Str text = buf_str(&open->text);
   while (text.len && char_is_space(text.ptr[text.len - 1]))
     text.len--;
-  p->records.items[open->record].message = arena_str(p->arena, text);
+  p->records.items[open->record].message = arena_str(&p->arena, text);
   open->text.len = 0;
 }
 
@@ -76,10 +97,10 @@ static void close_all(Parser *p) {
 static void open_record(Parser *p, Str channel, uint64_t line) {
   if (p->open_count == MAX_INTERRUPTED)
     close_record(p);
-  uint32_t id = intern(p->arena, &p->channels, channel);
+  uint32_t id = intern(&p->channel_arena, &p->channels, channel);
   p->open[p->open_count].record = p->records.count;
   p->open[p->open_count++].depth = 0;
-  VEC_PUSH(p->arena, &p->records,
+  VEC_PUSH(&p->arena, &p->records,
            (LogRecord){p->channels.texts.items[id], .line = line, .group = NO_INDEX});
 }
 
@@ -104,13 +125,10 @@ static bool is_other_output(Str line) {
                                S_INIT("//===---")};
   static const Str parts[] = {S_INIT(": error: "), S_INIT(": warning: "), S_INIT(": remark: "),
                               S_INIT(": note: "), S_INIT("Warning: ")};
-  for (size_t i = 0; i < COUNT_OF(starts); i++)
-    if (str_starts(line, starts[i]))
-      return true;
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     if (str_contains(line, parts[i]))
       return true;
-  return str_find_char(line, '\0') != STR_NONE;
+  return str_starts_any(line, starts, COUNT_OF(starts)) || str_find_char(line, '\0') != STR_NONE;
 }
 
 static bool is_unfinished(const Open *open) {
@@ -130,10 +148,30 @@ static void resume(Parser *p, Str text, bool has_prefix) {
     close_record(p);
 }
 
+static void end_batch(Parser *p) {
+  if (p->records.count)
+    p->take(p->context, &p->arena, &p->records);
+  p->records = (LogRecords){0};
+  arena_reset(&p->arena);
+}
+
+// `message` is the start of the next record.
+static bool batch_is_full(const Parser *p, const LogLine *line, Str message) {
+  uint64_t size = line->begin - p->batch_begin;
+  return !p->open_count && size > BATCH_BYTES &&
+         (size > 2 * (uint64_t)BATCH_BYTES ||
+          (log_message_announces(str_trim_left(message)) && op_in_message(message).len &&
+           !log_message_restates(message)));
+}
+
 static void read_line(Parser *p, const LogLine *line) {
   Str rest = line->text, channel;
   Str text = take_text(p, &rest, true, &channel);
   resume(p, text, channel.len);
+  if (channel.len && batch_is_full(p, line, rest)) {
+    end_batch(p);
+    p->batch_begin = line->begin;
+  }
   for (;;) {
     add_text(p, text, !channel.len);
     if (!channel.len)
@@ -145,15 +183,28 @@ static void read_line(Parser *p, const LogLine *line) {
   }
 }
 
-LogRecords log_records_parse(Arena *arena, const LogGap *gap, Warnings *warnings) {
-  Parser p = {.arena = arena};
+void log_parse(const LogGap *gap, Warnings *warnings, RecordTaker take, void *context) {
+  Parser p = {take, context};
   LogLines lines = {
       .blob = &gap->text, .warnings = warnings, .number = gap->line - 1, .prefix = gap->prefix};
   for (const LogLine *line; (line = log_lines_next(&lines));)
     read_line(&p, line);
   close_all(&p);
+  end_batch(&p);
   for (size_t i = 0; i < MAX_INTERRUPTED; i++)
     buf_free(&p.open[i].text);
   log_lines_free(&lines);
-  return p.records;
+  arena_free(&p.arena);
+  arena_free(&p.channel_arena);
+}
+
+static void add_count(void *context, Arena *arena, LogRecords *records) {
+  (void)arena;
+  *(uint64_t *)context += records->count;
+}
+
+uint64_t log_records_count(const LogGap *gap, Warnings *warnings) {
+  uint64_t count = 0;
+  log_parse(gap, warnings, add_count, &count);
+  return count;
 }

@@ -1,6 +1,5 @@
 // Ties debug records to their pass, to the op that they concern, and to its source.
-#include "analysis/passes/log_records.h"
-
+#include "analysis/passes/log_parse.h"
 #include "analysis/passes/op_finder.h"
 
 // With no dumps to go by, more kernels than this make every op ambiguous, slowly.
@@ -33,29 +32,20 @@ static const struct {
 static const Str analysis_channels[] = {S_INIT("tritonamdgpu-range-analysis"),
                                         S_INIT("triton-loop-pipeline")};
 
-// A message that begins so announces the op that the records after it concern.
-static const Str openers[] = {S_INIT("Considering "), S_INIT("Try to convert"),
-                              S_INIT("check backward remat"), S_INIT("propagateLayout considering"),
-                              S_INIT("Inferring ranges for")};
-// And this is the last word on it.
+// A message that begins so is the last word on an op.
 static const Str closers[] = {S_INIT("Failed to convert"), S_INIT("Module after")};
 
 typedef struct {
   const PassLog *log;
   U32Vec kernels;
   Warnings *warnings;
-  Arena arena;        // of one gap
+  void (*visit)(void *context, const LogGap *gap, const LogRecords *records);
+  void *context;
+  const LogGap *gap;
   Arena finder_arena; // of the IR that `finder` holds
   OpFinder finder;
   const Pass *pass; // whose IR that is; NULL for the kernels'
 } Reader;
-
-static bool starts_with_any(Str text, const Str *starts, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (str_starts(text, starts[i]))
-      return true;
-  return false;
-}
 
 static size_t find_pass_channel(Str channel) {
   size_t i = 0;
@@ -72,9 +62,9 @@ static void group_records(LogRecords *records) {
     LogRecord *record = &records->items[i];
     Str message = str_trim_left(record->message), op = op_in_message(message);
     bool is_own = head != NO_INDEX && str_eq(record->channel, records->items[head].channel);
-    bool repeats_head = is_own && str_eq(op, records->items[head].op) &&
-                        str_starts(message, S("Considering tensor"));
-    if (op.len && !repeats_head && starts_with_any(message, openers, COUNT_OF(openers))) {
+    bool repeats_head =
+        is_own && str_eq(op, records->items[head].op) && log_message_restates(message);
+    if (op.len && !repeats_head && log_message_announces(message)) {
       head = last_own = record->group = i;
       record->op = op;
     } else if (is_own && !str_starts(message, S("Module after"))) {
@@ -84,7 +74,7 @@ static void group_records(LogRecords *records) {
       record->group = i;
       record->op = op;
     }
-    if (starts_with_any(message, closers, COUNT_OF(closers)))
+    if (str_starts_any(message, closers, COUNT_OF(closers)))
       head = NO_INDEX;
   }
 }
@@ -126,14 +116,14 @@ static void prepare_finder(Reader *r, const Pass *pass) {
 
 // A kernel's stages are some passes away from the IR that was logged, so their numbers count only
 // for a channel whose every op is there. Sets one bit for each of `pass_channels` that fails this.
-static uint32_t renumbered_channels(Reader *r, const LogRecords *records) {
+static uint32_t renumbered_channels(Reader *r, Arena *arena, const LogRecords *records) {
   uint32_t renumbered = 0;
   for (uint32_t i = 0; i < records->count; i++) {
     const LogRecord *record = &records->items[i];
     if (record->group != i)
       continue;
     prepare_finder(r, NULL);
-    if (!op_finder_has_numbers(&r->finder, &r->arena, record->op))
+    if (!op_finder_has_numbers(&r->finder, arena, record->op))
       renumbered |= 1U << find_pass_channel(record->channel);
   }
   return renumbered;
@@ -145,17 +135,18 @@ static Numbering numbering_of(const Pass *pass, Str channel, uint32_t renumbered
   if (!pass)
     return keeps_numbers && !(renumbered >> known & 1) ? NUMBERS_HOLD : NUMBERS_SHIFTED;
   if (pass->focus.before == pass->focus.after ||
-      starts_with_any(channel, analysis_channels, COUNT_OF(analysis_channels)))
+      str_starts_any(channel, analysis_channels, COUNT_OF(analysis_channels)))
     return NUMBERS_HOLD;
   if (!keeps_numbers)
     return NUMBERS_SHIFTED;
   return pass->focus.before == NO_INDEX ? NUMBERS_SHIFTED : NUMBERS_SWEPT;
 }
 
-static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
-  const Pass *pass = gap_pass(r->log, gap);
+static void tie_records(void *context, Arena *arena, LogRecords *records) {
+  Reader *r = context;
+  const Pass *pass = gap_pass(r->log, r->gap);
   group_records(records);
-  uint32_t renumbered = pass ? 0 : renumbered_channels(r, records);
+  uint32_t renumbered = pass ? 0 : renumbered_channels(r, arena, records);
   for (uint32_t i = 0; i < records->count; i++) {
     LogRecord *record = &records->items[i];
     if (pass)
@@ -164,8 +155,8 @@ static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
       record->pass = record->channel;
     if (record->group == i) {
       prepare_finder(r, pass);
-      record->op_name = op_name_of(&r->arena, record->op);
-      record->source = op_finder_source(&r->finder, &r->arena, record->op,
+      record->op_name = op_name_of(arena, record->op);
+      record->source = op_finder_source(&r->finder, arena, record->op,
                                         numbering_of(pass, record->channel, renumbered));
     } else if (record->group != NO_INDEX) {
       const LogRecord *head = &records->items[record->group];
@@ -175,20 +166,16 @@ static void tie_records(Reader *r, const LogGap *gap, LogRecords *records) {
       record->pass = record->pass.len ? record->pass : head->pass;
     }
   }
+  r->visit(r->context, r->gap, records);
 }
 
 void log_records_each(const PassLog *log, IdRange gaps, U32Vec kernels, Warnings *warnings,
                       void (*visit)(void *context, const LogGap *gap, const LogRecords *records),
                       void *context) {
-  Reader r = {.log = log, .kernels = kernels, .warnings = warnings};
+  Reader r = {log, kernels, warnings, visit, context};
   for (uint32_t i = gaps.first; i < gaps.first + gaps.count; i++) {
-    const LogGap *gap = &log->gaps.items[i];
-    LogRecords records = log_records_parse(&r.arena, gap, warnings);
-    tie_records(&r, gap, &records);
-    if (records.count)
-      visit(context, gap, &records);
-    arena_reset(&r.arena);
+    r.gap = &log->gaps.items[i];
+    log_parse(r.gap, warnings, tie_records, &r);
   }
-  arena_free(&r.arena);
   arena_free(&r.finder_arena);
 }

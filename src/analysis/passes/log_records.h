@@ -19,12 +19,11 @@ typedef struct {
 
 typedef VEC(LogRecord) LogRecords;
 
-// One record for each prefix in the gap, in order.
-LogRecords log_records_parse(Arena *arena, const LogGap *gap, Warnings *warnings);
+uint64_t log_records_count(const LogGap *gap, Warnings *warnings);
 
-// Calls `visit` with the records of each gap that has any, tied to their pass, op and source. They
-// live until it returns. `kernels` are the model's kernels in which to look for an op where the
-// log has no dumps.
+// Calls `visit` with the records of each gap that has any, tied to their pass, op and source; with
+// those of a long gap, several times. They live until it returns. `kernels` are the model's kernels
+// in which to look for an op where the log has no dumps.
 void log_records_each(const PassLog *log, IdRange gaps, U32Vec kernels, Warnings *warnings,
                       void (*visit)(void *context, const LogGap *gap, const LogRecords *records),
                       void *context);

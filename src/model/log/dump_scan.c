@@ -229,10 +229,7 @@ static bool is_llvm_module_line(Str line) {
       S_INIT("module asm "),
       S_INIT("source_filename ="),
   };
-  for (size_t i = 0; i < COUNT_OF(starts); i++)
-    if (str_starts(line, starts[i]))
-      return true;
-  return !line.len;
+  return !line.len || str_starts_any(line, starts, COUNT_OF(starts));
 }
 
 // `begin` takes in the comment that lists its attributes.
