@@ -14,7 +14,7 @@ static void ask(Arena *arena, const NamedLayout *subject, const NamedLayout *oth
       .to = other->layout.storage == IN_REGISTERS ? other : NULL,
       .element_bits = 8U << seed % 5,
       .banks = bank_model(targets[seed % COUNT_OF(targets)]),
-      .rules = (ConvertRules)(seed % 3),
+      .version = (TritonVersion)(seed % (TRITON_3_9 + 1)),
   };
   answer_question(arena, &question, subject);
 }
