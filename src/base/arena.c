@@ -104,12 +104,15 @@ Str arena_str(Arena *arena, Str text) {
 }
 
 Str arena_vprintf(Arena *arena, const char *format, va_list args) {
+  char small[256];
   va_list again;
   va_copy(again, args);
-  int length = vsnprintf(NULL, 0, format, again);
+  int length = vsnprintf(small, sizeof small, format, again);
   va_end(again);
   if (length < 0)
     out_of_memory();
+  if ((size_t)length < sizeof small)
+    return arena_str(arena, (Str){small, (size_t)length});
   char *text = arena_bytes(arena, (size_t)length + 1);
   vsnprintf(text, (size_t)length + 1, format, args);
   return (Str){text, (size_t)length};
