@@ -32,6 +32,12 @@ def test_a_pretty_printed_trace(irlens, trace):
     spread = "\n".join(json.dumps(json.loads(line), indent=2) for line in trace.splitlines())
     clean = figures(irlens.json("info", "-", stdin=trace))
     assert figures(irlens.json("info", "-", stdin=spread)) == clean
+    records = [json.loads(line) for line in trace.splitlines()]
+    for indent in (2, "\t", None):
+        listed = irlens.json("info", "-", stdin=json.dumps(records, indent=indent))
+        assert (figures(listed), listed["warnings"]) == (clean, [])
+    joined = irlens.json("info", "-", stdin=json.dumps(records, sort_keys=True))
+    assert "the rest of a line" in joined["warnings"][0]
 
 
 def test_renamed_stages_still_form_one_kernel(irlens, kernels, tmp_path):

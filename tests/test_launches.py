@@ -90,6 +90,29 @@ def test_roofline_averages_loops_that_depend_on_the_program(irlens, tmp_path):
     assert (roofline["programs"], roofline["requested_bytes"], roofline["flops"]) == (8, 400, None)
 
 
+@pytest.mark.parametrize(("inner", "requested"), [("", 8 * 10 * 2 * 4), ("tt.call @put(%p)", None)])
+def test_roofline_counts_a_helper_at_each_call(irlens, tmp_path, inner, requested):
+    compilation, launch = of_kernel("add")[:2]
+    compilation["payload"]["file_content"]["add.ttir"] = """
+      tt.func public @add(%x: !tt.ptr<f32>, %y: !tt.ptr<f32>, %out: !tt.ptr<f32>, %count: i32) {
+        %c0 = arith.constant 0 : i32
+        %c1 = arith.constant 1 : i32
+        scf.for %i = %c0 to %count step %c1 : i32 {
+          tt.call @put(%x) : (!tt.ptr<f32>) -> ()
+          tt.call @put(%y) : (!tt.ptr<f32>) -> ()
+        }
+        tt.return
+      }
+      tt.func private @put(%p: !tt.ptr<f32>) attributes {noinline = true} {
+        %v = tt.load %p : !tt.ptr<f32>
+        INNER
+        tt.return
+      }""".replace("INNER", inner)
+    path = write(tmp_path, [compilation, with_argument(launch, "count", value=10)])
+    (roofline,) = kernels(irlens, path, "add")[0]["launches"]["rooflines"]
+    assert roofline["requested_bytes"] == requested
+
+
 @pytest.mark.parametrize("parsed", [False, True])
 def test_autotuning_joins_timings_to_kernels(irlens, tmp_path, parsed):
     path = write(tmp_path, timed_search())
@@ -148,11 +171,24 @@ def test_torch_compile_frames(irlens, tmp_path):
         ("x.shape=[4096],x.dtype=float32", [0]),
         ("grid=[2],x.dtype=torch.float32", [1, 2, 3]),
         ("absent=1", []),
+        ("num_warps=4,count=1e3", [1, 2]),
+        ("num_warps=8", []),
     ],
 )
 def test_launches_are_chosen_by_their_arguments(irlens, conditions, ids):
     found = irlens.json("launches", TRACE, "--kernel", "add", "--args-list", conditions)
     assert [launch["id"] for launch in found["launches"]] == ids
+
+
+def test_a_value_is_chosen_however_the_trace_spells_it(irlens, tmp_path):
+    compilation, launch = of_kernel("activate")
+    launch = with_argument(with_argument(launch, "scale", value=1e-5), "KIND", value="süß")
+    launch["extracted_args"]["width"] = {"type": "constexpr", "repr": "constexpr[50]"}
+    path = write(tmp_path, [compilation, launch])
+    assert (
+        'KIND="süß"'
+        in irlens("launches", path, "--args-list", "scale=0.00001,KIND=süß,width=50").stdout
+    )
 
 
 def test_a_trace_and_its_parsed_form_count_once(irlens, tmp_path):

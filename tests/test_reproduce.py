@@ -226,3 +226,36 @@ def test_out_dir_keeps_a_script_that_differs(irlens, tmp_path):
     first.write_text("# edited\n")
     assert write() == write() == str(tmp_path / "repro_matmul_1_2.py")
     assert first.read_text() == "# edited\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "written"), [("128", "128"), ("-0.5", "-0.5"), ("True", "True"), ("relu", "...")]
+)
+def test_a_constexpr_object_in_tritonparses_trace(irlens, tmp_path, text, written):
+    compilation, launch = of_kernel("add")[:2]
+    launch["extracted_args"]["BLOCK"] = {"type": "constexpr", "repr": f"constexpr[{text}]"}
+    compilation["payload"]["metadata"]["src_constants"] = {"(4,)": f"constexpr[{text}]"}
+    result = irlens.json("reproduce", write(tmp_path, [compilation, launch]))
+    assert launch_arguments(result["script"])["BLOCK"] == written
+    assert result["complete"] == (written != "...")
+
+
+def test_defaults_and_annotations_bring_what_they_name(irlens, tmp_path):
+    tail = "\nfrom triton.language import constexpr\nLIMIT = 1\nSTEP = 2\n"
+    helper = HELPER.replace("(x):\n    return", "(x, STEP: constexpr = STEP): return")
+    result = irlens.json("reproduce", with_source(tmp_path, lambda code: code + tail + helper))
+    assert result["complete"]
+    assert "\nSTEP = 2\n" in result["script"]
+    assert "from triton.language import constexpr\n" in result["script"]
+
+
+def test_a_recorded_constant_whose_name_is_not_ascii(irlens, tmp_path):
+    compilation, launch = of_kernel("add")[:2]
+    source = compilation["payload"]["python_source"]
+    source["code"] = source["code"].replace("tl.store(", "tl.store(GRÖSSE + ", 1)
+    scope = {source["file_path"]: {"GRÖSSE": {"type": "int", "value": 4}}}
+    compilation["payload"]["metadata"]["src_scope"] = scope
+    assert (
+        "GRÖSSE = tl.constexpr(4)\n"
+        in irlens("reproduce", write(tmp_path, [compilation, launch])).stdout
+    )

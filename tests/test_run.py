@@ -85,6 +85,9 @@ def test_an_unknown_triton_does_not_stop_the_program(run, tmp_path):
 def test_it_replaces_a_capture_and_nothing_else(run, stored):
     (stored / "notes.txt").write_text("mine")
     run("-o", stored, "no-such-program", status=127)
+    (stored.parent / "not-on-the-path").touch(0o755)
+    run("-o", stored, "not-on-the-path", status=127, env={"PATH": "/bin"})
+    run("-o", stored, "./moved", status=126)
     assert (stored / "processes").is_dir()
     run("-o", stored, "true")
     assert sorted(os.listdir(stored)) == ["capture.json", "notes.txt"]

@@ -123,6 +123,12 @@ def test_the_programs_hooks_cache_and_output_are_its_own(run, tmp_path):
     assert plain.stdout == done.stdout
 
 
+def test_a_search_without_timings_is_not_cached(run, tmp_path):
+    run("-q --no-passes --target sm90", "cached_tuning.py", tmp_path / "cache")
+    assert len(run.events("autotune")) == 1
+    assert not list(tmp_path.glob("cache/**/*.json"))
+
+
 def test_dumps_that_the_user_asked_for_still_arrive(run, tmp_path):
     done = run("-q --target sm90", "own_hooks.py", tmp_path, MLIR_ENABLE_DUMP="1")
     assert "IR Dump Before" in done.stderr

@@ -4,6 +4,8 @@ import contextlib
 import gzip
 import http.client
 import json
+import os
+import resource
 import shutil
 import signal
 import socket
@@ -106,6 +108,23 @@ def test_slow_and_vanished_clients_block_no_one(serve, examples):
             with socket.create_connection((server.host, server.port)) as vanishing:
                 vanishing.sendall(request)
         assert server.json("data/kernel/1")["id"] == 1
+
+
+def test_clients_past_the_limit_on_descriptors_wait(serve, examples, capfd):
+    server = serve(examples)
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (32, 32))
+    with contextlib.ExitStack() as clients:
+        for _ in range(40):
+            clients.enter_context(socket.create_connection((server.host, server.port)))
+        server.wait_for(lambda: len(os.listdir(f"/proc/{server.process.pid}/fd")) >= 32)
+    assert server.json("data/index")["kernels"]
+    assert "accept" not in capfd.readouterr().err
+
+
+def test_one_dump_is_a_kernel_as_in_a_report(serve, kernels, tmp_path):
+    ir = (kernels / "cache/histogram-gfx942/histogram.ttgir").read_text()
+    (tmp_path / "dump").write_text("// -----// IR Dump After CSE (cse) //----- //\n" + ir)
+    assert [k["name"] for k in serve(tmp_path).json("data/index")["kernels"]] == ["histogram"]
 
 
 def test_a_large_trace_is_previewed_and_then_whole(serve, kernels, tmp_path):
@@ -258,5 +277,6 @@ def test_one_op_has_the_history_that_the_whole_document_gives_it(serve, fixtures
 
 def test_what_stops_it_from_starting(irlens, serve, examples, tmp_path):
     assert "TRITON_CACHE_DIR" in irlens("serve", tmp_path, status=2).stderr
+    assert "--input" in irlens("serve", examples, "--input", tmp_path / "absent", status=2).stderr
     taken = serve(examples).port
     assert "in use" in irlens("serve", examples, "--port", taken, status=2).stderr

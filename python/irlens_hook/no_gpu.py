@@ -149,3 +149,9 @@ def attach(triton: Any, arch: str) -> None:
         tuner.do_bench = call_once_and_tie
         tuner.use_cuda_graph = False
         return original(tuner, *args, **kwargs)
+
+    # A program may choose its own cache, where a real run would later take the tie for timings.
+    @wrap(triton.runtime.Autotuner, "run")
+    def _(original: Any, tuner: Any, /, *args: Any, **kwargs: Any) -> Any:
+        tuner.cache_results = False
+        return original(tuner, *args, **kwargs)

@@ -27,16 +27,28 @@ static ChildEnd not_started(int error) {
                     .status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE};
 }
 
+// An errno, or 0.
+static int why_not_runnable(const char *path) {
+  return access(path, F_OK) != 0                         ? ENOENT
+         : path_is_file(path) && access(path, X_OK) == 0 ? 0
+                                                         : EACCES;
+}
+
 ChildEnd child_find(Arena *arena, const char *program) {
   if (strchr(program, '/'))
-    return access(program, X_OK) == 0 ? (ChildEnd){0} : not_started(errno);
+    return why_not_runnable(program) ? not_started(why_not_runnable(program)) : (ChildEnd){0};
   const char *folders = getenv("PATH");
-  if (!folders || access(program, X_OK) == 0) // left to execvp, and its rules for these
+  if (!folders) // execvp has a list of its own
     return (ChildEnd){0};
-  for (Str rest = str_of(folders), folder; *program && str_next(&rest, ':', &folder);)
-    if (access(path_join(arena, folder, str_of(program)).ptr, F_OK) == 0)
+  int error = ENOENT;
+  // An empty entry, even the last, stands for the current folder.
+  for (Str rest = arena_printf(arena, "%s:", folders), folder; str_next(&rest, ':', &folder);) {
+    int found = why_not_runnable(path_join(arena, folder, str_of(program)).ptr);
+    if (!found)
       return (ChildEnd){0};
-  return not_started(ENOENT);
+    error = found == EACCES && *program ? found : error;
+  }
+  return not_started(error);
 }
 
 static void __attribute__((noreturn)) become(char *const *argv, const sigset_t *mask, int report) {

@@ -39,6 +39,7 @@ Str cli_text(const Cli *cli, const char *name);
 StrVec cli_list(Cli *cli, const char *name);
 // These leave their result alone if the option is absent. False after printing an error.
 bool cli_number(Cli *cli, const char *name, int64_t least, int64_t most, Figure *number);
+bool cli_rank(Cli *cli, Figure *rank); // also for `--rank none`
 bool cli_line(Cli *cli, const char *name, LineQuery *query);
 
 // cli.c

@@ -1,7 +1,6 @@
 #include "cli/print/launch_print.h"
 #include "io/file.h"
 #include "io/staging.h"
-#include "io/text.h"
 #include "tritonparse/output.h"
 
 #include <errno.h>
@@ -10,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_CHECKS_BYTES = 16 << 20, MAX_FILES_SHOWN = 20 };
+enum { MAX_FILES_SHOWN = 20 };
 
 static Str real_path(Arena *arena, const char *path) {
   char *resolved = realpath(path, NULL);
@@ -56,9 +55,8 @@ static const Procedures *read_procedures(Cli *cli) {
   Str path = cli_text(cli, "procedure-checks"), error = S("it cannot be read");
   if (!path.ptr)
     return procedures_default(&cli->arena);
-  Str text = file_read(&cli->arena, path.ptr, MAX_CHECKS_BYTES);
-  const Procedures *procedures =
-      text.ptr ? procedures_parse(&cli->arena, text_unix_copy(&cli->arena, text), &error) : NULL;
+  Str text = blob_load_path(&cli->arena, path.ptr, &cli->warnings);
+  const Procedures *procedures = text.ptr ? procedures_parse(&cli->arena, text, &error) : NULL;
   if (!procedures)
     cli_fail(cli, "--procedure-checks %s: %s", path.ptr, error.ptr);
   return procedures;

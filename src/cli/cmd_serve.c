@@ -35,6 +35,10 @@ static int run(Cli *cli) {
   VEC_EACH (Str, root, &inputs.source_roots)
     if (access(root->ptr, R_OK) != 0)
       return cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
+  if (!cli_check_start_ir(cli))
+    return STATUS_UNUSABLE;
+  if (cli_flag(cli, "watch") && !library_can_reread(&inputs))
+    warn(&cli->warnings, "--watch does nothing here, because a pipe is read only once");
   Library *library = library_open(&inputs, cli_flag(cli, "watch"));
   const Edition *first = library_first(library);
   VEC_EACH (const Str, warning, &first->warnings.messages.texts)

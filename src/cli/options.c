@@ -99,6 +99,12 @@ bool cli_number(Cli *cli, const char *name, int64_t least, int64_t most, Figure 
   return true;
 }
 
+bool cli_rank(Cli *cli, Figure *rank) {
+  Str text = cli_text(cli, "rank");
+  return str_eq(text, S("none")) || str_eq(text, S("None")) ||
+         cli_number(cli, "rank", 0, INT32_MAX, rank);
+}
+
 bool cli_line(Cli *cli, const char *name, LineQuery *query) {
   Str text = cli_text(cli, name);
   return !text.ptr || line_query_parse(text, query) ||

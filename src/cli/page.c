@@ -14,12 +14,17 @@ Page cli_page_options(Cli *cli) {
   return page;
 }
 
+bool cli_check_start_ir(Cli *cli) {
+  Str input = cli_text(cli, "input");
+  return !input.len || str_eq(input, S("-")) || access(input.ptr, R_OK) == 0 ||
+         !cli_fail(cli, "--input %s: %s", input.ptr, strerror(errno));
+}
+
 bool cli_page(Cli *cli, const Model *model, Page *page) {
   *page = cli_page_options(cli);
   page->model = model;
-  Str input = page->start_ir;
-  if (input.len && !str_eq(input, S("-")) && access(input.ptr, R_OK) != 0)
-    return !cli_fail(cli, "--input %s: %s", input.ptr, strerror(errno));
+  if (!cli_check_start_ir(cli))
+    return false;
   page->kernels =
       model->logs.count ? model_select(&cli->arena, model, page->wanted) : cli_select(cli, model);
   return page->kernels.count || model->logs.count;

@@ -11,6 +11,10 @@ static Str inside_quotes(Str quoted) {
   return quoted.len >= 2 ? (Str){quoted.ptr + 1, quoted.len - 2} : (Str){0};
 }
 
+bool json_key_is(const Json *member, const char *key) {
+  return str_eq(inside_quotes(member->key), str_of(key));
+}
+
 const Json *json_get(const Json *object, const char *key) {
   Str wanted = str_of(key);
   JSON_EACH (member, object)
@@ -40,6 +44,13 @@ Str json_text(Arena *arena, const Json *value) {
 
 Str json_key_text(Arena *arena, const Json *member) {
   return decode(arena, member->key);
+}
+
+const Json *json_member(Arena *arena, const Json *object, Str key) {
+  JSON_EACH (member, object)
+    if (str_eq(json_key_text(arena, member), key))
+      return member;
+  return NULL;
 }
 
 Str json_display(Arena *arena, const Json *value) {

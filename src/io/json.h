@@ -48,8 +48,12 @@ Str json_unescape_padded(Arena *arena, Str quoted);
 // The same as json_parse_padded, on a copy of any text.
 JsonResult json_parse(Arena *arena, Str text);
 
+bool json_key_is(const Json *member, const char *key);
+
 // These take NULL, and give NULL, unknown or empty where the value is absent or of another kind.
 const Json *json_get(const Json *object, const char *key);
+// For a key that comes from the input, and so may be written with escapes.
+const Json *json_member(Arena *arena, const Json *object, Str key);
 Figure json_integer(const Json *value);
 bool json_is_true(const Json *value);
 // May point into the parsed text.

@@ -123,7 +123,7 @@ static Str tuple_text(Arena *arena, const Json *items, const Json *fields) {
   buf_add_char(&text, '(');
   JSON_EACH (item, items) {
     if (field) {
-      buf_printf(&text, "%.*s=", STR_ARG(unquoted(field)));
+      buf_printf(&text, "%.*s=", STR_ARG(json_text(arena, field)));
       field = field->next;
     }
     buf_add(&text, argument_text(arena, item));
@@ -131,6 +131,11 @@ static Str tuple_text(Arena *arena, const Json *items, const Json *fields) {
   }
   buf_add_char(&text, ')');
   return buf_finish(&text, arena);
+}
+
+Str constexpr_inside(Str text) {
+  return str_eat(&text, S("constexpr[")) && str_ends(text, S("]")) ? str_head(text, text.len - 1)
+                                                                   : (Str){0};
 }
 
 Str argument_text(Arena *arena, const Json *info) {
@@ -144,7 +149,8 @@ Str argument_text(Arena *arena, const Json *info) {
   }
   if (value && value->kind == JSON_BOOL)
     return json_is_true(value) ? S("True") : S("False");
-  if (value)
-    return argument_is(info, "str") ? value->raw : json_display(arena, value);
-  return json_display(arena, repr ? repr : json_get(info, "type"));
+  Str text = json_display(arena, value ? value : repr ? repr : json_get(info, "type"));
+  if (value && argument_is(info, "str"))
+    return arena_printf(arena, "\"%.*s\"", STR_ARG(text));
+  return constexpr_inside(text).ptr ? constexpr_inside(text) : text;
 }

@@ -33,3 +33,5 @@ Figure argument_alignment(const Json *info);
 // "1000", or "float16[256, 64] strides [1, 256], aligned to 4 bytes". It leaves out a tensor's
 // address, and strides and alignment where they are the usual ones.
 Str argument_text(Arena *arena, const Json *info);
+// TritonParse records a tl.constexpr(128) as the text "constexpr[128]". The zero Str for any other.
+Str constexpr_inside(Str text);

@@ -58,7 +58,7 @@ static void add_blob(Marker *marker, const Blob *blob) {
   uint64_t facts[] = {str_hash(str_of(blob->path)),
                       blob->record,
                       blob->length,
-                      blob->record ? trace_head(marker, blob->path) : status.st_ino,
+                      blob->path && blob->record ? trace_head(marker, blob->path) : status.st_ino,
                       (uint64_t)status.st_ctim.tv_sec,
                       (uint64_t)status.st_ctim.tv_nsec};
   buf_add(&marker->facts, bytes_of(facts, COUNT_OF(facts)));

@@ -54,6 +54,9 @@ static void read_line(RecordReader *reader, Str text) {
     if (json.non_finite)
       reader_warn(reader, "read a bare NaN or Infinity at column %zu as null",
                   (size_t)(json.non_finite - json.root->raw.ptr) + 1);
+    if (json.root &&
+        str_contains(str_drop(str_head(text, length), json.root->raw.len), S("\"event_type\"")))
+      reader_warn(reader, "skipped the rest of a line that holds several records");
     if (json.root)
       reader->visit(reader->context, json.root);
     else
@@ -73,13 +76,19 @@ static Str add_cleaned(Buf *text, Str line) {
   return (Str){added, length};
 }
 
-// `jq .` spreads a record over lines, from a `{` to a `}` in the first column.
+static size_t indent_of(Str line) {
+  return line.len - str_trim_left(line).len;
+}
+
+// `jq .` spreads a record over lines, from a `{` to a `}` in the same column.
 static void gather_spread_record(RecordReader *reader, LineReader *lines, Buf *record) {
   bool too_long = false;
+  size_t indent = indent_of(buf_str(record));
   for (Line line; lines_next(lines, &line);) {
     too_long |= record->len + line.text.len > LINE_MAX_BYTES;
     record->len = too_long ? 0 : record->len;
-    if (str_starts(add_cleaned(record, line.text), S("}")))
+    Str added = add_cleaned(record, line.text);
+    if (indent_of(added) <= indent && str_starts(str_trim_left(added), S("}")))
       break;
   }
   if (too_long) {
@@ -104,7 +113,8 @@ void reader_run(RecordReader *reader) {
         gather_spread_record(reader, &lines, &cleaned);
       text = str_trim(buf_str(&cleaned));
     }
-    read_line(reader, text);
+    if (!str_eq(text, S("[")) && !str_eq(text, S("]"))) // as `jq -s` puts around the records
+      read_line(reader, text);
   }
   buf_free(&cleaned);
   if (reader->warned > MAX_RECORD_WARNINGS)

@@ -30,7 +30,8 @@ bool stack_frame_is_library(const StackFrame *frame) {
   for (size_t i = 0; i < COUNT_OF(marks); i++)
     if (str_contains(frame->file, marks[i]))
       return true;
-  return str_contains(frame->file, S("/lib/python3.")) &&
+  return (str_contains(frame->file, S("/lib/python3.")) ||
+          str_contains(frame->file, S("/lib64/python3."))) &&
          !str_contains(frame->file, S("-packages/"));
 }
 

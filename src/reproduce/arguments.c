@@ -72,6 +72,14 @@ static bool write_tuple(ArgumentWriter *writer, const Json *list, bool of_argume
   return list && list->kind == JSON_ARRAY;
 }
 
+// Of anything else, the text does not tell a string from an object.
+static bool write_constexpr(ArgumentWriter *writer, Str inside) {
+  if (!py_is_among(inside, "True False None"))
+    return write_number(writer, inside);
+  buf_add(writer->out, inside);
+  return true;
+}
+
 bool write_literal(ArgumentWriter *writer, const Json *value) {
   Str text = json_text(writer->arena, value);
   if (!value || value->kind == JSON_OBJECT)
@@ -80,6 +88,8 @@ bool write_literal(ArgumentWriter *writer, const Json *value) {
     return write_tuple(writer, value, false);
   if (value->kind == JSON_NUMBER)
     return write_number(writer, value->raw);
+  if (constexpr_inside(text).ptr)
+    return write_constexpr(writer, constexpr_inside(text));
   if (str_eat(&text, S("triton.language.core.dtype('")))
     write_dtype(writer, str_before(text, '\''));
   else if (value->kind == JSON_STRING)
@@ -168,6 +178,8 @@ static bool is_tuple_char(char c) {
 // From Python's text for a value, such as "None", "fp16" or "JITFunction(module:name)".
 static bool write_from_repr(ArgumentWriter *writer, const Json *info) {
   Str text = json_text(writer->arena, json_get(info, "repr")), rest = text;
+  if (constexpr_inside(text).ptr)
+    return write_constexpr(writer, constexpr_inside(text));
   if (argument_is(info, "NoneType")) {
     buf_add(writer->out, S("None"));
   } else if (argument_is(info, "dtype") && py_is_identifier(text)) {

@@ -124,15 +124,11 @@ static Found recorded_constant(Definitions *all, Str name, const Json *info) {
 
 static Found recorded(Definitions *all, const PythonModule *module, Str name) {
   Arena *arena = arena_of(all);
-  JSON_EACH (file, json_get(view_metadata(all->view), "src_scope")) {
-    const Json *info = json_get(file, arena_str(arena, name).ptr);
-    if (!info || info->kind != JSON_OBJECT || !str_eq(json_key_text(arena, file), module->path))
-      continue;
-    if (json_get(info, "file"))
-      return recorded_function(all, info);
-    return recorded_constant(all, name, info);
-  }
-  return (Found){0};
+  const Json *scope = json_get(view_metadata(all->view), "src_scope");
+  const Json *info = json_member(arena, json_member(arena, scope, module->path), name);
+  if (!info || info->kind != JSON_OBJECT)
+    return (Found){0};
+  return json_get(info, "file") ? recorded_function(all, info) : recorded_constant(all, name, info);
 }
 
 // Follows imports to a definition or to a trusted import. It takes from *dotted the names that

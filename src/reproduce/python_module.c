@@ -169,25 +169,35 @@ static bool is_builtin(Str name) {
                      "type zip ValueError RuntimeError NotImplementedError");
 }
 
+// The names in a function's head are looked up around it, as in `BLOCK: tl.constexpr = BLOCK`.
+static bool is_used_in_head(const Parameters *parameters, const PyToken *token) {
+  VEC_EACH (const Parameter, parameter, parameters)
+    if (parameter->name.ptr == token->text.ptr)
+      return false;
+  return !py_is(token - 1, "def") && !(token->depth > 1 && py_is(token + 1, "="));
+}
+
 StrVec binding_free_names(Arena *arena, const Binding *binding) {
   Interner locals = {0}, free_names = {0};
+  bool is_function = binding->kind == BINDS_FUNCTION;
+  Parameters parameters = is_function ? function_parameters(arena, binding) : (Parameters){0};
+  const PyToken *body = is_function ? find_symbol(binding->first->tokens, ":") : NULL;
   intern(arena, &locals, binding->name);
-  if (binding->kind == BINDS_FUNCTION) {
-    Parameters parameters = function_parameters(arena, binding);
-    VEC_EACH (const Parameter, parameter, &parameters)
-      intern(arena, &locals, parameter->name);
-  }
+  VEC_EACH (const Parameter, parameter, &parameters)
+    intern(arena, &locals, parameter->name);
   for (const PyLine *line = binding->first + 1; line <= binding->last; line++)
     add_locals(arena, &locals, line);
   for (const PyLine *line = binding->first; line <= binding->last; line++)
     for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
-      bool is_keyword_argument = token->depth && py_is(token + 1, "=");
-      if (token->kind != PY_NAME || py_is(token - 1, ".") || is_keyword_argument ||
-          py_is_keyword(token->text) || is_builtin(token->text) ||
-          map_get(&locals.ids, token->text) != NO_INDEX)
+      if (token->kind != PY_NAME || py_is(token - 1, ".") || py_is_keyword(token->text) ||
+          is_builtin(token->text))
         continue;
+      bool is_keyword_argument = token->depth && py_is(token + 1, "=");
       const PyToken *rest = token;
-      intern(arena, &free_names, py_take_dotted(arena, &rest));
+      if (body && line == binding->first && token < body
+              ? is_used_in_head(&parameters, token)
+              : !is_keyword_argument && map_get(&locals.ids, token->text) == NO_INDEX)
+        intern(arena, &free_names, py_take_dotted(arena, &rest));
     }
   return free_names.texts;
 }

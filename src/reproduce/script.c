@@ -55,7 +55,7 @@ typedef struct {
 static const Json *entry_for(Arena *arena, const Json *table, const Parameter *parameter,
                              uint32_t position) {
   const Json *entry = json_get(table, arena_printf(arena, "(%u,)", position).ptr);
-  return entry ? entry : json_get(table, arena_str(arena, parameter->name).ptr);
+  return entry ? entry : json_member(arena, table, parameter->name);
 }
 
 static bool lists(const Json *positions, uint32_t position) {

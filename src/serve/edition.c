@@ -1,5 +1,6 @@
 #include "serve/edition.h"
 
+#include "model/log/lone_dump.h"
 #include "serve/order.h"
 
 #include <stdlib.h>
@@ -39,6 +40,8 @@ Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Prog
   model_load(model, inputs->paths, inputs->path_count);
   warnings_merge(&edition->warnings, &model->warnings);
   edition->is_preview = drop_large_logs(model, progress);
+  if (!inputs->page.start_ir.ptr)
+    lone_dump_to_kernel(model, &edition->warnings);
   if (previous)
     order_like(model, previous->model);
 

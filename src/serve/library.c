@@ -75,7 +75,7 @@ static void replace_edition(Library *library, uint64_t byte_limit) {
     give_back(library, old);
 }
 
-static bool can_be_read_twice(const EditionInputs *inputs) {
+bool library_can_reread(const EditionInputs *inputs) {
   for (size_t i = 0; i < inputs->path_count; i++) {
     struct stat status;
     if (strcmp(inputs->paths[i], "-") == 0 ||
@@ -88,7 +88,7 @@ static bool can_be_read_twice(const EditionInputs *inputs) {
 
 Library *library_open(const EditionInputs *inputs, bool watch) {
   Library *library = xcalloc(1, sizeof *library);
-  bool rereadable = can_be_read_twice(inputs);
+  bool rereadable = library_can_reread(inputs);
   library->inputs = *inputs;
   library->watch = watch && rereadable;
   library->inputs.page.memo = library->watch ? memo_new() : NULL;

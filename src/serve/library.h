@@ -6,6 +6,8 @@
 
 typedef struct Library Library;
 
+// False if an input is a pipe, which allows no preview and no watching.
+bool library_can_reread(const EditionInputs *inputs);
 // Makes the first edition, which for large inputs is a preview. Once started, the library
 // lasts until the program ends, and so must what `inputs` points to.
 Library *library_open(const EditionInputs *inputs, bool watch);

@@ -7,6 +7,7 @@
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <event2/http.h>
+#include <event2/listener.h>
 #include <event2/thread.h>
 #include <netinet/in.h>
 #include <pthread.h>
@@ -15,7 +16,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
-enum { TOKEN_BYTES = 16, MAX_HEADER_BYTES = 64 << 10, IDLE_SECONDS = 60 };
+enum { TOKEN_BYTES = 16, MAX_HEADER_BYTES = 64 << 10, IDLE_SECONDS = 60, ACCEPT_PAUSE_US = 100000 };
 // More than there may be cores, so that a quick document does not wait behind slow ones.
 enum { MIN_WORKERS = 4 };
 enum { HTTP_REFUSED = 403 };
@@ -190,6 +191,20 @@ static bool make_token(Server *server) {
   return true;
 }
 
+static void resume_accepting(evutil_socket_t unused, short what, void *listener) {
+  (void)unused, (void)what;
+  evconnlistener_enable(listener);
+}
+
+// Out of descriptors, accept fails again at once for as long as a client waits.
+static void pause_accepting(struct evconnlistener *listener, void *http) {
+  (void)http;
+  evconnlistener_disable(listener);
+  if (event_base_once(evconnlistener_get_base(listener), -1, EV_TIMEOUT, resume_accepting, listener,
+                      &(struct timeval){.tv_usec = ACCEPT_PAUSE_US}) != 0)
+    out_of_memory();
+}
+
 static bool bind_loopback(Server *server, uint16_t port) {
   struct evhttp_bound_socket *bound =
       evhttp_bind_socket_with_handle(server->http, "127.0.0.1", port);
@@ -198,6 +213,7 @@ static bool bind_loopback(Server *server, uint16_t port) {
   if (!bound ||
       getsockname(evhttp_bound_socket_get_fd(bound), (struct sockaddr *)&address, &size) != 0)
     return false;
+  evconnlistener_set_error_cb(evhttp_bound_socket_get_listener(bound), pause_accepting);
   server->port = ntohs(address.sin_port);
   return true;
 }

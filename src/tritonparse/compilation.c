@@ -128,9 +128,9 @@ static void write_recorded_payload(Emitter *out, KernelView *view, const Json *p
   JsonWriter *json = &out->json;
   write_metadata(out, view, json_get(payload, "metadata"), true);
   JSON_EACH (member, payload)
-    if (!key_is(member, "metadata") && !key_is(member, "file_content") &&
-        !key_is(member, "source_mappings") && !key_is(member, "ir_stages") &&
-        !(key_is(member, "python_source") && out->plan->model->python.disabled))
+    if (!json_key_is(member, "metadata") && !json_key_is(member, "file_content") &&
+        !json_key_is(member, "source_mappings") && !json_key_is(member, "ir_stages") &&
+        !(json_key_is(member, "python_source") && out->plan->model->python.disabled))
       emit_member(json, member);
   if (!json_get(payload, "python_source"))
     write_own_python(json, view);
@@ -150,10 +150,10 @@ static void write_own_payload(Emitter *out, KernelView *view, const Json *launch
 // `event` is the recorded compilation, else the first launch, else NULL.
 static void write_header(JsonWriter *json, const Json *event, bool is_recorded) {
   JSON_EACH (member, event)
-    if (is_recorded
-            ? !key_is(member, "event_type") && !key_is(member, "payload") &&
-                  !key_is(member, "occurrence_id")
-            : key_is(member, "pid") || key_is(member, "timestamp") || key_is(member, "stack"))
+    if (is_recorded ? !json_key_is(member, "event_type") && !json_key_is(member, "payload") &&
+                          !json_key_is(member, "occurrence_id")
+                    : json_key_is(member, "pid") || json_key_is(member, "timestamp") ||
+                          json_key_is(member, "stack"))
       emit_member(json, member);
   if (!json_get(event, "pid"))
     json_int(json, "pid", 0);

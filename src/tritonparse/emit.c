@@ -24,11 +24,6 @@ void emit_member(JsonWriter *json, const Json *member) {
     json_raw(json, NULL, str_between(member->key.ptr, str_end(member->raw)));
 }
 
-bool key_is(const Json *member, const char *key) {
-  return member->key.len >= 2 &&
-         str_eq((Str){member->key.ptr + 1, member->key.len - 2}, str_of(key));
-}
-
 static bool holds_long_string(const Json *value, size_t limit) {
   if (!limit || value->raw.len <= limit + 2)
     return false;

@@ -26,7 +26,6 @@ void emit_begin(Emitter *out, const char *event_type);
 void emit_end(Emitter *out, uint32_t occurrence);
 // A member as it was read. It must come from tidy_record. An item of a list is left out.
 void emit_member(JsonWriter *json, const Json *member);
-bool key_is(const Json *member, const char *key);
 
 enum { ANY_LENGTH = 0, LAUNCH_STRING_LIMIT = 4096 };
 

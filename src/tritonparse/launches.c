@@ -19,15 +19,15 @@ typedef struct {
 } Estimates;
 
 bool is_added_by_parse(const Json *member) {
-  return key_is(member, "occurrence_id") || key_is(member, "launch_group_hash") ||
-         key_is(member, "autotune_launch_type");
+  return json_key_is(member, "occurrence_id") || json_key_is(member, "launch_group_hash") ||
+         json_key_is(member, "autotune_launch_type");
 }
 
 uint64_t launch_group(const Json *launch) {
   uint64_t hash = 0;
   JSON_EACH (member, launch)
-    if (!key_is(member, "pid") && !key_is(member, "timestamp") && !key_is(member, "function") &&
-        !is_added_by_parse(member))
+    if (!json_key_is(member, "pid") && !json_key_is(member, "timestamp") &&
+        !json_key_is(member, "function") && !is_added_by_parse(member))
       hash = hash * 0x9e3779b97f4a7c15 + str_hash(member->raw);
   return hash;
 }
@@ -51,7 +51,7 @@ static const char *launch_type(const Plan *plan, const TraceRecord *record) {
 static void write_launch(Emitter *out, const PlannedLaunch *planned, const Json *launch) {
   emit_begin(out, "launch");
   JSON_EACH (member, launch)
-    if (!key_is(member, "event_type") && !is_added_by_parse(member))
+    if (!json_key_is(member, "event_type") && !is_added_by_parse(member))
       emit_member(&out->json, member);
   json_hash(&out->json, "launch_group_hash", launch_group(launch));
   if (launch_type(out->plan, planned->record))

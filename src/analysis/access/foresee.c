@@ -23,16 +23,20 @@ static OpId anchor_of(const Site *site, ValueId value, unsigned *budget) {
     return NO_INDEX;
   --*budget;
   OpId id = mlir_defining_op(module, value), found = NO_INDEX;
-  const MlirOp *op = id == NO_INDEX ? NULL : &module->ops.items[id];
-  if (op && mlir_role(module, id) == ROLE_DOT)
-    return id;
-  if (op && op->kind == OP_LOAD) {
-    MlirType tile = mlir_value_type(module, value);
-    return has_fewer_than_threads(site, &tile) ? NO_INDEX : id;
+  uint32_t operands = 0;
+  if (id != NO_INDEX) {
+    const MlirOp *op = &module->ops.items[id];
+    if (mlir_role(module, id) == ROLE_DOT)
+      return id;
+    if (op->kind == OP_LOAD) {
+      MlirType tile = mlir_value_type(module, value);
+      return has_fewer_than_threads(site, &tile) ? NO_INDEX : id;
+    }
+    operands = is_elementwise(op) ? op->operands.count : 0;
   }
   const AxisNode *node = &site->stage->facts->graph->nodes.items[value];
   bool merges = node->rule == RULE_MERGE;
-  uint32_t count = merges ? node->inputs.count : op && is_elementwise(op) ? op->operands.count : 0;
+  uint32_t count = merges ? node->inputs.count : operands;
   for (uint32_t i = 0; i < count; i++) {
     OpId anchor = anchor_of(
         site, merges ? node->inputs.items[count - 1 - i] : mlir_operand(module, id, i), budget);

@@ -1,6 +1,8 @@
 #include "analysis/launches/filter.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 
 // Commas inside brackets belong to the value.
 static Str take_term(Str *rest) {
@@ -29,7 +31,7 @@ static const Json *follow(Arena *scratch, const Json *value, Str path) {
   while (value && path.len) {
     uint32_t index;
     if (str_eat(&path, S("."))) {
-      value = json_get(value, arena_str(scratch, str_take_while(&path, char_is_word)).ptr);
+      value = json_member(scratch, value, str_take_while(&path, char_is_word));
     } else if (str_eat(&path, S("[")) && str_take_u32(&path, &index) && str_eat(&path, S("]"))) {
       for (value = value->first; value && index; index--)
         value = value->next;
@@ -51,13 +53,36 @@ static Str simplified(Arena *scratch, Str text) {
   return (Str){kept, length};
 }
 
+// NaN unless all of `text` is a number.
+static double real_of(Arena *scratch, Str text) {
+  char *end;
+  double number = strtod(arena_str(scratch, text).ptr, &end);
+  return text.len && !*end ? number : NAN;
+}
+
+// Each logger spells a float its own way, as 1e-05 or 0.00001. A double would blur large integers.
+static bool are_equal(Arena *scratch, Str a, Str b) {
+  int64_t integer;
+  return str_eq(a, b) || (!(str_to_i64(a, &integer) && str_to_i64(b, &integer)) &&
+                          real_of(scratch, a) == real_of(scratch, b));
+}
+
+// The grid, or an option such as num_warps.
+static const Json *setting(Arena *scratch, const Launch *launch, Str name) {
+  if (str_eq(name, S("grid")))
+    return launch->grid;
+  Str metadata = json_display(scratch, json_get(launch->record, "compilation_metadata"));
+  return json_member(scratch, json_parse(scratch, metadata).root, name);
+}
+
 bool filter_matches(Arena *scratch, const LaunchFilter *filter, const Launch *launch) {
   VEC_EACH (const Condition, condition, filter) {
     const Json *info = launch_argument(launch, condition->argument);
-    bool is_grid = !info && str_eq(condition->argument, S("grid"));
-    const Json *value = follow(scratch, is_grid ? launch->grid : info, condition->path);
+    const Json *value = follow(scratch, info ? info : setting(scratch, launch, condition->argument),
+                               condition->path);
     Str text = value == info ? argument_text(scratch, info) : json_display(scratch, value);
-    if (!value || !str_eq(simplified(scratch, text), simplified(scratch, condition->value)))
+    if (!value ||
+        !are_equal(scratch, simplified(scratch, text), simplified(scratch, condition->value)))
       return false;
   }
   return true;

@@ -1,4 +1,4 @@
-// Chooses launches by their arguments, as in "count=1000,x.shape[0]=8,x.dtype=float16".
+// Chooses launches by their arguments and options, as in "count=1000,x.shape[0]=8,num_warps=4".
 #pragma once
 
 #include "model/launch.h"

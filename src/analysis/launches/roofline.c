@@ -9,6 +9,9 @@
 // Where a trip count depends on the program's id, this many programs stand for the grid.
 enum { SAMPLED_PROGRAMS = 16 };
 
+// Where calls would make a kernel this many times larger, its work is unknown.
+enum { MAX_INLINED_GROWTH = 64 };
+
 // NaN stands for unknown, and carries through sums and products.
 typedef struct {
   double loaded, stored, flops;
@@ -75,6 +78,37 @@ static void add_op(Workload *workload, Amounts *amounts, OpId op) {
   workload->has_dot |= role == ROLE_DOT;
 }
 
+typedef struct {
+  Workload *workload;
+  Map functions; // by symbol
+  size_t ops_left;
+} Walk;
+
+// The ops from `first` up to `end`. A call counts as the body of the `noinline` helper it calls.
+static void add_ops(Walk *walk, OpId first, OpId end, uint32_t region, unsigned depth) {
+  Workload *workload = walk->workload;
+  const MlirModule *module = workload->module;
+  if (depth > MLIR_MAX_NESTING || end - first > walk->ops_left) {
+    workload->regions.items[region].amounts = (Amounts){NAN, NAN, NAN};
+    return;
+  }
+  walk->ops_left -= end - first;
+  for (OpId id = first, outermost = region; id < end; id++) {
+    while (region != outermost && id >= module->ops.items[workload->regions.items[region].loop].end)
+      region = workload->regions.items[region].outer;
+    const MlirOp *op = &module->ops.items[id];
+    add_op(workload, &workload->regions.items[region].amounts, id);
+    OpId callee = op->kind == OP_CALL ? map_get(&walk->functions, op->symbol) : NO_INDEX;
+    if (callee != NO_INDEX)
+      add_ops(walk, callee, module->ops.items[callee].end, region, depth + 1);
+    if (mlir_role(module, id) == ROLE_LOOP) {
+      VEC_PUSH(view_arena(workload->view), &workload->regions,
+               (Region){.loop = id, .outer = region});
+      region = workload->regions.count - 1;
+    }
+  }
+}
+
 Workload *workload_of(KernelView *view) {
   const MlirModule *module = view_module(view, STAGE_TTIR);
   if (!module)
@@ -83,18 +117,15 @@ Workload *workload_of(KernelView *view) {
   Workload *workload = ARENA_NEW(arena, Workload, 1);
   *workload = (Workload){.view = view, .module = module, .function = NO_INDEX};
   VEC_PUSH(arena, &workload->regions, (Region){.loop = NO_INDEX, .runs = 1});
-  uint32_t region = 0;
-  for (OpId op = 0; op < module->ops.count; op++) {
-    while (region && op >= module->ops.items[workload->regions.items[region].loop].end)
-      region = workload->regions.items[region].outer;
-    if (mlir_role(module, op) == ROLE_FUNCTION && workload->function == NO_INDEX)
-      workload->function = op;
-    add_op(workload, &workload->regions.items[region].amounts, op);
-    if (mlir_role(module, op) == ROLE_LOOP) {
-      VEC_PUSH(arena, &workload->regions, (Region){.loop = op, .outer = region});
-      region = workload->regions.count - 1;
+  Walk walk = {workload, .ops_left = (size_t)module->ops.count * MAX_INLINED_GROWTH};
+  for (OpId op = 0; op < module->ops.count; op++)
+    if (mlir_role(module, op) == ROLE_FUNCTION) {
+      workload->function = MIN(workload->function, op);
+      *map_at(arena, &walk.functions, module->ops.items[op].symbol) = op;
     }
-  }
+  if (workload->function == NO_INDEX)
+    return NULL;
+  add_ops(&walk, workload->function, module->ops.items[workload->function].end, 0, 0);
   return workload;
 }
 
@@ -130,8 +161,7 @@ bool workload_has_loops(const Workload *workload) {
 static void name_parameters(Workload *workload, const Launch *launch) {
   Arena *arena = view_arena(workload->view);
   const MlirModule *module = workload->module;
-  BlockId entry =
-      workload->function == NO_INDEX ? NO_INDEX : mlir_entry_block(module, workload->function, 0);
+  BlockId entry = mlir_entry_block(module, workload->function, 0);
   IdRange parameters = entry == NO_INDEX ? (IdRange){0} : module->blocks.items[entry].arguments;
   const Json *constants = json_get(view_metadata(workload->view), "src_constants");
   StrVec passed = {0};

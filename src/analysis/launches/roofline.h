@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct Workload Workload;
 
-// In the view's arena. NULL without TTIR.
+// In the view's arena. NULL without a function in the TTIR.
 Workload *workload_of(KernelView *view);
 // What one program does if every loop runs once.
 Work workload_static(const Workload *workload);

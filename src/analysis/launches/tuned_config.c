@@ -97,8 +97,7 @@ static void add_timings(Arena *arena, Tuning *tuning, const Json *result) {
   JSON_EACH (timing, json_get(result, "configs_timings")) {
     Str text = json_key_text(arena, timing);
     Constants reported = parse_config(arena, text);
-    Str hash =
-        json_text(arena, json_get(json_get(result, "configs_hashes"), arena_str(arena, text).ptr));
+    Str hash = json_text(arena, json_member(arena, json_get(result, "configs_hashes"), text));
     uint32_t id = 0;
     while (id < compiled && (is_taken[id] || !agrees(&tuning->configs.items[id], reported, hash)))
       id++;

@@ -15,12 +15,6 @@ typedef struct {
   uint32_t next_id, listed;
 } Lister;
 
-bool cli_rank(Cli *cli, Figure *rank) {
-  Str text = cli_text(cli, "rank");
-  return str_eq(text, S("none")) || str_eq(text, S("None")) ||
-         cli_number(cli, "rank", 0, INT32_MAX, rank);
-}
-
 static Stack stack_of(Arena *arena, const Launch *launch) {
   return stack_parse(arena, json_display(arena, json_get(launch->record, "stack")));
 }

@@ -27,5 +27,3 @@ typedef struct {
 } LaunchChoice;
 
 void list_launches(Cli *cli, KernelSet set, const LaunchChoice *choice);
-// Reads --rank. False after printing an error.
-bool cli_rank(Cli *cli, Figure *rank);
