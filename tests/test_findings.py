@@ -176,5 +176,6 @@ def test_options_supply_what_a_bare_ttir_lacks(irlens):
 def test_a_name_that_is_part_of_a_word_does_not_keep_findings_apart(irlens):
     """The `d` of "add" is no mention of the pointer `d`."""
     text = as_ttir(arguments(2)).replace("%x0", "%p").replace("%x1", "%d").replace("%n1 ", "%n0 ")
-    found = irlens.json("findings", "-", "--target", "gfx942", stdin=text)["findings"]
+    options = ("--target", "gfx942", "--triton-version", "3.6")
+    found = irlens.json("findings", "-", *options, stdin=text)["findings"]
     assert [len(f["places"]) for f in found if f["kind"] == "no_buffer_op"] == [2]

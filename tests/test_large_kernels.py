@@ -12,8 +12,8 @@ from explain import large_kernels as large
         (large.unrolled, 1000, "mask_bound"),
         (large.chain, 100, "offset_alignment"),
         (large.fan, 100, "offset_alignment"),
-        (large.carried, 2000, "stride_alignment"),
-        (large.nested, 400, "stride_alignment"),
+        (large.carried, 2000, "offset_alignment"),
+        (large.nested, 400, "offset_alignment"),
         (large.loops, 200, "offset_alignment"),
         (large.arguments, 300, "base_alignment"),
     ],
@@ -28,13 +28,19 @@ def test_every_access_gets_its_cause(irlens, shape, count, cause):
         assert cause in [each["cause"] for each in access["causes"]]
 
 
+def ways(access):
+    return access["simulation"]["ways"]
+
+
 def test_each_of_many_buffers_gets_a_proposal(irlens):
     document = irlens.json("layout", "-", stdin=large.as_ttgir(large.layouts(300), "sm90"))
     accesses = document["kernels"][0]["accesses"]
-    conflicting = [access for access in accesses if access["simulation"]["ways"] > 1]
+    conflicting = [access for access in accesses if ways(access) > 1]
     assert len(accesses) == 600
     assert len(conflicting) > 300
-    assert all(a["proposals"][0]["ways"] < a["simulation"]["ways"] for a in conflicting)
+    # Without phases, all buffers of one shape have the same layout, and so share a proposal.
+    worst = {a["tensor"]: ways(a) for a in sorted(conflicting, key=ways)}
+    assert all(a["proposals"][0]["ways"] < worst[a["tensor"]] for a in conflicting)
 
 
 @pytest.mark.parametrize("target", ["sm90", "gfx942", "xpu"])

@@ -1,6 +1,7 @@
 #include "cli/print/launch_print.h"
 #include "io/file.h"
 #include "io/staging.h"
+#include "model/sniff.h"
 #include "tritonparse/output.h"
 
 #include <errno.h>
@@ -55,7 +56,7 @@ static const Procedures *read_procedures(Cli *cli) {
   Str path = cli_text(cli, "procedure-checks"), error = S("it cannot be read");
   if (!path.ptr)
     return procedures_default(&cli->arena);
-  Str text = blob_load_path(&cli->arena, path.ptr, &cli->warnings);
+  Str text = sniff_load_text(&cli->arena, path.ptr, &cli->warnings);
   const Procedures *procedures = text.ptr ? procedures_parse(&cli->arena, text, &error) : NULL;
   if (!procedures)
     cli_fail(cli, "--procedure-checks %s: %s", path.ptr, error.ptr);

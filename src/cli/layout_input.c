@@ -212,10 +212,7 @@ static bool open_file(LayoutInput *input, const char *path) {
     if (S_ISDIR(status.st_mode))
       return fail(cli, "Could not open input file: %s", strerror(EISDIR));
   }
-  Str text = blob_load_path(&cli->arena, path, &cli->warnings);
-  Content content = sniff(&cli->arena, text);
-  if (content.advice)
-    return fail(cli, "Fail to parse the input file: %s %s", path, content.advice);
+  Str text = sniff_load_text(&cli->arena, path, &cli->warnings);
   input->file = text.ptr ? mlir_parse(&cli->arena, text) : NULL;
   if (!input->file)
     return fail(cli, "Fail to parse the input file: %s", path);

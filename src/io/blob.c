@@ -141,7 +141,7 @@ Str blob_load_path(Arena *arena, const char *path, Warnings *warnings) {
   if (!stream)
     return (Str){0};
   Spool spool = {0};
-  Blob blob = blob_of_stream(&spool, stream, BLOB_TEXT, warnings);
+  Blob blob = blob_of_stream(&spool, stream, BLOB_BYTES, warnings);
   Str text = blob_load(arena, &blob, warnings);
   spool_free(&spool);
   stream_close(stream);

@@ -45,7 +45,7 @@ void spool_free(Spool *spool);
 
 // Returns the zero Str, with a warning, if it cannot be read. JSON_PADDING bytes follow the text.
 Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings);
-// The same for all the text at `path`, as stream_open takes it.
+// The same for all the bytes at `path`, as stream_open takes it.
 Str blob_load_path(Arena *arena, const char *path, Warnings *warnings);
 // Raw bytes, for a blob that is too large to load. False, with a warning, if they are not there.
 bool blob_read(const Blob *blob, uint64_t offset, char *out, size_t count, Warnings *warnings);

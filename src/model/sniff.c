@@ -291,10 +291,7 @@ static Content sniff_text(Arena *arena, Str text) {
                    .after_other_text = true};
 }
 
-Content sniff(Arena *arena, Str head) {
-  Elf elf;
-  if (elf_open(&elf, head))
-    return sniff_binary(arena, &elf);
+static Content sniff_unreadable(Str head) {
   for (size_t i = 0; i < COUNT_OF(unsupported); i++)
     if (str_starts(str_drop(head, unsupported[i].offset), unsupported[i].magic))
       return (Content){.kind = CONTENT_UNSUPPORTED, .advice = unsupported[i].advice};
@@ -302,5 +299,21 @@ Content sniff(Arena *arena, Str head) {
   Str inner = str_trim(head);
   if (str_find_char(inner, '\n') == STR_NONE && str_find_char(inner, '\r') != STR_NONE)
     return (Content){.advice = "ends its lines with CR alone; convert it with `tr '\\r' '\\n'`"};
-  return sniff_text(arena, text_clean_copy(arena, head));
+  return (Content){0};
+}
+
+Content sniff(Arena *arena, Str head) {
+  Elf elf;
+  if (elf_open(&elf, head))
+    return sniff_binary(arena, &elf);
+  Content content = sniff_unreadable(head);
+  return content.advice ? content : sniff_text(arena, text_clean_copy(arena, head));
+}
+
+Str sniff_load_text(Arena *arena, const char *path, Warnings *warnings) {
+  Str bytes = blob_load_path(arena, path, warnings);
+  const char *advice = sniff_unreadable(bytes).advice;
+  if (advice)
+    warn(warnings, "%s: %s", path, advice);
+  return advice || !bytes.ptr ? (Str){0} : text_clean_copy(arena, bytes);
 }

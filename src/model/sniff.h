@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/figure.h"
+#include "io/blob.h"
 #include "model/stage.h"
 
 typedef enum {
@@ -27,3 +28,6 @@ typedef struct {
 
 // The result's text is in `arena`, or in `head`.
 Content sniff(Arena *arena, Str head);
+// The clean text of a file that an option names. The zero Str, after a warning with the cause, if
+// it cannot be read as text.
+Str sniff_load_text(Arena *arena, const char *path, Warnings *warnings);

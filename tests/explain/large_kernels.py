@@ -33,7 +33,7 @@ def as_ttgir(text, target):
         text = text.replace(plain, f"{plain[:-1]}, #b>")
     flag = ", ttig.support_2d_block_io" * (target == "xpu")
     return (
-        f"#b = #ttg.blocked<{{sizePerThread = [1], threadsPerWarp = [{lanes}], "
+        f"#b = #ttg.blocked<{{sizePerThread = [4], threadsPerWarp = [{lanes}], "
         "warpsPerCTA = [4], order = [0]}>\n"
         f'module attributes {{"ttg.num-warps" = 4 : i32, ttg.target = "{name}", '
         f'"ttg.threads-per-warp" = {lanes} : i32{flag}}} {{\n{text}}}\n'

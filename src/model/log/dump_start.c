@@ -83,12 +83,11 @@ static void add_parts(DumpIndex *index, const char *path, Str text) {
 IdRange dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
   Arena scratch = {0};
   uint32_t first = index->dumps.count;
-  Str text = blob_load_path(&scratch, path, warnings);
+  Str text = sniff_load_text(&scratch, path, warnings);
   if (text.ptr && add_text(index, path, text)) {
     add_parts(index, path, text);
   } else if (text.ptr) {
-    const char *advice = sniff(&scratch, text).advice;
-    warn(warnings, "%s: %s", path, advice ? advice : "--input is neither MLIR nor LLVM IR");
+    warn(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
   }
   arena_free(&scratch);
   return (IdRange){first, index->dumps.count - first};
