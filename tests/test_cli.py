@@ -1,9 +1,17 @@
 """What all commands share: options, help, colour, and output that stays text."""
 
 import base64
+import contextlib
+import fcntl
 import gzip
 import json
+import os
+import pty
 import re
+import shlex
+import struct
+import subprocess
+import termios
 
 import pytest
 
@@ -18,7 +26,7 @@ def test_every_command_has_help_with_examples(irlens):
     for command in commands(irlens):
         text = irlens(command, "--help").stdout
         assert text == irlens("help", command).stdout
-        assert text.startswith(f"Usage: irlens {command} ")
+        assert text.startswith(f"Usage: irlens {command}")
         assert f"irlens {command}" in text.split("Examples\n")[1]
 
 
@@ -27,6 +35,12 @@ def test_every_command_has_help_with_examples(irlens):
     [
         ([], "name a file or folder"),
         (["inof", "."], "neither a command nor a file"),
+        (["inof"], "neither a command nor a file"),
+        (["help", "inof"], "'inof' is no command"),
+        (["--json", "info", "."], "the command comes first, as in `irlens info PATH"),
+        ([".", "explain"], "the command comes first"),
+        (["info", "-j0"], "--jobs is a number"),
+        (["info", "-x4"], "unknown option -x4"),
         (["info", "--colour"], "unknown option --colour"),
         (["info", "--kernel"], "--kernel needs a value"),
         (["info", "--jobs=0"], "--jobs is a number"),
@@ -49,7 +63,65 @@ def test_options_take_one_dash_or_two(irlens, examples):
     assert "rms_norm" in irlens("info", examples, "-k", "nothing", status=2).stderr
 
 
+def test_a_number_may_follow_its_letter(irlens, examples):
+    def diff(*context):
+        return irlens("diff", examples, examples, "-k16b2", "-k", "a44f", *context, status=1).stdout
+
+    assert diff("-U0") == diff("-U", "0") != diff()
+
+
+def test_the_version(irlens):
+    assert "--version" in irlens("--help").stdout
+    for args in (["--version"], ["-version"], ["--color=never", "--version"]):
+        assert re.fullmatch(r"irlens [\d.]+\n", irlens(*args).stdout)
+
+
+def on_terminal(irlens, columns, *args, no_color="1"):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    env = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
+    shown = b""
+    with subprocess.Popen([irlens.path, *args], stdout=theirs, env=env) as child:
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # how a terminal says that it has ended
+            while part := os.read(ours, 4096):
+                shown += part
+    os.close(ours)
+    assert child.returncode == 0
+    return shown.decode().replace("\r\n", "\n")
+
+
+def test_help_fits_a_terminal(irlens):
+    for command in [[], *([name] for name in commands(irlens))]:
+        text = on_terminal(irlens, 80, *command, "--help")
+        assert text.split() == irlens(*command, "--help").stdout.split()
+        assert max(map(len, text.partition("Examples\n")[0].splitlines())) <= 80, command
+
+
+def test_the_kernel_table_fits_a_terminal_and_names_what_it_leaves_out(irlens, examples):
+    whole = irlens("info", examples).stdout
+    widest = max(map(len, whole.splitlines()))
+    assert on_terminal(irlens, widest, "info", examples) == whole
+    heading, *rows, note = on_terminal(irlens, 100, "info", examples).splitlines()
+    assert note.startswith("No room for TILE, WARPS, STAGES;")
+    assert heading.split()[:5] == ["KERNEL", "HASH", "TARGET", "REGS", "SPILLS"]
+    kept = [row.split()[:3] + row.split()[6:] for row in whole.splitlines()[1:]]
+    assert [row.split() for row in rows] == kept
+    assert max(map(len, [heading, *rows])) <= 100
+
+
+def test_suggested_commands_can_be_pasted_whole(irlens, examples, fixtures):
+    log = fixtures / "passes/debug/buffer-ops.vector_add-gfx942-onerange.with-passes.log.zst"
+    for path in (examples, log):
+        lines = irlens(path).stdout.partition("\nNext\n")[2].splitlines()
+        assert len({line.index("  # ") for line in lines}) == 1
+        _, *words = shlex.split(lines[0], comments=True)
+        assert irlens(*words).stdout
+
+
 def test_colour_is_for_terminals_or_on_request(irlens, examples):
+    assert "\x1b[1m" in on_terminal(irlens, 80, examples, no_color="")
+    assert "\x1b" not in on_terminal(irlens, 80, examples)
     assert "\x1b" not in irlens(examples).stdout
     assert "\x1b[1m" in irlens(examples, "--color=always").stdout
 

@@ -7,6 +7,8 @@
 static Str choices(Arena *arena, const Option *option) {
   if (strcmp(option->name, "color") == 0)
     return S("auto always never");
+  if (strcmp(option->name, "color-by") == 0)
+    return S("warp lane register bank");
   if (strcmp(option->name, "target") == 0)
     return S(TARGETS);
   if (strcmp(option->name, "stage") != 0)

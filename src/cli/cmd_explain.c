@@ -195,7 +195,7 @@ static int run_explain(Cli *cli) {
 const Command command_explain = {
     .name = "explain",
     .rank = 15,
-    .usage = "PATH... [--target T] [--num-warps N] [-debug] [-debug-only=a,b]",
+    .usage = "PATH... [--target T] [--num-warps N] [--line FILE:N]",
     .summary = "say why each load and store is narrow, no buffer op or no block IO, and the fix",
     .description =
         "For each load, store and atomic: how many bits one instruction moves, what holds that\n"

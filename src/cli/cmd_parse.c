@@ -172,7 +172,7 @@ static int run(Cli *cli) {
 const Command command_parse = {
     .name = "parse",
     .rank = 110,
-    .usage = "SOURCE... --out DIR",
+    .usage = "SOURCE... [--out DIR]",
     .summary = "write TritonParse's parsed format",
     .description =
         "Writes what `tritonparse parse` writes, for its viewer and its other commands. irlens\n"

@@ -12,7 +12,7 @@ static int run(Cli *cli) {
 const Command command_report = {
     .name = "report",
     .rank = 30,
-    .usage = "PATH... [--input IR] -o FILE.html",
+    .usage = "PATH... [--input IR] [-o FILE.html]",
     .summary = "write one self-contained web page",
     .description =
         "Writes one HTML file that works offline. It holds the kernels' IR and Python source;\n"

@@ -108,7 +108,7 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
   if (cli_flag(cli, "quiet") || (!model->kernels.count && !model->logs.count))
     return true;
   cli_note(cli, "irlens: the capture is in %s\n", folder);
-  print_summary(cli, model, cli_quoted_operands(cli));
+  print_summary(cli, model, REPORT_FOLLOWS);
   term_flush(&cli->out);
   ticker_start(&cli->ticker);
   Page page;

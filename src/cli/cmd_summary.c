@@ -2,13 +2,20 @@
 
 #include <unistd.h>
 
+static bool is_word_and_no_file(const char *operand) {
+  Str rest = str_of(operand);
+  return str_take_while(&rest, char_is_lower).len && !rest.len && access(operand, F_OK) != 0;
+}
+
 static int run(Cli *cli) {
-  Str first = str_of(cli->operands.count > 1 ? cli->operands.items[0] : ""), rest = first;
-  if (first.len && str_take_while(&rest, char_is_lower).len == first.len &&
-      access(first.ptr, F_OK) != 0)
-    return cli_usage_error(cli, "'%s' is neither a command nor a file", first.ptr);
+  VEC_EACH (const char *, operand, &cli->operands)
+    if (is_word_and_no_file(*operand) && command_named(*operand))
+      return cli_usage_error(cli, "the command comes first, as in `irlens %s %s`", *operand,
+                             command_named(*operand)->usage);
+  if (cli->operands.count && is_word_and_no_file(cli->operands.items[0]))
+    return cli_usage_error(cli, "'%s' is neither a command nor a file", cli->operands.items[0]);
   const Model *model = cli_load_operands(cli);
-  return model ? print_summary(cli, model, cli_quoted_operands(cli)) : STATUS_UNUSABLE;
+  return model ? print_summary(cli, model, SUGGEST_REPORT) : STATUS_UNUSABLE;
 }
 
 const Command command_summary = {
@@ -21,5 +28,6 @@ const Command command_summary = {
     .examples = "irlens ~/.triton/cache\n"
                 "irlens report ~/.triton/cache -o report.html\n",
     .shared = TAKES_ALL,
+    .options = (const Option[]){{"version", NULL, NULL, "print the version"}, {0}},
     .run = run,
 };

@@ -1,33 +1,62 @@
 #include "cli/help.h"
 
-#include "cli/table.h"
+#include "cli/print/prose.h"
 
-static void print_commands(Cli *cli) {
-  Table table = {.arena = &cli->arena, .indent = 2};
-  const Command *command;
-  for (size_t i = 0; (command = command_at(i)); i++) {
-    if (!*command->name)
-      continue;
-    table_row(&table);
-    table_text(&table, STYLE_PLAIN, str_of(command->name));
-    table_text(&table, STYLE_PLAIN, str_of(command->summary));
+enum { INDENT = 2, GAP = 2 };
+
+typedef struct {
+  Str term, meaning;
+} Entry;
+
+typedef VEC(Entry) Entries;
+
+static void print_entries(Term *out, const char *title, Entries entries) {
+  size_t width = 0;
+  VEC_EACH (const Entry, entry, &entries)
+    width = MAX(width, entry->term.len);
+  term_printf(out, STYLE_BOLD, "\n%s\n", title);
+  VEC_EACH (const Entry, entry, &entries) {
+    term_spaces(out, INDENT);
+    term_text(out, STYLE_PLAIN, entry->term);
+    term_spaces(out, width - entry->term.len + GAP);
+    prose_fill(out, INDENT + width + GAP, entry->meaning);
   }
-  term_printf(&cli->out, STYLE_BOLD, "\nCommands\n");
-  table_print(&table, &cli->out);
 }
 
-static void print_options(Cli *cli) {
-  Table table = {.arena = &cli->arena, .indent = 2};
+static Entries list_commands(Arena *arena) {
+  Entries entries = {0};
+  const Command *command;
+  for (size_t i = 0; (command = command_at(i)); i++)
+    if (*command->name)
+      VEC_PUSH(arena, &entries, (Entry){str_of(command->name), str_of(command->summary)});
+  return entries;
+}
+
+static Entries list_options(Arena *arena, const Command *command) {
+  Entries entries = {0};
   const Option *option;
-  for (size_t i = 0; (option = command_option_at(cli->command, i)); i++) {
-    Str alias = option->alias ? arena_printf(&cli->arena, "-%s, ", option->alias) : S("");
-    table_row(&table);
-    table_printf(&table, STYLE_PLAIN, "%s%s%s%s%s", alias.ptr, option_dashes(option), option->name,
-                 option->value ? " " : "", option->value ? option->value : "");
-    table_text(&table, STYLE_PLAIN, str_of(option->help));
+  for (size_t i = 0; (option = command_option_at(command, i)); i++) {
+    Str alias = option->alias ? arena_printf(arena, "-%s, ", option->alias) : S("");
+    Str term = arena_printf(arena, "%s%s%s%s%s", alias.ptr, option_dashes(option), option->name,
+                            option->value ? " " : "", option->value ? option->value : "");
+    VEC_PUSH(arena, &entries, (Entry){term, str_of(option->help)});
   }
-  term_printf(&cli->out, STYLE_BOLD, "\nOptions\n");
-  table_print(&table, &cli->out);
+  return entries;
+}
+
+// A terminal gets each paragraph filled to its width, and a pipe gets the lines as written.
+static void print_description(Term *out, Str text) {
+  Buf paragraph = {0};
+  for (Str line; str_next_line(&text, &line);) {
+    buf_add(&paragraph, line);
+    if (out->columns && line.len && text.len && text.ptr[0] != '\n') {
+      buf_add_char(&paragraph, ' ');
+    } else {
+      prose_fill(out, 0, buf_str(&paragraph));
+      paragraph.len = 0;
+    }
+  }
+  buf_free(&paragraph);
 }
 
 void help_print(Cli *cli) {
@@ -35,14 +64,15 @@ void help_print(Cli *cli) {
   Term *out = &cli->out;
   const char *name = command_of_program(cli->program) ? "" : command->name;
   term_printf(out, STYLE_BOLD, "Usage: ");
-  term_printf(out, STYLE_PLAIN, "%s %s%s%s\n", cli->program, name, *name ? " " : "",
-              command->usage);
+  term_printf(out, STYLE_PLAIN, "%s%s%s%s%s\n", cli->program, *name ? " " : "", name,
+              *command->usage ? " " : "", command->usage);
   if (!*command->name)
     term_printf(out, STYLE_PLAIN, "       %s COMMAND [--help] ...\n", cli->program);
-  term_printf(out, STYLE_PLAIN, "\n%s", command->description);
+  term_newline(out);
+  print_description(out, str_of(command->description));
   if (!*command->name)
-    print_commands(cli);
-  print_options(cli);
+    print_entries(out, "Commands", list_commands(&cli->arena));
+  print_entries(out, "Options", list_options(&cli->arena, command));
   term_printf(out, STYLE_BOLD, "\nExamples\n");
   for (Str rest = str_of(command->examples), line; str_next_line(&rest, &line);)
     term_printf(out, STYLE_PLAIN, "  %.*s\n", STR_ARG(line));

@@ -8,11 +8,15 @@ static bool is_word(const char *argument, const char *word) {
   return argument && strcmp(argument, word) == 0;
 }
 
+static int print_version(Cli *cli) {
+  term_printf(&cli->out, STYLE_PLAIN, "irlens %s\n", IRLENS_VERSION);
+  return STATUS_OK;
+}
+
 static int run(Cli *cli, int argc, char **argv) {
-  if (argc == 1 && (is_word(argv[0], "--version") || is_word(argv[0], "-version"))) {
-    term_printf(&cli->out, STYLE_PLAIN, "irlens %s\n", IRLENS_VERSION);
-    return STATUS_OK;
-  }
+  // Under any name of the program.
+  if (argc && (is_word(argv[0], "--version") || is_word(argv[0], "-version")))
+    return print_version(cli);
   bool wants_help = false;
   if (!*cli->command->name) {
     wants_help = argc && is_word(argv[0], "help");
@@ -26,6 +30,10 @@ static int run(Cli *cli, int argc, char **argv) {
   }
   if (!cli_parse(cli, argc, argv))
     return STATUS_UNUSABLE;
+  if (cli_flag(cli, "version"))
+    return print_version(cli);
+  if (wants_help && !*cli->command->name && cli->operands.count)
+    return cli_usage_error(cli, "'%s' is no command", cli->operands.items[0]);
   if (!wants_help && !cli_flag(cli, "help"))
     return cli->command->run(cli);
   help_print(cli);

@@ -21,6 +21,11 @@ static bool parse_option(Cli *cli, int argc, char **argv, int *at) {
   Str name = str_drop(typed, str_starts(typed, S("--")) ? 2 : 1);
   Str value = str_after(word, S("="));
   const Option *option = find_option(cli->command, name);
+  // A number may follow its letter, as in -j4 and -U0.
+  if (!option && word.len > 2 && char_is_digit(word.ptr[2])) {
+    option = find_option(cli->command, (Str){word.ptr + 1, 1});
+    value = str_drop(word, 2);
+  }
   if (!option)
     return !cli_usage_error(cli, "unknown option %.*s", STR_ARG(typed));
   if (option->value && !value.ptr) {

@@ -1,13 +1,5 @@
 #include "cli/pass_log.h"
 
-#include "analysis/passes/log_records.h"
-#include "cli/print/timeline_print.h"
-#include "cli/table.h"
-
-#include <inttypes.h>
-
-enum { MAX_PIPELINES_SHOWN = 5 };
-
 static const char cache_advice[] =
     "If this is Triton's output, the kernel probably came from its cache, and no pass ran.\n"
     "Run again with TRITON_ALWAYS_COMPILE=1, and save the standard error:\n"
@@ -53,45 +45,4 @@ U32Vec cli_select_pipelines(Cli *cli, const PassLog *log) {
              buf_finish(&list, &cli->arena).ptr);
   }
   return chosen;
-}
-
-void print_log_summary(Cli *cli, const Model *model, Str paths) {
-  Term *out = &cli->out;
-  const PassLog *log = pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings);
-  U32Vec chosen = pass_log_select(&cli->arena, log, cli_text(cli, "kernel"));
-  for (uint32_t i = 0; i < MIN(chosen.count, MAX_PIPELINES_SHOWN); i++) {
-    Timeline timeline = timeline_of(&cli->arena, log, chosen.items[i], (TimelineOptions){0});
-    changes_measure(&(Comparer){log, cli->jobs, &cli->warnings}, timeline.changes.items,
-                    timeline.changes.count);
-    timeline_print_title(out, log, &timeline);
-    timeline_print_highlights(out, &cli->arena, &timeline);
-  }
-  if (chosen.count > MAX_PIPELINES_SHOWN)
-    term_printf(out, STYLE_DIM, "and %u more compiles\n", chosen.count - MAX_PIPELINES_SHOWN);
-  uint64_t records = 0;
-  VEC_EACH (const LogGap, gap, &log->gaps)
-    records += log_records_count(gap, &cli->warnings);
-  if (records)
-    term_printf(out, STYLE_BOLD, "%" PRIu64 " debug record%s\n", records, records == 1 ? "" : "s");
-
-  Table table = {.arena = &cli->arena, .indent = 2};
-  const struct {
-    bool applies;
-    const char *command, *options, *purpose;
-  } next[] = {
-      {chosen.count, "passes", "", "what each pass changed"},
-      {chosen.count, "passes", " --pass P --diff", "one pass's diff"},
-      {chosen.count, "blame", " --op NAME", "which pass created, changed and erased an op"},
-      {records, "log", "", "the debug records, by op and Python line"},
-      {true, "report", " -o report.html", "all of it as a web page"},
-  };
-  for (size_t i = 0; i < COUNT_OF(next); i++)
-    if (next[i].applies) {
-      table_row(&table);
-      table_printf(&table, STYLE_PLAIN, "irlens %s %.*s%s", next[i].command, STR_ARG(paths),
-                   next[i].options);
-      table_text(&table, STYLE_DIM, str_of(next[i].purpose));
-    }
-  term_newline(out);
-  table_print(&table, out);
 }

@@ -9,5 +9,3 @@
 const PassLog *cli_load_log(Cli *cli);
 // The pipelines that --kernel names, or all. None after printing an error.
 U32Vec cli_select_pipelines(Cli *cli, const PassLog *log);
-// A few lines on the model's logs, with the commands to try. `paths` is quoted for the shell.
-void print_log_summary(Cli *cli, const Model *model, Str paths);

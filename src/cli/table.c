@@ -9,6 +9,8 @@ enum { MAX_COLUMN_WIDTH = 60 };
 void table_heading(Table *table, const char *titles) {
   table_row(table);
   for (Str rest = str_of(titles), title; str_next(&rest, '\t', &title);) {
+    if (str_eat(&title, S("?")))
+      table->spare |= 1U << table->next_column;
     if (str_eat(&title, S(">")))
       table->right_aligned |= 1U << table->next_column;
     table_text(table, STYLE_DIM, title);
@@ -42,16 +44,42 @@ void table_figure(Table *table, Style style, Figure figure) {
                                 : (Str){0});
 }
 
+// Returns the columns to leave out, and takes their widths away.
+static uint32_t drop_spare_columns(const Table *table, size_t *widths, unsigned room) {
+  size_t total = table->indent + widths[0];
+  for (unsigned column = 1; column < TABLE_MAX_COLUMNS; column++)
+    total += widths[column] ? COLUMN_GAP + widths[column] : 0;
+  uint32_t dropped = 0;
+  for (unsigned column = 1; column < TABLE_MAX_COLUMNS && room && total > room; column++)
+    if ((table->spare >> column) & 1) {
+      dropped |= 1U << column;
+      total -= COLUMN_GAP + widths[column];
+      widths[column] = 0;
+    }
+  return dropped;
+}
+
+static void name_dropped_columns(const Table *table, Term *term, uint32_t dropped) {
+  const char *before = "No room for ";
+  for (unsigned column = 0; column < TABLE_MAX_COLUMNS; column++)
+    if ((dropped >> column) & 1) {
+      term_printf(term, STYLE_DIM, "%s%.*s", before, STR_ARG(table->cells.items[column].text));
+      before = ", ";
+    }
+  term_printf(term, STYLE_DIM, "; a pipe gets them all\n");
+}
+
 void table_print(const Table *table, Term *term) {
   size_t widths[TABLE_MAX_COLUMNS] = {0};
   VEC_EACH (const TableCell, cell, &table->cells) {
     size_t width = term_width(cell->text);
     widths[cell->column] = MAX(widths[cell->column], MIN(width, MAX_COLUMN_WIDTH));
   }
+  uint32_t dropped = drop_spare_columns(table, widths, term->columns);
 
   size_t owed = 0; // spaces are written only before text, so that no line ends in them
   VEC_EACH (const TableCell, cell, &table->cells) {
-    size_t width = term_width(cell->text), room = widths[cell->column];
+    size_t room = widths[cell->column], width = room ? term_width(cell->text) : 0;
     size_t padding = room > width ? room - width : 0;
     bool is_right = (table->right_aligned >> cell->column) & 1;
     owed = cell->column ? owed + (room ? COLUMN_GAP : 0) : table->indent;
@@ -65,4 +93,6 @@ void table_print(const Table *table, Term *term) {
     if (cell == VEC_LAST(&table->cells) || !cell[1].column)
       term_newline(term);
   }
+  if (dropped)
+    name_dropped_columns(table, term, dropped);
 }

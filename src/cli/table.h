@@ -23,12 +23,14 @@ typedef struct {
 typedef struct {
   Arena *arena;
   unsigned indent;
-  uint32_t right_aligned; // one bit for each column
+  uint32_t right_aligned, spare; // one bit for each column
   VEC(TableCell) cells;
   uint32_t next_column;
 } Table;
 
 // A row of titles, separated by tabs. A title that begins with ">" aligns its column right.
+// A "?" before that marks a spare column: where a terminal is too narrow, these are left out from
+// the left until the rows fit, and a last line names them.
 void table_heading(Table *table, const char *titles);
 void table_row(Table *table);
 // `text` must outlive the table.

@@ -103,13 +103,14 @@ void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit) {
   }
 
   Table table = {.arena = &cli->arena};
-  table_heading(&table, arena_printf(&cli->arena,
-                                     "KERNEL\tHASH\tTARGET\tTILE\t>WARPS\t>STAGES\t>REGS\t>SPILLS\t"
-                                     ">SHARED\t>LOAD BITS\t>STORE BITS%s%s%s",
-                                     has.copies ? "\t>ASYNC BITS" : "",
-                                     has.buffer_ops ? "\tBUFFER OPS" : "",
-                                     has.launches ? "\t>LAUNCHES" : "")
-                            .ptr);
+  table_heading(&table,
+                arena_printf(&cli->arena,
+                             "KERNEL\tHASH\tTARGET\t?TILE\t?>WARPS\t?>STAGES\t>REGS\t>SPILLS\t"
+                             "?>SHARED\t>LOAD BITS\t>STORE BITS%s%s%s",
+                             has.copies ? "\t?>ASYNC BITS" : "",
+                             has.buffer_ops ? "\t?BUFFER OPS" : "",
+                             has.launches ? "\t?>LAUNCHES" : "")
+                    .ptr);
   VEC_EACH (Row, row, &rows)
     add_row(&table, row, has);
   table_print(&table, &cli->out);

@@ -4,6 +4,11 @@ enum { INDENT = 2, LABEL_WIDTH = 5, MARGIN = INDENT + LABEL_WIDTH };
 // Longer lines are hard to read, however wide the window.
 enum { MAX_COLUMNS = 110 };
 
+typedef struct {
+  Term *term;
+  size_t margin, column;
+} Filler;
+
 static Str take_word(Str *rest) {
   size_t length = 0;
   for (bool in_code = false; length < rest->len && (in_code || rest->ptr[length] != ' '); length++)
@@ -13,27 +18,38 @@ static Str take_word(Str *rest) {
   return word;
 }
 
-static void put_word(Term *term, size_t *column, size_t gap, Style style, Str word) {
+static void put_word(Filler *filler, size_t gap, Style style, Str word) {
+  Term *term = filler->term;
   size_t width = term_width(word);
-  if (*column == MARGIN) {
+  if (filler->column == filler->margin) {
     gap = 0;
-  } else if (term->columns && *column + gap + width > MIN(term->columns, MAX_COLUMNS)) {
+  } else if (term->columns && filler->column + gap + width > MIN(term->columns, MAX_COLUMNS)) {
     term_newline(term);
-    *column = 0;
-    gap = MARGIN;
+    filler->column = 0;
+    gap = filler->margin;
   }
   term_spaces(term, gap);
   term_text(term, style, word);
-  *column += gap + width;
+  filler->column += gap + width;
+}
+
+static Filler fill(Term *term, size_t margin, Style style, Str text) {
+  Filler filler = {term, margin, margin};
+  while (text.len)
+    put_word(&filler, 1, style, take_word(&text));
+  return filler;
+}
+
+void prose_fill(Term *term, size_t margin, Str text) {
+  fill(term, margin, STYLE_PLAIN, text);
+  term_newline(term);
 }
 
 void prose_print(Term *term, const char *label, Style style, Str text, Style tail_style, Str tail) {
   term_spaces(term, INDENT);
   term_printf(term, STYLE_DIM, "%-*s", LABEL_WIDTH, label);
-  size_t column = MARGIN;
-  while (text.len)
-    put_word(term, &column, 1, style, take_word(&text));
+  Filler filler = fill(term, MARGIN, style, text);
   if (tail.len)
-    put_word(term, &column, 2, tail_style, tail);
+    put_word(&filler, 2, tail_style, tail);
   term_newline(term);
 }

@@ -1,45 +1,65 @@
 #include "cli/print/summary.h"
 
-#include "cli/pass_log.h"
+#include "analysis/passes/log_records.h"
 #include "cli/print/findings_print.h"
 #include "cli/print/kernel_print.h"
-#include "cli/table.h"
+#include "cli/print/next_steps.h"
+#include "cli/print/timeline_print.h"
 #include "query/findings_json.h"
 #include "query/kernel_json.h"
 
-enum { MAX_KERNELS_SHOWN = 25, MAX_FINDINGS_SHOWN = 5 };
+#include <inttypes.h>
 
-static void suggest(Table *table, const char *command, Str paths, const char *rest,
-                    const char *why) {
-  table_row(table);
-  table_printf(table, STYLE_PLAIN, "irlens %s %.*s%s", command, STR_ARG(paths), rest);
-  table_printf(table, STYLE_DIM, "# %s", why);
+enum { MAX_KERNELS_SHOWN = 25, MAX_FINDINGS_SHOWN = 5, MAX_PIPELINES_SHOWN = 5 };
+
+static void print_logs(Cli *cli, const Model *model, NextStep report) {
+  Term *out = &cli->out;
+  const PassLog *log = pass_log_read(&cli->arena, model, (Str){0}, &cli->warnings);
+  U32Vec chosen = pass_log_select(&cli->arena, log, cli_text(cli, "kernel"));
+  for (uint32_t i = 0; i < MIN(chosen.count, MAX_PIPELINES_SHOWN); i++) {
+    Timeline timeline = timeline_of(&cli->arena, log, chosen.items[i], (TimelineOptions){0});
+    changes_measure(&(Comparer){log, cli->jobs, &cli->warnings}, timeline.changes.items,
+                    timeline.changes.count);
+    timeline_print_title(out, log, &timeline);
+    timeline_print_highlights(out, &cli->arena, &timeline);
+  }
+  if (chosen.count > MAX_PIPELINES_SHOWN)
+    term_printf(out, STYLE_DIM, "and %u more compiles\n", chosen.count - MAX_PIPELINES_SHOWN);
+  uint64_t records = 0;
+  VEC_EACH (const LogGap, gap, &log->gaps)
+    records += log_records_count(gap, &cli->warnings);
+  if (records)
+    term_printf(out, STYLE_BOLD, "%" PRIu64 " debug record%s\n", records, records == 1 ? "" : "s");
+
+  const NextStep steps[] = {
+      {chosen.count, "passes", "", "what each pass changed"},
+      {chosen.count, "passes", " --pass P --diff", "one pass's diff"},
+      {chosen.count, "blame", " --op NAME", "which pass created, changed and erased an op"},
+      {records, "log", "", "the debug records, by op and Python line"},
+      report,
+  };
+  print_next_steps(cli, steps, COUNT_OF(steps));
 }
 
-// `kernel` is the one to suggest a closer look at.
-static void print_next_steps(Cli *cli, const Model *model, const Kernel *kernel, bool is_shown,
-                             Str paths) {
-  Table table = {.arena = &cli->arena, .indent = 2};
+static void suggest_closer_look(Cli *cli, const Model *model, const Kernel *kernel, bool is_shown,
+                                NextStep report) {
+  Arena *arena = &cli->arena;
   Str key = kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->name;
-  const char *choice =
-      model->kernels.count == 1
-          ? ""
-          : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
-  if (!is_shown)
-    suggest(&table, "info", paths, choice, "one kernel in full");
-  suggest(&table, "explain", paths, choice, "why each access is as wide as it is");
-  suggest(&table, "show", paths, arena_printf(&cli->arena, "%s -s python", choice).ptr,
-          "what each line became");
-  if (model->logs.count)
-    suggest(&table, "passes", paths, choice, "what each pass changed");
-  if (model->traces.count)
-    suggest(&table, "launches", paths, "", "launches, compile times and autotuning");
-  suggest(&table, "report", paths, " -o report.html", "all of it as a web page");
-  term_printf(&cli->out, STYLE_BOLD, "\nNext\n");
-  table_print(&table, &cli->out);
+  const char *choice = model->kernels.count == 1
+                           ? ""
+                           : arena_printf(arena, " -k %s", shell_quote(arena, key).ptr).ptr;
+  const NextStep steps[] = {
+      {!is_shown, "info", choice, "one kernel in full"},
+      {true, "explain", choice, "why each access is as wide as it is"},
+      {true, "show", arena_printf(arena, "%s -s python", choice).ptr, "what each line became"},
+      {model->logs.count, "passes", choice, "what each pass changed"},
+      {model->traces.count, "launches", "", "launches, compile times and autotuning"},
+      report,
+  };
+  print_next_steps(cli, steps, COUNT_OF(steps));
 }
 
-int print_summary(Cli *cli, const Model *model, Str paths) {
+int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
   U32Vec kernels = model->logs.count ? model_select(&cli->arena, model, cli_text(cli, "kernel"))
                                      : cli_select(cli, model);
   if (!kernels.count && !model->logs.count)
@@ -60,11 +80,12 @@ int print_summary(Cli *cli, const Model *model, Str paths) {
         view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
   else if (kernels.count)
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
+  NextStep report = {end == SUGGEST_REPORT, "report", " -o report.html", "all of it as a web page"};
   if (kernels.count) {
     uint32_t worst = ranking.findings.count ? ranking.findings.items[0].kernel : kernels.items[0];
-    print_next_steps(cli, model, &model->kernels.items[worst], kernels.count == 1, paths);
+    suggest_closer_look(cli, model, &model->kernels.items[worst], kernels.count == 1, report);
   } else {
-    print_log_summary(cli, model, paths);
+    print_logs(cli, model, report);
   }
   return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 
-// `paths` is how the suggested commands name the input, quoted for a shell. Returns the exit
-// status.
-int print_summary(Cli *cli, const Model *model, Str paths);
+typedef enum { SUGGEST_REPORT, REPORT_FOLLOWS } SummaryEnd;
+
+// The suggested commands name the Cli's operands. Returns the exit status.
+int print_summary(Cli *cli, const Model *model, SummaryEnd end);

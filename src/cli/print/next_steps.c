@@ -1,0 +1,20 @@
+#include "cli/print/next_steps.h"
+
+void print_next_steps(Cli *cli, const NextStep *steps, size_t count) {
+  Str paths = cli_quoted_operands(cli);
+  Str *lines = ARENA_NEW(&cli->arena, Str, count);
+  size_t width = 0;
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].applies) {
+      lines[i] = arena_printf(&cli->arena, "  irlens %s %.*s%s", steps[i].command, STR_ARG(paths),
+                              steps[i].options);
+      width = MAX(width, term_width(lines[i]));
+    }
+  term_printf(&cli->out, STYLE_BOLD, "\nNext\n");
+  for (size_t i = 0; i < count; i++)
+    if (steps[i].applies) {
+      term_text(&cli->out, STYLE_PLAIN, lines[i]);
+      term_spaces(&cli->out, width - term_width(lines[i]));
+      term_printf(&cli->out, STYLE_DIM, "  # %s\n", steps[i].purpose);
+    }
+}

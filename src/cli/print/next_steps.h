@@ -1,0 +1,12 @@
+// The commands that a summary suggests.
+#pragma once
+
+#include "cli/cli.h"
+
+typedef struct {
+  bool applies;
+  const char *command, *options, *purpose;
+} NextStep;
+
+// Each on the Cli's operands, with its purpose as a comment, so that a whole line can be pasted.
+void print_next_steps(Cli *cli, const NextStep *steps, size_t count);
