@@ -1,8 +1,9 @@
 #include "diff/aliases.h"
 
 // Aliases can double in size at each level, so a longer expansion gives way to its hash. The cost
-// is that such an alias differs from its own text written out. Real layouts stay under 1,000.
-enum { MAX_EXPANSION = 2048 };
+// is that such an alias differs from its own text written out. Layouts stay under 1,000, but
+// one of IREE's targets can pass 2,000. Locations are many, and are hidden where written out.
+enum { MAX_EXPANSION = 8192, MAX_LOCATION_EXPANSION = 2048 };
 
 static bool is_name_char(char c) {
   return char_is_word(c) || c == '.' || c == '$' || c == '-';
@@ -88,7 +89,7 @@ static void finish(Aliases *aliases, Alias *alias) {
   }
   alias->hash = str_hash(buf_str(&text));
   alias->origin = alias->is_location ? hash_origin(buf_str(&text)) : 0;
-  bool is_long = text.len > MAX_EXPANSION;
+  bool is_long = text.len > (alias->is_location ? MAX_LOCATION_EXPANSION : MAX_EXPANSION);
   alias->expansion = is_long ? (Str){(const char *)&alias->hash, sizeof alias->hash}
                              : arena_str(aliases->arena, buf_str(&text));
   alias->state = ALIAS_DONE;

@@ -143,3 +143,25 @@ SourceMap *machine_source_map(Arena *arena, Str text) {
   }
   return map;
 }
+
+bool llvm_is_module_line(Str line) {
+  static const Str starts[] = {
+      S_INIT(";"),
+      S_INIT("@"),
+      S_INIT("%"),
+      S_INIT("$"),
+      S_INIT("!"),
+      S_INIT("define "),
+      S_INIT("declare "),
+      S_INIT("attributes #"),
+      S_INIT("target "),
+      S_INIT("module asm "),
+      S_INIT("source_filename ="),
+  };
+  return !line.len || str_starts_any(line, starts, COUNT_OF(starts));
+}
+
+bool llvm_is_label_line(Str line) {
+  Str label = str_trim(str_before(line, ';'));
+  return str_ends(label, S(":")) && (str_starts(label, S("\"")) || !str_contains(label, S(" ")));
+}

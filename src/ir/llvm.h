@@ -8,6 +8,9 @@ SourceMap *llvm_source_map(Arena *arena, Str text);
 // Machine code notes its place in a comment.
 SourceMap *machine_source_map(Arena *arena, Str text);
 
+// Whether a line may stand outside a module's functions.
+bool llvm_is_module_line(Str line);
+bool llvm_is_label_line(Str line);
 // Up to the attribute groups and the metadata, which a module prints last.
 Str llvm_without_metadata(Str text);
 // The name on a `define` or `declare` line, without its `@` and quotes.

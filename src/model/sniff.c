@@ -181,6 +181,7 @@ static void describe_llvm(Content *content, Str text) {
       {S_INIT(" spir_kernel "), VENDOR_INTEL},
   };
   for (Str rest = text, line; str_next_line(&rest, &line);) {
+    line = str_trim_left(line);
     if (!str_starts(line, S("define ")) || str_starts(line, S("define internal ")))
       continue;
     content->name = symbol_after(line, S("@"));

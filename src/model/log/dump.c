@@ -1,5 +1,7 @@
 #include "model/log/dump.h"
 
+#include "ir/llvm.h"
+
 void unit_name(DumpIndex *index, Unit *unit, Str op, Str symbol) {
   str_eat(&op, S("builtin."));
   unit->is_module = str_eq(op, S("module"));
@@ -20,4 +22,26 @@ uint32_t unit_first_function(const DumpIndex *index, uint32_t unit) {
     if (index->units.items[i].is_function)
       return i;
   return NO_INDEX;
+}
+
+bool dump_line_is_foreign(DumpLanguage language, Str line) {
+  if (char_is_space(line.ptr[0]) || str_starts(line, S("}")))
+    return false;
+  if (language == LANGUAGE_LLVM)
+    return !llvm_is_module_line(line) && !llvm_is_label_line(line);
+  return !str_starts(line, S("//")) && !str_starts(line, S("{-#")) &&
+         str_find_char(S("#!^%\")]>"), line.ptr[0]) == STR_NONE;
+}
+
+static bool is_op_name_char(char c) {
+  return char_is_word(c) || c == '.';
+}
+
+bool dump_line_begins_op(Str line) {
+  if (str_starts(line, S("\"")) || str_starts(line, S("%")))
+    return true;
+  Str name = str_take_while(&line, is_op_name_char);
+  bool is_name = str_contains(name, S(".")) ? char_is_alpha(name.ptr[0]) && !str_ends(name, S("."))
+                                            : str_eq(name, S("module"));
+  return is_name && (str_starts(line, S(" ")) || str_starts(line, S("(")));
 }

@@ -75,7 +75,11 @@ Str unit_symbol(const DumpIndex *index, uint32_t unit);
 // The first function in a unit, which may be the unit itself; NO_INDEX if there is none.
 uint32_t unit_first_function(const DumpIndex *index, uint32_t unit);
 
-// Whether a line inside an MLIR op is some other output, such as another thread's debug record.
-static inline bool dump_line_intrudes(Str line) {
-  return line.len && (line.ptr[0] == '[' || char_is_alpha(line.ptr[0]));
+// Whether a line inside a dump is some other output, such as another thread's debug record, or the
+// standard output that CI merges in line by line. An indented one cannot be told from IR.
+bool dump_line_is_foreign(DumpLanguage language, Str line);
+static inline bool dump_line_intrudes(DumpLanguage language, Str line) {
+  return line.len && line.ptr[0] != ' ' && dump_line_is_foreign(language, line);
 }
+// The first line of a dumped MLIR op is not indented, so it must be told from those in turn.
+bool dump_line_begins_op(Str line);

@@ -96,6 +96,16 @@ void log_lines_repeat_end(LogLines *lines, size_t length) {
   lines->repeat = true;
 }
 
+void log_lines_rewind(LogLines *lines, const LogLine *line) {
+  if (line->begin < lines->offset) {
+    lines->offset = line->begin;
+    lines->chunk.len = 0;
+  }
+  lines->start = (size_t)(line->begin - lines->offset);
+  lines->number = line->number - 1;
+  lines->repeat = false;
+}
+
 void log_lines_free(LogLines *lines) {
   buf_free(&lines->chunk);
   buf_free(&lines->cleaned);

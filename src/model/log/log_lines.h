@@ -31,6 +31,8 @@ const LogLine *log_lines_next(LogLines *lines);
 uint64_t log_lines_offset(const LogLines *lines, size_t column);
 // Makes the last `length` bytes of the current line the next line.
 void log_lines_repeat_end(LogLines *lines, size_t length);
+// Makes `line`, which was read before, the next line.
+void log_lines_rewind(LogLines *lines, const LogLine *line);
 // Takes a launcher's tag off a line, where a blank line may have lost the tag's last blanks too.
 bool log_line_eat_prefix(Str *line, Str prefix);
 void log_lines_free(LogLines *lines);

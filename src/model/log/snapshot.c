@@ -16,12 +16,10 @@ typedef struct {
 static void add_lines(Buf *out, Str text, int shift, const Dump *dump, bool starts_op) {
   for (Str line; str_next_line(&text, &line);) {
     log_line_eat_prefix(&line, dump->prefix);
-    if (dump->has_intruders && dump_line_intrudes(line)) {
-      if (!starts_op)
-        continue;
+    if (starts_op && dump->header.language == LANGUAGE_MLIR && dump_line_begins_op(line))
       starts_op = false;
-    }
-    starts_op &= !str_starts(line, S("\""));
+    else if (dump->has_intruders && dump_line_intrudes(dump->header.language, line))
+      continue;
     for (int i = shift; i < 0 && str_eat(&line, S(" ")); i++)
       continue;
     buf_repeat(out, ' ', shift > 0 && line.len ? (size_t)shift : 0);

@@ -1,0 +1,56 @@
+// Finds where one dump of a log and its functions end. Printers indent by nesting, so the shape of
+// a line tells, and nothing needs parsing.
+#pragma once
+
+#include "base/keys.h"
+#include "model/log/dump.h"
+#include "model/log/log_lines.h"
+
+typedef struct {
+  DumpIndex *index;
+  LogLines lines;
+  Arena scratch;
+  Dump dump;
+  uint64_t begin, end;    // of the dump so far
+  uint64_t untagged_line; // the first that lacks its dump's prefix, or 0
+  uint64_t foreign_line;  // the first inside a dump that is neither IR nor a debug record, or 0
+  bool was_cleaned;
+  uint32_t open[MLIR_MAX_NESTING], depth; // units whose end has not come
+} Scanner;
+
+// Each reads from below a header to the end of its dump, and fills `dump`.
+void scan_mlir(Scanner *s);
+void scan_llvm(Scanner *s);
+void scan_machine_code(Scanner *s);
+
+// If the current line is a header, leaves it unread.
+bool scan_stops_at_header(Scanner *s);
+
+// The next line, unless it is a header.
+static inline const LogLine *scan_next_line(Scanner *s) {
+  const LogLine *line = log_lines_next(&s->lines);
+  return line && dump_header_is_possible(line->text) && scan_stops_at_header(s) ? NULL : line;
+}
+
+// The dump reaches to the end of this line.
+static inline void scan_keep(Scanner *s, const LogLine *line) {
+  if (line->lacks_prefix && !s->untagged_line)
+    s->untagged_line = line->number;
+  s->end = line->end;
+  s->was_cleaned |= line->was_cleaned;
+  s->dump.hash = key_mix(s->dump.hash, str_hash(line->text));
+}
+
+void scan_note_intruder(Scanner *s, const LogLine *line);
+// The current line seems to end the dump, but may be other output inside it. It is so if a line
+// that `resumes` the dump soon follows. That line is then the next to be read; otherwise this is.
+bool scan_skip_intruders(Scanner *s, bool (*resumes)(Str line));
+
+Unit *scan_open_unit(Scanner *s, uint64_t begin, uint32_t indent, Str op, Str symbol);
+void scan_close_unit(Scanner *s);
+// Of the function that was opened last.
+void scan_note_kernel(Scanner *s, bool is_public);
+
+static inline Unit *scan_innermost(const Scanner *s) {
+  return &s->index->units.items[s->open[s->depth - 1]];
+}

@@ -1,0 +1,158 @@
+#include "ir/mlir_lexer.h"
+#include "model/log/scan.h"
+
+static Str generic_symbol(Arena *arena, Str line) {
+  Str rest = str_after(line, S("sym_name = "));
+  return rest.len ? mlir_unquote(arena, mlir_peek(mlir_lexer(rest)).text) : (Str){0};
+}
+
+// In `llvm.func internal fastcc @f`, only keywords stand between the op and its symbol.
+static Str custom_symbol(Arena *arena, MlirLexer after_name) {
+  MlirToken token;
+  while ((token = mlir_next(&after_name)).kind == TOK_IDENT)
+    continue;
+  return token.kind == TOK_SYMBOL ? mlir_unquote(arena, str_drop(token.text, 1)) : (Str){0};
+}
+
+static void note_level(Scanner *s, Str op, Str line) {
+  if (str_eq(op, S("tt.func")))
+    s->dump.level = MAX(s->dump.level, LEVEL_TTIR);
+  else if (str_ends(op, S("module")) && str_contains(line, S(".num-warps\"")))
+    s->dump.level = LEVEL_TTGIR;
+  else if (str_eq(op, S("llvm.func")) && str_ends(line, S("{")) && s->dump.level)
+    s->dump.level = LEVEL_LLVM_DIALECT;
+}
+
+static void read_op_line(Scanner *s, const LogLine *line, uint32_t indent) {
+  MlirLexer lexer = mlir_lexer(line->text);
+  MlirToken first = mlir_next(&lexer);
+  if (s->depth && first.kind != TOK_IDENT && first.kind != TOK_STRING)
+    return;
+  Str op = mlir_unquote(&s->scratch, first.text);
+  Str symbol = first.kind == TOK_STRING ? generic_symbol(&s->scratch, line->text)
+                                        : custom_symbol(&s->scratch, lexer);
+  bool has_body = str_ends(line->text, S("{"));
+  if (s->depth == MLIR_MAX_NESTING || (s->depth && !has_body && !str_ends(op, S("func"))))
+    return;
+  if (scan_open_unit(s, line->begin, indent, op, symbol)->is_function)
+    scan_note_kernel(s, has_body && symbol.len &&
+                            !str_contains(str_before(line->text, '@'), S("private")) &&
+                            !str_contains(str_before(line->text, '@'), S(" internal ")));
+  note_level(s, op, line->text);
+  if (!has_body)
+    scan_close_unit(s);
+}
+
+static bool is_alias(Str line) {
+  return line.len > 1 && (line.ptr[0] == '#' || line.ptr[0] == '!') &&
+         str_ends(str_before(line, '='), S(" "));
+}
+
+static bool is_location_alias(Str line) {
+  return is_alias(line) && str_starts(str_after(line, S(" = ")), S("loc("));
+}
+
+static bool is_blank(char c) {
+  return c == ' ';
+}
+
+static void note_hint(Unit *unit, Str line) {
+  Str rest = str_after(line, S("@"));
+  if (rest.len)
+    unit->hint = (uint32_t)str_hash(str_take_while(&rest, char_is_word));
+}
+
+// Reads the rest of the dumped op. False if it does not end.
+static bool read_mlir_body(Scanner *s) {
+  for (const LogLine *line; s->depth && (line = scan_next_line(s));) {
+    if (dump_line_intrudes(LANGUAGE_MLIR, line->text)) {
+      scan_note_intruder(s, line);
+      continue;
+    }
+    scan_keep(s, line);
+    Str text = line->text;
+    uint32_t indent = (uint32_t)str_take_while(&text, is_blank).len;
+    if (!text.len)
+      continue;
+    if (text.ptr[0] == '}') {
+      while (s->depth && indent <= scan_innermost(s)->indent && !str_ends(text, S("{")))
+        scan_close_unit(s);
+    } else if (!scan_innermost(s)->is_function && indent > scan_innermost(s)->indent) {
+      read_op_line(s, line, indent);
+    } else if (scan_innermost(s)->is_nameless) {
+      note_hint(scan_innermost(s), text);
+    }
+  }
+  return !s->depth;
+}
+
+// Locations follow the op, and after a blank line its resources, between `{-#` and `#-}`. Returns
+// whether anything follows them.
+static bool read_mlir_tail(Scanner *s) {
+  const LogLine *line;
+  while ((line = scan_next_line(s))) {
+    if (is_alias(line->text))
+      scan_keep(s, line);
+    else if (!dump_line_intrudes(LANGUAGE_MLIR, line->text))
+      break;
+    else if (!scan_skip_intruders(s, is_location_alias))
+      return true;
+  }
+  if (!line)
+    return s->lines.repeat;
+  if (line->end == s->lines.blob->length && str_starts(line->text, S("#")))
+    return false; // the start of another location
+  if (!line->text.len && !(line = scan_next_line(s)))
+    return true;
+  if (!str_starts(line->text, S("{-#"))) {
+    s->lines.repeat = true;
+    return true;
+  }
+  do
+    scan_keep(s, line);
+  while (!str_starts(line->text, S("#-}")) && (line = scan_next_line(s)));
+  s->dump.is_cut = !line;
+  return true;
+}
+
+// Where the file ends among the locations, only a look at their names tells if all are there.
+static bool has_all_locations(Scanner *s, Warnings *warnings) {
+  Blob blob = blob_part(s->lines.blob, s->begin, s->end);
+  Str text = blob_load(&s->scratch, &blob, warnings);
+  Map defined = {0};
+  Str last = {0};
+  for (Str rest = text, line; str_next_line(&rest, &line); last = line)
+    if (log_line_eat_prefix(&line, s->dump.prefix) && is_alias(line))
+      *map_at(&s->scratch, &defined, str_before(line, ' ')) = 0;
+  for (size_t at; (at = str_find(text, S("loc(#loc"))) != STR_NONE;) {
+    text = str_drop(text, at + strlen("loc("));
+    Str name = str_before(text, ')');
+    if (map_get(&defined, name) == NO_INDEX)
+      return false;
+  }
+  return str_count_char(last, '(') <= str_count_char(last, ')');
+}
+
+void scan_mlir(Scanner *s) {
+  const LogLine *line;
+  while ((line = scan_next_line(s))) {
+    if (is_alias(line->text) || !line->text.len) {
+      s->dump.has_aliases |= line->text.len > 0;
+      scan_keep(s, line);
+    } else if (dump_line_intrudes(LANGUAGE_MLIR, line->text) && !dump_line_begins_op(line->text)) {
+      scan_note_intruder(s, line);
+    } else {
+      break;
+    }
+  }
+  if (line) {
+    scan_keep(s, line);
+    s->dump.is_generic = str_starts(line->text, S("\""));
+    read_op_line(s, line, 0);
+  }
+  bool is_one_line = !s->depth;
+  if (!line || !read_mlir_body(s))
+    s->dump.is_cut = true;
+  else if (!read_mlir_tail(s))
+    s->dump.is_cut = is_one_line || !has_all_locations(s, s->lines.warnings);
+}
