@@ -34,7 +34,10 @@ def test_streams_arguments_and_status_pass_through(run):
     script = 'cat; printf "%s|" "$@"; echo oops >&2; exit 7'
     done = run("sh", "-c", script, "sh", "--help", "a b", "", stdin="in\n", status=7)
     assert done.stdout == "in\n--help|a b||"
-    assert done.stderr.startswith("oops\nirlens: the program compiled no Triton kernel")
+    assert done.stderr == (
+        "oops\nirlens: the program exited with status 7 before it compiled a Triton kernel.\n"
+    )
+    assert "check that it keeps PYTHONPATH" in run("true").stderr
 
 
 def test_it_ends_by_the_signal_that_ended_the_program(run):

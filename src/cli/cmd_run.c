@@ -79,21 +79,23 @@ static void warn_of_silent_channels(Cli *cli, const Model *model, const StrVec *
 }
 
 // Its own message may have scrolled away behind the findings.
-static void say_how_it_ended(Cli *cli, ChildEnd end) {
+static void say_how_it_ended(Cli *cli, ChildEnd end, const char *when) {
   Str how = end.signal
                 ? arena_printf(&cli->arena, "was ended by a signal (%s)", strsignal(end.signal))
                 : arena_printf(&cli->arena, "exited with status %d", end.status);
   if (end.status)
-    cli_note(cli, "irlens: the program %s; the capture holds what it did until then.", how.ptr);
+    cli_note(cli, "irlens: the program %s%s.", how.ptr, when);
 }
 
 // False if the disk had no room for the report.
 static bool present(Cli *cli, const char *folder, const CaptureOptions *options, ChildEnd end) {
   Arena *arena = &cli->arena;
   if (access(path_join(arena, str_of(folder), S(CAPTURE_PROCESSES)).ptr, F_OK) != 0) {
-    cli_note(cli, "irlens: the program compiled no Triton kernel. If it should have, check that "
-                  "it keeps PYTHONPATH, and that Python runs without -E, -I or -S and without "
-                  "TRITON_INTERPRET.");
+    say_how_it_ended(cli, end, " before it compiled a Triton kernel");
+    if (!end.status)
+      cli_note(cli, "irlens: the program compiled no Triton kernel. If it should have, check that "
+                    "it keeps PYTHONPATH, and that Python runs without -E, -I or -S and without "
+                    "TRITON_INTERPRET.");
     return true;
   }
   // From here on, this is `irlens FOLDER` and `irlens report FOLDER`.
@@ -115,7 +117,7 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
   const char *path = path_join(arena, str_of(folder), S(CAPTURE_REPORT)).ptr;
   bool had_room = !cli_page(cli, model, &page) || cli_write_report(cli, &page, path) == STATUS_OK ||
                   !file_is_out_of_room(errno);
-  say_how_it_ended(cli, end);
+  say_how_it_ended(cli, end, "; the capture holds what it did until then");
   return had_room;
 }
 

@@ -1,9 +1,13 @@
 #include "cli/pass_log.h"
 
+#define LOG_COMMAND "  MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1 python program.py 2> passes.log"
+
 static const char cache_advice[] =
     "If this is Triton's output, the kernel probably came from its cache, and no pass ran.\n"
-    "Run again with TRITON_ALWAYS_COMPILE=1, and save the standard error:\n"
-    "  MLIR_ENABLE_DUMP=1 TRITON_ALWAYS_COMPILE=1 python program.py 2> passes.log";
+    "Run again with TRITON_ALWAYS_COMPILE=1, and save the standard error:\n" LOG_COMMAND;
+static const char stages_advice[] =
+    "It holds finished stages alone. To record the passes between them, use either of these:\n"
+    "  irlens run -- python program.py\n" LOG_COMMAND;
 
 const PassLog *cli_load_log(Cli *cli) {
   if (!cli->operands.count) {
@@ -15,7 +19,7 @@ const PassLog *cli_load_log(Cli *cli) {
     return NULL;
   if (!model->logs.count) {
     cli_fail(cli, "found no pass dump and no debug record in %s\n\n%s",
-             cli_quoted_operands(cli).ptr, cache_advice);
+             cli_quoted_operands(cli).ptr, model->kernels.count ? stages_advice : cache_advice);
     return NULL;
   }
   Str start = cli_text(cli, "input");

@@ -80,17 +80,27 @@ static const bool *find_inner_runs(Arena *arena, const Pipeline *pipeline, const
   return is_inner;
 }
 
+// Not under module scope, which rules out threads.
+static bool dumps_parts(const Pipeline *pipeline) {
+  VEC_EACH (const Pass, pass, &pipeline->passes)
+    if (pass->part.len)
+      return true;
+  return false;
+}
+
 // The outermost passes. Threads work on functions in any order, so those runs go by function.
 static U32Vec list_passes(Arena *arena, const Pipeline *pipeline, const Pipeline *other) {
   const bool *is_inner = find_inner_runs(arena, pipeline, other);
   VEC(Run) runs = {0};
   uint32_t stretch = 0;
+  bool by_part = dumps_parts(pipeline) && dumps_parts(other);
   for (uint32_t i = 0; i < pipeline->passes.count; i++) {
     const Pass *pass = &pipeline->passes.items[i];
     if (is_inner[i])
       continue;
-    stretch += !pass->symbol.len;
-    VEC_PUSH(arena, &runs, (Run){stretch, pass->symbol, i});
+    Str symbol = by_part && pass->part.len ? pass->part : pass->symbol;
+    stretch += !symbol.len;
+    VEC_PUSH(arena, &runs, (Run){stretch, symbol, i});
   }
   VEC_SORT(&runs, compare_runs);
   U32Vec passes = {0};

@@ -101,10 +101,12 @@ static void warn_of_damage(Scanner *s, const Damage *damage) {
   if (damage->interrupted == 1)
     warn(warnings, "%s is cut off by the next", dump_label(s, &damage->first_interrupted).ptr);
   else if (damage->interrupted)
-    warn(warnings,
-         "%s is cut off by the next, as are %u more, so results are unreliable; if several "
-         "processes printed at once, keep one's lines, as with `grep -F '[rank0]'`",
-         dump_label(s, &damage->first_interrupted).ptr, damage->interrupted - 1);
+    warn(
+        warnings,
+        "%s is cut off by the next, as are %u more, so results are unreliable; if several "
+        "processes printed at once, keep one's lines, as with `grep -F '[rank0]'`; if threads did, "
+        "pass --mlir-disable-threading",
+        dump_label(s, &damage->first_interrupted).ptr, damage->interrupted - 1);
 }
 
 void dump_scan(PassLog *log, const Blob *file, Warnings *warnings) {

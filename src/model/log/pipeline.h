@@ -24,10 +24,13 @@ typedef enum { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES } Answer;
 
 // One run of one pass on one op.
 typedef struct {
-  Str name;      // "TritonGPUCoalesce"
-  Str argument;  // "tritongpu-coalesce"; empty where the log does not say: see pass_label
-  Str options;   // the inside of the braces in `Name: pass{options}`
-  Str symbol;    // the function, or other nested op, that it ran on; empty for the whole module
+  Str name;     // "TritonGPUCoalesce"
+  Str argument; // "tritongpu-coalesce"; empty where the log does not say: see pass_label
+  Str options;  // the inside of the braces in `Name: pass{options}`
+  Str symbol;   // the function, or other nested op, that it ran on; empty for the whole module
+  // Tells the op that it ran on from its siblings, which may share a name or have none. Empty if
+  // the dump is of the outermost module.
+  Str part;
   uint64_t line; // of its first header
   const char *path;
   // The run that this one is a part of, as the inliner runs the canonicalizer, or NO_INDEX. The

@@ -34,6 +34,17 @@ static Str symbol_of(const DumpIndex *index, const Dump *dump) {
   return dump->is_whole ? (Str){0} : unit_symbol(index, dump->units.first);
 }
 
+// Each of IREE's executables holds a variant of the same name, and in that a module with none.
+static Str part_of(const DumpIndex *index, const Dump *dump) {
+  if (dump->is_whole || !dump->units.count || dump->header.language != LANGUAGE_MLIR)
+    return (Str){0};
+  uint32_t function = unit_first_function(index, dump->units.first);
+  uint32_t unit = function == NO_INDEX ? dump->units.first : function;
+  return index->units.items[unit].is_nameless
+             ? arena_printf(index->arena, "%u", index->units.items[unit].hint)
+             : unit_symbol(index, unit);
+}
+
 static bool is_on_function(const Builder *b, uint32_t position) {
   const Dump *dump = dump_at(b, position);
   if (dump->header.scope_op.len)
@@ -54,6 +65,7 @@ static uint32_t add_run(Builder *b, uint32_t position) {
                   .argument = dump->header.argument,
                   .options = dump->header.options,
                   .symbol = symbol_of(b->index, dump),
+                  .part = part_of(b->index, dump),
                   .line = dump->line,
                   .path = dump->text.path,
                   .parent = NO_INDEX,

@@ -47,14 +47,16 @@ static Str key_of(const Splicer *s, uint32_t unit) {
   return s->index->keys.texts.items[s->index->units.items[unit].key];
 }
 
-// Nested modules often share a name, or have none. Their first function tells them apart.
+// Nested modules often share a name, or have none. Their first function tells them apart, by its
+// symbol alone, which lasts when `func.func` becomes `llvm.func`.
 static Str identity_of(const Splicer *s, uint32_t unit) {
   uint32_t function = unit_first_function(s->index, unit);
   if (function == unit && s->index->units.items[unit].is_nameless)
     return arena_printf(s->scratch, "%s %u", key_of(s, unit).ptr, s->index->units.items[unit].hint);
   if (function == NO_INDEX || function == unit)
     return key_of(s, unit);
-  return arena_printf(s->scratch, "%s %s", key_of(s, unit).ptr, key_of(s, function).ptr);
+  return arena_printf(s->scratch, "%s %.*s", key_of(s, unit).ptr,
+                      STR_ARG(unit_symbol(s->index, function)));
 }
 
 static void remember(Splicer *s, Map *map, Str name, uint32_t node) {
