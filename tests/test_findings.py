@@ -1,6 +1,7 @@
 """`irlens findings`. fixtures/findings/generate.py made the compiled kernels."""
 
 import json
+import re
 
 import pytest
 from archives import copy_without, unpack
@@ -127,7 +128,7 @@ def test_the_order_does_not_depend_on_threads(irlens, compiled):
 def test_bank_conflicts_get_a_layout(findings, fixtures):
     [finding] = findings(fixtures / "findings" / "columns.ttgir")
     assert finding["title"] == "shared load with 32-way bank conflicts"
-    assert "which has none" in finding["causes"][0]["fix"]
+    assert "which leaves no conflicts" in finding["causes"][0]["fix"]
 
 
 def test_block_io(findings, tmp_path):
@@ -179,3 +180,12 @@ def test_a_name_that_is_part_of_a_word_does_not_keep_findings_apart(irlens):
     options = ("--target", "gfx942", "--triton-version", "3.6")
     found = irlens.json("findings", "-", *options, stdin=text)["findings"]
     assert [len(f["places"]) for f in found if f["kind"] == "no_buffer_op"] == [2]
+
+
+def test_buffers_with_one_layout_get_proposals_of_their_own(irlens, fixtures):
+    text = (fixtures / "findings" / "columns.ttgir").read_text()
+    second = "".join(re.findall(r".*ttg.local_.*\n", text)).replace("%b", "%other_b")
+    pairs = re.search(r"#columns = (.*)", text)[1].replace("[32, 1]", "[2, 16]")
+    text = text.replace("    tt.return", second.replace("#columns", pairs) + "    tt.return")
+    printed = irlens("layout", "-", stdin=text).stdout
+    assert re.findall(r"In place of #plain .* line (\d+)", printed) == ["9", "11"]

@@ -1,9 +1,10 @@
+#include "analysis/access/width.h"
 #include "analysis/findings/collector.h"
 
 // Against a global instruction that moves as much: shared memory is several times as fast. A
 // conversion also stops all warps at a barrier, in each of its rounds.
 static const double SHARED_COST = 0.25, BARRIER_COST = 0.125;
-enum { FULL_WIDTH_BYTES = 16 };
+enum { FULL_WIDTH_BYTES = FULL_WIDTH_BITS / 8, MAX_ELEMENTWISE_STEPS = 16 };
 static const TritonVersion FIRST_WITH_GLUON = TRITON_3_4;
 
 static double per_thread(const Collector *c, double bytes) {
@@ -22,10 +23,13 @@ static Str conflict_fix(Collector *c, const SharedAccess *access) {
   const char *knobs = dossier->explanation->subject.target.vendor == VENDOR_AMD
                           ? "try another block shape, `kpack` or `matrix_instr_nonkdim`"
                           : "try another block shape or number of warps";
-  if (!best)
+  // A proposal serves all the buffer's loads and stores, and may do nothing for this one.
+  unsigned ways = best ? access_ways_with(dossier->layouts, access, &best->layout) : 0;
+  if (!best || ways >= access->simulation->ways)
     return str_of(knobs);
-  return arena_printf(c->arena, "%s; or in Gluon, give the buffer `%.*s`, which has %s", knobs,
-                      STR_ARG(best->attr), best->ways > 1 ? "fewer conflicts" : "none");
+  return arena_printf(c->arena, "%s; or in Gluon, give the buffer `%.*s`, which leaves %s conflicts",
+                      knobs, STR_ARG(best->attr),
+                      ways > 1 ? arena_printf(c->arena, "%u-way", ways).ptr : "no");
 }
 
 static bool has_pipelined_loop(const Dossier *dossier) {
@@ -102,35 +106,60 @@ static bool is_for_coalescing(const MlirModule *module, const LayoutChange *chan
          (origin != NO_INDEX && module->ops.items[origin].kind == OP_TRANS);
 }
 
-static Str conversion_fix(const LayoutChange *change) {
+// Whether a transpose or a reshape makes the value, directly or before elementwise ops.
+static bool is_rearranged(const MlirModule *module, ValueId value) {
+  for (int step = 0; step < MAX_ELEMENTWISE_STEPS; step++) {
+    OpId op = mlir_defining_op(module, value);
+    if (op == NO_INDEX || mlir_role(module, op) != ROLE_NONE)
+      break;
+    if (module->ops.items[op].kind == OP_TRANS || module->ops.items[op].kind == OP_RESHAPE)
+      return true;
+    value = mlir_operand(module, op, 0);
+  }
+  return false;
+}
+
+static Str conversion_fix(const Collector *c, const LayoutChange *change) {
+  const MlirModule *module = c->dossier->layouts->module;
   Str from = str_of(layout_attr_family(change->from->attr)),
       to = str_of(layout_attr_family(change->to->attr));
   if (is_dot_result(change->from) && (is_dot_result(change->to) || str_eq(to, S("dot_op"))))
     return S("try fewer warps or more rows in the block, so that both dots split their rows alike");
-  if (str_eq(from, S("blocked")) && str_eq(to, S("blocked")))
-    return change->in_loop
-               ? S("give the accesses that meet here the same fast dimension and width, or move "
-                   "the transpose or reshape out of the loop")
-               : S("give the accesses that meet here the same fast dimension and width");
-  return change->in_loop ? S("try another block shape or number of warps, or move the transpose or "
-                             "reshape out of the loop")
-                         : (Str){0};
+  bool joins_accesses = str_eq(from, S("blocked")) && str_eq(to, S("blocked"));
+  if (!joins_accesses && !change->in_loop)
+    return (Str){0};
+  bool may_hoist = change->in_loop && is_rearranged(module, mlir_operand(module, change->op, 0));
+  return arena_printf(c->arena, "%s%s",
+                      joins_accesses
+                          ? "give the accesses that meet here the same fast dimension and width"
+                          : "try another block shape or number of warps",
+                      may_hoist ? ", or move the transpose or reshape out of the loop" : "");
 }
 
-// From each layout as written to the first access of the TTGIR that has it.
+static Str shaped_layout_key(Arena *arena, const MlirType *type) {
+  return arena_printf(arena, "%s %.*s", mlir_shape_text(arena, type).ptr, STR_ARG(type->encoding));
+}
+
+// From each layout as written, with its shape and alone, to the first access that has it.
 static Map accesses_by_layout(const Collector *c) {
   const AccessVec *accesses = &c->dossier->explanation->subject.ttgir.accesses;
   Map first = {0};
-  for (uint32_t i = accesses->count; i-- > 0;)
-    if (accesses->items[i].form != ADDRESS_DESCRIPTOR && accesses->items[i].source.count)
-      *map_at(c->arena, &first, accesses->items[i].tile.encoding) = i;
+  for (uint32_t i = accesses->count; i-- > 0;) {
+    const Access *access = &accesses->items[i];
+    if (access->form == ADDRESS_DESCRIPTOR || !access->source.count)
+      continue;
+    *map_at(c->arena, &first, access->tile.encoding) = i;
+    *map_at(c->arena, &first, shaped_layout_key(c->arena, &access->tile)) = i;
+  }
   return first;
 }
 
 // "`#blocked1` (as the load at kernel.py:13)".
 static const char *layout_with_owner(const Collector *c, const Map *owners, const LaidType *laid) {
   Str name = laid_name(c->dossier->layouts, laid);
-  uint32_t index = map_get(owners, laid->type.encoding);
+  uint32_t index = map_get(owners, shaped_layout_key(c->arena, &laid->type));
+  if (index == NO_INDEX)
+    index = map_get(owners, laid->type.encoding);
   if (index == NO_INDEX)
     return arena_printf(c->arena, "`%.*s`", STR_ARG(name)).ptr;
   const Access *access = &c->dossier->explanation->subject.ttgir.accesses.items[index];
@@ -161,7 +190,7 @@ static void collect_conversion(Collector *c, const LayoutChange *change, const M
       .source = change->source,
       .layout = laid_attr_text(layouts, change->to),
       .pass = "tritongpu-remove-layout-conversions",
-      .causes = sole_cause(c->arena, "layout_mismatch", why, conversion_fix(change)),
+      .causes = sole_cause(c->arena, "layout_mismatch", why, conversion_fix(c, change)),
   };
   collect(c, &trouble);
 }

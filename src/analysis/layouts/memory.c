@@ -6,59 +6,9 @@ typedef struct {
   KernelLayouts *layouts;
   const MlirModule *module;
   SharedMemory memory;
-  // Values that may name the same buffers form a set. `leader` leads towards the set's first value.
-  ValueId *leader;
-  bool *is_buffer; // for each value: it is a memdesc
+  const ValueId *aliases;
   bool *is_used;
 } Walk;
-
-static ValueId leader_of(Walk *walk, ValueId value) {
-  while (walk->leader[value] != value)
-    value = walk->leader[value] = walk->leader[walk->leader[value]];
-  return value;
-}
-
-static void join(Walk *walk, ValueId a, ValueId b) {
-  if (a == NO_INDEX || b == NO_INDEX || !walk->is_buffer[a] || !walk->is_buffer[b])
-    return;
-  a = leader_of(walk, a);
-  b = leader_of(walk, b);
-  walk->leader[MAX(a, b)] = MIN(a, b);
-}
-
-// Pairs the op's last operands with the last of `values`, as loops and yields pass them on.
-static void join_in_step(Walk *walk, OpId op, IdRange values) {
-  uint32_t operands = walk->module->ops.items[op].operands.count;
-  for (uint32_t back = 1; back <= MIN(operands, values.count); back++)
-    join(walk, mlir_operand(walk->module, op, operands - back), values.first + values.count - back);
-}
-
-static void join_with_arguments(Walk *walk, OpId op, OpId owner) {
-  const MlirModule *module = walk->module;
-  for (RegionId region = module->ops.items[owner].first_region; region != NO_INDEX;
-       region = module->regions.items[region].next)
-    if (module->regions.items[region].first_block != NO_INDEX)
-      join_in_step(walk, op,
-                   module->blocks.items[module->regions.items[region].first_block].arguments);
-}
-
-static void join_aliases(Walk *walk, OpId id) {
-  const MlirOp *op = &walk->module->ops.items[id];
-  if ((op->kind == OP_YIELD || op->kind == OP_CONDITION) && op->parent != NO_INDEX) {
-    join_in_step(walk, id, walk->module->ops.items[op->parent].results);
-    join_with_arguments(walk, id, op->parent);
-  } else if (op->first_region != NO_INDEX) {
-    join_with_arguments(walk, id, id);
-  } else if (op->results.count > 1) {
-    // Such as a wait, which hands each operand on.
-    for (uint32_t i = 0; i < op->results.count; i++)
-      join(walk, mlir_operand(walk->module, id, i), op->results.first + i);
-  } else if (op->results.count) {
-    // A view, or a choice between buffers.
-    for (uint32_t i = 0; i < op->operands.count; i++)
-      join(walk, mlir_operand(walk->module, id, i), op->results.first);
-  }
-}
 
 // A use inside a region that the value comes from outside of lasts for all of that region's op.
 static OpId end_of_use(const MlirModule *module, ValueId value, OpId user) {
@@ -69,20 +19,18 @@ static OpId end_of_use(const MlirModule *module, ValueId value, OpId user) {
   return module->ops.items[user].end - 1;
 }
 
-// For each set's leader, the last op at which it is live.
+// For the first value of each set of aliases, the last op at which it is live.
 static OpId *find_last_uses(Walk *walk) {
   const MlirModule *module = walk->module;
   OpId *last = ARENA_NEW(walk->layouts->arena, OpId, module->values.count);
-  for (OpId op = 0; op < module->ops.count; op++)
-    join_aliases(walk, op);
   for (OpId op = 0; op < module->ops.count; op++)
     for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++) {
       ValueId value = mlir_operand(module, op, i);
       if (value == NO_INDEX)
         continue;
       walk->is_used[value] = true;
-      if (walk->is_buffer[value]) {
-        OpId *end = &last[leader_of(walk, value)];
+      if (walk->aliases[value] != NO_INDEX) {
+        OpId *end = &last[walk->aliases[value]];
         *end = MAX(*end, end_of_use(module, value, op));
       }
     }
@@ -115,11 +63,12 @@ static void add_buffers(Walk *walk, const Moves *moves) {
     const MlirOp *op = &walk->module->ops.items[id];
     if (op->kind == OP_LOCAL_ALLOC && op->results.count) {
       const LaidType *laid = laid_value(walk->layouts, op->results.first);
+      ValueId set = walk->aliases[op->results.first];
       add_buffer(walk, (SharedBuffer){.op = id,
                                       .laid = laid,
                                       .bytes = allocation_bytes(laid),
                                       .estimated = laid && !laid->attr,
-                                      .last = last_uses[leader_of(walk, op->results.first)]});
+                                      .last = set == NO_INDEX ? id : last_uses[set]});
     } else if (conversion < moves->conversions.count &&
                moves->conversions.items[conversion].op == id) {
       add_conversion(walk, &moves->conversions.items[conversion++]);
@@ -188,14 +137,8 @@ SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves) {
   Walk walk = {.layouts = layouts, .module = layouts->module, .memory.peak_op = NO_INDEX};
   if (!walk.module)
     return walk.memory;
-  uint32_t count = walk.module->values.count;
-  walk.leader = ARENA_NEW(layouts->arena, ValueId, count);
-  walk.is_buffer = ARENA_NEW(layouts->arena, bool, count);
-  walk.is_used = ARENA_NEW(layouts->arena, bool, count);
-  for (ValueId value = 0; value < count; value++) {
-    walk.leader[value] = value;
-    walk.is_buffer[value] = mlir_value_type(walk.module, value).kind == TYPE_MEMDESC;
-  }
+  walk.aliases = moves->aliases;
+  walk.is_used = ARENA_NEW(layouts->arena, bool, walk.module->values.count);
   add_buffers(&walk, moves);
   overlap_partitions(&walk);
   find_peak(&walk);

@@ -1,9 +1,11 @@
 #include "analysis/layouts/moves.h"
 
+#include "analysis/layouts/aliases.h"
+
 // Bounds the time of one search. Real buffers have two or three distinct transfers.
 enum { MAX_TRANSFERS = 8 };
 
-// The distinct loads and stores of all buffers that have one layout, shape and element width.
+// The distinct loads and stores of a buffer, in one layout and element width.
 struct BufferTraffic {
   Transfer transfers[MAX_TRANSFERS];
   unsigned count;
@@ -88,9 +90,13 @@ static SharedAccess read_access(KernelLayouts *layouts, OpId op, OpRole role) {
       role == ROLE_LOCAL_STORE ? laid_operand(layouts, op, 1) : laid_result(layouts, op);
   access.registers = access.is_store ? first : second;
   access.shared = access.is_store ? second : first;
-  if (role != ROLE_LOCAL_ALLOC)
-    access.shared =
-        whole_buffer(layouts, mlir_operand(layouts->module, op, access.is_store), access.shared);
+  IdRange results = layouts->module->ops.items[op].results;
+  if (role == ROLE_LOCAL_ALLOC) {
+    access.buffer = results.count ? results.first : NO_INDEX;
+  } else {
+    access.buffer = mlir_operand(layouts->module, op, access.is_store);
+    access.shared = whole_buffer(layouts, access.buffer, access.shared);
+  }
   // That op's result has another shape than its source.
   if (layouts->module->ops.items[op].kind != OP_LOCAL_LOAD_PACKED_TRANSPOSED)
     simulate(layouts, &access);
@@ -125,26 +131,58 @@ static void add_transfer(BufferTraffic *traffic, Transfer transfer) {
     traffic->transfers[traffic->count++] = transfer;
 }
 
+// The shared side of the transfers, and the register side of the first `count`.
+static void add_traffic_key(Buf *key, const Transfer *transfers, unsigned count) {
+  layout_add_key(key, transfers->shared);
+  buf_add_int(key, transfers->element_bits);
+  for (unsigned i = 0; i < count; i++) {
+    buf_add_char(key, transfers[i].is_store ? 's' : 'l');
+    layout_add_key(key, transfers[i].registers);
+  }
+}
+
+// Gives the access the traffic of the first one with that key. False if it is the first.
+static bool share_traffic(Arena *arena, Moves *moves, Map *firsts, Buf *key, SharedAccess *access) {
+  uint32_t *first = map_at(arena, firsts, buf_finish(key, arena));
+  bool is_shared = *first != NO_INDEX;
+  if (is_shared)
+    access->traffic = moves->accesses.items[*first].traffic;
+  else
+    *first = (uint32_t)(access - moves->accesses.items);
+  return is_shared;
+}
+
+// Each buffer may have a layout of its own. Those that are used alike, as unrolling makes them,
+// share one search.
 static void group_traffic(Arena *arena, Moves *moves) {
-  Map by_key = {0};
+  Map by_buffer = {0}, by_transfers = {0};
   VEC_EACH (SharedAccess, access, &moves->accesses) {
     if (!access->simulation || access->may_transpose)
       continue;
+    Transfer transfer = transfer_of(access);
     Buf key = {0};
-    layout_add_key(&key, access->shared->layout);
-    buf_add_int(&key, access->registers->element_bits);
-    uint32_t *last = map_at(arena, &by_key, buf_finish(&key, arena));
-    access->traffic = *last == NO_INDEX ? ARENA_NEW(arena, BufferTraffic, 1)
-                                        : moves->accesses.items[*last].traffic;
-    *last = (uint32_t)(access - moves->accesses.items);
-    add_transfer(access->traffic, transfer_of(access));
+    buf_printf(&key, "%u ", moves->aliases[access->buffer]);
+    add_traffic_key(&key, &transfer, 0);
+    if (!share_traffic(arena, moves, &by_buffer, &key, access))
+      access->traffic = ARENA_NEW(arena, BufferTraffic, 1);
+    add_transfer(access->traffic, transfer);
+  }
+  VEC_EACH (SharedAccess, access, &moves->accesses) {
+    if (!access->traffic)
+      continue;
+    Buf key = {0};
+    add_traffic_key(&key, access->traffic->transfers, access->traffic->count);
+    share_traffic(arena, moves, &by_transfers, &key, access);
   }
 }
 
 Moves moves_of(KernelLayouts *layouts) {
   Moves moves = {0};
   const MlirModule *module = layouts->module;
-  for (OpId op = 0; module && op < module->ops.count; op++) {
+  if (!module)
+    return moves;
+  moves.aliases = buffer_aliases(layouts->arena, module);
+  for (OpId op = 0; op < module->ops.count; op++) {
     OpRole role = mlir_role(module, op);
     if (role == ROLE_CONVERT_LAYOUT)
       VEC_PUSH(layouts->arena, &moves.conversions, read_conversion(layouts, op));
@@ -164,4 +202,11 @@ LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *acc
                              true, layout_spelling_of(layouts->version));
   traffic->is_searched = true;
   return traffic->advice;
+}
+
+unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *access,
+                          const Layout *shared) {
+  Transfer transfer = transfer_of(access);
+  transfer.shared = shared;
+  return banks_simulate(&transfer, &layouts->banks, banks_best_move(&transfer, &layouts->banks)).ways;
 }

@@ -17,12 +17,13 @@ typedef struct {
   OpId op;
   Source source;
   bool is_store, in_loop;
+  ValueId buffer; // the memdesc, or NO_INDEX
   const LaidType *registers, *shared; // either may be NULL
   Figure triton_conflicts;            // see banks_triton_conflicts
   // With the instruction that Triton would choose for the target. NULL if a layout is unknown.
   const BankSimulation *simulation;
   bool may_transpose;     // the target may use a transposing load instead, which is not simulated
-  BufferTraffic *traffic; // for access_advice
+  BufferTraffic *traffic; // the same for accesses that get the same access_advice
 } SharedAccess;
 
 typedef struct {
@@ -38,6 +39,7 @@ typedef struct {
 typedef struct {
   VEC(SharedAccess) accesses;
   VEC(LayoutChange) conversions;
+  const ValueId *aliases; // see buffer_aliases
 } Moves;
 
 Moves moves_of(KernelLayouts *layouts);
@@ -47,7 +49,9 @@ static inline bool access_has_conflicts(const SharedAccess *access) {
   return access->simulation && access->simulation->ways > 1 && !access->may_transpose;
 }
 
-// For an access that has conflicts, a better layout, judged on all loads and stores that use the
-// same layout and shape. It takes about a millisecond. Copies and dots that use the buffer are not
+// For an access that has conflicts, a better layout, judged on all loads and stores of its buffer
+// that see the same layout. It takes about a millisecond. Copies and dots that use the buffer are not
 // considered.
 LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *access);
+// The passes of a simulated access's worst wave, were its buffer to have another layout.
+unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *access, const Layout *shared);

@@ -148,20 +148,21 @@ static void add_access(Table *table, const KernelLayouts *layouts, const SharedA
                how.ptr, access->may_transpose ? ", unless the load transposes" : "");
 }
 
-// Once for each shared layout.
+// Once for the buffers that are used alike.
 static void print_proposals(Term *out, const LayoutSurvey *survey) {
   KernelLayouts *layouts = survey->layouts;
-  bool *is_done = ARENA_NEW(layouts->arena, bool, survey->uses.list.count);
+  Interner done = {0};
   VEC_EACH (const SharedAccess, access, &survey->moves.accesses) {
-    uint32_t use = layout_use_of(&survey->uses, access->shared);
-    if (!access_has_conflicts(access) || use == NO_INDEX || is_done[use])
+    uint32_t count = done.texts.count;
+    if (!access_has_conflicts(access) ||
+        intern(layouts->arena, &done, arena_printf(layouts->arena, "%p", (void *)access->traffic)) < count)
       continue;
-    is_done[use] = true;
     LayoutAdvice advice = access_advice(layouts, access);
-    term_printf(out, STYLE_PLAIN, "  %s %.*s on %s%s\n",
+    term_printf(out, STYLE_PLAIN, "  %s %.*s on %s (TTGIR line %u)%s\n",
                 advice_best(&advice) ? "In place of" : "No swizzle or padding does better than",
                 STR_ARG(laid_name(layouts, access->shared)),
                 laid_shape_text(layouts->arena, access->shared, true).ptr,
+                layouts->module->ops.items[access->op].line,
                 advice_best(&advice) ? ", for its loads and stores together:" : ".");
     print_advice(out, layouts->arena, &advice, 4, DETAIL_INDENT);
   }
