@@ -92,6 +92,11 @@ for _ in range(trips):
     tile += ROWS * pitch
 tl.store(dst + cols, tl.sum(total, 0))
 """
+FLATTENED = """
+at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+v = tl.load(src + (at % width + at // width * pitch))  # narrow
+tl.store(dst + at, v)
+"""
 SUMS = "src=*fp16:16 dst=*fp32:16 trips=i32"
 
 KERNELS = [
@@ -173,11 +178,14 @@ tl.store(dst + at, v)
         "flattened",
         "div_mod",
         "src=*fp16:16 dst=*fp16:16 width=i32 pitch=i32:16 BLOCK=1024",
-        """
-at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-v = tl.load(src + (at % width + at // width * pitch))  # narrow
-tl.store(dst + at, v)
-""",
+        FLATTENED,
+    ),
+    Kernel(
+        "flattened_rounded",
+        "div_mod",
+        "src=*fp16:16 dst=*fp16:16 width=i32 pitch=i32:16 BLOCK=1024",
+        FLATTENED,
+        True,
     ),
     Kernel(
         "permuted",

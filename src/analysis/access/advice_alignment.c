@@ -2,19 +2,31 @@
 #include "analysis/access/adviser.h"
 #include "analysis/literal.h"
 
-// Where a mask compares a bare `tl.arange`, one block spans the whole row.
+// The demand on one side of the mask's comparison that led here.
+static Demand compared_side(const Adviser *a) {
+  const Demand *demands = a->inquiry->demands.items;
+  Demand at = a->demand;
+  while (at.parent != NO_INDEX && adviser_node(a, demands[at.parent].value)->rule != RULE_COMPARE)
+    at = demands[at.parent];
+  return at;
+}
+
+// The side of that comparison that varies, or NO_INDEX.
+static ValueId compared_index(const Adviser *a) {
+  Demand side = compared_side(a);
+  if (side.parent == NO_INDEX)
+    return NO_INDEX;
+  Demand comparison = a->inquiry->demands.items[side.parent];
+  const AxisNode *node = adviser_node(a, comparison.value);
+  return node->inputs.items[varying_side(a->inquiry->facts, node, comparison.dim)];
+}
+
+// Where a mask compares a bare `tl.arange` with the value itself, one block spans the whole row.
 static bool has_several_blocks(const Adviser *a) {
-  for (Demand at = a->demand; at.parent != NO_INDEX;) {
-    at = a->inquiry->demands.items[at.parent];
-    const AxisNode *node = adviser_node(a, at.value);
-    if (node->rule != RULE_COMPARE)
-      continue;
-    uint32_t index = is_uniform(a->inquiry->facts, node->inputs.items[0], at.dim);
-    return adviser_node(a, value_unwrapped(a->module, node->inputs.items[index]))->rule !=
-               RULE_RANGE ||
-           adviser_user(a).value != at.value;
-  }
-  return true;
+  ValueId index = compared_index(a);
+  return index == NO_INDEX ||
+         adviser_node(a, value_unwrapped(a->module, index))->rule != RULE_RANGE ||
+         adviser_node(a, adviser_user(a).value)->rule != RULE_COMPARE;
 }
 
 // A hint on an argument itself leaves no trace in the IR, so it goes on a product of it. That
@@ -22,8 +34,7 @@ static bool has_several_blocks(const Adviser *a) {
 static Str promise_multiple(Adviser *a) {
   Demand user = adviser_user(a);
   const AxisNode *node = adviser_node(a, user.value);
-  if (node->rule != RULE_MUL || node->is_tensor ||
-      a->inquiry->facts->graph->users[a->demand.value].count > 1)
+  if (node->rule != RULE_MUL || node->is_tensor || has_several_uses(a, a->demand.value))
     return promise_rounded(a, a->demand.value, a->demand.want);
   const char *product = expression_for(a, user.value);
   a->advice.cause.promise = PHRASE(a, "`%s` is always a multiple of %" PRId64, product, user.want);
@@ -41,11 +52,20 @@ static void fix_argument(Adviser *a) {
   if (a->demand.purpose == FOR_BOUND && has_several_blocks(a))
     cause->fix = PHRASE(a, "%s, or mask only the last block", cause->fix.ptr);
   else if (!launched.known)
-    cause->fix = PHRASE(a, "%s; or, if it is always a multiple of %" PRId64 ", %s", cause->fix.ptr,
-                        a->demand.want, promise_multiple(a).ptr);
+    cause->fix = or_if_always(a, cause->fix, promise_multiple(a));
   else if (launched.value > 1)
     cause->fix = PHRASE(a, "%s (or, for a smaller gain, %s)", cause->fix.ptr,
                         promise_rounded(a, a->demand.value, launched.value).ptr);
+}
+
+// A length that is loaded, as of a sequence, is seldom a multiple, so the safe fix comes first.
+static void fix_computed_bound(Adviser *a) {
+  Cause *cause = &a->advice.cause;
+  Str peel = S("mask only the last block");
+  fix_with_hint(a, "");
+  if (!cause->fix.len)
+    edit_node(a, a->demand.value, with_hint(a, *a->node, DIVISIBILITY, a->demand.want));
+  cause->fix = cause->fix.len ? or_if_always(a, peel, cause->fix) : peel;
 }
 
 static void unaligned_pointer(Adviser *a) {
@@ -58,7 +78,7 @@ static void unaligned_pointer(Adviser *a) {
     return;
   }
   cause->fix = PHRASE(a,
-                      "pass a tensor for `%s` that starts on a 16-byte boundary, as a slice "
+                      "pass a tensor for `%s` that starts on a 16-byte boundary; a slice "
                       "such as `t[1:]` does not",
                       a->name);
   edit_launch(a, a->demand.value);
@@ -78,11 +98,17 @@ void advise_unaligned(Adviser *a) {
     return;
   }
   cause->name = by_purpose[a->demand.purpose].name;
-  cause->why = PHRASE(a, "%s `%s`, which is not known to be a multiple of %" PRId64,
-                      by_purpose[a->demand.purpose].lead, a->name, a->demand.want);
+  bool is_bound = a->demand.purpose == FOR_BOUND;
+  bool is_in_index = is_bound && compared_side(a).value == compared_index(a);
+  cause->why =
+      PHRASE(a, "%s `%s`, which is not known to be a multiple of %" PRId64,
+             is_in_index ? "the mask's index is offset by" : by_purpose[a->demand.purpose].lead,
+             a->name, a->demand.want);
   if (is_scalar_argument(a, a->demand.value))
     fix_argument(a);
-  else if (a->module->ops.items[a->node->op].kind != OP_GET_PROGRAM_ID)
+  else if (is_bound && !is_in_index && has_several_blocks(a))
+    fix_computed_bound(a);
+  else
     fix_with_hint(a, "");
 }
 

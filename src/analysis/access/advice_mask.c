@@ -23,7 +23,7 @@ void advise_varying_mask(Adviser *a) {
 
 void advise_inclusive(Adviser *a) {
   Cause *cause = &a->advice.cause;
-  uint32_t index = is_uniform(a->inquiry->facts, a->node->inputs.items[0], a->demand.dim);
+  uint32_t index = varying_side(a->inquiry->facts, a->node, a->demand.dim);
   const char *bound;
   int64_t divisor = divisor_past(a, adviser_operand(a, !index), &bound);
   const AxisNode *limit = adviser_node(a, adviser_operand(a, !index));

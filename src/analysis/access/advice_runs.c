@@ -1,10 +1,13 @@
 // Indices that are not known to be consecutive.
 #include "analysis/access/adviser.h"
 
+static Str transposing_words(const Adviser *a, ValueId index) {
+  return PHRASE(a, "transpose the data so that `%s` steps by 1", words_for(a, index));
+}
+
 static void fix_by_transposing(Adviser *a, uint32_t index) {
-  a->advice.cause.fix = PHRASE(a, "transpose the data so that `%s` steps by 1",
-                               words_for(a, a->node->inputs.items[index]));
-  edit_bypass(a, index);
+  a->advice.cause.fix = transposing_words(a, a->node->inputs.items[index]);
+  edit_bypass(a, a->demand.value, index);
 }
 
 static void constant_step(Adviser *a, uint32_t index, int64_t step) {
@@ -23,7 +26,23 @@ static void constant_step(Adviser *a, uint32_t index, int64_t step) {
     cause->fix = S("put the elements together with `tl.interleave`, then store all at once");
   }
   a->advice.joins = step;
-  edit_bypass(a, index);
+  edit_bypass(a, a->demand.value, index);
+}
+
+// The factors of `i * h * w` are extents, which no one can set to 1.
+static void compound_step(Adviser *a, U32Vec chain) {
+  Cause *cause = &a->advice.cause;
+  Buf stride = {0};
+  for (uint32_t i = chain.count - 1; i-- > 0;) {
+    AxisNode node = *adviser_node(a, chain.items[i]);
+    uint32_t index = varying_side(a->inquiry->facts, &node, a->demand.dim);
+    Str factor = name_factor(a->site->stage->namer, node.inputs.items[!index]);
+    buf_printf(&stride, "%s%.*s", stride.len ? " * " : "", STR_ARG(factor));
+    edit_bypass(a, chain.items[i], index);
+  }
+  cause->value = buf_finish(&stride, a->arena);
+  cause->why = PHRASE(a, "neighbouring elements are `%s` apart", cause->value.ptr);
+  cause->fix = transposing_words(a, *VEC_LAST(&chain));
 }
 
 void advise_step(Adviser *a) {
@@ -45,7 +64,12 @@ void advise_step(Adviser *a) {
       cause->fix = S("access the elements in rising order, and reverse them with `tl.flip`");
     return;
   }
-  uint32_t index = rule == RULE_MUL && is_uniform(facts, a->node->inputs.items[0], a->demand.dim);
+  U32Vec chain = product_chain(a->arena, facts, a->demand.value, a->demand.dim);
+  if (chain.count > 2) {
+    compound_step(a, chain);
+    return;
+  }
+  uint32_t index = varying_side(facts, a->node, a->demand.dim);
   ValueId stride = adviser_operand(a, !index);
   Figure constant = axis_info(facts, stride)->constant;
   if (constant.known) {
@@ -65,6 +89,16 @@ void advise_step(Adviser *a) {
   } else if (is_uniform(facts, a->node->inputs.items[!index], a->demand.dim)) {
     fix_by_transposing(a, index);
   }
+}
+
+// One hint on a computed divisor serves `%`, `//` and the strides made from it.
+static void hint_divisor(Adviser *a, ValueId divisor) {
+  Adviser of_divisor = *a;
+  of_divisor.demand = (Demand){divisor, DIVISIBILITY, 0, a->demand.want};
+  of_divisor.node = adviser_node(a, divisor);
+  of_divisor.name = words_for(a, divisor);
+  fix_with_hint(&of_divisor, "");
+  a->advice = of_divisor.advice;
 }
 
 // Both `%` and `//` keep runs whole once the divisor is a multiple of their length.
@@ -91,9 +125,13 @@ static bool fix_divisor(Adviser *a) {
     if (fix_by_rounding(a, divisor, launched))
       return true;
     cause->fix = PHRASE(a, "pass a multiple of 16 for `%s`", words_for(a, divisor));
-    if (a->demand.fact == CONTIGUITY && !launched.known && hint_may_hold(a))
+    if (!launched.known && has_several_uses(a, a->node->inputs.items[1]))
+      cause->fix = or_if_always(a, cause->fix, promise_rounded(a, divisor, a->demand.want));
+    else if (!launched.known && a->demand.fact == CONTIGUITY && hint_may_hold(a))
       cause->fix = PHRASE(a, "%s, or %s", cause->fix.ptr, promise_runs(a).ptr);
     edit_launch(a, divisor);
+  } else if (!node->is_tensor) {
+    hint_divisor(a, divisor);
   }
   return a->advice.is_tried;
 }
@@ -120,7 +158,8 @@ void advise_div_mod(Adviser *a) {
 void advise_gather(Adviser *a) {
   a->advice.cause.name = "gather";
   a->advice.cause.why =
-      PHRASE(a, "`%s` is loaded from memory, so its values are not known to be %s", a->name,
+      PHRASE(a, "`%s` %s from memory, so its values are not known to be %s", a->name,
+ a->node->rule == RULE_DIV || a->node->rule == RULE_SHR ? "comes" : "is loaded",
              a->demand.fact == CONTIGUITY ? "consecutive" : "equal along a row");
   fix_with_hint(a, "if the indices come in runs, ");
 }
@@ -140,7 +179,7 @@ void advise_opaque(Adviser *a) {
 
 void advise_clamp(Adviser *a) {
   Cause *cause = &a->advice.cause;
-  uint32_t index = is_uniform(a->inquiry->facts, a->node->inputs.items[0], a->demand.dim);
+  uint32_t index = varying_side(a->inquiry->facts, a->node, a->demand.dim);
   if (!is_uniform(a->inquiry->facts, a->node->inputs.items[!index], a->demand.dim)) {
     advise_opaque(a);
     return;
@@ -157,7 +196,7 @@ void advise_clamp(Adviser *a) {
                           PHRASE(a, "index with `%s`, and pass `mask=%s %s %s` instead of clamping",
                                  clamped, clamped, a->node->rule == RULE_MIN ? "<" : ">=", bound),
                           bound, divisor);
-  edit_bypass(a, index);
+  edit_bypass(a, a->demand.value, index);
 }
 
 void advise_short_range(Adviser *a) {

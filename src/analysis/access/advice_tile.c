@@ -36,9 +36,9 @@ Advice advise_on_small_block(const Site *site, Limits limits, int64_t held, int6
                      "a block of %s elements is too small for %" PRId64
                      " threads, and takes the layout of its user, which gives each %" PRId64,
                      advice.cause.value.ptr, threads, held);
-  // To fill the threads with a bias or a scale, the main tile would have to grow out of reason.
-  if (factor > site->num_warps &&
-      site->stage->largest_tile / MAX(factor, MINOR_TILE_RATIO) >= elements) {
+  // To fill the threads with a bias or a scale, each one's share of the main tile would have to
+  // grow out of reason.
+  if (site->stage->largest_tile / MAX(factor, MINOR_TILE_RATIO) >= elements) {
     advice.cause.why =
         arena_printf(arena, "%s; that costs little beside the larger tiles", advice.cause.why.ptr);
     advice.is_tried = false;

@@ -32,6 +32,15 @@ bool is_scalar_argument(const Adviser *a, ValueId value) {
   return adviser_node(a, value)->rule == RULE_PARAMETER && !adviser_node(a, value)->is_tensor;
 }
 
+bool has_several_uses(const Adviser *a, ValueId value) {
+  for (int i = 0; i <= MAX_WRAPPERS && value != NO_INDEX; i++) {
+    if (a->inquiry->facts->graph->users[value].count > 1)
+      return true;
+    value = value_wrapped_by(a->module, value);
+  }
+  return false;
+}
+
 Demand adviser_user(const Adviser *a) {
   Demand at = a->demand;
   while (at.parent != NO_INDEX) {
@@ -61,11 +70,11 @@ void edit_constant(Adviser *a, ValueId value, int64_t number) {
                        node.is_tensor, .rank = node.rank, .shape = node.shape, .number = number});
 }
 
-void edit_bypass(Adviser *a, uint32_t index) {
-  AxisNode node = *a->node;
+void edit_bypass(Adviser *a, ValueId value, uint32_t index) {
+  AxisNode node = *adviser_node(a, value);
   node.rule = RULE_COPY;
-  node.inputs = (U32Vec){&a->node->inputs.items[index], 1, 1};
-  edit_node(a, a->demand.value, node);
+  node.inputs = (U32Vec){&node.inputs.items[index], 1, 1};
+  edit_node(a, value, node);
 }
 
 AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount) {
@@ -110,6 +119,11 @@ Str promise_rounded(Adviser *a, ValueId argument, int64_t multiple) {
                 multiple, multiple);
 }
 
+Str or_if_always(const Adviser *a, Str fix, Str promised) {
+  return PHRASE(a, "%s; or, if it is always a multiple of %" PRId64 ", %s", fix.ptr, a->demand.want,
+                promised.ptr);
+}
+
 bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched) {
   if (launched.value < a->demand.want)
     return false;
@@ -150,10 +164,10 @@ bool hint_may_hold(const Adviser *a) {
     dividend.value = value_unwrapped(a->module, a->node->inputs.items[0]);
     bool repeats = adviser_node(a, dividend.value)->rule == RULE_DIV;
     dividend.value = a->node->inputs.items[0];
-    if (repeats || hint_is_refuted(facts->graph, dividend))
+    if (repeats || hint_is_refuted(facts, dividend))
       return false;
   }
-  return !hint_is_refuted(facts->graph, a->demand);
+  return !hint_is_refuted(facts, a->demand);
 }
 
 Str replacement_words(const Adviser *a, const char *old, Str with) {

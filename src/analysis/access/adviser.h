@@ -24,6 +24,8 @@ const char *words_for(const Adviser *a, ValueId value);
 const char *expression_for(const Adviser *a, ValueId value);
 ValueId adviser_operand(const Adviser *a, uint32_t index);
 bool is_scalar_argument(const Adviser *a, ValueId value);
+// Whether the address and the mask use the value, or one that it wraps, more than once.
+bool has_several_uses(const Adviser *a, ValueId value);
 // The nearest demand on the way here that is not of a mere broadcast or cast; else the last.
 Demand adviser_user(const Adviser *a);
 // Away from 0, as padding grows.
@@ -33,8 +35,8 @@ int64_t rounded_up(int64_t number, int64_t multiple);
 
 void edit_node(Adviser *a, ValueId value, AxisNode node);
 void edit_constant(Adviser *a, ValueId value, int64_t number);
-// The value at fault becomes one of its inputs.
-void edit_bypass(Adviser *a, uint32_t index);
+// The value becomes one of its inputs.
+void edit_bypass(Adviser *a, ValueId value, uint32_t index);
 AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount);
 void edit_launch(Adviser *a, ValueId argument);
 
@@ -48,6 +50,8 @@ bool hint_may_hold(const Adviser *a);
 Figure launched_divisor(const Adviser *a, ValueId argument);
 // Sets the promise, and returns the words for rounding an argument down to a multiple.
 Str promise_rounded(Adviser *a, ValueId argument, int64_t multiple);
+// Adds to a fix the choice of promising that the value at fault is a multiple.
+Str or_if_always(const Adviser *a, Str fix, Str promised);
 // Where the launches already pass a good enough multiple, the fix is to tell the compiler so.
 bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched);
 Str replacement_words(const Adviser *a, const char *old, Str with);

@@ -36,6 +36,25 @@ bool is_uniform(const AxisFacts *facts, ValueId value, uint32_t dim) {
   return dim >= node->rank || axis_fact(facts, value, CONSTANCY, dim) >= node->shape[dim];
 }
 
+uint32_t varying_side(const AxisFacts *facts, const AxisNode *node, uint32_t dim) {
+  return node->rule != RULE_SHL && is_uniform(facts, node->inputs.items[0], dim);
+}
+
+U32Vec product_chain(Arena *arena, const AxisFacts *facts, ValueId product, uint32_t dim) {
+  U32Vec chain = {0};
+  const AxisNode *node = &facts->graph->nodes.items[product];
+  while (node->rule == RULE_MUL && chain.count < MAX_FACTOR_DEPTH) {
+    uint32_t index = varying_side(facts, node, dim);
+    if (!is_uniform(facts, node->inputs.items[!index], dim))
+      break;
+    VEC_PUSH(arena, &chain, product);
+    product = node->inputs.items[index];
+    node = &facts->graph->nodes.items[product];
+  }
+  VEC_PUSH(arena, &chain, product);
+  return chain;
+}
+
 static const AxisNode *node_of(const Inquirer *q, ValueId value) {
   return &q->found.facts->graph->nodes.items[value];
 }
@@ -129,6 +148,11 @@ static Fault own_fault(const Inquirer *q) {
   if (mlir_role(module, q->node->op) == ROLE_BUFFER_LOAD ||
       mlir_role(module, q->node->op) == ROLE_LOCAL_LOAD)
     return FAULT_GATHER;
+  // Only a run is sure to repeat when it is divided.
+  if (by_rule[rule] == FAULT_DIVISION &&
+      node_of(q, value_unwrapped(module, input(q, 0)))->rule == RULE_LOAD &&
+      input_fact(q, 0, CONTIGUITY) == 1)
+    return FAULT_GATHER;
   return by_rule[rule] ? by_rule[rule] : FAULT_OPAQUE;
 }
 
@@ -165,14 +189,25 @@ static void follow_merge(Inquirer *q) {
   }
 }
 
+// Among the terms of a sum, a remainder is most likely to step by 1, and a product least.
+static int unit_step_likeness(const Inquirer *q, ValueId value, int depth) {
+  const AxisNode *node = node_of(q, value_unwrapped(q->found.facts->graph->module, value));
+  if (!node->is_tensor || node->rule == RULE_CONSTANT || node->rule == RULE_MUL)
+    return 0;
+  if ((node->rule != RULE_ADD && node->rule != RULE_SUB) || depth == MAX_FACTOR_DEPTH)
+    return 1 + (node->rule == RULE_REM);
+  int left = unit_step_likeness(q, node->inputs.items[0], depth + 1);
+  int right = unit_step_likeness(q, node->inputs.items[1], depth + 1);
+  return MAX(left, right);
+}
+
 // Of a sum's two sides, one has to be the run, and the other constant along it. This ranks a side
 // as the run: better the longer its runs and the shorter its constant stretches.
 static int64_t run_likeness(const Inquirer *q, uint32_t side) {
   int64_t want = q->demand.want;
-  AxisRule rule = node_of(q, value_unwrapped(q->found.facts->graph->module, input(q, side)))->rule;
-  return 2 * (MIN(input_fact(q, side, CONTIGUITY), want) -
+  return 4 * (MIN(input_fact(q, side, CONTIGUITY), want) -
               MIN(input_fact(q, side, CONSTANCY), want)) +
-         (rule == RULE_REM) - input_is_uniform(q, side);
+         (input_is_uniform(q, side) ? -1 : unit_step_likeness(q, input(q, side), 0));
 }
 
 static void follow_sum(Inquirer *q) {
@@ -184,15 +219,24 @@ static void follow_sum(Inquirer *q) {
     ask_input(q, !run, CONSTANCY);
 }
 
+// `i * h * w` is one stride, and not two.
+static void follow_scaled(Inquirer *q) {
+  uint32_t index = varying_side(q->found.facts, q->node, q->demand.dim);
+  Demand demand = of_input(q, index, CONTIGUITY);
+  if (!input_is(q, !index, q->node->rule == RULE_MUL)) {
+    accuse(q, FAULT_STEP);
+    U32Vec chain = product_chain(q->arena, q->found.facts, q->demand.value, demand.dim);
+    demand.value = chain.count > 1 ? *VEC_LAST(&chain) : demand.value;
+  }
+  ask(q, demand);
+}
+
 static void follow_contiguity(Inquirer *q) {
   AxisRule rule = q->node->rule;
   if (rule == RULE_ADD || rule == RULE_SUB) {
     follow_sum(q);
   } else if (rule == RULE_MUL || rule == RULE_SHL) {
-    uint32_t index = rule == RULE_MUL && input_is_uniform(q, 0);
-    if (!input_is(q, !index, rule == RULE_MUL))
-      accuse(q, FAULT_STEP);
-    ask_input(q, index, CONTIGUITY);
+    follow_scaled(q);
   } else if (rule == RULE_REM) {
     // In `i // 784 % 64` the runs are gone before the `%`, which would keep them.
     bool has_runs = input_fact(q, 0, CONTIGUITY) >= q->demand.want;
@@ -209,7 +253,7 @@ static void follow_contiguity(Inquirer *q) {
 }
 
 static void follow_comparison(Inquirer *q) {
-  uint32_t index = input_is_uniform(q, 0);
+  uint32_t index = varying_side(q->found.facts, q->node, q->demand.dim);
   Comparison how = comparison_of(q->node);
   if (!input_is_uniform(q, !index) || input_fact(q, index, CONTIGUITY) < q->demand.want ||
       how == COMPARE_EQ || how == COMPARE_NE) {

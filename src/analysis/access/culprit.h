@@ -57,3 +57,7 @@ const Inquiry *inquire(Inquirer *q, const AxisFacts *facts, Demand demand);
 
 // Whether all of a value's elements are equal along a dimension.
 bool is_uniform(const AxisFacts *facts, ValueId value, uint32_t dim);
+// Which input of a binary op is the index: the second if the first is uniform, except in a shift.
+uint32_t varying_side(const AxisFacts *facts, const AxisNode *node, uint32_t dim);
+// For `i * h * w` with uniform factors: that value, `i * h`, and `i`. For any other value, itself.
+U32Vec product_chain(Arena *arena, const AxisFacts *facts, ValueId product, uint32_t dim);

@@ -91,13 +91,13 @@ int64_t diagnose_elements(Diagnoser *d, const Site *site, bool is_buffer) {
   return MIN(elements, unhinted);
 }
 
-// `i % n` and `i // n` have one fix, and the first to be found speaks for both.
+// `i % n` and `i // n` have one fix, as have a stride and an offset that are one argument.
 static bool repeats(const Advice *earlier, const Advice *later) {
-  if (strcmp(earlier->cause.name, later->cause.name) != 0)
-    return false;
-  return str_eq(earlier->cause.value, later->cause.value) ||
-         (earlier->change.edits.count && later->change.edits.count &&
-          earlier->change.edits.items->value == later->change.edits.items->value);
+  bool same_kind = cause_is(&earlier->cause, later->cause.name);
+  bool same_value = str_eq(earlier->cause.value, later->cause.value);
+  bool same_edit = earlier->change.edits.count && later->change.edits.count &&
+                   earlier->change.edits.items->value == later->change.edits.items->value;
+  return same_kind + same_value + same_edit >= 2;
 }
 
 // The 1 in `2 * i + 1` picks one of the interleaved accesses, and goes when they become one.
@@ -112,16 +112,21 @@ static Advice *joiner_of(Diagnoser *d, const Inquiry *inquiry, Culprit culprit) 
 
 static void add_advice(Diagnoser *d, const Inquiry *inquiry, Culprit culprit, int64_t want) {
   Advice advice = advise_on_value(&d->site, inquiry, culprit, want);
-  Advice *holder = joiner_of(d, inquiry, culprit);
+  if (d->given.edits.count && inquiry->demands.items->purpose != FOR_MASK)
+    advise_on_dropped_hint(&d->site, d->site.access->pointer, &advice.cause);
+  Advice *joiner = joiner_of(d, inquiry, culprit), *holder = joiner;
   VEC_EACH (Advice, earlier, &d->advice)
     if (!holder && repeats(earlier, &advice))
       holder = earlier;
   if (holder) {
     axis_change_merge(d->arena, &holder->change, &advice.change);
+    // The more limiting speaks for both.
+    if (!joiner && advice.limit < holder->limit) {
+      holder->cause = advice.cause;
+      holder->limit = advice.limit;
+    }
     return;
   }
-  if (d->given.edits.count && inquiry->demands.items->purpose != FOR_MASK)
-    advise_on_dropped_hint(&d->site, d->site.access->pointer, &advice.cause);
   VEC_PUSH(d->arena, &d->advice, advice);
 }
 
@@ -195,6 +200,7 @@ static int64_t examine_tile(Diagnoser *d) {
     VEC_PUSH(d->arena, &d->advice, advise_on_atomic(&d->site, free));
 
   int64_t allowed = MIN(MIN(free.contiguity, free.alignment), MIN(free.layout, want));
+  allowed /= allowed == free.skipped ? 2 : 1;
   bool is_fixed = d->site.run && !str_eq(d->site.layout_family, S("blocked")) &&
                   d->site.run < MIN(want, free.layout);
   if (is_fixed || MIN(actual.layout, actual.contiguity) < allowed) {
@@ -203,10 +209,15 @@ static int64_t examine_tile(Diagnoser *d) {
     VEC_PUSH(d->arena, &d->advice, advice);
     return advice.limit;
   }
+  if (free.layout < want) {
+    Advice advice =
+        advise_on_small_block(&coalesced, free, MIN(actual.layout, actual.contiguity), want);
+    VEC_PUSH(d->arena, &d->advice, advice);
+    // Where the tile is to stay small, no other change takes it beyond what a thread holds.
+    if (!advice.is_tried)
+      return MIN(actual.layout, want);
+  }
   d->site = coalesced;
-  if (free.layout < want)
-    VEC_PUSH(d->arena, &d->advice,
-             advise_on_small_block(&d->site, free, MIN(actual.layout, actual.contiguity), want));
   return want;
 }
 

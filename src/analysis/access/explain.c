@@ -175,6 +175,8 @@ static void find_causes(Explainer *e, ExplainedAccess *out, const Measured *writ
       diagnose((surprises ? &e->ttgir : e->written)->diagnoser, &m->site, is_buffer);
   out->causes = diagnosis.causes;
   out->fixed_bits = diagnosis.fixed_bits;
+  if (out->causes.count && site_skips_64_bits(&m->site))
+    out->note = S("it is copied straight into LDS, which takes 32 or 128 bits");
   if (diagnosis.unknown.len) {
     out->lowered_bits = (Figure){0};
     out->note = diagnosis.unknown;
@@ -195,7 +197,7 @@ static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
       bits = copies_differ && *width == expected ? expected : MAX(bits, *width);
   out->bits = figure_of(bits);
   out->origin = WIDTH_FROM_ISA;
-  out->note = (Str){0};
+  out->note = expected ? out->note : (Str){0};
   if (expected && bits != expected)
     out->note = arena_printf(e->arena, "Triton asked for %" PRId64 " bits, and LLVM %s", expected,
                              bits > expected ? "merged neighbouring accesses"

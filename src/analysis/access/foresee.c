@@ -16,12 +16,27 @@ static bool has_fewer_than_threads(const Site *site, const MlirType *tile) {
   return mlir_element_count(tile).value < site->num_warps * site->subject->warp_size;
 }
 
+// The values that a search has met. A loop's accumulator leads back to itself.
+typedef struct {
+  ValueId items[MAX_SEARCHED_OPS];
+  unsigned count;
+} Met;
+
+static bool meets_anew(Met *met, ValueId value) {
+  for (unsigned i = 0; i < met->count; i++)
+    if (met->items[i] == value)
+      return false;
+  if (value == NO_INDEX || met->count == MAX_SEARCHED_OPS)
+    return false;
+  met->items[met->count++] = value;
+  return true;
+}
+
 // The dot or the load whose layout elementwise ops pass on to `value`, or NO_INDEX. A dot wins.
-static OpId anchor_of(const Site *site, ValueId value, unsigned *budget) {
+static OpId anchor_of(const Site *site, ValueId value, Met *met) {
   const MlirModule *module = site->stage->module;
-  if (value == NO_INDEX || !*budget)
+  if (!meets_anew(met, value))
     return NO_INDEX;
-  --*budget;
   OpId id = mlir_defining_op(module, value), found = NO_INDEX;
   uint32_t operands = 0;
   if (id != NO_INDEX) {
@@ -39,7 +54,7 @@ static OpId anchor_of(const Site *site, ValueId value, unsigned *budget) {
   uint32_t count = merges ? node->inputs.count : operands;
   for (uint32_t i = 0; i < count; i++) {
     OpId anchor = anchor_of(
-        site, merges ? node->inputs.items[count - 1 - i] : mlir_operand(module, id, i), budget);
+        site, merges ? node->inputs.items[count - 1 - i] : mlir_operand(module, id, i), met);
     if (anchor != NO_INDEX && mlir_role(module, anchor) == ROLE_DOT)
       return anchor;
     found = found == NO_INDEX ? anchor : found;
@@ -48,7 +63,7 @@ static OpId anchor_of(const Site *site, ValueId value, unsigned *budget) {
 }
 
 // How many columns of a row a thread holds of a dot's result. Before it stores 16-bit values,
-// gfx950 swaps them between lanes, which doubles that.
+// gfx950 swaps them between lanes, which doubles that if a warp holds 32 columns.
 typedef struct {
   Str arch, family;
   int64_t run, run_of_halves;
@@ -67,16 +82,23 @@ static const MatrixResult *matrix_result(Target target) {
   return NULL;
 }
 
+// A tile with a side under 32 takes the 16x16 instruction, and warps then split its columns.
+static bool warp_holds_32_columns(const Site *site) {
+  const MlirType *tile = &site->access->tile;
+  return tile->rank >= 2 && tile->shape[tile->rank - 1] >= 32 &&
+         (tile->shape[tile->rank - 2] >= 32 || site->num_warps == 1);
+}
+
 // AMD stores a dot's result straight from the matrix core's registers.
 static void foresee_store(Site *site) {
   const Access *access = site->access;
   const MlirModule *module = site->stage->module;
   const MatrixResult *matrix = matrix_result(site->subject->target);
-  unsigned budget = MAX_SEARCHED_OPS;
-  OpId anchor = matrix ? anchor_of(site, mlir_operand(module, access->op, 1), &budget) : NO_INDEX;
+  OpId anchor = matrix ? anchor_of(site, mlir_operand(module, access->op, 1), &(Met){0}) : NO_INDEX;
   if (anchor == NO_INDEX || mlir_role(module, anchor) != ROLE_DOT)
     return;
-  site->run = access->element_bits == 16 ? matrix->run_of_halves : matrix->run;
+  bool swaps = access->element_bits == 16 && warp_holds_32_columns(site);
+  site->run = swaps ? matrix->run_of_halves : matrix->run;
   site->dim = access->tile.rank - 1;
   site->layout_family = matrix->family;
 }
@@ -110,11 +132,11 @@ static void foresee_small_load(Site *site) {
   const AxisNode *nodes = site->stage->facts->graph->nodes.items;
   uint32_t fastest = site_limits(site, site->stage->facts).dim, dim = fastest;
   IdRange results = module->ops.items[site->access->op].results;
-  unsigned budget = MAX_SEARCHED_OPS;
+  Met met = {0};
   OpId anchor = NO_INDEX;
   bool is_broadcast = false;
   ValueId value = NO_INDEX;
-  while (anchor == NO_INDEX && results.count && budget && --budget) {
+  for (int step = 0; anchor == NO_INDEX && results.count && step < MAX_SEARCHED_OPS; step++) {
     value = results.first;
     OpId id = site->stage->first_users[value];
     const MlirOp *op = id == NO_INDEX ? NULL : &module->ops.items[id];
@@ -130,7 +152,7 @@ static void foresee_small_load(Site *site) {
     else if (!is_elementwise(op))
       return;
     else if (is_broadcast)
-      anchor = anchor_of(site, results.first, &budget);
+      anchor = anchor_of(site, results.first, &met);
   }
   int64_t run = anchor == NO_INDEX ? 1 : run_at(site, anchor, dim, nodes[value].rank);
   if (run == 1)

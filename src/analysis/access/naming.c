@@ -130,10 +130,18 @@ static void write_value(Writer *w, ValueId id, Binding context, int depth) {
     write_definition(w, id, context, depth);
 }
 
-Str name_value(Namer *namer, ValueId value) {
+static Str name_within(Namer *namer, ValueId value, Binding context) {
   Writer writer = {namer};
-  write_value(&writer, value, BINDS_NONE, 0);
+  write_value(&writer, value, context, 0);
   return buf_finish(&writer.text, namer->arena);
+}
+
+Str name_value(Namer *namer, ValueId value) {
+  return name_within(namer, value, BINDS_NONE);
+}
+
+Str name_factor(Namer *namer, ValueId value) {
+  return name_within(namer, value, BINDS_ATOM);
 }
 
 bool name_is_variable(Namer *namer, ValueId value) {

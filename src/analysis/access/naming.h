@@ -12,6 +12,8 @@ Namer *namer_new(KernelView *view, const MlirModule *module);
 // "pid * stride". Broadcasts and casts are passed over. Where the IR records no names and the
 // Python is not found, a value keeps its name in the IR, such as "%arg3".
 Str name_value(Namer *namer, ValueId value);
+// The same, in brackets if it has an operator.
+Str name_factor(Namer *namer, ValueId value);
 // Whether name_value gives a parameter or a variable.
 bool name_is_variable(Namer *namer, ValueId value);
 // The expression that computes the value, even if a variable holds it.

@@ -3,6 +3,6 @@
 
 #include "analysis/access/culprit.h"
 
-// Whether a sample of the value's elements, in the first two programs, break a hint that would meet
-// the demand. False where they depend on arguments or on memory.
-bool hint_is_refuted(const AxisGraph *graph, Demand demand);
+// Whether a sample of the value's elements, in a few programs, break a hint that would meet the
+// demand. False where they depend on memory.
+bool hint_is_refuted(const AxisFacts *facts, Demand demand);

@@ -81,9 +81,7 @@ static void choose_threads(Subject *subject, const ExplainOptions *options,
 }
 
 static const OpId *first_users(Arena *arena, const MlirModule *module) {
-  OpId *users = ARENA_NEW(arena, OpId, module->values.count);
-  for (ValueId value = 0; value < module->values.count; value++)
-    users[value] = NO_INDEX;
+  OpId *users = no_indices(arena, module->values.count);
   for (OpId op = module->ops.count; op-- > 0;)
     for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++)
       if (mlir_operand(module, op, i) != NO_INDEX)

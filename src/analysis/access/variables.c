@@ -51,9 +51,9 @@ static void prepare(Variables *v) {
   }
 }
 
-// "x" for the lines "x = ...", "x += ..." and "for x in ...".
-static Str assigned_name(Str line) {
-  bool is_loop = str_eat(&line, S("for "));
+// "x" for the lines "x = ..." and "x += ...", and for a counter "for x in ...".
+static Str assigned_name(Str line, bool is_counter) {
+  bool is_loop = is_counter && str_eat(&line, S("for "));
   Str name = str_take_while(&line, char_is_word);
   line = str_trim_left(line);
   size_t equals = str_find_char(str_head(line, 3), '=');
@@ -128,7 +128,7 @@ static const Label *label_of(Variables *v, ValueId id) {
   if (value->block != NO_INDEX)
     label->name = is_parameter ? parameter_name(v, value) : argument_name(v, value);
   if (!label->name.len && !is_parameter && (value->block == NO_INDEX || is_counter))
-    label->name = assigned_name(view_python_line(v->view, source_user_frame(place.source)));
+    label->name = assigned_name(view_python_line(v->view, source_user_frame(place.source)), value->block != NO_INDEX);
   return label;
 }
 

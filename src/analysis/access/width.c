@@ -109,6 +109,12 @@ static int64_t assured_elements(const Site *site) {
   return mlir_attr_int(mlir_op_attr(site->stage->module, site->access->op, S("contiguity"))).value;
 }
 
+bool site_skips_64_bits(const Site *site) {
+  OpRole role = mlir_role(site->stage->module, site->access->op);
+  return (role == ROLE_ASYNC_COPY || role == ROLE_BUFFER_LOAD_TO_LOCAL) &&
+         str_starts(site->subject->target.arch, S("gfx95")) && site->access->element_bits < 64;
+}
+
 Limits site_limits(const Site *site, const AxisFacts *facts) {
   const Access *access = site->access;
   const Subject *subject = site->subject;
@@ -125,6 +131,7 @@ Limits site_limits(const Site *site, const AxisFacts *facts) {
       .layout = site->run ? site->run : site_share(site, facts, 1),
       .instruction = instruction_elements(site),
       .at_least = assured_elements(site),
+      .skipped = site_skips_64_bits(site) ? 64 / access->element_bits : 0,
       .dim = dim,
   };
 }
@@ -132,7 +139,7 @@ Limits site_limits(const Site *site, const AxisFacts *facts) {
 int64_t limits_least(Limits limits) {
   int64_t least = MIN(MIN(limits.contiguity, limits.alignment), limits.mask);
   least = MAX(MIN(least, limits.layout), limits.at_least);
-  return MIN(least, limits.instruction);
+  return MIN(least == limits.skipped ? least / 2 : least, limits.instruction);
 }
 
 AxisInfo site_address_info(const Site *site) {

@@ -26,6 +26,7 @@ typedef struct {
   int64_t layout;      // the elements that one thread holds
   int64_t instruction; // the most that the target's instruction takes
   int64_t at_least;    // what the lowering reaches whatever the first four say
+  int64_t skipped;     // a count that no instruction moves, or 0
   uint32_t dim;        // the fastest dimension
 } Limits;
 
@@ -37,6 +38,9 @@ ValueId site_addresses(const Site *site);
 int64_t site_elements(const Site *site, const AxisFacts *facts);
 // What each thread holds of `tiles` such tiles, spread evenly; at least 1.
 int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles);
+
+// gfx950 copies 32 or 128 bits straight into LDS, and nothing between.
+bool site_skips_64_bits(const Site *site);
 
 Limits site_limits(const Site *site, const AxisFacts *facts);
 int64_t limits_least(Limits limits);

@@ -187,9 +187,7 @@ static Str unbounded_reason(const BufferAdviser *a, const Unbounded *culprits,
                       a->checks_size ? "reach beyond that" : "be negative");
 }
 
-static void explain_unbounded(BufferAdviser *a, const Interval *intervals) {
-  OffsetQuery query = query_of(a);
-  Unbounded culprits = bounds_lacking(&query, intervals);
+static void explain_unbounded(BufferAdviser *a, const Interval *intervals, Unbounded culprits) {
   Cause fixes = {0};
   offer_scalar_base(a, &fixes, "");
   offer_assumptions(a, &fixes, &culprits, intervals);
@@ -234,19 +232,23 @@ static bool dips_below_zero(Interval range) {
   return range.bits && range.as_signed.low < 0 && range.as_signed.low > -(WideInt)INT32_MAX / 2;
 }
 
+// An index that may overflow, or that comes from data, may be negative too, and bounds cure that.
+// Only offsets that are negative for the smallest inputs need more.
 static void explain_range(BufferAdviser *a) {
   const Interval *intervals = buffer_knowledge(a->checker, false, 0)->intervals;
-  Interval range = a->check.range;
-  if (!a->checks_size || !dips_below_zero(range)) {
-    // Offsets that are negative even for the smallest inputs need more than bounds.
-    range = a->checks_size && !a->check.is_rewritten
-                ? buffer_knowledge(a->checker, true, 1)->intervals[a->check.offsets]
-                : (Interval){0};
-    if (!dips_below_zero(range) || !ranges_lack_assumptions(a->checker->problem))
-      explain_unbounded(a, intervals);
-  }
-  if (dips_below_zero(range))
-    explain_negative(a, range);
+  OffsetQuery query = query_of(a);
+  Unbounded culprits = bounds_lacking(&query, intervals);
+  Interval least = {0};
+  if (a->checks_size && culprits.opaque == NO_INDEX)
+    least = a->check.is_rewritten
+                ? a->check.range
+                : buffer_knowledge(a->checker, true, 1)->intervals[a->check.offsets];
+  bool bounds_change_nothing = least.as_signed.low == a->check.range.as_signed.low ||
+                               ranges_lack_assumptions(a->checker->problem);
+  if (!dips_below_zero(least) || !bounds_change_nothing)
+    explain_unbounded(a, intervals, culprits);
+  if (dips_below_zero(least))
+    explain_negative(a, least);
 }
 
 CauseVec buffer_causes(BufferChecker *checker, const Access *access, BufferCheck check) {

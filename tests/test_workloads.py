@@ -1,0 +1,100 @@
+"""Advice on kernels as they are written in practice.
+
+The archive holds their Python, and what Triton 3.9 made of it (3.6 for `red_emb`).
+"""
+
+import pytest
+from archives import unpack
+
+
+@pytest.fixture(scope="module")
+def root(fixtures, tmp_path_factory):
+    return unpack(fixtures / "explain" / "workloads.tar.xz", tmp_path_factory.mktemp("workloads"))
+
+
+@pytest.fixture
+def explain(irlens, root):
+    def by_line(case, stages=("ttir", "ttgir")):
+        files = [root / case / f"kernel.{stage}" for stage in (*stages, "json")]
+        (kernel,) = irlens.json("explain", *files, "--source-root", root)["kernels"]
+        return {access["line"]: access for access in kernel["accesses"]}
+
+    return by_line
+
+
+def summary(causes):
+    return [(cause["cause"], cause["value"]) for cause in causes]
+
+
+@pytest.mark.parametrize(("case", "line"), [("w8a8_gfx942", 184), ("w4a16_gfx950", 162)])
+def test_ttir_foresees_the_store_of_a_dots_result(explain, case, line):
+    assert explain(case, ["ttir"])[line]["vector_bits"] == explain(case)[line]["vector_bits"] == 64
+
+
+def test_a_copy_into_lds_has_no_64_bits(explain):
+    load = explain("w4a16_gfx950")[155]
+    assert (load["vector_bits"], load["fixed_bits"]) == (32, 128)
+    assert summary(load["causes"]) == [("small_block", "16x64")]
+    assert "32 or 128 bits" in load["note"]
+
+
+@pytest.mark.parametrize(("case", "line"), [("w8a8_gfx942", 177), ("bigbias_sm90", 61)])
+def test_a_scale_or_bias_gets_no_fix_that_cannot_help(explain, case, line):
+    (cause,) = explain(case)[line]["causes"]
+    assert (cause["cause"], cause["fix"]) == ("small_block", None)
+
+
+def test_a_product_of_extents_is_one_stride(explain):
+    (step,) = [c for c in explain("conv_sm90")[230]["causes"] if c["cause"] == "inner_stride"]
+    assert step["why"] == "neighbouring elements are `C * 3 * 3` apart"
+    assert step["fix"] == "transpose the data so that `f` steps by 1"
+
+
+def test_an_image_is_mended_along_its_rows_without_false_hints(explain):
+    causes = explain("conv_sm90")[229]["causes"]
+    assert summary(causes)[0] == ("div_mod", "p % OW")
+    of_tap = [(cause["why"].split(" `")[0], cause["fix"]) for cause in causes if cause["value"] == "j"]
+    assert of_tap == [("the address is offset by", None), ("the mask's index is offset by", None)]
+
+
+def test_a_divisor_with_several_uses_is_fixed_for_all(explain):
+    (argument,) = explain("poi_tr_sm90")[281]["causes"]
+    assert argument["fix"].endswith("`ks0 = ks0 // 4 * 4`")
+    (computed,) = explain("kvwrite_sm90")[50]["causes"]
+    assert computed["fix"] == "replace `dim` with `tl.multiple_of(dim, 8)`"
+    assert argument["fixed_bits"] == computed["fixed_bits"] == 128
+
+
+def test_a_loaded_length_gets_the_safe_fix_first(explain):
+    (cause,) = explain("paged_sm90")[49]["causes"]
+    assert cause["fix"].startswith("mask only the last block; or, if it is always a multiple of 8")
+
+
+def test_a_quotient_of_data_is_a_gather(explain):
+    accesses = explain("unpack_sm90")
+    assert [accesses[line]["causes"][0]["cause"] for line in (120, 121)] == ["div_mod", "gather"]
+
+
+def test_an_argument_is_one_cause_however_it_enters(explain):
+    (cause,) = explain("swiglu_gfx942", ["ttgir"])[17]["causes"]
+    assert cause["why"].endswith("`n`, which is not known to be a multiple of 8")
+
+
+def test_offsets_that_are_negative_only_by_overflow_need_bounds(explain):
+    (cause,) = explain("w4a16_gfx942_large")[158]["buffer_causes"]
+    assert cause["cause"] == "no_pointer_range"
+    assert cause["fix"].startswith("add `tl.assume(tl.program_id(1) < 33554432)`")
+
+
+def test_a_loops_start_is_not_named_after_its_counter(explain):
+    (cause,) = explain("persistent_gfx942_large")[144]["buffer_causes"]
+    assert cause["why"].endswith("nothing bounds `tl.program_id(0)`, `N` or `M`")
+
+
+def test_a_conversion_names_only_what_is_there(irlens, root):
+    def cause_in(case):
+        findings = irlens.json("findings", root / case)["findings"]
+        return next(f for f in findings if f["kind"] == "shared_conversion")["causes"][0]
+
+    assert cause_in("rms_bwd_sm90")["fix"].endswith("the same fast dimension and width")
+    assert "(as the load at ks.py:296) to" in cause_in("red_emb_sm90")["why"]
