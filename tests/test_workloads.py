@@ -31,6 +31,24 @@ def test_ttir_foresees_the_store_of_a_dots_result(explain, case, line):
     assert explain(case, ["ttir"])[line]["vector_bits"] == explain(case)[line]["vector_bits"] == 64
 
 
+def test_fewer_warps_do_not_widen_the_store_of_a_dots_result(explain):
+    store = explain("w4a16_gfx950")[162]
+    assert (summary(store["causes"]), store["fixed_bits"]) == ([("layout", "amd_mfma")], None)
+
+
+def test_a_dots_result_is_mended_along_the_matrix_units_rows(irlens, root):
+    files = [root / "conv_sm90" / f"kernel.{stage}" for stage in ("ttir", "json")]
+    (kernel,) = irlens.json("explain", *files, "--target", "gfx950")["kernels"]
+    assert summary(kernel["accesses"][-1]["causes"])[0] == ("inner_stride", "OH * OW")
+
+
+def test_no_assumption_is_advised_where_the_compiler_folded_some(irlens, root):
+    text = (root / "w4a16_gfx942_large" / "kernel.ttgir").read_text()
+    folded = "%holds = arith.constant true\nllvm.intr.assume %holds : i1\ntt.return"
+    assert "tl.assume" in irlens("explain", "-", stdin=text).stdout
+    assert "tl.assume" not in irlens("explain", "-", stdin=text.replace("tt.return", folded)).stdout
+
+
 def test_a_copy_into_lds_has_no_64_bits(explain):
     load = explain("w4a16_gfx950")[155]
     assert (load["vector_bits"], load["fixed_bits"]) == (32, 128)

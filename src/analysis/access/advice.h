@@ -19,9 +19,9 @@ typedef struct {
 Advice advise_on_value(const Site *site, const Inquiry *inquiry, Culprit culprit, int64_t want);
 
 // advice_tile.c: causes that lie in no one value.
-// `limits` are those of the coalescer's layout, and a thread really holds `held` elements.
+// `limits` are those of the coalescer's layout. A thread really holds `held` elements.
 Advice advise_on_small_block(const Site *site, Limits limits, int64_t held, int64_t want);
-Advice advise_on_layout(const Site *site);
+Advice advise_on_layout(const Site *site, Limits limits);
 Advice advise_on_atomic(const Site *site, Limits limits);
 Cause scalar_cause(const SubjectStage *stage, const Access *access);
 // Rewords the cause that a hint on `hinted` was meant to remove.

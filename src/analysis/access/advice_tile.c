@@ -57,7 +57,7 @@ Advice advise_on_small_block(const Site *site, Limits limits, int64_t held, int6
   return advice;
 }
 
-Advice advise_on_layout(const Site *site) {
+Advice advise_on_layout(const Site *site, Limits limits) {
   Arena *arena = site->subject->arena;
   Str holder =
       layout_family_is_dot_result(site->layout_family)
@@ -66,6 +66,8 @@ Advice advise_on_layout(const Site *site) {
   Str why =
       arena_printf(arena, "%s gives a thread %" PRId64 " consecutive element%s along dimension %u",
                    holder.ptr, site->run, site->run == 1 ? "" : "s", site->dim);
+  if (limits.dim != site->dim && limits.contiguity > 1)
+    why = arena_printf(arena, "%s, while the addresses run along dimension %u", why.ptr, limits.dim);
   return (Advice){{"layout", site->layout_family, site->access->source, why}, site->run};
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/access/diagnose.h"
 
 #include "analysis/access/advice.h"
+#include "layout/attr.h"
 
 // The values that all trials of one stage may evaluate, which takes about a second. It keeps a
 // kernel whose thousands of accesses each depend on all before them from taking quadratic time.
@@ -201,14 +202,17 @@ static int64_t examine_tile(Diagnoser *d) {
 
   int64_t allowed = MIN(MIN(free.contiguity, free.alignment), MIN(free.layout, want));
   allowed /= allowed == free.skipped ? 2 : 1;
+  bool is_dot_result = layout_family_is_dot_result(d->site.layout_family);
   bool is_fixed = d->site.run && !str_eq(d->site.layout_family, S("blocked")) &&
-                  d->site.run < MIN(want, free.layout);
+                  d->site.run < (is_dot_result ? want : MIN(want, free.layout));
   if (is_fixed || MIN(actual.layout, actual.contiguity) < allowed) {
-    Advice advice = advise_on_layout(&d->site);
+    Advice advice = advise_on_layout(&d->site, free);
     advice.limit = MIN(actual.layout, actual.dim == free.dim ? want : actual.contiguity);
     VEC_PUSH(d->arena, &d->advice, advice);
     return advice.limit;
   }
+  if (is_dot_result)
+    return want;
   if (free.layout < want) {
     Advice advice =
         advise_on_small_block(&coalesced, free, MIN(actual.layout, actual.contiguity), want);

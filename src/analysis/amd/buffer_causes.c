@@ -142,8 +142,9 @@ static OffsetQuery query_of(const BufferAdviser *a) {
 static void offer_assumptions(const BufferAdviser *a, Cause *cause, const Unbounded *culprits,
                               const Interval *intervals) {
   OffsetQuery query = query_of(a);
-  Supposition bounds =
-      culprits->count && culprits->is_complete ? bounds_loosest(&query) : (Supposition){0};
+  // Where the kernel's assumptions cannot be read, these may be among them already.
+  bool may_help = culprits->count && culprits->is_complete && !ranges_lack_assumptions(a->checker->problem);
+  Supposition bounds = may_help ? bounds_loosest(&query) : (Supposition){0};
   if (!bounds.limit)
     return;
   Buf text = {0};

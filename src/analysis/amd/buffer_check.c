@@ -36,7 +36,7 @@ static void read_run_line(BufferRules *rules, Str line) {
   rules->trusts_pointer_range &= !str_contains(line, S("analyze-small-tensor-ofst=true"));
 }
 
-BufferRules buffer_rules(const Subject *subject, const SubjectStage *stage) {
+static BufferRules buffer_rules(const Subject *subject, const SubjectStage *stage) {
   bool by_default = subject->version >= TRITON_3_6;
   BufferRules rules = {
       .version = subject->version,

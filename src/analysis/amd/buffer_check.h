@@ -14,8 +14,6 @@ typedef struct {
   bool is_lit_test;          // the text is the pass's input, and its RUN line gives the options
 } BufferRules;
 
-BufferRules buffer_rules(const Subject *subject, const SubjectStage *stage);
-
 // Why the address fails. The compiler stops at the first of these.
 typedef enum {
   ADDRESS_FITS,

@@ -96,7 +96,6 @@ static Interval compared_interval(Figure predicate, bool mirrored, Interval cons
 }
 
 static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
-
   const MlirModule *module = p->module;
   OpId compare = mlir_defining_op(module, mlir_operand(module, assume, 0));
   OpKind kind = compare == NO_INDEX ? OP_UNKNOWN : module->ops.items[compare].kind;

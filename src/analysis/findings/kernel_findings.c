@@ -171,7 +171,6 @@ void collect_loops(Collector *c) {
   const Dossier *dossier = c->dossier;
   const Subject *subject = &dossier->explanation->subject;
   const MlirModule *module = subject->ttgir.module;
-
   if (!module || !dossier->loops.count ||
       (subject->capability && subject->capability < FIRST_ASYNC_SM) ||
       kernel_is_gluon(dossier->view))

@@ -198,7 +198,6 @@ static void collect_conversion(Collector *c, const LayoutChange *change, const M
 void collect_shared_memory(Collector *c) {
   const Dossier *dossier = c->dossier;
   const MlirModule *module = dossier->layouts->module;
-
   bool is_pipelined = has_pipelined_loop(dossier);
   VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
     if (access_has_conflicts(access))
