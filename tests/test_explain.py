@@ -415,6 +415,22 @@ def test_an_unknown_op_on_pointers_is_listed(irlens):
     assert "vendor.fetch, width n/a" in irlens("explain", "-", "--narrow", stdin=text).stdout
 
 
+@pytest.mark.parametrize(
+    ("op", "listed"),
+    [
+        ('%r = tt.elementwise_inline_asm "ld" {} %i, %p : %s, %s -> %s', True),
+        ("my.scatter %i, %p : %s, %s", True),
+        ("ttg.warp_yield %i, %p : %s, %s", False),
+    ],
+)
+def test_pointers_in_any_operand_may_be_accessed(irlens, op, listed):
+    op = op.replace("%s, %s", f"{INTS}, {POINTERS}").replace("%s", INTS)
+    text = loading("", "%i").replace("tt.return", f"{op}\ntt.return")
+    irlens("check", "-", "--min-width", "128", stdin=text, status=int(listed))
+    (kernel,) = irlens.json("explain", "-", stdin=text)["kernels"]
+    assert len(kernel["unknown_ops"]) == listed
+
+
 def test_a_cause_names_the_member_of_a_tuple(irlens, cases):
     def culprits(*args, **options):
         found = accesses(irlens, *args, **options)

@@ -124,22 +124,25 @@ AccessVec access_list(Arena *arena, const MlirModule *module) {
   return accesses;
 }
 
+static bool may_access_memory(const MlirModule *module, OpId id) {
+  const MlirOp *op = &module->ops.items[id];
+  // A prefetch loads no register.
+  if ((op->kind != OP_UNKNOWN && op->kind != OP_INLINE_ASM) || str_starts(op->name, S("arith.")) ||
+      op->first_region != NO_INDEX || str_contains(op->name, S("prefetch")) ||
+      str_ends(op->name, S("yield")) || str_eq(op->name, S("tt.print")))
+    return false;
+  MlirType address = mlir_value_type(module, mlir_operand(module, id, address_position(module, id)));
+  return address.kind == TYPE_TENSOR && mlir_pointee(address.element).len;
+}
+
 AccessVec access_list_unknown(Arena *arena, const MlirModule *module) {
   AccessVec unknown = {0};
-  for (OpId id = 0; id < module->ops.count; id++) {
-    const MlirOp *op = &module->ops.items[id];
-    // A prefetch loads no register.
-    if (op->kind != OP_UNKNOWN || str_starts(op->name, S("arith.")) ||
-        op->first_region != NO_INDEX || str_contains(op->name, S("prefetch")) ||
-        str_eq(op->name, S("tt.print")))
-      continue;
-    MlirType first = mlir_value_type(module, mlir_operand(module, id, 0));
-    if (first.kind == TYPE_TENSOR && mlir_pointee(first.element).len)
+  for (OpId id = 0; id < module->ops.count; id++)
+    if (may_access_memory(module, id))
       VEC_PUSH(arena, &unknown,
                (Access){.op = id,
                         .source = mlir_op_source(arena, module, id),
                         .loop_depth = op_loop_depth(module, id)});
-  }
   return unknown;
 }
 

@@ -33,7 +33,7 @@ typedef VEC(Access) AccessVec;
 
 // In text order.
 AccessVec access_list(Arena *arena, const MlirModule *module);
-// The ops that irlens has no rule for, and that take a tensor of pointers first, so may be
+// The ops that irlens has no rule for, and that take a tensor of pointers, so may be
 // accesses. Only `op`, `source` and `loop_depth` are set.
 AccessVec access_list_unknown(Arena *arena, const MlirModule *module);
 // False for an op that is no access.
