@@ -9,9 +9,23 @@ int char_hex_value(char c) {
   return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
+bool str_is_any(Str s, const Str *words, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (str_eq(s, words[i]))
+      return true;
+  return false;
+}
+
 bool str_starts_any(Str s, const Str *prefixes, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (str_starts(s, prefixes[i]))
+      return true;
+  return false;
+}
+
+bool str_contains_any(Str s, const Str *needles, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (str_contains(s, needles[i]))
       return true;
   return false;
 }

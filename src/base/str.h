@@ -65,7 +65,9 @@ static inline bool str_eq(Str a, Str b) {
 static inline bool str_starts(Str s, Str prefix) {
   return str_eq(str_head(s, prefix.len), prefix);
 }
+bool str_is_any(Str s, const Str *words, size_t count);
 bool str_starts_any(Str s, const Str *prefixes, size_t count);
+bool str_contains_any(Str s, const Str *needles, size_t count);
 static inline bool str_ends(Str s, Str suffix) {
   return s.len >= suffix.len && str_eq(str_drop(s, s.len - suffix.len), suffix);
 }

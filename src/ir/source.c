@@ -34,10 +34,7 @@ bool source_is_library(Str file) {
       S_INIT("/triton/experimental/gluon/"),
       S_INIT("/torch/_inductor/runtime/"),
   };
-  for (size_t i = 0; i < COUNT_OF(folders); i++)
-    if (str_contains(file, folders[i]))
-      return true;
-  return false;
+  return str_contains_any(file, folders, COUNT_OF(folders));
 }
 
 const Frame *source_user_frame(Source source) {

@@ -20,20 +20,13 @@ typedef struct {
   Folder folder; // the stage files since the last change of folder
 } Loader;
 
-static bool is_among(Str word, const Str *list, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (str_eq(word, list[i]))
-      return true;
-  return false;
-}
-
 // Programs and documents quote IR without being it.
 static bool may_quote_ir(Str path) {
   static const Str extensions[] = {
       S_INIT("py"), S_INIT("pyc"), S_INIT("ipynb"), S_INIT("md"), S_INIT("rst"), S_INIT("html"),
       S_INIT("c"),  S_INIT("cc"),  S_INIT("cpp"),   S_INIT("h"),  S_INIT("td"),  S_INIT("ts"),
       S_INIT("js"), S_INIT("sh"),  S_INIT("patch"), S_INIT("so"), S_INIT("o"),   S_INIT("a")};
-  return is_among(path_extension(path), extensions, COUNT_OF(extensions));
+  return str_is_any(path_extension(path), extensions, COUNT_OF(extensions));
 }
 
 static bool is_named_like_input(Str path) {
@@ -109,7 +102,7 @@ static void load_folder(Loader *loader, Str path, unsigned depth, bool in_captur
     warn(&model->warnings, "%s: cannot open: %s", path.ptr, strerror(errno));
 
   bool is_capture =
-      is_among(S(CAPTURE_MANIFEST), names.items, names.count) && capture_open(model, path);
+      str_is_any(S(CAPTURE_MANIFEST), names.items, names.count) && capture_open(model, path);
   in_capture |= is_capture;
   folder_flush(&loader->folder, model);
   VEC_EACH (Str, name, &names) {

@@ -1,11 +1,6 @@
 #include "reproduce/definitions.h"
 
-#include "io/file.h"
-#include "model/launch.h"
-#include "reproduce/arguments.h"
-
-// Of helpers that call helpers, and of names that modules pass on.
-enum { MAX_DEPTH = 100 };
+#include "reproduce/lookup.h"
 
 // What a file's imports usually say, for a trace that holds the kernel's function alone.
 static const struct {
@@ -20,148 +15,6 @@ static const struct {
     {"triton_helpers", "from torch._inductor.runtime import triton_helpers"},
     {"tl_math", "from torch._inductor.runtime.triton_helpers import math as tl_math"},
 };
-
-// Where a name was defined.
-typedef struct {
-  const PythonModule *module;
-  const Binding *binding; // NULL if it was not found
-  bool is_recorded;       // by `irlens run`, and not inferred from the source
-} Found;
-
-static Arena *arena_of(const Definitions *all) {
-  return view_arena(all->view);
-}
-
-static const PythonModule *module_at(Definitions *all, Str path) {
-  uint32_t id = intern(arena_of(all), &all->paths, path);
-  while (all->modules.count <= id)
-    VEC_PUSH(arena_of(all), &all->modules, NULL);
-  path = all->paths.texts.items[id];
-  if (!all->modules.items[id])
-    all->modules.items[id] = python_module(arena_of(all), path, view_python(all->view, path));
-  return all->modules.items[id];
-}
-
-static bool is_trusted(const Binding *binding) {
-  return binding->kind == BINDS_IMPORT &&
-         (py_is_among(str_before(binding->module, '.'), "triton math typing") ||
-          str_starts(binding->module, S("torch._inductor.runtime")));
-}
-
-static Str slashed(Arena *arena, Str dotted) {
-  char *path = (char *)arena_str(arena, dotted).ptr;
-  for (size_t i = 0; i < dotted.len; i++)
-    if (path[i] == '.')
-      path[i] = '/';
-  return (Str){path, dotted.len};
-}
-
-// A file that the IR names, else one in a folder above the file that imports it. NULL for none.
-static const PythonModule *find_module(Definitions *all, const PythonModule *from, Str dotted) {
-  Arena *arena = arena_of(all);
-  Str folder = from->path;
-  bool is_relative = str_starts(dotted, S("."));
-  while (str_eat(&dotted, S(".")) && str_starts(dotted, S(".")))
-    folder = path_folder(folder);
-  Str stem = slashed(arena, dotted);
-  Str tails[] = {arena_printf(arena, "/%s.py", stem.ptr),
-                 arena_printf(arena, "%s%s/__init__.py", stem.len ? "/" : "", stem.ptr)};
-  for (uint32_t i = 0; i < all->located_count && !is_relative; i++)
-    if (str_ends(all->paths.texts.items[i], tails[0]) ||
-        str_ends(all->paths.texts.items[i], tails[1]))
-      return module_at(all, all->paths.texts.items[i]);
-  do {
-    folder = path_folder(folder);
-    for (size_t i = 0; i < COUNT_OF(tails); i++) {
-      Str path = arena_printf(arena, "%.*s%s", STR_ARG(folder), tails[i].ptr);
-      if (view_python(all->view, path)->text.ptr)
-        return module_at(all, path);
-    }
-  } while (!is_relative && folder.len > 1);
-  return NULL;
-}
-
-// For `from x import *`, and where the imports are not at hand.
-static Found search_located(Definitions *all, Str name) {
-  for (uint32_t i = 0; i < all->located_count; i++) {
-    Str path = all->paths.texts.items[i];
-    const PythonModule *module = source_is_library(path) ? NULL : module_at(all, path);
-    const Binding *binding = module ? module_binding(module, name) : NULL;
-    if (binding && binding->kind != BINDS_IMPORT)
-      return (Found){module, binding};
-  }
-  return (Found){0};
-}
-
-static Str submodule(Arena *arena, Str module, Str name) {
-  return arena_printf(arena, "%.*s%s%.*s", STR_ARG(module),
-                      name.len && !str_ends(module, S(".")) ? "." : "", STR_ARG(name));
-}
-
-static Found recorded_function(Definitions *all, const Json *info) {
-  Str file = json_text(arena_of(all), json_get(info, "file"));
-  Figure line = json_integer(json_get(info, "line"));
-  if (!file.len || !line.known)
-    return (Found){0};
-  const PythonModule *module = module_at(all, file);
-  const Binding *binding = module_function_at(module, line.value);
-  bool is_it = binding && str_eq(binding->name, json_text(arena_of(all), json_get(info, "name")));
-  return (Found){module, is_it ? binding : NULL, true};
-}
-
-// A constant becomes a file of one line, so that it is copied like any other.
-static Found recorded_constant(Definitions *all, Str name, const Json *info) {
-  Arena *arena = arena_of(all);
-  Buf text = {0};
-  bool is_plain = argument_is(info, "dtype");
-  buf_printf(&text, "%.*s = %s", STR_ARG(name), is_plain ? "" : "tl.constexpr(");
-  bool done = write_argument(&(ArgumentWriter){arena, all, &text, .is_value = true}, info, NULL);
-  buf_add(&text, is_plain ? S("\n") : S(")\n"));
-  PythonText line = {.text = buf_finish(&text, arena)};
-  const PythonModule *module = python_module(arena, line.text, &line);
-  return (Found){module, done ? module_binding(module, name) : NULL, true};
-}
-
-static Found recorded(Definitions *all, const PythonModule *module, Str name) {
-  Arena *arena = arena_of(all);
-  const Json *scope = json_get(view_metadata(all->view), "src_scope");
-  const Json *info = json_member(arena, json_member(arena, scope, module->path), name);
-  if (!info || info->kind != JSON_OBJECT)
-    return (Found){0};
-  return json_get(info, "file") ? recorded_function(all, info) : recorded_constant(all, name, info);
-}
-
-// Follows imports to a definition or to a trusted import. It takes from *dotted the names that
-// led there, and leaves the attributes.
-static Found resolve(Definitions *all, const PythonModule *module, Str *dotted) {
-  Str name = {0};
-  str_next(dotted, '.', &name);
-  for (unsigned hop = 0; hop < MAX_DEPTH; hop++) {
-    const Binding *binding = module ? module_binding(module, name) : NULL;
-    Found found =
-        module && !(binding && is_trusted(binding)) ? recorded(all, module, name) : (Found){0};
-    if (found.binding)
-      return found;
-    if (!binding)
-      return search_located(all, name);
-    if (binding->kind != BINDS_IMPORT || is_trusted(binding))
-      return (Found){module, binding};
-    const PythonModule *importer = module;
-    Str path = binding->module;
-    name = binding->member;
-    for (;;) {
-      module = find_module(all, importer, path);
-      bool is_there = name.len && module && module_binding(module, name) &&
-                      module_binding(module, name) != binding;
-      is_there |= name.len && module && recorded(all, module, name).binding;
-      if (is_there || !dotted->len)
-        break;
-      path = submodule(arena_of(all), path, name);
-      str_next(dotted, '.', &name);
-    }
-  }
-  return (Found){0};
-}
 
 static Str import_statement(Arena *arena, const Binding *binding, Str name) {
   Buf text = {0};
@@ -303,7 +156,7 @@ static Str add_found(Definitions *all, Found found, unsigned depth) {
     add_problem(all, "%.*s is defined more than once; check that %s is the one that was used",
                 STR_ARG(name), place.ptr);
   if (binding->kind == BINDS_IMPORT) {
-    claim(all, &name, submodule(arena_of(all), binding->module, binding->member));
+    claim(all, &name, lookup_submodule(arena_of(all), binding->module, binding->member));
     intern(arena_of(all), &all->imports, import_statement(arena_of(all), binding, name));
   } else if (binding->kind == BINDS_CONSTANT && !found.is_recorded && !constant_is_inert(binding)) {
     add_problem(all, "%.*s is computed at %s by code that was not copied; give it a value",
@@ -339,7 +192,8 @@ static Renames add_needs(Definitions *all, Found user, unsigned depth) {
   StrVec names = binding_free_names(arena_of(all), user.binding);
   VEC_EACH (const Str, name, &names) {
     Str attributes = *name, head = str_before(*name, '.');
-    Found found = depth < MAX_DEPTH ? resolve(all, user.module, &attributes) : (Found){0};
+    Found found =
+        depth < LOOKUP_MAX_DEPTH ? lookup_name(all, user.module, &attributes) : (Found){0};
     Str written = str_head(*name, name->len - attributes.len - (attributes.len > 0));
     if (!(found.binding && found.is_recorded) &&
         module_encloses(arena_of(all), user.module, user.binding, head)) {
@@ -375,7 +229,7 @@ Definitions *definitions_of(KernelView *view) {
   const RecordedPython *python = &view_kernel(view)->python;
   if (!view_python(view, definition.file)->text.ptr && python->code.path)
     definition = (Frame){python->path, python->first_line};
-  const PythonModule *module = module_at(all, definition.file);
+  const PythonModule *module = lookup_module(all, definition.file);
   all->kernel = find_kernel(module, view_kernel(view)->name, definition.line);
   add_usual_import(all, S("triton"));
   add_usual_import(all, S("tl"));
@@ -389,9 +243,9 @@ Definitions *definitions_of(KernelView *view) {
 }
 
 Str definitions_add_function(Definitions *all, Str name, const Json *info) {
-  Found found = recorded_function(all, info);
+  Found found = lookup_recorded_function(all, info);
   if (!found.binding && py_is_identifier(name))
-    found = search_located(all, name);
+    found = lookup_in_located(all, name);
   return found.binding && found.binding->kind == BINDS_FUNCTION ? add_found(all, found, 0)
                                                                 : (Str){0};
 }

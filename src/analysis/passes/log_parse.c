@@ -48,10 +48,7 @@ static bool is_channel_char(char c) {
 static bool is_log_level(Str word) {
   static const Str levels[] = {S_INIT("trace"),   S_INIT("debug"), S_INIT("info"), S_INIT("warn"),
                                S_INIT("warning"), S_INIT("error"), S_INIT("note")};
-  for (size_t i = 0; i < COUNT_OF(levels); i++)
-    if (str_eq(word, levels[i]))
-      return true;
-  return false;
+  return str_is_any(word, levels, COUNT_OF(levels));
 }
 
 // prefix ::= `[` channel `]:` (` ` | end). Inside a line, a single word could be an index.
@@ -125,10 +122,8 @@ static bool is_other_output(Str line) {
                                S_INIT("//===---")};
   static const Str parts[] = {S_INIT(": error: "), S_INIT(": warning: "), S_INIT(": remark: "),
                               S_INIT(": note: "), S_INIT("Warning: ")};
-  for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (str_contains(line, parts[i]))
-      return true;
-  return str_starts_any(line, starts, COUNT_OF(starts)) || str_find_char(line, '\0') != STR_NONE;
+  return str_contains_any(line, parts, COUNT_OF(parts)) ||
+         str_starts_any(line, starts, COUNT_OF(starts)) || str_find_char(line, '\0') != STR_NONE;
 }
 
 static bool is_unfinished(const Open *open) {

@@ -8,10 +8,7 @@ static bool is_crash(Str line) {
   static const Str signs[] = {
       S_INIT("Assertion `"),          S_INIT("Assertion failed"),           S_INIT("LLVM ERROR:"),
       S_INIT("UNREACHABLE executed"), S_INIT("PLEASE submit a bug report"), S_INIT("Stack dump:")};
-  for (size_t i = 0; i < COUNT_OF(signs); i++)
-    if (str_contains(line, signs[i]))
-      return true;
-  return false;
+  return str_contains_any(line, signs, COUNT_OF(signs));
 }
 
 static bool is_error(Str line) {

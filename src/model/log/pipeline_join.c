@@ -43,22 +43,32 @@ static const Dump *dump_at(const Joiner *j, uint32_t at) {
   return &j->log->index->dumps.items[j->dumps[at]];
 }
 
-static uint64_t meaning_of(Joiner *j, const Blob *blob, Stage stage) {
+// `text` is in the scratch arena, and goes with it.
+static uint64_t meaning_of(Joiner *j, Str text, Stage stage) {
+  uint64_t meaning =
+      diff_prepare(&j->scratch, stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, text)->meaning;
   arena_reset(&j->scratch);
-  Str text = blob_load(&j->scratch, blob, j->warnings);
-  return diff_prepare(&j->scratch, stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, text)->meaning;
+  return meaning;
+}
+
+static uint64_t stage_meaning(Joiner *j, const Kernel *kernel, Stage stage) {
+  return meaning_of(j, blob_load(&j->scratch, &kernel->stages[stage], j->warnings), stage);
+}
+
+static uint64_t dump_meaning(Joiner *j, uint32_t at) {
+  if (!j->meanings[at]) {
+    SnapshotId snapshot = snapshot_of_dump(j->log->index, j->dumps[at]);
+    j->meanings[at] = meaning_of(j, snapshot_load(&j->scratch, j->log, snapshot, j->warnings),
+                                 stage_of(dump_at(j, at)));
+  }
+  return j->meanings[at];
 }
 
 static bool shows_stage(Joiner *j, const Kernel *kernel, Stage stage) {
-  uint64_t wanted = meaning_of(j, &kernel->stages[stage], stage);
-  for (uint32_t at = j->count; at-- > 0;) {
-    if (stage_of(dump_at(j, at)) != stage)
-      continue;
-    if (!j->meanings[at])
-      j->meanings[at] = meaning_of(j, &dump_at(j, at)->text, stage);
-    if (j->meanings[at] == wanted)
+  uint64_t wanted = stage_meaning(j, kernel, stage);
+  for (uint32_t at = j->count; at-- > 0;)
+    if (stage_of(dump_at(j, at)) == stage && dump_meaning(j, at) == wanted)
       return true;
-  }
   return false;
 }
 
@@ -129,8 +139,7 @@ static void finish_last_pass(Joiner *j, Pipeline *pipeline, const Kernel *kernel
     return;
   }
   // If an earlier dump shows the stage, the log ends in the passes that come after it.
-  uint64_t meaning = meaning_of(j, &kernel->stages[stage], stage);
-  bool is_same = meaning_of(j, &last->text, stage) == meaning;
+  bool is_same = dump_meaning(j, at - 1) == stage_meaning(j, kernel, stage);
   if (is_same || !shows_stage(j, kernel, stage)) {
     pass->whole.after = pass->focus.after = snapshot_of_stage(j->log->index, kernel, stage);
     pass->inexact = !is_same;

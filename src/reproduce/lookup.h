@@ -1,0 +1,30 @@
+// Finds the definition that a name in a kernel's Python stands for, in whichever file it is.
+#pragma once
+
+#include "reproduce/definitions.h"
+
+// Of helpers that call helpers, and of names that modules pass on.
+enum { LOOKUP_MAX_DEPTH = 100 };
+
+// Where a name was defined.
+typedef struct {
+  const PythonModule *module;
+  const Binding *binding; // NULL if it was not found
+  bool is_recorded;       // by `irlens run`, and not inferred from the source
+} Found;
+
+// Follows imports to a definition or to a trusted import. It takes from *dotted the names that
+// led there, and leaves the attributes.
+Found lookup_name(Definitions *all, const PythonModule *module, Str *dotted);
+// In the files that the IR names: for `from x import *`, and where the imports are not at hand.
+Found lookup_in_located(Definitions *all, Str name);
+// `info` is what `irlens run` recorded of it.
+Found lookup_recorded_function(Definitions *all, const Json *info);
+// Read once, at first use.
+const PythonModule *lookup_module(Definitions *all, Str path);
+// The dotted path of `name` in `module`.
+Str lookup_submodule(Arena *arena, Str module, Str name);
+
+static inline Arena *arena_of(const Definitions *all) {
+  return view_arena(all->view);
+}
