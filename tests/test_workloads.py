@@ -71,7 +71,7 @@ def test_a_product_of_extents_is_one_stride(explain):
 def test_an_image_is_mended_along_its_rows_without_false_hints(explain):
     causes = explain("conv_sm90")[229]["causes"]
     assert summary(causes)[0] == ("div_mod", "p % OW")
-    of_tap = [(cause["why"].split(" `")[0], cause["fix"]) for cause in causes if cause["value"] == "j"]
+    of_tap = [(c["why"].split(" `")[0], c["fix"]) for c in causes if c["value"] == "j"]
     assert of_tap == [("the address is offset by", None), ("the mask's index is offset by", None)]
 
 
