@@ -66,3 +66,23 @@ test("irlens diff -o opens on the comparison", () => {
   assert.throws(() => irlens("diff", ...twoKernels(), "-o", file), { status: 1 });
   return visit(file, "", (page) => eventually(() => texts(page, ".diff mark"), ["arith.addf", "arith.mulf"]));
 });
+
+test("the keys scroll a comparison, and count its changes from the first step", () =>
+  visit(report(...twoKernels(repeat(500, (n) => `%new${n} = t.op : i32`))), "#view=compare", async (page) => {
+    const position = () => page.getByLabel("Current change").textContent();
+    await eventually(position, "2 changes");
+    await page.keyboard.press("n");
+    await eventually(position, "1 of 2");
+    await page.keyboard.press("End");
+    await page.getByText("%new499").waitFor();
+    await page.keyboard.press("Home");
+    await page.getByText("arith.mulf").waitFor();
+  }));
+
+test("a diff's search marks its matches, and minds case only after a capital", () =>
+  visit(report(...twoKernels(['tt.print "Mixed mixed"'])), "#view=compare", async (page) => {
+    await page.getByLabel("Search the diff").fill("mixed");
+    await eventually(() => texts(page, ".diff .match"), ["Mixed", "mixed"]);
+    await page.getByLabel("Search the diff").fill("Mixed");
+    await eventually(() => texts(page, ".diff .match"), ["Mixed"]);
+  }));

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, newFolder, report, visit } from "./support/browser.js";
-import { rowsKernel, writeLines } from "./support/inputs.js";
+import { rowsKernel, writeEntry, writeLines } from "./support/inputs.js";
 import { line, paneNames, region } from "./support/screen.js";
 
 const rows = report(rowsKernel());
@@ -79,3 +79,6 @@ test("a damaged stage costs only its own pane", () => {
     await line(region(page, "TTGIR"), 3).waitFor();
   });
 });
+
+test("a kernel with no stage says so", () =>
+  visit(report(writeEntry(newFolder(), "bare", {})), "#view=code", (page) => page.getByText("No code").waitFor()));

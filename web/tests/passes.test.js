@@ -61,3 +61,17 @@ test("the page opens on a failed pass, and a log's text stays text", () => {
     assert.equal(await page.locator("img").count(), 0);
   });
 });
+
+test("the filter gives the keys back, and a focused diff keeps those that scroll", () => {
+  const file = report(fixture("mlir-opt/after-all.log.zst"), "--input", fixture("mlir-opt/layers.mlir"));
+  return visit(file, "", async (page) => {
+    await page.getByLabel("Filter the passes").fill("llvm");
+    for (const key of ["Enter", "End"]) await page.keyboard.press(key);
+    await eventually(() => current(page), "convert-cf-to-llvm");
+    const diff = page.locator(".diff-rows");
+    await diff.press("End");
+    await eventually(() => diff.evaluate((element) => element.scrollTop > 0), true);
+    await diff.press("k");
+    await eventually(() => current(page), "convert-func-to-llvm");
+  });
+});

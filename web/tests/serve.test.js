@@ -7,7 +7,7 @@ import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { eventually, newFolder, REPOSITORY, serving, visit } from "./support/browser.js";
 import { entryFolder, repeat, ttgir, writeEntry } from "./support/inputs.js";
-import { fragment, line, region } from "./support/screen.js";
+import { fragment, kernelNames, line, region } from "./support/screen.js";
 
 const BODY = repeat(300, (n) => `%k${n} = arith.constant ${n} : i32`);
 
@@ -114,4 +114,11 @@ test("the page works through a tunnel from another port", () =>
     } finally {
       tunnel.close();
     }
+  }));
+
+test("a new kernel joins the end of the table, whatever its name", () =>
+  watching(["m"], "#view=kernels", async (page, add) => {
+    await eventually(() => kernelNames(page), ["m"]);
+    add("a");
+    await eventually(() => kernelNames(page), ["m", "a"]);
   }));

@@ -97,3 +97,13 @@ test("a long table draws only the rows in view", () => {
     assert.ok((await kernelRows(page)).length < 100);
   });
 });
+
+test("kernels are listed and stepped through by name", () =>
+  visit(three, "#view=kernels", async (page) => {
+    await eventually(() => kernelNames(page), ["bare", "narrow", "wide"]);
+    await page.keyboard.press("Enter");
+    for (const name of ["bare", "narrow", "wide"]) {
+      await eventually(() => page.locator("h1").textContent(), name);
+      await page.keyboard.press(".");
+    }
+  }));

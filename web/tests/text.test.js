@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
-import { newFolder, report, REPOSITORY, serving, visit } from "./support/browser.js";
-import { writeLines } from "./support/inputs.js";
+import { eventually, irlens, newFolder, report, REPOSITORY, serving, visit } from "./support/browser.js";
+import { ttgir, writeEntry, writeLines } from "./support/inputs.js";
 
 /** What a view must show as it is. It follows the slash, so that a path's base name still has it. */
 const TAG = "<img id=injected src=x onerror=alert(1)>";
@@ -24,6 +24,7 @@ function markField(key, value) {
   // The autotuner is known by its frames.
   if (this.filename?.includes("/site-packages/")) return value;
   if (/\.tt(g)?ir$/.test(key)) return markIr(value);
+  if (/\.(llir|amdgcn)$/.test(key)) return `; ${MARKUP}\n${value}`;
   if (key === "extracted_args") return markKeys(value);
   if (key === "metadata") return { ...value, [MARKUP]: MARKUP };
   if (typeof value !== "string") return value;
@@ -58,6 +59,7 @@ const VIEWS = [
   ["view=passes", [".op-history"], click(".pickable.removed")],
   ["kernel=2&view=kernel-findings", ["h1", ".finding-places"]],
   ["kernel=3&view=code&line=ttgir:22", ["[aria-label=Python] .cm-line", "[aria-label=TTGIR] .cm-line", "footer"]],
+  ["kernel=3&view=code&panes=ttir,llir,amdgcn", ["[aria-label='LLVM IR'] .cm-line", "[aria-label=AMDGCN] .cm-line"]],
   ["kernel=2&view=accesses", [".access-place a", ".access-place code"]],
   ["kernel=3&view=layouts", [".layout-contents", "article > header"]],
   ["kernel=3&view=layouts&layout=memory", [".facts a", ".site-text"]],
@@ -75,8 +77,39 @@ async function showsMarkupAsText(page) {
     await page.keyboard.press("Escape");
   }
   assert.equal(await page.locator("h1").textContent(), `matmul${MARKUP}`);
+  await eventually(async () => (await page.title()).includes(TAG), true);
 }
 
 test("markup, quotes and terminal escapes stay text in a report", () => visit(report(inputs), "", showsMarkupAsText));
 
 test("and in a served page", () => serving([inputs], (url) => visit(url, "", showsMarkupAsText)));
+
+const BLOCKED = "#ttg.blocked<{sizePerThread = [1], threadsPerWarp = [64], warpsPerCTA = [4], order = [0]}>";
+
+test("and in a new kernel's notice, a missing source's path and a layout's dialog", () => {
+  const cache = writeEntry(newFolder(), "first", { ttgir: ttgir("first", []) });
+  const op = `%x = t.op : tensor<256x!t.y<"${TAG}">, #blocked> loc("/gone/${QUOTED}.py":1:1)`;
+  return serving([cache, "--watch"], (url) =>
+    visit(url, "#view=kernels", async (page) => {
+      await page.getByRole("cell", { name: "first" }).waitFor();
+      writeEntry(cache, MARKUP, { ttgir: [`#blocked = ${BLOCKED}`, ...ttgir(`"${QUOTED}"`, [op])] });
+      await page.locator(".server-status a", { hasText: TAG }).click();
+      await page.evaluate(() => (location.hash = "kernel=1&view=code"));
+      await page.locator(".notice .code", { hasText: TAG }).waitFor();
+      await page.locator(".layout-link").last().click();
+      await page.locator("dialog h2", { hasText: TAG }).waitFor();
+      assert.equal(await page.locator("#injected, img").count(), 0);
+    }),
+  );
+});
+
+test("and in a drawing of a layout", () => {
+  const file = join(newFolder(), "layout.svg");
+  const markup = `</text><script>alert(1)</script>]]><!--&amp;'\x1b${TAG}`;
+  irlens("layout", "-l", BLOCKED, "-t", `tensor<256x!t.y<"${markup}">>`, "--svg", file);
+  return visit(file, "", async (page) => {
+    const title = await page.evaluate(() => document.querySelector("text.title").textContent);
+    assert.equal(title, `blocked on 256x!t.y<"${markup.replace("\x1b", "?")}">`);
+    assert.equal(await page.evaluate(() => document.querySelector("script, img, parsererror")), null);
+  });
+});

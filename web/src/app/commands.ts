@@ -9,7 +9,7 @@ export interface Command {
 }
 
 export const COMMANDS = {
-  view: { group: "Everywhere", keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9"], label: "Go to that tab" },
+  view: { group: "Everywhere", keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"], label: "Go to that tab" },
   kernel: { group: "Everywhere", keys: [",", "."], label: "Previous, next kernel" },
   theme: { group: "Everywhere", keys: ["t"], label: "Light or dark" },
   help: { group: "Everywhere", keys: ["?"], label: "This help" },
@@ -40,11 +40,14 @@ type Handler = (keyIndex: number) => void;
 /** The direction of a command whose keys are "previous, next". */
 export const direction = (keyIndex: number) => (keyIndex === 0 ? -1 : 1);
 
+const SCROLLING_KEYS = ["ArrowUp", "ArrowDown", "PageUp", "PageDown", "Home", "End"];
+
 /** Whether the focused control has its own use for the key. */
 function belongsToControl({ target, key, ctrlKey, metaKey }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false;
   if (target.closest("dialog")) return true;
   if (ctrlKey || metaKey) return false;
+  if (target.matches("[data-scrolls]")) return SCROLLING_KEYS.includes(key);
   return target.matches("input, select, textarea") || (key === "Enter" && target.matches("a, button, summary"));
 }
 

@@ -2,6 +2,7 @@ import { Decoration } from "@codemirror/view";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useCommand } from "../app/commands";
 import { IconButton } from "../ui/Icon";
+import { occurrences } from "../ui/search";
 import { Stepper } from "../ui/Stepper";
 import type { Editor } from "./editor";
 import { DECORATED_LENGTH, decorateLines } from "./extensions";
@@ -9,13 +10,6 @@ import { firstAtLeast } from "./listing";
 
 const MATCH = Decoration.mark({ class: "match" });
 const CURRENT_MATCH = Decoration.mark({ class: "match current" });
-
-/** Where `query` occurs. Case matters only if the query has a capital. */
-function occurrences(text: string, query: string): number[] {
-  if (query === "") return [];
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), /[A-Z]/.test(query) ? "g" : "gi");
-  return Array.from(text.matchAll(pattern), (match) => match.index);
-}
 
 function matchMarks(query: string, current: number | undefined) {
   return decorateLines(({ text, from }) =>

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useErrorBoundary, useState } from "preact/hooks";
+import { useEffect, useErrorBoundary, useMemo, useState } from "preact/hooks";
 import type { Address } from "../app/address";
 import { useCommand } from "../app/commands";
 import { useTheme } from "../app/theme";
-import type { IndexDocument, KernelDocument } from "../data/kernel";
+import type { IndexDocument, KernelDocument, KernelSummary } from "../data/kernel";
 import { routes } from "../data/store";
 import { useDocument, type Loading } from "../data/useDocument";
 import { IconButton } from "../ui/Icon";
@@ -68,8 +68,19 @@ function Report({ index, tools }: { index: IndexDocument; tools: ComponentChildr
   );
 }
 
-export function App() {
+const compare = (a: string, b: string) => Number(a > b) - Number(a < b);
+
+/** As in the terminal. A cache's own order is that of its hashes. */
+const byName = (a: KernelSummary, b: KernelSummary) =>
+  compare(a.name, b.name) || compare(a.target ?? "", b.target ?? "");
+
+/** While `growing`, kernels stay in the order in which they came, so that a new one moves no other. */
+export function App({ growing = false }: { growing?: boolean }) {
   const { data, error } = useDocument(routes.index);
+  const index = useMemo(
+    () => (!data || growing ? data : { ...data, kernels: data.kernels.toSorted(byName) }),
+    [data, growing],
+  );
   const [dark, toggleTheme] = useTheme();
   const [helping, setHelping] = useState(false);
   useCommand("theme", toggleTheme);
@@ -88,7 +99,7 @@ export function App() {
   );
   return (
     <>
-      {data ? <Report index={data} tools={tools} /> : <Pending error={error} />}
+      {index ? <Report index={index} tools={tools} /> : <Pending error={error} />}
       {helping && <Help onClose={() => setHelping(false)} />}
     </>
   );

@@ -12,6 +12,12 @@ const KEY_NAMES: Record<string, string | undefined> = {
   "Ctrl+f": "Ctrl F",
 };
 
+/** Of a long run, such as the digits, only the ends. */
+function Keys({ keys }: { keys: string[] }) {
+  const caps = keys.map((key) => <kbd key={key}>{KEY_NAMES[key] ?? key}</kbd>);
+  return <>{caps.length > 3 ? [caps[0], "… ", caps.at(-1)] : caps}</>;
+}
+
 export function Help({ onClose }: { onClose: () => void }) {
   const commands: Command[] = Object.values(COMMANDS);
   const groups = [...new Set(commands.map(({ group }) => group))];
@@ -27,9 +33,7 @@ export function Help({ onClose }: { onClose: () => void }) {
                 .map(({ keys, label }) => (
                   <div key={label}>
                     <dt>
-                      {keys.map((key) => (
-                        <kbd key={key}>{KEY_NAMES[key] ?? key}</kbd>
-                      ))}
+                      <Keys keys={keys} />
                     </dt>
                     <dd>{label}</dd>
                   </div>

@@ -59,7 +59,7 @@ export function Served() {
       edition &&
       !isBlank(edition) && (
         <StoreContext.Provider value={edition.store}>
-          <App key={edition.numbering} />
+          <App key={edition.numbering} growing={status?.watching ?? false} />
         </StoreContext.Provider>
       ),
     [edition],

@@ -3,8 +3,8 @@ import { go, href } from "../app/address";
 import { direction, useCommand } from "../app/commands";
 import type { KernelSummary } from "../data/kernel";
 import { Badge } from "../ui/Badge";
-import { plural, shortHash } from "../ui/format";
 import { Icon, IconButton } from "../ui/Icon";
+import { variantFacts } from "../views/describe";
 import type { Navigation, Tab } from "./useNavigation";
 
 function Tabs({ tabs }: { tabs: Tab[] }) {
@@ -28,17 +28,6 @@ function Tabs({ tabs }: { tabs: Tab[] }) {
 /** A tab that kept the focus would take the Enter key from the view that it opened. */
 function releaseFocus(event: MouseEvent) {
   (event.currentTarget as HTMLElement).blur();
-}
-
-/** What tells this kernel from others of its name. */
-function configText({ config: { tile, num_warps, num_stages }, hash }: KernelSummary): string {
-  const facts = [
-    tile,
-    num_warps && plural(num_warps, "warp"),
-    num_stages && plural(num_stages, "stage"),
-    shortHash(hash),
-  ];
-  return facts.filter(Boolean).join(" · ");
 }
 
 interface TopBarProps {
@@ -95,7 +84,7 @@ export function TopBar({ kernels, navigation, children }: TopBarProps) {
             {kernel.name}
           </h1>
           {kernel.target && <Badge>{kernel.target}</Badge>}
-          <span class="quiet clipped">{configText(kernel)}</span>
+          <span class="quiet clipped">{variantFacts(kernel).join(" · ")}</span>
         </div>
       )}
       <span class="spacer" />

@@ -30,7 +30,7 @@ function shownViews<Props>(views: View<Props>[], index: IndexDocument, kernel?: 
 /** Fills in what the URL leaves out. A report with one kernel and no log opens on that kernel. */
 export function complete(address: Address, index: IndexDocument): Address {
   const tabs = shownViews(REPORT_VIEWS, index);
-  if (tabs.some(({ id }) => id === address.view)) return address;
+  if (tabs.some(({ id }) => id === address.view)) return { ...address, kernel: undefined };
   const { kernels, logs } = index;
   const kernel = address.kernel ?? (kernels.length === 1 && logs === 0 ? String(kernels[0]?.id) : undefined);
   if (kernel === undefined) {

@@ -11,6 +11,11 @@ interface FilterFieldProps {
   onEnter?: () => void;
 }
 
+/** Gives the keyboard back to the list. */
+export function leaveFilter({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }) {
+  if (key === "Enter" || key === "Escape" || key === "ArrowDown") currentTarget.blur();
+}
+
 export function FilterField({ label, example, value, onEnter }: FilterFieldProps) {
   const input = useRef<HTMLInputElement>(null);
   useCommand("find", () => input.current?.focus());
@@ -23,9 +28,9 @@ export function FilterField({ label, example, value, onEnter }: FilterFieldProps
       spellcheck={false}
       value={value}
       onInput={({ currentTarget }) => amend({ filter: currentTarget.value || undefined }, "replace")}
-      onKeyDown={({ key, currentTarget }) => {
-        if (key === "Enter") onEnter?.();
-        if (key === "Enter" || key === "Escape" || key === "ArrowDown") currentTarget.blur();
+      onKeyDown={(event) => {
+        if (event.key === "Enter") onEnter?.();
+        leaveFilter(event);
       }}
     />
   );

@@ -7,10 +7,11 @@ export interface SplitPart {
   id: string;
   /** Its share of the width, until the user drags a divider. */
   weight: number;
+  leastWidth?: number;
   content: ComponentChildren;
 }
 
-const LEAST_WIDTH = 140;
+const leastWidthOf = (part: SplitPart) => part.leastWidth ?? 140;
 const KEY_STEPS: Record<string, number | undefined> = { ArrowLeft: -40, ArrowRight: 40 };
 
 /** Full-height columns with dividers to drag. A double click on a divider restores the widths. */
@@ -23,7 +24,7 @@ export function Split({ parts }: { parts: SplitPart[] }) {
   function moveDivider(divider: Element, left: SplitPart, right: SplitPart, x: number) {
     const start = divider.previousElementSibling?.getBoundingClientRect().left ?? 0;
     const width = (divider.nextElementSibling?.getBoundingClientRect().right ?? 0) - start;
-    const share = clamp(x - start, LEAST_WIDTH, width - LEAST_WIDTH) / width;
+    const share = clamp(x - start, leastWidthOf(left), width - leastWidthOf(right)) / width;
     const both = weightOf(left) + weightOf(right);
     setWeights({ ...weights, [left.id]: both * share, [right.id]: both * (1 - share) });
   }
@@ -59,7 +60,7 @@ export function Split({ parts }: { parts: SplitPart[] }) {
         const next = parts[index + 1];
         return (
           <Fragment key={part.id}>
-            <div class="split-part" style={{ flexGrow: (100 * weightOf(part)) / total, minWidth: LEAST_WIDTH }}>
+            <div class="split-part" style={{ flexGrow: (100 * weightOf(part)) / total, minWidth: leastWidthOf(part) }}>
               {part.content}
             </div>
             {next && divider(part, next)}

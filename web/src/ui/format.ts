@@ -7,8 +7,14 @@ export const formatCount = (count: number) => grouped.format(count);
 
 export const plural = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
 export function formatBytes(bytes: number): string {
-  return bytes < 1024 ? `${bytes} B` : `${Number((bytes / 1024).toFixed(1))} KiB`;
+  const unit = Math.max(
+    0,
+    BYTE_UNITS.findLastIndex((_, power) => bytes >= 1024 ** power),
+  );
+  return `${Number((bytes / 1024 ** unit).toFixed(1))} ${BYTE_UNITS[unit] ?? ""}`;
 }
 
 export const baseName = (path: string) => path.slice(path.search(/[^/\\]*$/));

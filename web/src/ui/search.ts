@@ -13,3 +13,11 @@ export function withWords<Item>(items: Item[], filter: string, textOf: (item: It
   const words = filter.toLowerCase().match(/\S+/g) ?? [];
   return items.filter((item) => words.every((word) => textOf(item).includes(word)));
 }
+
+/** Case matters only if the query has a capital. */
+export const queryPattern = (query: string) =>
+  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), /[A-Z]/.test(query) ? "g" : "gi");
+
+/** Where `query` occurs. */
+export const occurrences = (text: string, query: string): number[] =>
+  query === "" ? [] : Array.from(text.matchAll(queryPattern(query)), (match) => match.index);

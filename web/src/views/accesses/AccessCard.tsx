@@ -3,7 +3,7 @@ import type { KernelDocument } from "../../data/kernel";
 import { Badge } from "../../ui/Badge";
 import { baseName, capitalised, classes } from "../../ui/format";
 import { Prose } from "../../ui/Prose";
-import { SiteLink, StageLink } from "../analysis/links";
+import { SiteLink, StageLink } from "../links";
 import { Reasons, worthShowing } from "./Reasons";
 
 const WITHOUT_WIDTH: Partial<Record<Access["address"], string>> = {

@@ -5,7 +5,7 @@ import { Cards } from "../../ui/Card";
 import { plural } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
 import { Toggle } from "../../ui/Toggle";
-import { SiteLink } from "../analysis/links";
+import { SiteLink } from "../links";
 import type { KernelViewProps } from "../view";
 import { AccessCard } from "./AccessCard";
 import "./accesses.css";

@@ -4,7 +4,7 @@ import type { KernelDocument, Source } from "../../data/kernel";
 import { Badge } from "../../ui/Badge";
 import { capitalised } from "../../ui/format";
 import { Prose } from "../../ui/Prose";
-import { SiteLink } from "../analysis/links";
+import { SiteLink } from "../links";
 
 /** The card's heading says all there is to say of the others. */
 export const worthShowing = ({ cause }: Cause) => cause !== "scalar" && cause !== "rank";

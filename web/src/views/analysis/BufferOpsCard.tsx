@@ -4,7 +4,7 @@ import { VerdictBadge } from "../../ui/Badge";
 import { Card } from "../../ui/Card";
 import { Value } from "../../ui/Figure";
 import { plural } from "../../ui/format";
-import { SiteLink, SiteText, StageLink } from "./links";
+import { SiteLink, SiteText, StageLink } from "../links";
 
 const COUNTED_STAGES = ["ttgir", "amdgcn"] as const;
 

@@ -3,7 +3,7 @@ import { Badge } from "../../ui/Badge";
 import { Card } from "../../ui/Card";
 import { Missing, Value } from "../../ui/Figure";
 import { capitalised, plural } from "../../ui/format";
-import { SiteLink, SiteText, StageLink } from "./links";
+import { SiteLink, SiteText, StageLink } from "../links";
 
 const PHASES = ["prologue", "body", "epilogue"] as const;
 

@@ -3,7 +3,7 @@ import { STAGES } from "../../data/stages";
 import { Card } from "../../ui/Card";
 import { Value } from "../../ui/Figure";
 import { capitalised, formatCount } from "../../ui/format";
-import { StageLink } from "./links";
+import { StageLink } from "../links";
 import { WidthChips } from "./WidthsCard";
 
 function ClassRow({ kernel, stage, ops }: { kernel: KernelDocument; stage: StageName; ops: OpClass }) {

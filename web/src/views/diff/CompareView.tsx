@@ -5,11 +5,12 @@ import { diffRoutes, type Comparison, type Comparisons, type Highlight } from ".
 import type { KernelSummary } from "../../data/kernel";
 import { STAGES } from "../../data/stages";
 import { useDocument } from "../../data/useDocument";
-import { baseName, plural, shortHash } from "../../ui/format";
+import { baseName } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
 import { searchText, withWords } from "../../ui/search";
 import { Select } from "../../ui/Select";
 import { Toggle } from "../../ui/Toggle";
+import { variantFacts } from "../describe";
 import type { ReportViewProps } from "../view";
 import { DiffView } from "./DiffView";
 import "./compare.css";
@@ -45,7 +46,7 @@ function Stages({ comparison, wanted }: { comparison: Comparison; wanted: string
   const shown = comparison.stages.find(({ stage }) => stage === wanted) ?? openingStage(comparison);
   if (!shown) return <Notice title="They have no stage in common" />;
   return (
-    <DiffView diff={shown}>
+    <DiffView diff={shown} scrollsOnKeys>
       <span class="toggles">
         {comparison.stages.map(({ stage, same }) => (
           <Toggle key={stage} on={stage === shown.stage} onToggle={() => amend({ stage })}>
@@ -58,9 +59,9 @@ function Stages({ comparison, wanted }: { comparison: Comparison; wanted: string
   );
 }
 
-function labelOf({ name, target, hash, origin, config: { tile, num_warps, num_stages } }: KernelSummary) {
-  const counts = [num_warps && plural(num_warps, "warp"), num_stages && plural(num_stages, "stage")];
-  return [name, target, tile, ...counts, shortHash(hash) ?? origin].filter(Boolean).join(" · ");
+function labelOf(kernel: KernelSummary) {
+  const { name, target, hash, origin } = kernel;
+  return [name, target, ...variantFacts(kernel), !hash && origin].filter(Boolean).join(" · ");
 }
 
 const textOf = searchText(labelOf);

@@ -1,7 +1,8 @@
 // The scrolling part of a diff. Only the rows in view are drawn.
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useMovement } from "../../app/commands";
 import type { DiffDocument, DiffRow, Side } from "../../data/diff";
-import { classes, plural } from "../../ui/format";
+import { clamp, classes, plural } from "../../ui/format";
 import { isCopying } from "../../ui/pointer";
 import { useLayoutDialog, type FindLinks } from "../layouts/useLayoutDialog";
 import { HANG, itemAt, topsOf, type Item } from "./items";
@@ -18,6 +19,9 @@ interface DiffRowsProps {
   split: boolean;
   /** The item to bring into view. A new object scrolls again. */
   target: { item: number } | undefined;
+  /** What is being searched for. */
+  query: string;
+  scrollsOnKeys: boolean;
   picked: PickedLine | undefined;
   onPick: ((side: Side, line: number) => void) | undefined;
   onUnfold: (row: number) => void;
@@ -65,7 +69,7 @@ interface HalfProps extends Omit<DiffRowsProps, "items" | "target" | "onUnfold">
   findLinks: FindLinks;
 }
 
-function Half({ diff, row, side, picked, onPick, findLinks }: HalfProps) {
+function Half({ diff, row, side, query, picked, onPick, findLinks }: HalfProps) {
   const line = row[side];
   if (!line) return <div class="diff-half absent" />;
   const change = row.kind === "same" ? undefined : side === "before" ? "removed" : "added";
@@ -83,7 +87,12 @@ function Half({ diff, row, side, picked, onPick, findLinks }: HalfProps) {
         {change && (row.moved ? "↕" : change === "added" ? "+" : "−")}
       </span>
       <span class="diff-text">
-        <MarkedText text={line.text} syntax={diff.syntax} linksIn={(text) => findLinks(diff.layouts?.[side], text)} />
+        <MarkedText
+          text={line.text}
+          syntax={diff.syntax}
+          query={query}
+          linksIn={(text) => findLinks(diff.layouts?.[side], text)}
+        />
       </span>
     </div>
   );
@@ -100,7 +109,7 @@ function Fold({ hidden, row, onUnfold }: { hidden: number; row?: number; onUnfol
 }
 
 export function DiffRows(props: DiffRowsProps) {
-  const { diff, items, split, target, onUnfold } = props;
+  const { diff, items, split, target, scrollsOnKeys, onUnfold } = props;
   const { scroller, probe, columns, lines, lineHeight } = useGrid();
   const { findLinks, dialog } = useLayoutDialog();
   const [topLine, setTopLine] = useState(0);
@@ -115,6 +124,11 @@ export function DiffRows(props: DiffRowsProps) {
     if (target) scroller.current?.scrollTo({ top: topOf(target.item) - (lines * lineHeight) / 3 });
   }, [target]);
 
+  useMovement((rows) => {
+    const all = topOf(items.length);
+    scroller.current?.scrollBy({ top: clamp(rows * lineHeight, -all, all) });
+  }, scrollsOnKeys);
+
   const first = itemAt(tops, topLine - OVERSCAN);
   const shown = columns ? items.slice(first, itemAt(tops, topLine + lines + OVERSCAN) + 1) : [];
   const widths = { "--number": gutter.number, "--place": placeWidth, "--text": textColumns, "--hang": HANG };
@@ -124,6 +138,7 @@ export function DiffRows(props: DiffRowsProps) {
       ref={scroller}
       style={widths}
       tabIndex={0}
+      data-scrolls
       onScroll={({ currentTarget }) => setTopLine(Math.floor(currentTarget.scrollTop / lineHeight))}
     >
       <span class="diff-probe" ref={probe} />

@@ -18,6 +18,8 @@ interface DiffViewProps {
   picked?: PickedLine;
   /** Takes a click on a line, with the line's number in its own text. */
   onPick?: (side: Side, line: number) => void;
+  /** Whether the keys that move through rows scroll it. Otherwise only the arrows do, while it has the focus. */
+  scrollsOnKeys?: boolean;
   /** Stands at the start of the toolbar. */
   children?: ComponentChildren;
 }
@@ -44,7 +46,7 @@ export function OpCounts({ counts }: { counts: DiffCounts }) {
 /** In a narrower window, a diff is unified until the user chooses. */
 const NARROWEST_SPLIT = 1200;
 
-function Changes({ diff, picked, onPick, children }: DiffViewProps) {
+function Changes({ diff, picked, onPick, scrollsOnKeys = false, children }: DiffViewProps) {
   const [layout, setLayout] = usePreference("diff-layout");
   const split = layout === null ? innerWidth >= NARROWEST_SPLIT : layout === "split";
   const [opened, setOpened] = useState<ReadonlySet<number>>(new Set());
@@ -80,28 +82,29 @@ function Changes({ diff, picked, onPick, children }: DiffViewProps) {
       <div class="toolbar">
         {children}
         <OpCounts counts={diff} />
-        <span class="spacer" />
-        <input
-          ref={field}
-          type="search"
-          aria-label="Search the diff"
-          placeholder="Search"
-          value={query}
-          onInput={({ currentTarget }) => setQuery(currentTarget.value)}
-          onKeyDown={onKeyDown}
-        />
-        <Stepper noun={searching ? "match" : "change"} index={Math.max(index, 0)} count={stops.length} onStep={step} />
-        <span class="toggles">
-          <Toggle on={split} onToggle={() => setLayout("split")}>
-            Side by side
-          </Toggle>
-          <Toggle on={!split} onToggle={() => setLayout("unified")}>
-            Unified
-          </Toggle>
+        <span class="diff-tools">
+          <input
+            ref={field}
+            type="search"
+            aria-label="Search the diff"
+            placeholder="Search"
+            value={query}
+            onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+            onKeyDown={onKeyDown}
+          />
+          <Stepper noun={searching ? "match" : "change"} index={index} count={stops.length} onStep={step} />
+          <span class="toggles">
+            <Toggle on={split} onToggle={() => setLayout("split")}>
+              Side by side
+            </Toggle>
+            <Toggle on={!split} onToggle={() => setLayout("unified")}>
+              Unified
+            </Toggle>
+          </span>
         </span>
       </div>
       <DiffRows
-        {...{ diff, items, split, target, picked, onPick }}
+        {...{ diff, items, split, target, query, scrollsOnKeys, picked, onPick }}
         onUnfold={(row) => setOpened(new Set(opened).add(row))}
       />
       {diff.omitted > 0 && (

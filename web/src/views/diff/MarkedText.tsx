@@ -1,6 +1,7 @@
 import { STAGE_LANGUAGES, type Language } from "../../code/languages";
 import { tokensOf } from "../../code/tokens";
 import type { DiffDocument } from "../../data/diff";
+import { occurrences } from "../../ui/search";
 import type { TextLink } from "../layouts/useLayoutDialog";
 import { piecesOf } from "./items";
 
@@ -22,15 +23,22 @@ function coloursOf(text: string, syntax: Syntax): string[] {
 interface MarkedTextProps {
   text: string[];
   syntax: Syntax;
+  /** What is being searched for. */
+  query?: string;
   linksIn?: (line: string) => TextLink[];
 }
 
 /** A line in its language's colours, with every second piece marked. */
-export function MarkedText({ text, syntax, linksIn }: MarkedTextProps) {
+export function MarkedText({ text, syntax, query = "", linksIn }: MarkedTextProps) {
   const pieces = piecesOf(text);
-  const colours = coloursOf(pieces.join(""), syntax);
-  const links = linksIn?.(pieces.join("")) ?? [];
-  for (const { from, to } of links) for (let at = from; at < to; at++) colours[at] = `${colours[at] ?? ""} layout-link`;
+  const line = pieces.join("");
+  const colours = coloursOf(line, syntax);
+  const addClass = (name: string, from: number, to: number) => {
+    for (let at = from; at < to; at++) colours[at] = `${colours[at] ?? ""} ${name}`;
+  };
+  const links = linksIn?.(line) ?? [];
+  for (const { from, to } of links) addClass("layout-link", from, to);
+  for (const from of occurrences(line, query)) addClass("match", from, from + query.length);
   let offset = 0;
   const parts = pieces.map((piece, index) => {
     const runs = [];

@@ -1,5 +1,6 @@
 // What a diff puts on screen, and where. Text wraps at a known column, so every height is known without drawing it.
 import type { DiffDocument, DiffLine, DiffRow, Side } from "../../data/diff";
+import { queryPattern } from "../../ui/search";
 
 export type Item =
   /** `row` counts the document's rows. In a unified diff, a changed row is two items. */
@@ -81,7 +82,9 @@ const isChange = (item: Item | undefined) => item !== undefined && "data" in ite
 
 /** The items to step through: those that hold `query`, or without one, the first of each run of changes. */
 export function stopsOf(items: Item[], query: string): number[] {
-  const holds = (line: DiffLine | undefined) => line && `${line.place ?? ""} ${line.text.join("")}`.includes(query);
+  const pattern = queryPattern(query);
+  const holds = (line: DiffLine | undefined) =>
+    line && `${line.place ?? ""} ${line.text.join("")}`.search(pattern) >= 0;
   return items.flatMap((item, index) => {
     if (!query) return isChange(item) && !isChange(items[index - 1]) ? index : [];
     return "data" in item && item.sides.some((side) => holds(item.data[side])) ? index : [];

@@ -96,7 +96,12 @@ const FACT_COLUMNS: KernelColumn[] = [
     width: 104,
     optional: true,
     value: (kernel) => kernel.buffer_ops?.verdict,
-    cell: (kernel) => <VerdictBadge verdict={kernel.buffer_ops?.verdict} />,
+    cell: ({ vendor, buffer_ops }) =>
+      vendor === null || vendor === "amd" ? (
+        <VerdictBadge verdict={buffer_ops?.verdict} />
+      ) : (
+        <span class="quiet">–</span>
+      ),
   },
   { id: "launches", label: "Launches", width: 84, numeric: true, optional: true, value: ({ launches }) => launches },
   {

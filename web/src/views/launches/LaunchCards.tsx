@@ -6,7 +6,7 @@ import { Figure, Figures, Value } from "../../ui/Figure";
 import { classes, formatCount, plural } from "../../ui/format";
 import { LaunchLink } from "./LaunchList";
 import { Stack } from "./Stack";
-import { formatLarge, formatRanks, formatSize } from "./units";
+import { formatLarge, formatRanks } from "./units";
 
 const VALUES_SHOWN = 4;
 
@@ -129,14 +129,14 @@ export function RooflineCard({ launches: { rooflines, roofline_count } }: { laun
                 <LaunchLink id={row.first} />
               </td>
               {[
-                row.programs,
-                formatSize(row.requested_bytes),
-                formatSize(row.tensor_bytes),
-                formatLarge(row.flops),
-                row.intensity?.toFixed(1),
+                { of: row.programs },
+                { of: row.requested_bytes, bytes: true },
+                { of: row.tensor_bytes, bytes: true },
+                { of: formatLarge(row.flops) },
+                { of: row.intensity?.toFixed(1) },
               ].map((value, index) => (
                 <td key={index} class="numeric">
-                  <Value of={value} />
+                  <Value {...value} />
                 </td>
               ))}
             </tr>

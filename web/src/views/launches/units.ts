@@ -1,18 +1,16 @@
 import type { RankCount } from "../../data/launches";
 import type { Maybe } from "../../ui/format";
 
-function scaled(value: Maybe<number>, step: number, units: string[]): string | null {
+function scaled(value: Maybe<number>, units: string[]): string | null {
   if (typeof value !== "number") return null;
-  const unit = Math.min(units.length - 1, Math.floor(Math.log(Math.max(value, 1)) / Math.log(step) + 1e-9));
-  const amount = value / step ** unit;
+  const unit = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(value, 1)) / 3));
+  const amount = value / 1000 ** unit;
   return `${amount.toFixed(unit > 0 && amount < 100 ? 1 : 0)} ${units[unit] ?? ""}`.trim();
 }
 
-export const formatSize = (bytes: Maybe<number>) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
+export const formatLarge = (count: Maybe<number>) => scaled(count, ["", "k", "M", "G", "T", "P"]);
 
-export const formatLarge = (count: Maybe<number>) => scaled(count, 1000, ["", "k", "M", "G", "T", "P"]);
-
-export const formatTime = (microseconds: Maybe<number>) => scaled(microseconds, 1000, ["µs", "ms", "s"]);
+export const formatTime = (microseconds: Maybe<number>) => scaled(microseconds, ["µs", "ms", "s"]);
 
 /** "0–3, 7, none"; null if no process had a rank. */
 export function formatRanks(counts: RankCount[]): string | null {

@@ -2,7 +2,7 @@ import type { KernelDocument } from "../../data/kernel";
 import type { SharedMemory } from "../../data/layouts";
 import { Card, Cards } from "../../ui/Card";
 import { Figure, Figures, Value } from "../../ui/Figure";
-import { SiteLink, SiteText, StageLink } from "../analysis/links";
+import { SiteLink, SiteText, StageLink } from "../links";
 import { opName } from "./subject";
 
 /** Where a kernel's shared memory goes, by Python line and by buffer. */

@@ -1,5 +1,6 @@
 // What the grids show: one layout, both sides of a conversion, or registers beside the shared memory that they access.
 import type { Address } from "../../app/address";
+import type { KernelDocument } from "../../data/kernel";
 import type { Conversion, KernelLayout, LayoutIndex, LayoutsDocument, SharedAccess } from "../../data/layouts";
 
 export interface Subject {
@@ -10,6 +11,12 @@ export interface Subject {
   access?: SharedAccess;
   conversion?: Conversion;
 }
+
+export const layoutsAddress = (kernel: KernelDocument, keys: Address): Address => ({
+  kernel: String(kernel.id),
+  view: "layouts",
+  ...keys,
+});
 
 export const opName = (op: string) => op.slice(op.indexOf(".") + 1);
 

@@ -10,10 +10,9 @@ import { layoutsRoute, type LayoutsDocument } from "../../data/layouts";
 import { useDocument } from "../../data/useDocument";
 import { Dialog } from "../../ui/Dialog";
 import { isCopying } from "../../ui/pointer";
-import { layoutsAddress } from "./LayoutsView";
 import { Scene } from "./Scene";
 import { spansIn } from "./spans";
-import { layoutSubject, opSubject, type Subject } from "./subject";
+import { layoutsAddress, layoutSubject, opSubject, type Subject } from "./subject";
 
 function linkExtension(document: LayoutsDocument, listing: Listing, open: (subject: Subject | undefined) => void) {
   return [

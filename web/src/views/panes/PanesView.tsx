@@ -3,6 +3,7 @@ import { amend, type Step } from "../../app/address";
 import { useCommand } from "../../app/commands";
 import { useSwitch } from "../../app/preferences";
 import { STAGES } from "../../data/stages";
+import { Notice } from "../../ui/Notice";
 import { Split, type SplitPart } from "../../ui/Split";
 import { Toggle } from "../../ui/Toggle";
 import type { KernelViewProps } from "../view";
@@ -73,6 +74,13 @@ export function PanesView({ kernel, address }: KernelViewProps) {
     return { id: pane, weight: STAGES[pane].unit === "op" || pane === "llir" ? 1.3 : 1, content };
   }
 
+  if (shown.length === 0) {
+    return (
+      <Notice title="No code">
+        <p>The inputs hold only this kernel's metadata or binary, and no stage as text.</p>
+      </Notice>
+    );
+  }
   return (
     <>
       <div class="toolbar">

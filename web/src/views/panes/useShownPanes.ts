@@ -2,10 +2,14 @@ import { usePreference } from "../../app/preferences";
 import type { KernelDocument } from "../../data/kernel";
 import type { PaneId } from "./place";
 
+/** A narrower window opens with two panes. */
+const NARROWEST_FOR_THREE = 1000;
+
 /** Python, the IR that has the layouts, and the last stage: three panes still read well on a laptop. */
 function defaultPanes({ stages, files }: KernelDocument): (PaneId | undefined)[] {
   const middle = (["ttgir", "ttir"] as const).find((stage) => stages.includes(stage)) ?? stages[0];
-  return [files.length > 0 ? "python" : undefined, middle, stages.at(-1)];
+  const panes = [files.length > 0 ? ("python" as const) : undefined, middle, stages.at(-1)];
+  return panes.filter(Boolean).slice(0, innerWidth < NARROWEST_FOR_THREE ? 2 : 3);
 }
 
 export interface ShownPanes {

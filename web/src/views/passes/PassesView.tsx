@@ -59,7 +59,7 @@ function Compile({ log, pipeline, address }: { log: PassesDocument; pipeline: Pi
   return (
     <Split
       parts={[
-        { id: "timeline", weight: 1, content: timeline },
+        { id: "timeline", weight: 1, leastWidth: 260, content: timeline },
         { id: "detail", weight: 3, content: detail },
       ]}
     />

@@ -61,7 +61,7 @@ function RecordList({ records, omitted }: RecordsDocument) {
         />
         <Filter label="All lines" values={records.map(placeOf)} value={place} onChange={setPlace} />
       </div>
-      <div class="record-list">
+      <div class="record-list" tabIndex={0} data-scrolls>
         {groupsOf(shown).map((group, index) => (
           <div key={index} class="record-group">
             {group[0].op !== null && (

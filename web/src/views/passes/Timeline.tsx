@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useMovement } from "../../app/commands";
 import { passLabel, type Change, type Pass, type Pipeline } from "../../data/passes";
 import { Badge } from "../../ui/Badge";
+import { leaveFilter } from "../../ui/Filter";
 import { clamp, classes, formatCount, plural } from "../../ui/format";
 import { Toggle } from "../../ui/Toggle";
 import { listRows, type FoldRow, type PassRow } from "./rows";
@@ -39,7 +40,7 @@ function Entry({ row, showSymbol }: { row: PassRow; showSymbol: boolean }) {
     <>
       <span class="timeline-number">{!isStep && pass.number}</span>
       <span class="timeline-name" title={[change.name, pass.symbol].filter(Boolean).join(" @")}>
-        {isStep ? change.name : passLabel(pass)} {symbol && <span class="quiet">@{symbol}</span>}
+        {isStep ? change.name : passLabel(pass)} {symbol && <span class="quiet clipped">@{symbol}</span>}
       </span>
       <Counts change={change} />
       <span class="timeline-notes">
@@ -91,6 +92,7 @@ export function Timeline({ pipeline, pass, step, onChoose, children }: TimelineP
           placeholder="Filter"
           value={query}
           onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+          onKeyDown={leaveFilter}
         />
         <Toggle on={all} onToggle={() => setAll(!all)} title="List the passes that changed nothing">
           Unchanged

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import { href } from "../../app/address";
-import type { KernelDocument, Site, StageName } from "../../data/kernel";
-import { STAGES } from "../../data/stages";
-import { baseName } from "../../ui/format";
-import { placeAddress } from "../panes/place";
+import { href } from "../app/address";
+import type { KernelDocument, Site, StageName } from "../data/kernel";
+import { STAGES } from "../data/stages";
+import { baseName } from "../ui/format";
+import { placeAddress } from "./panes/place";
 
 interface StageLinkProps {
   kernel: KernelDocument;

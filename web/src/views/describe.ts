@@ -1,0 +1,13 @@
+import type { KernelSummary } from "../data/kernel";
+import { plural, shortHash } from "../ui/format";
+
+/** What tells a kernel from others of its name and target. */
+export function variantFacts({ config: { tile, num_warps, num_stages }, hash }: KernelSummary): string[] {
+  const facts = [
+    tile,
+    num_warps && plural(num_warps, "warp"),
+    num_stages && plural(num_stages, "stage"),
+    shortHash(hash),
+  ];
+  return facts.flatMap((fact) => fact || []);
+}
