@@ -63,6 +63,12 @@ def test_options_take_one_dash_or_two(irlens, examples):
     assert "rms_norm" in irlens("info", examples, "-k", "nothing", status=2).stderr
 
 
+def test_choices_are_listed_as_the_table_lists_them(irlens, examples):
+    table = [row.split()[:3] for row in irlens("info", examples).stdout.splitlines()[1:]]
+    choices = irlens("show", examples, status=2).stderr.splitlines()[1:]
+    assert [row.split() for row in choices] == [[key, name, gpu] for name, key, gpu in table]
+
+
 def test_a_number_may_follow_its_letter(irlens, examples):
     def diff(*context):
         return irlens("diff", examples, examples, "-k16b2", "-k", "a44f", *context, status=1).stdout

@@ -75,6 +75,8 @@ int cli_found_nothing(Cli *cli, const char *const *paths, size_t count);
 U32Vec cli_select(Cli *cli, const Model *model);
 // The same, where a command needs exactly one. NULL after printing an error that lists them.
 const Kernel *cli_select_one(Cli *cli, const Model *model);
+// The order in which kernels are listed: by name, then by target.
+U32Vec kernels_by_name(Arena *arena, const Model *model, U32Vec kernels);
 // The operands as a shell would need them, for suggesting a next command.
 Str cli_quoted_operands(Cli *cli);
 Str shell_quote(Arena *arena, Str word);

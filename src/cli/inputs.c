@@ -68,7 +68,26 @@ Model *cli_load_operands(Cli *cli) {
   return cli_has_operands(cli) ? cli_load(cli, cli->operands.items, cli->operands.count) : NULL;
 }
 
+static int by_name_and_target(const void *a, const void *b) {
+  const Kernel *left = *(const Kernel *const *)a, *right = *(const Kernel *const *)b;
+  int order = str_compare(left->name, right->name);
+  order = order ? order : str_compare(left->target.arch, right->target.arch);
+  return order ? order : (left > right) - (left < right);
+}
+
+U32Vec kernels_by_name(Arena *arena, const Model *model, U32Vec kernels) {
+  VEC(const Kernel *) sorted = {0};
+  VEC_EACH (const uint32_t, index, &kernels)
+    VEC_PUSH(arena, &sorted, &model->kernels.items[*index]);
+  VEC_SORT(&sorted, by_name_and_target);
+  U32Vec indices = {0};
+  VEC_EACH (const Kernel *, kernel, &sorted)
+    VEC_PUSH(arena, &indices, (uint32_t)(*kernel - model->kernels.items));
+  return indices;
+}
+
 static Str list_kernels(Arena *arena, const Model *model, U32Vec kernels) {
+  kernels = kernels_by_name(arena, model, kernels);
   Buf list = {0};
   for (uint32_t i = 0; i < MIN(kernels.count, MAX_CHOICES_SHOWN); i++) {
     const Kernel *kernel = &model->kernels.items[kernels.items[i]];

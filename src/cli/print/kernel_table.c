@@ -42,13 +42,6 @@ static void fill_row(void *context, KernelView *view, const Task *task) {
   };
 }
 
-static int by_name_and_target(const void *a, const void *b) {
-  const Kernel *left = ((const Row *)a)->kernel, *right = ((const Row *)b)->kernel;
-  int order = str_compare(left->name, right->name);
-  order = order ? order : str_compare(left->target.arch, right->target.arch);
-  return order ? order : (left > right) - (left < right);
-}
-
 // The columns that appear only where some kernel has a value.
 typedef struct {
   bool copies, buffer_ops, launches;
@@ -85,15 +78,11 @@ static void add_row(Table *table, const Row *row, Columns has) {
 }
 
 void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit) {
-  Rows rows = {0};
-  VEC_EACH (const uint32_t, index, &set.kernels)
-    VEC_PUSH(&cli->arena, &rows, (Row){&set.model->kernels.items[*index]});
-  VEC_SORT(&rows, by_name_and_target);
-  rows.count = MIN(rows.count, limit);
   KernelSet shown = set;
-  shown.kernels = (U32Vec){0};
-  VEC_EACH (const Row, row, &rows)
-    VEC_PUSH(&cli->arena, &shown.kernels, (uint32_t)(row->kernel - set.model->kernels.items));
+  shown.kernels = kernels_by_name(&cli->arena, set.model, set.kernels);
+  shown.kernels.count = MIN(shown.kernels.count, limit);
+  Rows rows = {.items = ARENA_NEW(&cli->arena, Row, shown.kernels.count),
+               .count = shown.kernels.count};
   kernels_each(shown, fill_row, &rows);
   Columns has = {0};
   VEC_EACH (Row, row, &rows) {
