@@ -95,6 +95,14 @@ def test_a_name_with_two_definitions_is_not_guessed_at(irlens, tmp_path):
     assert "LIMIT is defined more than once" in warning
 
 
+def test_the_import_that_is_tried_first_is_kept(irlens, tmp_path):
+    tail = "\nLIMIT = 1\ntry:\n    from triton.new import helper\n"
+    tail += "except ImportError:\n    from triton.old import helper\n"
+    result = irlens.json("reproduce", with_source(tmp_path, lambda code: code + tail))
+    assert "from triton.new import helper\n" in result["script"]
+    assert "helper is defined more than once" in result["warnings"][0]
+
+
 def test_two_files_may_use_one_name(irlens, tmp_path):
     (tmp_path / "other.py").write_text("LIMIT = 2\n" + HELPER.replace("return x", "return x*LIMIT"))
     tail = "\nfrom other import helper\nLIMIT = 1\n"
@@ -136,6 +144,15 @@ def test_an_import_and_a_helper_may_share_a_name(irlens, tmp_path):
     script = irlens("reproduce", trace, "--source-root", tmp_path).stdout
     assert "from triton.language import exp as helper__2\n" in script
     assert "return helper__2(x)\n" in script
+
+
+@pytest.mark.parametrize("decorator", ["@compiled", "# add = triton.jit(add)"])
+def test_a_kernel_may_reach_triton_by_another_way(irlens, tmp_path, decorator):
+    compilation, launch = of_kernel("add")[:2]
+    source = compilation["payload"]["python_source"]
+    source["code"], count = re.subn(r"@triton.jit(?=\ndef add\()", decorator, source["code"])
+    result = irlens.json("reproduce", write(tmp_path, [compilation, launch]))
+    assert (count, result["complete"], jit_functions(result["script"])) == (1, True, ["add"])
 
 
 def test_errors(irlens, examples):

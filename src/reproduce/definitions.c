@@ -28,7 +28,7 @@ static Str import_statement(Arena *arena, const Binding *binding, Str name) {
 }
 
 static Str decorator_name(Definitions *all, const Binding *function) {
-  Str text = str_before(function->decorator->text, '(');
+  Str text = function->decorator ? str_before(function->decorator->text, '(') : S("");
   if (!str_contains(text, S("gluon")))
     return str_contains(text, S("constexpr_function")) ? S("triton.constexpr_function")
                                                        : S("triton.jit");
@@ -210,7 +210,11 @@ static Renames add_needs(Definitions *all, Found user, unsigned depth) {
 }
 
 // By its line, because a file may define one name twice and `repr` renames a kernel.
-static const Binding *find_kernel(const PythonModule *module, Str name, uint32_t line) {
+static const Binding *find_kernel(Arena *arena, const PythonModule *module, Str name,
+                                  uint32_t line) {
+  const Binding *exact = module_function_at(arena, module, name, line);
+  if (exact)
+    return exact;
   const Binding *named = module_binding(module, name);
   VEC_EACH (const Binding, binding, &module->bindings)
     if (binding->kind == BINDS_FUNCTION && module->first_line + binding->last->number >= line &&
@@ -230,7 +234,7 @@ Definitions *definitions_of(KernelView *view) {
   if (!view_python(view, definition.file)->text.ptr && python->code.path)
     definition = (Frame){python->path, python->first_line};
   const PythonModule *module = lookup_module(all, definition.file);
-  all->kernel = find_kernel(module, view_kernel(view)->name, definition.line);
+  all->kernel = find_kernel(view_arena(view), module, view_kernel(view)->name, definition.line);
   add_usual_import(all, S("triton"));
   add_usual_import(all, S("tl"));
   if (all->kernel) {

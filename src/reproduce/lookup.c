@@ -75,9 +75,8 @@ Found lookup_recorded_function(Definitions *all, const Json *info) {
   if (!file.len || !line.known)
     return (Found){0};
   const PythonModule *module = lookup_module(all, file);
-  const Binding *binding = module_function_at(module, line.value);
-  bool is_it = binding && str_eq(binding->name, json_text(arena_of(all), json_get(info, "name")));
-  return (Found){module, is_it ? binding : NULL, true};
+  Str name = json_text(arena_of(all), json_get(info, "name"));
+  return (Found){module, module_function_at(arena_of(all), module, name, line.value), true};
 }
 
 // A constant becomes a file of one line, so that it is copied like any other.

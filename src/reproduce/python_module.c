@@ -9,7 +9,14 @@ static bool are_alike(const Binding *a, const Binding *b) {
                 str_trim(str_between(b->first->text.ptr, str_end(b->last->text))));
 }
 
-// An indented binding does not displace one at the top of the file.
+// An indented binding does not displace one at the top of the file, and nor does the import under
+// an `except` displace the one that was tried first.
+static bool displaces(const Binding *later, const Binding *earlier) {
+  uint32_t indent = later->first->indent;
+  bool is_fallback = indent && later->kind == BINDS_IMPORT && earlier->kind == BINDS_IMPORT;
+  return indent < earlier->first->indent || (indent == earlier->first->indent && !is_fallback);
+}
+
 static void bind(Arena *arena, PythonModule *module, Binding binding) {
   if (!py_is_identifier(binding.name))
     return;
@@ -18,7 +25,7 @@ static void bind(Arena *arena, PythonModule *module, Binding binding) {
     Binding *earlier = &module->bindings.items[*index];
     binding.has_rival = earlier->has_rival |= !are_alike(earlier, &binding);
   }
-  if (*index == NO_INDEX || module->bindings.items[*index].first->indent >= binding.first->indent)
+  if (*index == NO_INDEX || displaces(&binding, &module->bindings.items[*index]))
     *index = module->bindings.count;
   VEC_PUSH(arena, &module->bindings, binding);
 }
@@ -67,19 +74,25 @@ static bool is_constant(const PyLine *line) {
          find_symbol(token, "=") && (!line->indent || str_contains(line->text, S("constexpr")));
 }
 
+static Binding function_from(const PyLines *lines, const PyLine *def, const PyLine *decorator) {
+  const PyLine *last = def;
+  while (last < VEC_LAST(lines) && last[1].indent > def->indent)
+    last++;
+  return (Binding){BINDS_FUNCTION, def->tokens[1].text, def, last, decorator};
+}
+
 PythonModule *python_module(Arena *arena, Str path, const PythonText *text) {
   PythonModule *module = ARENA_NEW(arena, PythonModule, 1);
   *module = (PythonModule){path, text->first_line};
   PyLines lines = python_lex(arena, text->text);
-  module->first_statement = lines.items;
+  module->lines = lines;
   const PyLine *decorator = NULL;
   for (uint32_t i = 0; i < lines.count; i++) {
     const PyLine *line = &lines.items[i];
     if (decorator && py_is(line->tokens, "def")) {
-      while (i + 1 < lines.count && lines.items[i + 1].indent > line->indent)
-        i++;
-      bind(arena, module,
-           (Binding){BINDS_FUNCTION, line->tokens[1].text, line, &lines.items[i], decorator});
+      Binding function = function_from(&lines, line, decorator);
+      bind(arena, module, function);
+      i = (uint32_t)(function.last - lines.items);
     } else if (py_is(line->tokens, "import") || py_is(line->tokens, "from")) {
       read_import(arena, module, line);
     } else if (is_constant(line)) {
@@ -95,16 +108,29 @@ const Binding *module_binding(const PythonModule *module, Str name) {
   return index == NO_INDEX ? NULL : &module->bindings.items[index];
 }
 
-const Binding *module_function_at(const PythonModule *module, int64_t line) {
-  VEC_EACH (const Binding, binding, &module->bindings)
-    if (binding->kind == BINDS_FUNCTION && module->first_line + binding->last->number >= line)
-      return binding;
+const Binding *module_function_at(Arena *arena, const PythonModule *module, Str name,
+                                  int64_t line) {
+  const PyLine *decorator = NULL;
+  VEC_EACH (const PyLine, each, &module->lines) {
+    if (py_is(each->tokens, "@")) {
+      decorator = is_jit_decorator(arena, each) ? each : decorator;
+    } else if (module->first_line + each->number < line) {
+      decorator = NULL;
+    } else if (py_is(each->tokens, "def") && py_is_identifier(name) &&
+               str_eq(each->tokens[1].text, name)) {
+      Binding *function = ARENA_NEW(arena, Binding, 1);
+      *function = function_from(&module->lines, each, decorator);
+      return function;
+    } else {
+      break;
+    }
+  }
   return NULL;
 }
 
 bool module_encloses(Arena *arena, const PythonModule *module, const Binding *function, Str name) {
   uint32_t indent = function->first->indent;
-  for (const PyLine *line = function->first; indent && line > module->first_statement;) {
+  for (const PyLine *line = function->first; indent && line > module->lines.items;) {
     if ((--line)->indent >= indent)
       continue;
     indent = line->indent;

@@ -15,7 +15,7 @@ typedef struct {
   BindingKind kind;
   Str name;
   const PyLine *first, *last; // from the `def`; for the others, their one line
-  const PyLine *decorator;    // of a function
+  const PyLine *decorator;    // of a function; may be NULL for one from module_function_at
   // `from module import member as name`, or with no `member`, `import module as name`.
   // A relative `module` begins with dots.
   Str module, member;
@@ -27,14 +27,15 @@ typedef struct {
   uint32_t first_line;
   VEC(Binding) bindings; // in text order
   Map by_name;
-  const PyLine *first_statement;
+  PyLines lines;
 } PythonModule;
 
 PythonModule *python_module(Arena *arena, Str path, const PythonText *text);
 // NULL if the file does not bind it.
 const Binding *module_binding(const PythonModule *module, Str name);
-// The function whose decorators or body hold `line`, else the next. NULL for none.
-const Binding *module_function_at(const PythonModule *module, int64_t line);
+// The function `name` whose decorators or `def` begin on `line`, however it was passed to Triton:
+// that may be by `triton.jit(name)`, or by a decorator of the user's. NULL for none.
+const Binding *module_function_at(Arena *arena, const PythonModule *module, Str name, int64_t line);
 // Whether a function around `function` has a parameter of this name.
 bool module_encloses(Arena *arena, const PythonModule *module, const Binding *function, Str name);
 
