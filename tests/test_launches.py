@@ -170,6 +170,8 @@ def test_torch_compile_frames(irlens, tmp_path):
         ("x.shape[0]=1001,BLOCK=512", [3]),
         ("x.shape=[4096],x.dtype=float32", [0]),
         ("grid=[2],x.dtype=torch.float32", [1, 2, 3]),
+        ("grid=(2,),x.shape=(1001,)", [3]),
+        ("grid=2", [1, 2, 3]),
         ("absent=1", []),
         ("num_warps=4,count=1e3", [1, 2]),
         ("num_warps=8", []),

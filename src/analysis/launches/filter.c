@@ -42,6 +42,16 @@ static const Json *follow(Arena *scratch, const Json *value, Str path) {
   return value;
 }
 
+// `[4]`, `(4,)` and `4` name one grid.
+static Str without_brackets(Str text) {
+  if (!(str_starts(text, S("[")) && str_ends(text, S("]"))) &&
+      !(str_starts(text, S("(")) && str_ends(text, S(")"))))
+    return text;
+  text = (Str){text.ptr + 1, text.len - 2};
+  text.len -= str_ends(text, S(","));
+  return text;
+}
+
 static Str simplified(Arena *scratch, Str text) {
   text = str_trim(text);
   str_eat(&text, S("torch."));
@@ -50,7 +60,7 @@ static Str simplified(Arena *scratch, Str text) {
   for (size_t i = 0; i < text.len; i++)
     if (!char_is_space(text.ptr[i]) && text.ptr[i] != '"' && text.ptr[i] != '\'')
       kept[length++] = (char)tolower((unsigned char)text.ptr[i]);
-  return (Str){kept, length};
+  return without_brackets((Str){kept, length});
 }
 
 // NaN unless all of `text` is a number.
