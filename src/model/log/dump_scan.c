@@ -88,7 +88,12 @@ static void warn_of_damage(Scanner *s, const Damage *damage) {
          "%s:%" PRIu64 ": the lines of this dump begin with tags that differ, so results are "
          "unreliable; keep one process's lines, and remove the tags",
          path, s->untagged_line);
-  if (damage->broken_header)
+  if (s->flush_line && !s->has_indents)
+    warn(warnings,
+         "%s:%" PRIu64 ": the dumps have lost their indentation, so results are unreliable; save "
+         "the log as it was printed, and in a shell loop use `IFS= read -r`",
+         path, s->flush_line);
+  else if (damage->broken_header)
     warn(warnings,
          "%s:%" PRIu64 ": this dump's header is broken, so results are unreliable; was the log "
          "copied from a terminal that wraps lines, or written by several processes at once?",

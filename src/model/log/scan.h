@@ -14,7 +14,8 @@ typedef struct {
   uint64_t begin, end;    // of the dump so far
   uint64_t untagged_line; // the first that lacks its dump's prefix, or 0
   uint64_t foreign_line;  // the first inside a dump that is neither IR nor a debug record, or 0
-  bool was_cleaned;
+  uint64_t flush_line;    // the first inside a dump with a result in the first column, or 0
+  bool has_indents, was_cleaned;
   uint32_t open[MLIR_MAX_NESTING], depth; // units whose end has not come
 } Scanner;
 
@@ -30,6 +31,17 @@ bool scan_stops_at_header(Scanner *s);
 static inline const LogLine *scan_next_line(Scanner *s) {
   const LogLine *line = log_lines_next(&s->lines);
   return line && dump_header_is_possible(line->text) && scan_stops_at_header(s) ? NULL : line;
+}
+
+// The same inside a region or a function, where a printer indents its ops.
+static inline const LogLine *scan_next_body_line(Scanner *s) {
+  const LogLine *line = scan_next_line(s);
+  if (line && !s->has_indents) {
+    s->has_indents = str_starts(line->text, S(" "));
+    if (!s->flush_line && str_starts(line->text, S("%")))
+      s->flush_line = line->number;
+  }
+  return line;
 }
 
 // The dump reaches to the end of this line.

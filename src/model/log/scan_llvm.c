@@ -14,7 +14,7 @@ static bool read_llvm_function(Scanner *s, const LogLine *line, uint64_t begin) 
   scan_open_unit(s, begin, 0, S("func"), llvm_function_name(line->text));
   scan_note_kernel(s, !str_starts(line->text, S("define internal ")) &&
                           !str_starts(line->text, S("define linkonce")));
-  while ((line = scan_next_line(s))) {
+  while ((line = scan_next_body_line(s))) {
     if (dump_line_intrudes(LANGUAGE_LLVM, line->text)) {
       scan_note_intruder(s, line);
       continue;

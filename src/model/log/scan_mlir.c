@@ -64,7 +64,7 @@ static void note_hint(Unit *unit, Str line) {
 
 // Reads the rest of the dumped op. False if it does not end.
 static bool read_mlir_body(Scanner *s) {
-  for (const LogLine *line; s->depth && (line = scan_next_line(s));) {
+  for (const LogLine *line; s->depth && (line = scan_next_body_line(s));) {
     if (dump_line_intrudes(LANGUAGE_MLIR, line->text)) {
       scan_note_intruder(s, line);
       continue;
