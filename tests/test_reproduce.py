@@ -276,3 +276,14 @@ def test_a_recorded_constant_whose_name_is_not_ascii(irlens, tmp_path):
         "GRÖSSE = tl.constexpr(4)\n"
         in irlens("reproduce", write(tmp_path, [compilation, launch])).stdout
     )
+
+
+def test_names_in_an_f_string_are_brought_along(irlens, tmp_path):
+    tail = "\nLIMIT = 1\nSTEP = 2\nWIDTH = 3\nUNUSED = 4\n"
+    message = 'f"{{UNUSED}} {STEP + 1!r:>{WIDTH}d} {x}", "{UNUSED}"'
+    helper = HELPER.replace("(x):\n", f"(x):\n    tl.static_print({message})\n")
+    result = irlens.json("reproduce", with_source(tmp_path, lambda code: code + tail + helper))
+    assert result["complete"]
+    assert "\nSTEP = 2\n" in result["script"]
+    assert "\nWIDTH = 3\n" in result["script"]
+    assert "UNUSED = 4" not in result["script"]

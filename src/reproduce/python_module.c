@@ -203,6 +203,33 @@ static bool is_used_in_head(const Parameters *parameters, const PyToken *token) 
   return !py_is(token - 1, "def") && !(token->depth > 1 && py_is(token + 1, "="));
 }
 
+static bool is_looked_up(const PyToken *token) {
+  return token->kind == PY_NAME && !py_is(token - 1, ".") && !py_is_keyword(token->text) &&
+         !is_builtin(token->text);
+}
+
+static bool is_free(const Interner *locals, const PyToken *token) {
+  bool is_keyword_argument = token->depth && py_is(token + 1, "=");
+  return !is_keyword_argument && map_get(&locals->ids, token->text) == NO_INDEX;
+}
+
+// The names in the fields of an f-string, as in `tl.static_assert(ok, f"over {LIMIT:d}")`.
+static void add_field_names(Arena *arena, const Interner *locals, Str string, Interner *names) {
+  Str prefix = str_take_while(&string, char_is_alpha);
+  if (!str_contains(prefix, S("f")) && !str_contains(prefix, S("F")))
+    return;
+  while ((string = str_after(string, S("{"))).len) {
+    if (str_eat(&string, S("{")))
+      continue;
+    PyLines field = python_lex(arena, str_before(str_before(string, '{'), '}'));
+    const PyToken *token = field.count ? field.items->tokens : NULL;
+    for (; token && token->kind != PY_END && (token->depth || !py_is_among(token->text, ": !"));
+         token++)
+      if (is_looked_up(token) && is_free(locals, token))
+        intern(arena, names, py_take_dotted(arena, &(const PyToken *){token}));
+  }
+}
+
 StrVec binding_free_names(Arena *arena, const Binding *binding) {
   Interner locals = {0}, free_names = {0};
   bool is_function = binding->kind == BINDS_FUNCTION;
@@ -215,15 +242,12 @@ StrVec binding_free_names(Arena *arena, const Binding *binding) {
     add_locals(arena, &locals, line);
   for (const PyLine *line = binding->first; line <= binding->last; line++)
     for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
-      if (token->kind != PY_NAME || py_is(token - 1, ".") || py_is_keyword(token->text) ||
-          is_builtin(token->text))
-        continue;
-      bool is_keyword_argument = token->depth && py_is(token + 1, "=");
-      const PyToken *rest = token;
-      if (body && line == binding->first && token < body
-              ? is_used_in_head(&parameters, token)
-              : !is_keyword_argument && map_get(&locals.ids, token->text) == NO_INDEX)
-        intern(arena, &free_names, py_take_dotted(arena, &rest));
+      bool is_in_head = body && line == binding->first && token < body;
+      if (token->kind == PY_STRING)
+        add_field_names(arena, &locals, token->text, &free_names);
+      else if (is_looked_up(token) &&
+               (is_in_head ? is_used_in_head(&parameters, token) : is_free(&locals, token)))
+        intern(arena, &free_names, py_take_dotted(arena, &(const PyToken *){token}));
     }
   return free_names.texts;
 }
