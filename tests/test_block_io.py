@@ -1,8 +1,9 @@
-"""Intel 2D block IO in `irlens explain`."""
+"""Intel 2D block IO in `irlens explain`. fixtures/block_io/generate.py made the compiled kernels."""
 
 import re
 
 import pytest
+from archives import copy_without, unpack
 
 CHANNEL = "tritonintelgpu-materialize-block-pointer"
 FLAG_3_6, FLAG_NEWEST = "ttig.support_sg_2d_block", "ttig.support_2d_block_io"
@@ -151,12 +152,13 @@ def test_rules(irlens, tmp_path, name):
     assert verdicts(irlens, tmp_path / "tile.ttgir") == [(verdict, causes)]
 
 
-def test_a_mark_in_the_ir_is_believed(irlens, tmp_path):
-    text = block_pointer(base="%loose").replace(
-        "load %p", 'load %p {ttig.block_io = "column_major"}'
-    )
+@pytest.mark.parametrize(
+    ("flag", "verdict"), [(FLAG_NEWEST, ("column_major", [])), (FLAG_3_6, (None, ["layout"]))]
+)
+def test_a_mark_is_believed_where_the_lowering_takes_the_layout(irlens, tmp_path, flag, verdict):
+    text = pointers(flag, 68).replace("load %p", 'load %p {ttig.block_io = "column_major"}')
     (tmp_path / "tile.ttgir").write_text(text)
-    assert verdicts(irlens, tmp_path / "tile.ttgir") == [("column_major", [])]
+    assert verdicts(irlens, tmp_path / "tile.ttgir") == [verdict]
 
 
 def test_trace_goes_on_to_the_verdict(irlens, tmp_path):
@@ -232,3 +234,78 @@ def test_without_a_unit_stride_order_picks_the_one_to_change(irlens, strides, or
     (kernel,) = irlens.json("explain", "-", stdin=text)["kernels"]
     (cause,) = kernel["accesses"][0]["block_io_causes"]
     assert cause["fix"].startswith(fix)
+
+
+RELEASES = ["3.2.0b1", "3.3.0b1"]
+ROWS, COLUMNS = ("row_major", []), ("column_major", [])
+# Each `_fixed` kernel follows the advice that the one before it gets.
+COMPILED = {
+    "pointer_matmul": [(None, ["pointer_form"])] * 3,
+    "pointer_matmul_fixed": [ROWS] * 3,
+    "scores": [ROWS, (None, ["transposed_later"]), ROWS],
+    "scores_fixed": [ROWS, COLUMNS, ROWS],
+    "computed_pitch": [(None, ["pitch"]), ROWS, ROWS],
+    "transposed_a": [(None, ["transposed_a"]), ROWS, ROWS],
+    "byte_columns": [ROWS, (None, ["column_major_8bit"]), ROWS],
+    "exact_dot": [(None, ["layout"])] * 3,
+    "copy": [(None, ["layout"])] * 2,
+    "scale": [(None, ["rank"])] * 2,
+}
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def compiled(fixtures, tmp_path_factory, request):
+    archive = fixtures / "block_io" / f"{request.param}.tar.xz"
+    return unpack(archive, tmp_path_factory.mktemp("block_io"))
+
+
+def lines_with_plain_accesses(llir):
+    """The 2D block calls carry no location, so they are known by the absence of the others."""
+    lines = dict(re.findall(r"^!(\d+) = !DILocation\(line: (\d+)", llir, re.M))
+    plain = re.findall(r"(?:load|store) .*ptr addrspace\(1\).*!dbg !(\d+)", llir)
+    return {int(lines[location]) for location in plain}
+
+
+@pytest.mark.parametrize("name", COMPILED)
+def test_verdicts_are_those_of_the_llvm_ir(irlens, compiled, name):
+    llir = (compiled / name / f"{name}.llir").read_text()
+    (kernel,) = irlens.json("explain", compiled / name)["kernels"]
+    plain = {access["line"] for access in kernel["accesses"] if not access["block_io"]}
+    assert plain == lines_with_plain_accesses(llir)
+    calls = re.search(r"2d_block_(read|write)|2DBlock(Read|Write)", llir)
+    assert bool(calls) == any(access["block_io"] for access in kernel["accesses"])
+
+
+@pytest.mark.parametrize(
+    "missing", [[], ["*.json"], ["*.ttgir", "*.llir"], ["*.json", "*.ttir", "*.llir"]], ids=str
+)
+def test_each_stage_gives_the_same_causes(irlens, compiled, tmp_path, missing):
+    folder = copy_without(compiled, tmp_path / "part", *missing)
+    if "*.ttgir" in missing:  # nothing else dates a TTIR of 3.2
+        for path in folder.glob("*/*.json"):
+            path.write_text(path.read_text().replace("{", '{"triton_version": "3.2.0", ', 1))
+    assert {name: verdicts(irlens, folder / name) for name in COMPILED} == COMPILED
+
+
+def test_a_block_pointer_matmul_passes_the_check(irlens, compiled):
+    result = irlens("check", compiled / "pointer_matmul_fixed", "--require-block-io")
+    assert result.returncode == 0
+
+
+def test_a_prefetch_runs_ahead_of_its_load(irlens, compiled):
+    assert "loading 2 iterations ahead" in irlens("info", compiled / "pointer_matmul_fixed").stdout
+
+
+def test_a_loop_needs_block_io_to_be_pipelined(irlens, compiled):
+    findings = irlens.json("findings", compiled / "pointer_matmul")["findings"]
+    (loop,) = (finding for finding in findings if finding["kind"] == "not_pipelined")
+    assert [cause["cause"] for cause in loop["causes"]] == ["no_block_io"]
+
+
+def test_a_dot_narrows_the_warp(irlens, compiled):
+    def widths(*args):
+        (kernel,) = irlens.json("explain", *args)["kernels"]
+        return [access["vector_bits"] for access in kernel["accesses"]]
+
+    folder = compiled / "small_dot"
+    assert widths(folder / "small_dot.ttir", "--target", "xpu") == widths(folder) == [64, 64, 128]

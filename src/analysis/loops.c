@@ -39,6 +39,7 @@ typedef struct {
 // The body's ops of one origin, and the prologue's.
 typedef struct {
   uint32_t body_fetches, prologue_fetches;
+  uint32_t body_prefetches; // each runs ahead in place of a load, which stays in its own trip
 } Origin;
 
 typedef struct {
@@ -95,8 +96,10 @@ static Origins take_body(Scheduler *s, Loop *loop) {
       *index = origins.items.count;
       VEC_PUSH(s->arena, &origins.items, (Origin){0});
     }
-    if (index)
-      origins.items.items[*index].body_fetches += counts_as_fetch(s, op);
+    if (!index)
+      continue;
+    origins.items.items[*index].body_fetches += counts_as_fetch(s, op);
+    origins.items.items[*index].body_prefetches += mlir_role(s->module, op) == ROLE_PREFETCH;
   }
   return origins;
 }
@@ -128,8 +131,9 @@ static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, const Loop
       continue;
     claim(s, &loop->prologue, op);
     origin->prologue_fetches += counts_as_fetch(s, op);
-    if (origin->body_fetches)
-      loop->prefetched = MAX(loop->prefetched, origin->prologue_fetches / origin->body_fetches);
+    uint32_t each_trip = origin->body_prefetches ? origin->body_prefetches : origin->body_fetches;
+    if (each_trip)
+      loop->prefetched = MAX(loop->prefetched, origin->prologue_fetches / each_trip);
   }
   loop->pipelined = loop->prologue.count > 0;
 }

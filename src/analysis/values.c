@@ -45,3 +45,8 @@ unsigned op_loop_depth(const MlirModule *module, OpId op) {
     depth++;
   return depth;
 }
+
+bool op_is_elementwise(const MlirOp *op) {
+  return str_starts(op->name, S("arith.")) || str_starts(op->name, S("math.")) ||
+         str_eq(op->name, S("tt.fp_to_fp")) || op->kind == OP_EXTERN_ELEMENTWISE;
+}

@@ -22,3 +22,5 @@ bool value_is_loop_carried(const MlirModule *module, ValueId value);
 
 // How many loops are around an op.
 unsigned op_loop_depth(const MlirModule *module, OpId op);
+// Whether it is arithmetic on each element alone, through which a layout spreads.
+bool op_is_elementwise(const MlirOp *op);

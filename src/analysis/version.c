@@ -12,11 +12,13 @@ Str version_text(Arena *arena, TritonVersion version) {
   return arena_printf(arena, "%d.%d", (int)version / 100, (int)version % 100);
 }
 
-// 3.3 shortened the dialects' names, 3.5 began to name values after the Python's variables, and
-// 3.6 shortened AMD's dialect too.
+// 3.3 shortened the dialects' names and 3.4 Intel's, 3.5 began to name values after the Python's
+// variables, and 3.6 shortened AMD's dialect too.
 static TritonVersion guess_from_text(Str text) {
   if (str_contains(text, S("\"triton_gpu.num-warps\"")))
     return TRITON_3_1;
+  if (str_contains(text, S("triton_intel_gpu.")))
+    return TRITON_3_3;
   if (str_contains(text, S(".py\":")) && !str_contains(text, S("\"(#loc")) &&
       !str_contains(text, S("\"(\"")))
     return TRITON_3_4;

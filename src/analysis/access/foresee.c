@@ -7,11 +7,6 @@
 // Bounds each search through elementwise ops. Real epilogues are a few dozen.
 enum { MAX_SEARCHED_OPS = 128 };
 
-static bool is_elementwise(const MlirOp *op) {
-  return str_starts(op->name, S("arith.")) || str_starts(op->name, S("math.")) ||
-         str_eq(op->name, S("tt.fp_to_fp")) || op->kind == OP_EXTERN_ELEMENTWISE;
-}
-
 static bool has_fewer_than_threads(const Site *site, const MlirType *tile) {
   return mlir_element_count(tile).value < site->num_warps * site->subject->warp_size;
 }
@@ -47,7 +42,7 @@ static OpId anchor_of(const Site *site, ValueId value, Met *met) {
       MlirType tile = mlir_value_type(module, value);
       return has_fewer_than_threads(site, &tile) ? NO_INDEX : id;
     }
-    operands = is_elementwise(op) ? op->operands.count : 0;
+    operands = op_is_elementwise(op) ? op->operands.count : 0;
   }
   const AxisNode *node = &site->stage->facts->graph->nodes.items[value];
   bool merges = node->rule == RULE_MERGE;
@@ -149,7 +144,7 @@ static void foresee_small_load(Site *site) {
       is_broadcast = true;
     else if (op->kind == OP_STORE && is_broadcast && mlir_operand(module, id, 1) == value)
       anchor = id;
-    else if (!is_elementwise(op))
+    else if (!op_is_elementwise(op))
       return;
     else if (is_broadcast)
       anchor = anchor_of(site, results.first, &met);

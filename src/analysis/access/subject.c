@@ -1,5 +1,6 @@
 #include "analysis/access/subject.h"
 
+#include "analysis/intel/dot_flow.h"
 #include "ir/mlir_attr.h"
 
 enum { DEFAULT_WARPS = 4, MAX_WARP_SIZE = 1024 };
@@ -64,6 +65,14 @@ static int64_t count_or(Figure count, int64_t otherwise) {
   return count.known && count.value >= 1 && count.value <= MAX_WARP_SIZE ? count.value : otherwise;
 }
 
+// Intel's matrix units need warps of 16, which the compiler then gives the whole kernel.
+static int64_t usual_warp_size(Target target, const MlirModule *module) {
+  for (OpId op = 0; target.vendor == VENDOR_INTEL && module && op < module->ops.count; op++)
+    if (dot_uses_matrix_units(module, op))
+      return 16;
+  return str_starts(target.arch, S("gfx9")) ? 64 : 32;
+}
+
 static void choose_threads(Subject *subject, const ExplainOptions *options,
                            const MlirModule *module) {
   const Kernel *kernel = view_kernel(subject->view);
@@ -75,9 +84,10 @@ static void choose_threads(Subject *subject, const ExplainOptions *options,
   }
   subject->num_ctas = count_or(kernel->num_ctas, 1);
   Figure lanes = module_number(module, S("ttg.threads-per-warp"));
-  if (!lanes.known && !options->target.vendor)
-    lanes = json_integer(json_get(view_metadata(subject->view), "warp_size"));
-  subject->warp_size = count_or(lanes, str_starts(subject->target.arch, S("gfx9")) ? 64 : 32);
+  const Json *metadata = options->target.vendor ? NULL : view_metadata(subject->view);
+  lanes = figure_or(lanes, figure_or(json_integer(json_get(metadata, "threads_per_warp")),
+                                     json_integer(json_get(metadata, "warp_size"))));
+  subject->warp_size = count_or(lanes, usual_warp_size(subject->target, module));
 }
 
 static const OpId *first_users(Arena *arena, const MlirModule *module) {
@@ -132,4 +142,12 @@ Subject subject_open(KernelView *view, const ExplainOptions *options) {
   subject.ttir = open_stage(&subject, ttir, subject.trace);
   subject.ttgir = open_stage(&subject, ttgir, ttir ? NULL : subject.trace);
   return subject;
+}
+
+bool subject_switch(const Subject *subject, const char *name, bool otherwise) {
+  const Json *value = json_get(view_metadata(subject->view), name);
+  if (!value)
+    return otherwise;
+  Str text = json_display(subject->arena, value);
+  return str_eq(text, S("true")) || str_eq(text, S("1")) || str_eq(text, S("on"));
 }

@@ -42,6 +42,8 @@ typedef struct {
 } Subject;
 
 Subject subject_open(KernelView *view, const ExplainOptions *options);
+// An environment variable that the kernel was compiled under, as its metadata records it.
+bool subject_switch(const Subject *subject, const char *name, bool by_default);
 
 // The stage closest to the Python. Its `module` is NULL if the kernel has neither.
 static inline const SubjectStage *subject_written(const Subject *subject) {

@@ -8,15 +8,6 @@
 
 enum { HAS_DOT = 1, HAS_POISON = 2 };
 
-// Triton records in the metadata each variable that changes its output.
-static bool switch_is_on(const Subject *subject, const char *name, bool otherwise) {
-  const Json *value = json_get(view_metadata(subject->view), name);
-  if (!value)
-    return otherwise;
-  Str text = json_display(subject->arena, value);
-  return str_eq(text, S("true")) || str_eq(text, S("1")) || str_eq(text, S("on"));
-}
-
 static bool has_buffer_op(const SubjectStage *stage) {
   VEC_EACH (const Access, access, &stage->accesses)
     if (access->form == ADDRESS_BUFFER)
@@ -43,11 +34,11 @@ static BufferRules buffer_rules(const Subject *subject, const SubjectStage *stag
       .arch = subject->target.arch,
       .enabled = has_buffer_op(&subject->ttgir) ||
                  (subject->version >= TRITON_3_2 &&
-                  switch_is_on(subject, "AMDGCN_USE_BUFFER_OPS", by_default)),
-      .atomics_enabled = switch_is_on(subject, "AMDGCN_USE_BUFFER_ATOMICS", true),
+                  subject_switch(subject, "AMDGCN_USE_BUFFER_OPS", by_default)),
+      .atomics_enabled = subject_switch(subject, "AMDGCN_USE_BUFFER_ATOMICS", true),
       .canonicalizes = stage == &subject->ttir,
       .trusts_pointer_range =
-          by_default && !switch_is_on(subject, "AMDGCN_ANALYZE_SMALL_TENSOR_RANGE", false),
+          by_default && !subject_switch(subject, "AMDGCN_ANALYZE_SMALL_TENSOR_RANGE", false),
   };
   rules.is_gluon = kernel_is_gluon(subject->view);
   rules.enabled &= !rules.is_gluon;

@@ -71,7 +71,7 @@ void collect_spills(Collector *c) {
 
 // What a loop holds outside its inner loops.
 typedef struct {
-  bool has_loop, has_dot, has_load;
+  bool has_loop, has_dot, has_load, has_block_io;
   OpId obstacle;   // a barrier, print or assert
   int64_t widest;  // of its loads, in bits; 0 if unknown
   double traffic;  // of its loads, in instructions at full width
@@ -117,6 +117,7 @@ static LoopBody *read_bodies(const Collector *c, const MlirModule *module) {
     if (loop == NO_INDEX || access->form == ADDRESS_SCALAR)
       continue;
     bodies[loop].widest = MAX(bodies[loop].widest, explained->bits.value);
+    bodies[loop].has_block_io |= explained->block_io != NULL;
     bodies[loop].traffic += access_weight(c, explained);
   }
   return bodies;
@@ -138,6 +139,9 @@ static CauseVec pipelining_causes(const Collector *c, const MlirModule *module, 
                       arena_printf(arena, "loads cannot be moved across the `%.*s` in the loop",
                                    STR_ARG(module->ops.items[body->obstacle].name)),
                       S("move it out of the loop; `TRITON_DEBUG` adds asserts"));
+  if (target.vendor == VENDOR_INTEL && !body->has_block_io)
+    return sole_cause(arena, "no_block_io", S("the pipeliner prefetches only for 2D block IO"),
+                      S("make the loads block IO; `irlens explain` says how"));
   // AMD's pipeliner passes over the same loads as NVIDIA's, except on CDNA 4 and RDNA.
   bool is_nvidia = target.vendor == VENDOR_NVIDIA;
   bool skips_narrow = is_nvidia || (str_starts(target.arch, S("gfx9")) && !str_starts(target.arch, S("gfx95")) &&

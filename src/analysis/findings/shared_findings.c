@@ -39,6 +39,13 @@ static bool has_pipelined_loop(const Dossier *dossier) {
   return false;
 }
 
+// Intel's pipeliner prefetches into the cache, and makes no buffers.
+static const char *allocating_pass(const Subject *subject, bool in_pipeline) {
+  if (subject->target.vendor == VENDOR_INTEL)
+    return "tritonintelgpu-reduce-data-duplication";
+  return in_pipeline ? pipeline_pass(subject) : "tritongpu-reduce-data-duplication";
+}
+
 static void collect_conflict(Collector *c, const SharedAccess *access, bool is_pipelined) {
   const KernelLayouts *layouts = c->dossier->layouts;
   const BankSimulation *simulation = access->simulation;
@@ -58,8 +65,7 @@ static void collect_conflict(Collector *c, const SharedAccess *access, bool is_p
       .op = access->op,
       .source = access->source,
       .layout = laid_attr_text(layouts, access->shared),
-      .pass = access->in_loop && is_pipelined ? pipeline_pass(&c->dossier->explanation->subject)
-                                              : "tritongpu-reduce-data-duplication",
+      .pass = allocating_pass(&c->dossier->explanation->subject, access->in_loop && is_pipelined),
       .causes = sole_cause(c->arena, "shared_layout", why, (Str){0}),
   };
   // The search for a better layout is slow, so it waits until a finding is known to be listed.

@@ -29,3 +29,15 @@ void block_refuse_base(BlockCheck *check, ValueId base) {
       ->fix =
       S("pass a tensor that is aligned to 16 bytes, and add only multiples of 4 bytes to it");
 }
+
+void block_refuse_transposed_a(BlockCheck *check) {
+  block_refuse(check, "transposed_a", check->access->pointer,
+               "the first operand of a dot would have to be transposed as it is loaded")
+      ->fix = S("store that matrix row-major, or compute the transposed product");
+}
+
+void block_refuse_pointers(BlockCheck *check) {
+  block_refuse(check, "pointer_form", check->access->pointer,
+               "in this release such a %s needs a block pointer", access_kind_name(check->access->kind))
+      ->fix = S("use `tl.make_block_ptr`");
+}

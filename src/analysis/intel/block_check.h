@@ -1,5 +1,5 @@
-// The checks by which Intel's backend marks an access for 2D block IO. Each form of address has
-// its own file; this is what they share.
+// The checks by which Intel's backend gives an access 2D block IO. Each form of address has its
+// own file; this is what they share.
 #pragma once
 
 #include "analysis/access/cause.h"
@@ -16,6 +16,7 @@ typedef struct {
   const U32Vec *inflows;
   U32Vec *users;          // the ops that use each value
   const Strides *strides; // made when first needed
+  const unsigned *flows;   // likewise; see dot_flows
   bool has_block_pointers;
 } BlockChecker;
 
@@ -26,6 +27,7 @@ typedef struct {
   Arena *arena;
   const Access *access;
   TritonVersion version; // of the Intel release whose rules apply
+  bool is_of_compile;    // the IR is a stage of a whole compile, not the input of a test of the pass
   bool column_major;
   CauseVec causes;
   CauseVec warnings; // these do not stand in the way
@@ -41,6 +43,9 @@ const char *block_name(const BlockCheck *check, ValueId value);
 void block_log_value(const BlockCheck *check, const char *label, ValueId value);
 // Refuses a base that is not known to be a multiple of 4 bytes.
 void block_refuse_base(BlockCheck *check, ValueId base);
+// Refuses a tensor of pointers for being one.
+void block_refuse_pointers(BlockCheck *check);
+void block_refuse_transposed_a(BlockCheck *check);
 
 // multiples.c: whether a pitch, a row length or an offset is a multiple, as this backend tells it.
 bool block_proves_multiple(const BlockCheck *check, ValueId value, int64_t divisor);
@@ -54,3 +59,6 @@ void block_refuse_size(BlockCheck *check, const char *name, const char *what, Va
 void block_check_surface(BlockCheck *check);
 // tile.c: tensors of pointers.
 void block_check_tile(BlockCheck *check);
+// lowering.c: false, with the cause added, if the lowering to LLVM would ignore a mark. The layout
+// is read if it `is_settled`, and otherwise foreseen for an access that has been marked.
+bool block_check_lowering(BlockCheck *check, bool is_settled);

@@ -52,28 +52,6 @@ static bool device_has_block_io(const BlockChecker *checker, Str attributes) {
   return !flag || !str_eq(flag->raw, S("false"));
 }
 
-static BlockCheck check_access(BlockChecker *checker, const Access *access) {
-  const MlirModule *module = checker->stage->module;
-  Str attributes = module_attributes(module, access->op);
-  BlockCheck check = {checker, module, checker->subject->arena, access,
-                      release_of(checker, attributes)};
-  OpKind kind = module->ops.items[access->op].kind;
-  if (access->form == ADDRESS_SCALAR)
-    block_refuse(&check, "scalar", access->pointer, "it has one address");
-  else if (kind != OP_LOAD && kind != OP_STORE && kind != OP_DESCRIPTOR_LOAD &&
-           kind != OP_DESCRIPTOR_STORE)
-    block_refuse(&check, "operation", NO_INDEX, "only plain loads and stores can be block IO");
-  else if (!device_has_block_io(checker, attributes))
-    block_refuse(&check, "target", NO_INDEX, "the target has no 2D block IO");
-  else if (access->kind == ACCESS_STORE && check.version < TRITON_3_5)
-    block_refuse(&check, "operation", NO_INDEX, "this release marks only loads for block IO");
-  else if (access->form == ADDRESS_POINTERS)
-    block_check_tile(&check);
-  else
-    block_check_surface(&check);
-  return check;
-}
-
 // What the pass has marked an op of the TTGIR as, or NULL.
 static const char *marked_as(const MlirModule *module, OpId id) {
   const MlirOp *op = &module->ops.items[id];
@@ -82,13 +60,53 @@ static const char *marked_as(const MlirModule *module, OpId id) {
   return str_contains(mark, S("column_major")) ? "column_major" : mark.len ? "row_major" : NULL;
 }
 
+// False if no form of address would do.
+static bool is_candidate(BlockCheck *check, Str attributes) {
+  const Access *access = check->access;
+  OpKind kind = check->module->ops.items[access->op].kind;
+  if (access->form == ADDRESS_SCALAR)
+    block_refuse(check, "scalar", access->pointer, "it has one address");
+  else if (access->tile.rank == 1 && (check->version <= TRITON_3_7 || access->kind == ACCESS_ATOMIC))
+    block_refuse(check, "rank", NO_INDEX, "block IO needs two dimensions");
+  else if (kind != OP_LOAD && kind != OP_STORE && kind != OP_DESCRIPTOR_LOAD &&
+           kind != OP_DESCRIPTOR_STORE)
+    block_refuse(check, "operation", NO_INDEX, "only plain loads and stores can be block IO");
+  else if (!device_has_block_io(check->checker, attributes))
+    block_refuse(check, "target", NO_INDEX, "the target has no 2D block IO");
+  return !check->causes.count;
+}
+
+// Before 3.5 no store is marked: the lowering takes any block pointer, and looks only at its layout.
+static const char *judge_unmarked_store(BlockCheck *check) {
+  bool has_pointers = check->access->form == ADDRESS_POINTERS;
+  if (has_pointers)
+    block_refuse_pointers(check);
+  bool is_settled = !has_pointers && check->access->tile.encoding.len;
+  return block_check_lowering(check, is_settled) && !has_pointers ? "row_major" : NULL;
+}
+
+// "row_major", "column_major" or NULL. Where the pass has run, its mark overrules the causes.
+static const char *judge_candidate(BlockCheck *check, bool is_observed) {
+  if (check->access->kind == ACCESS_STORE && check->version < TRITON_3_5)
+    return judge_unmarked_store(check);
+  if (check->access->form == ADDRESS_POINTERS)
+    block_check_tile(check);
+  else
+    block_check_surface(check);
+  const char *mark = is_observed           ? marked_as(check->module, check->access->op)
+                     : check->causes.count ? NULL
+                     : check->column_major ? "column_major"
+                                           : "row_major";
+  return !check->is_of_compile || block_check_lowering(check, is_observed && mark) ? mark : NULL;
+}
+
 static bool pass_has_run(const Subject *subject) {
   if (!subject->ttgir.module)
     return false;
   VEC_EACH (const Access, access, &subject->ttgir.accesses)
     if (marked_as(subject->ttgir.module, access->op))
       return true;
-  return view_metadata(subject->view) != NULL;
+  return view_metadata(subject->view) || kernel_has(view_kernel(subject->view), STAGE_LLIR);
 }
 
 static void log_verdict(DebugTrace *trace, const ExplainedAccess *explained) {
@@ -105,11 +123,13 @@ static void judge(BlockChecker *checker, const Access *access, bool is_observed,
   const MlirModule *module = checker->stage->module;
   DebugTrace *trace = checker->subject->trace;
   debug_op(trace, CHANNEL_BLOCK_POINTER, "Considering op: ", module, access->op);
-  BlockCheck check = check_access(checker, access);
-  if (is_observed)
+  Str attributes = module_attributes(module, access->op);
+  BlockCheck check = {checker, module, checker->subject->arena, access, release_of(checker, attributes),
+                      .is_of_compile = is_observed || access->source.count};
+  if (is_candidate(&check, attributes))
+    explained->block_io = judge_candidate(&check, is_observed);
+  else if (is_observed)
     explained->block_io = marked_as(module, access->op);
-  else if (!check.causes.count)
-    explained->block_io = check.column_major ? "column_major" : "row_major";
   if (!explained->block_io && !check.causes.count)
     block_refuse(&check, "unknown", NO_INDEX, "it passes every check that irlens knows of");
   if (!explained->block_io)

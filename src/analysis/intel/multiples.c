@@ -56,7 +56,10 @@ void block_refuse_size(BlockCheck *c, const char *name, const char *what, ValueI
     cause->fix = arena_printf(c->arena, "pad it to a multiple of %lld", n);
   else if (value_is_parameter(c->module, inner))
     cause->fix = arena_printf(c->arena, "pass a multiple of 16 for `%s`", text);
-  else if (c->version >= TRITON_3_4) {
+  else if (c->version < TRITON_3_4)
+    cause->fix = S("compute it in the caller, and pass a multiple of 16; this release follows no "
+                   "arithmetic here");
+  else {
     cause->fix = arena_printf(c->arena,
                               "write it as `(%s) // %lld * %lld`; `tl.multiple_of` does not "
                               "count here",

@@ -180,9 +180,7 @@ static void check_transposition(BlockCheck *c, const Surface *s) {
       is_operand_a(encoding) || c->version < TRITON_3_4 ||
       (encoding.len ? !str_contains(encoding, S("order = [0, 1]")) : !c->column_major);
   if ((is_operand_a(encoding) || feeds_operand_a(c)) && wants_rows == c->column_major)
-    block_refuse(c, "transposed_a", c->access->pointer,
-                 "the first operand of a dot would have to be transposed as it is loaded")
-        ->fix = S("store that matrix row-major, or compute the transposed product");
+    block_refuse_transposed_a(c);
   if (c->column_major && s->element_bits == 8)
     block_refuse(c, "column_major_8bit", c->access->pointer,
                  "8-bit elements cannot be transposed as they are loaded")
@@ -291,6 +289,7 @@ void block_check_surface(BlockCheck *c) {
   if (c->version >= TRITON_3_4 && as_block_pointer && s.rank > 2)
     block_refuse(c, "rank", NO_INDEX, "this release knows the alignment only of 2D block pointers")
         ->fix = S("add the outer dimensions' offsets to the base, and use two dimensions");
-  if (c->version >= TRITON_3_2 && as_block_pointer)
+  // A kernel of 3.2 records no release, so it is taken for one of 3.1.
+  if ((c->version >= TRITON_3_2 || c->is_of_compile) && as_block_pointer)
     check_transposition(c, &s);
 }

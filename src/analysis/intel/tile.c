@@ -153,9 +153,7 @@ void block_check_tile(BlockCheck *c) {
     return;
   }
   if (c->version < TRITON_3_4) {
-    block_refuse(c, "pointer_form", access->pointer,
-                 "this release uses block IO only for block pointers")
-        ->fix = S("use `tl.make_block_ptr`");
+    block_refuse_pointers(c);
     return;
   }
   if (access->tile.rank > 2 && c->version <= TRITON_3_6)

@@ -1,0 +1,75 @@
+#include "analysis/intel/block_check.h"
+#include "analysis/intel/dot_flow.h"
+#include "layout/attr.h"
+
+static bool takes_any_layout(const BlockCheck *c) {
+  static const char option[] = "TRITON_INTEL_ENABLE_BLOCK_IO_ALL_LAYOUTS";
+  return c->version > TRITON_3_7 || subject_switch(c->checker->subject, option, false);
+}
+
+// The value that is loaded or stored.
+static ValueId tile_of(const BlockCheck *c) {
+  const MlirOp *op = &c->module->ops.items[c->access->op];
+  uint32_t stored = op->kind == OP_DESCRIPTOR_STORE ? op->operands.count - 1 : 1;
+  return op->results.count ? op->results.first : mlir_operand(c->module, c->access->op, stored);
+}
+
+static unsigned flow_of(const BlockCheck *c) {
+  BlockChecker *checker = c->checker;
+  if (!checker->flows)
+    checker->flows = dot_flows(c->arena, c->module, checker->inflows);
+  return tile_of(c) == NO_INDEX ? 0 : checker->flows[tile_of(c)];
+}
+
+// The flows that have left their layout on the access.
+static unsigned flow_in_layout(const BlockCheck *c) {
+  Str encoding = mlir_value_type(c->module, tile_of(c)).encoding;
+  const LayoutAttr *attr = layout_attr_parse(c->arena, c->module, encoding, NULL);
+  Figure operand = attr ? layout_attr_number(attr, "opIdx", 0) : (Figure){0};
+  if (operand.known)
+    attr = layout_attr_parent(attr);
+  if (!attr)
+    return flow_of(c);
+  if (!str_eq(str_of(layout_attr_family(attr)), S("dpas")))
+    return flow_of(c) & FLOW_TO_TRANSPOSED_B;
+  return !operand.known ? FLOW_FROM_RESULT | FLOW_TO_RESULT : operand.value ? FLOW_TO_B : FLOW_TO_A;
+}
+
+// The flows that give an access a layout that the lowering takes.
+static unsigned wanted_flows(const BlockCheck *c, bool is_settled) {
+  if (c->access->kind == ACCESS_STORE)
+    return FLOW_FROM_RESULT;
+  // From 3.5 a pass folds a transposition into the load.
+  return FLOW_TO_A | FLOW_TO_B | (c->version >= TRITON_3_3 ? FLOW_TO_RESULT : 0) |
+         (c->version >= TRITON_3_5 && !is_settled ? FLOW_TO_TRANSPOSED_B : 0);
+}
+
+static bool has_cause(const BlockCheck *c, const char *name) {
+  VEC_EACH (const Cause, cause, &c->causes)
+    if (cause_is(cause, name))
+      return true;
+  return false;
+}
+
+bool block_check_lowering(BlockCheck *c, bool is_settled) {
+  if (takes_any_layout(c) || c->access->tile.rank < 2)
+    return true;
+  unsigned flow = is_settled ? flow_in_layout(c) : flow_of(c), wanted = wanted_flows(c, is_settled);
+  if ((flow & wanted) == FLOW_TO_A && c->column_major && c->version <= TRITON_3_6 &&
+      c->access->form != ADDRESS_POINTERS) {
+    if (!has_cause(c, "transposed_a"))
+      block_refuse_transposed_a(c);
+    return false;
+  }
+  if (flow & wanted)
+    return true;
+  if (flow & FLOW_TO_TRANSPOSED_B && c->access->kind == ACCESS_LOAD) {
+    block_refuse(c, "transposed_later", NO_INDEX, "it is transposed between the load and the dot")
+        ->fix = S("load it transposed, by swapping the shape and the strides, and drop `tl.trans`");
+    return false;
+  }
+  c->causes.count = 0; // removing them would not help
+  block_refuse(c, "layout", NO_INDEX, "this release takes only tiles in the layout of a dot's %s",
+               c->access->kind == ACCESS_STORE ? "result" : "operand");
+  return false;
+}
