@@ -1,4 +1,4 @@
-"""Intel 2D block IO in `irlens explain`. fixtures/block_io/generate.py made the compiled kernels."""
+"""Intel 2D block IO in `irlens explain`. fixtures/block_io/generate.py compiled the kernels."""
 
 import re
 
@@ -288,8 +288,8 @@ def test_each_stage_gives_the_same_causes(irlens, compiled, tmp_path, missing):
 
 
 def test_a_block_pointer_matmul_passes_the_check(irlens, compiled):
-    result = irlens("check", compiled / "pointer_matmul_fixed", "--require-block-io")
-    assert result.returncode == 0
+    result = irlens.json("check", compiled / "pointer_matmul_fixed", "--require-block-io")
+    assert not result["violations"]
 
 
 def test_a_prefetch_runs_ahead_of_its_load(irlens, compiled):

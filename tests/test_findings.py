@@ -189,3 +189,10 @@ def test_buffers_with_one_layout_get_proposals_of_their_own(irlens, fixtures):
     text = text.replace("    tt.return", second.replace("#columns", pairs) + "    tt.return")
     printed = irlens("layout", "-", stdin=text).stdout
     assert re.findall(r"In place of #plain .* line (\d+)", printed) == ["9", "11"]
+
+
+def test_mlir_of_other_dialects_is_not_judged(irlens, tmp_path):
+    path = tmp_path / "plain.mlir"
+    path.write_text("module {\n  func.func @f(%a: f32) -> f32 {\n    return %a : f32\n  }\n}\n")
+    assert "findings" not in irlens(path).stdout
+    assert "hold none" in irlens("findings", path, status=2).stderr

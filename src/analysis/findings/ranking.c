@@ -39,10 +39,13 @@ static Finding copy_finding(Arena *arena, const Finding *from) {
 static Ranking *rank_kernel(Arena *arena, KernelView *view, const RankOptions *options,
                             bool proposes_layouts, Warnings *warnings) {
   Dossier dossier = dossier_gather(view, &options->explain);
-  const Subject *subject = &dossier.explanation->subject;
-  Ranking ranking = {.judged = subject_has_ir(subject) || dossier.spills.known};
-  ranking.without_ir = ranking.judged && !subject_has_ir(subject);
-  ranking.assumed = dossier_assumptions(arena, &dossier);
+  const Explanation *explanation = dossier.explanation;
+  // Of other MLIR, such as linalg, "no findings" would be a verdict that nothing supports.
+  bool has_ir = subject_has_ir(&explanation->subject) &&
+                (explanation_stage(explanation) != STAGE_MLIR || explanation->accesses.count);
+  Ranking ranking = {.judged = has_ir || dossier.spills.known};
+  ranking.without_ir = ranking.judged && !has_ir;
+  ranking.assumed = ranking.judged ? dossier_assumptions(arena, &dossier) : (Str){0};
   Findings findings = findings_of(&dossier, proposes_layouts);
   findings_attribute(&findings, view, options->log, warnings);
   Str own_file = findings.count ? copy_text(arena, view_definition(view).file) : (Str){0};
