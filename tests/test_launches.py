@@ -56,6 +56,13 @@ def test_compile_time_is_that_of_the_first_miss(irlens, tmp_path):
     assert kernel["launches"] is None
 
 
+@pytest.mark.parametrize(("microseconds", "text"), [(999_700, " 1.0 s"), (99_970, " 100 ms")])
+def test_a_time_that_rounds_up_takes_the_next_form(irlens, tmp_path, microseconds, text):
+    event = of_kernel("activate")[0]
+    event["payload"]["metadata"]["times"] = {"ir_initialization": microseconds}
+    assert text in irlens("launches", write(tmp_path, [event]), "-k", "activate").stdout
+
+
 def test_roofline_counts_loop_iterations(irlens):
     size, depth = 128, 256
     for kernel, tile in zip(kernels(irlens, TRACE, "matmul"), (32, 64), strict=True):

@@ -113,22 +113,24 @@ static void add_timings(Arena *arena, Tuning *tuning, const Json *result) {
   }
 }
 
+typedef struct {
+  Str first; // value
+  bool differs;
+} Setting;
+
 static void find_varying(Arena *arena, Tuning *tuning) {
   Interner names = {0};
-  StrVec firsts = {0};
-  U32Vec differs = {0};
+  VEC(Setting) seen = {0}; // in step with `names`
   VEC_EACH (const TunedConfig, config, &tuning->configs)
     VEC_EACH (const Constant, setting, &config->settings) {
       uint32_t id = intern(arena, &names, setting->name);
-      if (id < firsts.count && id < differs.count) {
-        differs.items[id] |= !str_eq(firsts.items[id], setting->value);
-      } else {
-        VEC_PUSH(arena, &firsts, setting->value);
-        VEC_PUSH(arena, &differs, false);
-      }
+      if (id < seen.count)
+        seen.items[id].differs |= !str_eq(seen.items[id].first, setting->value);
+      else
+        VEC_PUSH(arena, &seen, (Setting){setting->value});
     }
-  for (uint32_t i = 0; i < differs.count; i++)
-    if (differs.items[i])
+  for (uint32_t i = 0; i < seen.count; i++)
+    if (seen.items[i].differs)
       VEC_PUSH(arena, &tuning->varying, names.texts.items[i]);
 }
 

@@ -6,9 +6,10 @@ static Str scaled_text(Arena *arena, Figure figure, double step, const char *con
     return (Str){0};
   double value = (double)figure.value;
   size_t unit = 0;
-  for (; value >= step && units[unit + 1]; unit++)
+  // Each limit allows for the rounding, so that nothing prints as "1000 ms" or "100.0 ms".
+  for (; value >= step - 0.5 && units[unit + 1]; unit++)
     value /= step;
-  return arena_printf(arena, "%.*f%s", unit && value < 100 ? 1 : 0, value, units[unit]);
+  return arena_printf(arena, "%.*f%s", unit && value < 99.95 ? 1 : 0, value, units[unit]);
 }
 
 Str bytes_text(Arena *arena, Figure bytes) {
