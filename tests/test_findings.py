@@ -196,3 +196,20 @@ def test_mlir_of_other_dialects_is_not_judged(irlens, tmp_path):
     path.write_text("module {\n  func.func @f(%a: f32) -> f32 {\n    return %a : f32\n  }\n}\n")
     assert "findings" not in irlens(path).stdout
     assert "hold none" in irlens("findings", path, status=2).stderr
+
+
+def test_a_load_from_a_buffer_that_is_not_defined_is_still_judged(irlens, tmp_path):
+    (tmp_path / "excerpt.ttgir").write_text("""\
+#blocked = #ttg.blocked<{sizePerThread = [1, 1], threadsPerWarp = [32, 1], warpsPerCTA = [1, 4], \
+order = [0, 1]}>
+#shared = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+  tt.func public @excerpt() {
+    %tile = ttg.local_load %elsewhere : !ttg.memdesc<32x32xf32, #shared, #ttg.shared_memory> \
+-> tensor<32x32xf32, #blocked>
+    tt.return
+  }
+}
+""")
+    (finding,) = irlens.json("findings", tmp_path / "excerpt.ttgir")["findings"]
+    assert finding["kind"] == "bank_conflicts"

@@ -161,7 +161,8 @@ static void group_traffic(Arena *arena, Moves *moves) {
       continue;
     Transfer transfer = transfer_of(access);
     Buf key = {0};
-    buf_printf(&key, "%u ", moves->aliases[access->buffer]);
+    // An excerpt gives the type of a buffer that it does not define.
+    buf_printf(&key, "%u ", access->buffer == NO_INDEX ? NO_INDEX : moves->aliases[access->buffer]);
     add_traffic_key(&key, &transfer, 0);
     if (!share_traffic(arena, moves, &by_buffer, &key, access))
       access->traffic = ARENA_NEW(arena, BufferTraffic, 1);
