@@ -125,6 +125,16 @@ def test_suggested_commands_can_be_pasted_whole(irlens, examples, fixtures):
         assert irlens(*words).stdout
 
 
+@pytest.mark.parametrize("suffix", ["ttir", "ptx", "mlir"])
+def test_only_commands_that_suit_the_input_are_suggested(irlens, examples, tmp_path, suffix):
+    path = next(examples.glob(f"cache/*/scale_add.{suffix}"), tmp_path / "plain.mlir")
+    (tmp_path / "plain.mlir").write_text("module {\n  func.func @f() {\n    return\n  }\n}\n")
+    lines = irlens(path).stdout.partition("\nNext\n")[2].splitlines()
+    commands = [shlex.split(line, comments=True)[1:] for line in lines]
+    assert ("explain" in [words[0] for words in commands]) == (suffix == "ttir")
+    assert all(irlens(*words).stdout for words in commands if words[0] != "report")
+
+
 def test_colour_is_for_terminals_or_on_request(irlens, examples):
     assert "\x1b[1m" in on_terminal(irlens, 80, examples, no_color="")
     assert "\x1b" not in on_terminal(irlens, 80, examples)

@@ -48,10 +48,14 @@ static void suggest_closer_look(Cli *cli, const Model *model, const Kernel *kern
   const char *choice = model->kernels.count == 1
                            ? ""
                            : arena_printf(arena, " -k %s", shell_quote(arena, key).ptr).ptr;
+  bool is_other_mlir = kernel_has(kernel, STAGE_MLIR);
+  bool has_triton_ir = kernel_has(kernel, STAGE_TTIR) || kernel_has(kernel, STAGE_TTGIR);
   const NextStep steps[] = {
       {!is_shown, "info", choice, "one kernel in full"},
-      {true, "explain", choice, "why each access is as wide as it is"},
-      {true, "show", arena_printf(arena, "%s -s python", choice).ptr, "what each line became"},
+      {has_triton_ir, "explain", choice, "why each access is as wide as it is"},
+      {is_other_mlir, "show", choice, "the IR, with its source lines"},
+      {!is_other_mlir, "show", arena_printf(arena, "%s -s python", choice).ptr,
+       "what each line became"},
       {model->logs.count, "passes", choice, "what each pass changed"},
       {model->traces.count, "launches", "", "launches, compile times and autotuning"},
       report,
