@@ -21,10 +21,12 @@ struct Builder {
   const char *const *skipped;
   const char *non_finite;
   size_t values;
+  const char *end; // of the outermost object
 
   error_code read(od::value value, Json *node, int depth);
   error_code read_object(od::object object, const char *open, Json *node, int depth);
   error_code read_array(od::array array, const char *open, Json *node, int depth);
+  error_code read_container(od::value value, const char *open, Json *node, int depth);
   error_code read_scalar(Str token, Json *node);
   bool skips(Str key) const;
 };
@@ -105,6 +107,18 @@ template <typename Container> error_code skip(Container container, Json *node, J
   return simdjson::SUCCESS;
 }
 
+error_code Builder::read_container(od::value value, const char *open, Json *node, int depth) {
+  if (*open == '{') {
+    od::object object;
+    SIMDJSON_TRY(value.get_object().get(object));
+    return skips(node->key) ? skip(object, node, JSON_OBJECT)
+                            : read_object(object, open, node, depth);
+  }
+  od::array array;
+  SIMDJSON_TRY(value.get_array().get(array));
+  return skips(node->key) ? skip(array, node, JSON_ARRAY) : read_array(array, open, node, depth);
+}
+
 error_code Builder::read(od::value value, Json *node, int depth) {
   Str token = trimmed(value.raw_json_token());
   if (depth > JSON_MAX_DEPTH)
@@ -113,18 +127,14 @@ error_code Builder::read(od::value value, Json *node, int depth) {
     return simdjson::CAPACITY;
   if (!token.len)
     return simdjson::TAPE_ERROR;
-  if (token.ptr[0] == '{') {
-    od::object object;
-    SIMDJSON_TRY(value.get_object().get(object));
-    return skips(node->key) ? skip(object, node, JSON_OBJECT)
-                            : read_object(object, token.ptr, node, depth);
+  if (token.ptr[0] == '{' || token.ptr[0] == '[') {
+    SIMDJSON_TRY(read_container(value, token.ptr, node, depth));
+    // Skipping a malformed container can swallow a bracket too many. Going on would pass the end.
+    return str_end(node->raw) < end ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
   }
-  if (token.ptr[0] == '[') {
-    od::array array;
-    SIMDJSON_TRY(value.get_array().get(array));
-    return skips(node->key) ? skip(array, node, JSON_ARRAY)
-                            : read_array(array, token.ptr, node, depth);
-  }
+  // So can skipping an unread string, if a colon follows it.
+  if (token.ptr[0] == '"')
+    SIMDJSON_TRY(value.get_raw_json_string().error());
   return read_scalar(token, node);
 }
 
@@ -157,6 +167,7 @@ error_code parse(Builder &builder, Str text, Json *root) {
   std::string_view whole;
   SIMDJSON_TRY(document.get_object().get(object));
   SIMDJSON_TRY(object.raw_json().get(whole));
+  builder.end = str_end(trimmed(whole));
   document.rewind();
   SIMDJSON_TRY(document.get_object().get(object));
   return builder.read_object(object, str_trim_left(text).ptr, root, 0);
@@ -165,7 +176,7 @@ error_code parse(Builder &builder, Str text, Json *root) {
 } // namespace
 
 JsonResult json_parse_padded(Arena *arena, Str text, const char *const *skipped) {
-  Builder builder{arena, skipped, nullptr, 0};
+  Builder builder{arena, skipped, nullptr, 0, nullptr};
   Json *root = ARENA_NEW(arena, Json, 1);
   if (error_code error = parse(builder, text, root))
     return JsonResult{nullptr, describe(error), nullptr,
