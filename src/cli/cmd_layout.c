@@ -127,7 +127,9 @@ static int answer_all(Cli *cli) {
 
 static int dispatch(Cli *cli) {
   if (!cli->operands.count && !cli->given.count && strcmp(cli->program, cli->command->program) != 0)
-    cli_note(cli, "give the PATH of a kernel, or a layout as -l ATTR -t TYPE; see `irlens layout --help`");
+    cli_note(
+        cli,
+        "give the PATH of a kernel, or a layout as -l ATTR -t TYPE; see `irlens layout --help`");
   if (!cli->operands.count)
     return answer_all(cli);
   const char *option = first_given(cli, subjects, COUNT_OF(subjects));

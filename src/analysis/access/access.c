@@ -131,7 +131,8 @@ static bool may_access_memory(const MlirModule *module, OpId id) {
       op->first_region != NO_INDEX || str_contains(op->name, S("prefetch")) ||
       str_ends(op->name, S("yield")) || str_eq(op->name, S("tt.print")))
     return false;
-  MlirType address = mlir_value_type(module, mlir_operand(module, id, address_position(module, id)));
+  MlirType address =
+      mlir_value_type(module, mlir_operand(module, id, address_position(module, id)));
   return address.kind == TYPE_TENSOR && mlir_pointee(address.element).len;
 }
 

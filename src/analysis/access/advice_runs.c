@@ -159,7 +159,7 @@ void advise_gather(Adviser *a) {
   a->advice.cause.name = "gather";
   a->advice.cause.why =
       PHRASE(a, "`%s` %s from memory, so its values are not known to be %s", a->name,
- a->node->rule == RULE_DIV || a->node->rule == RULE_SHR ? "comes" : "is loaded",
+             a->node->rule == RULE_DIV || a->node->rule == RULE_SHR ? "comes" : "is loaded",
              a->demand.fact == CONTIGUITY ? "consecutive" : "equal along a row");
   fix_with_hint(a, "if the indices come in runs, ");
 }

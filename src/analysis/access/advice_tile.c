@@ -67,7 +67,8 @@ Advice advise_on_layout(const Site *site, Limits limits) {
       arena_printf(arena, "%s gives a thread %" PRId64 " consecutive element%s along dimension %u",
                    holder.ptr, site->run, site->run == 1 ? "" : "s", site->dim);
   if (limits.dim != site->dim && limits.contiguity > 1)
-    why = arena_printf(arena, "%s, while the addresses run along dimension %u", why.ptr, limits.dim);
+    why =
+        arena_printf(arena, "%s, while the addresses run along dimension %u", why.ptr, limits.dim);
   return (Advice){{"layout", site->layout_family, site->access->source, why}, site->run};
 }
 

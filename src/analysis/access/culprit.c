@@ -312,7 +312,8 @@ static void follow_product(Inquirer *q) {
   if (input_fact(q, !side, CONTIGUITY) == 1)
     demand.want /= axis_gcd(demand.want, input_fact(q, !side, DIVISIBILITY));
   if (demand.purpose == FOR_OFFSET && (factors[side] != FACTOR_LOADED || !factors[!side]) &&
-      !input_is(q, !side, 1) && (factors[!side] != FACTOR_SMALL_CONSTANT || factors[side] == FACTOR_SMALL_CONSTANT))
+      !input_is(q, !side, 1) &&
+      (factors[!side] != FACTOR_SMALL_CONSTANT || factors[side] == FACTOR_SMALL_CONSTANT))
     demand.purpose = FOR_STRIDE;
   ask(q, demand);
 }

@@ -128,7 +128,8 @@ static const Label *label_of(Variables *v, ValueId id) {
   if (value->block != NO_INDEX)
     label->name = is_parameter ? parameter_name(v, value) : argument_name(v, value);
   if (!label->name.len && !is_parameter && (value->block == NO_INDEX || is_counter))
-    label->name = assigned_name(view_python_line(v->view, source_user_frame(place.source)), value->block != NO_INDEX);
+    label->name = assigned_name(view_python_line(v->view, source_user_frame(place.source)),
+                                value->block != NO_INDEX);
   return label;
 }
 

@@ -143,7 +143,8 @@ static void offer_assumptions(const BufferAdviser *a, Cause *cause, const Unboun
                               const Interval *intervals) {
   OffsetQuery query = query_of(a);
   // Where the kernel's assumptions cannot be read, these may be among them already.
-  bool may_help = culprits->count && culprits->is_complete && !ranges_lack_assumptions(a->checker->problem);
+  bool may_help =
+      culprits->count && culprits->is_complete && !ranges_lack_assumptions(a->checker->problem);
   Supposition bounds = may_help ? bounds_loosest(&query) : (Supposition){0};
   if (!bounds.limit)
     return;

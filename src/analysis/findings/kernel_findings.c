@@ -144,13 +144,15 @@ static CauseVec pipelining_causes(const Collector *c, const MlirModule *module, 
                       S("make the loads block IO; `irlens explain` says how"));
   // AMD's pipeliner passes over the same loads as NVIDIA's, except on CDNA 4 and RDNA.
   bool is_nvidia = target.vendor == VENDOR_NVIDIA;
-  bool skips_narrow = is_nvidia || (str_starts(target.arch, S("gfx9")) && !str_starts(target.arch, S("gfx95")) &&
-      c->dossier->explanation->subject.version >= TRITON_3_6);
+  bool skips_narrow =
+      is_nvidia || (str_starts(target.arch, S("gfx9")) && !str_starts(target.arch, S("gfx95")) &&
+                    c->dossier->explanation->subject.version >= TRITON_3_6);
   if (skips_narrow && body->widest && body->widest < MIN_ASYNC_BITS)
-    return sole_cause(arena, "narrow_load",
-                      arena_printf(arena, "its loads move %lld bits, and %s 32", (long long)body->widest,
-                                   is_nvidia ? "an asynchronous copy needs" : "the pipeliner takes none under"),
-                      S("widen the loads; `irlens explain` says how"));
+    return sole_cause(
+        arena, "narrow_load",
+        arena_printf(arena, "its loads move %lld bits, and %s 32", (long long)body->widest,
+                     is_nvidia ? "an asynchronous copy needs" : "the pipeliner takes none under"),
+        S("widen the loads; `irlens explain` says how"));
   return sole_cause(
       arena, "unknown",
       S("the pipeliner issues no load ahead of its trip; loads under an `if`, and those "

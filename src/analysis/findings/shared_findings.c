@@ -27,9 +27,9 @@ static Str conflict_fix(Collector *c, const SharedAccess *access) {
   unsigned ways = best ? access_ways_with(dossier->layouts, access, &best->layout) : 0;
   if (!best || ways >= access->simulation->ways)
     return str_of(knobs);
-  return arena_printf(c->arena, "%s; or in Gluon, give the buffer `%.*s`, which leaves %s conflicts",
-                      knobs, STR_ARG(best->attr),
-                      ways > 1 ? arena_printf(c->arena, "%u-way", ways).ptr : "no");
+  return arena_printf(
+      c->arena, "%s; or in Gluon, give the buffer `%.*s`, which leaves %s conflicts", knobs,
+      STR_ARG(best->attr), ways > 1 ? arena_printf(c->arena, "%u-way", ways).ptr : "no");
 }
 
 static bool has_pipelined_loop(const Dossier *dossier) {

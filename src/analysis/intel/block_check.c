@@ -38,6 +38,7 @@ void block_refuse_transposed_a(BlockCheck *check) {
 
 void block_refuse_pointers(BlockCheck *check) {
   block_refuse(check, "pointer_form", check->access->pointer,
-               "in this release such a %s needs a block pointer", access_kind_name(check->access->kind))
+               "in this release such a %s needs a block pointer",
+               access_kind_name(check->access->kind))
       ->fix = S("use `tl.make_block_ptr`");
 }

@@ -16,7 +16,7 @@ typedef struct {
   const U32Vec *inflows;
   U32Vec *users;          // the ops that use each value
   const Strides *strides; // made when first needed
-  const unsigned *flows;   // likewise; see dot_flows
+  const unsigned *flows;  // likewise; see dot_flows
   bool has_block_pointers;
 } BlockChecker;
 
@@ -27,7 +27,7 @@ typedef struct {
   Arena *arena;
   const Access *access;
   TritonVersion version; // of the Intel release whose rules apply
-  bool is_of_compile;    // the IR is a stage of a whole compile, not the input of a test of the pass
+  bool is_of_compile; // the IR is a stage of a whole compile, not the input of a test of the pass
   bool column_major;
   CauseVec causes;
   CauseVec warnings; // these do not stand in the way

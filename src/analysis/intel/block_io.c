@@ -66,7 +66,8 @@ static bool is_candidate(BlockCheck *check, Str attributes) {
   OpKind kind = check->module->ops.items[access->op].kind;
   if (access->form == ADDRESS_SCALAR)
     block_refuse(check, "scalar", access->pointer, "it has one address");
-  else if (access->tile.rank == 1 && (check->version <= TRITON_3_7 || access->kind == ACCESS_ATOMIC))
+  else if (access->tile.rank == 1 &&
+           (check->version <= TRITON_3_7 || access->kind == ACCESS_ATOMIC))
     block_refuse(check, "rank", NO_INDEX, "block IO needs two dimensions");
   else if (kind != OP_LOAD && kind != OP_STORE && kind != OP_DESCRIPTOR_LOAD &&
            kind != OP_DESCRIPTOR_STORE)
@@ -76,7 +77,8 @@ static bool is_candidate(BlockCheck *check, Str attributes) {
   return !check->causes.count;
 }
 
-// Before 3.5 no store is marked: the lowering takes any block pointer, and looks only at its layout.
+// Before 3.5 no store is marked: the lowering takes any block pointer, and looks only at its
+// layout.
 static const char *judge_unmarked_store(BlockCheck *check) {
   bool has_pointers = check->access->form == ADDRESS_POINTERS;
   if (has_pointers)
@@ -124,7 +126,11 @@ static void judge(BlockChecker *checker, const Access *access, bool is_observed,
   DebugTrace *trace = checker->subject->trace;
   debug_op(trace, CHANNEL_BLOCK_POINTER, "Considering op: ", module, access->op);
   Str attributes = module_attributes(module, access->op);
-  BlockCheck check = {checker, module, checker->subject->arena, access, release_of(checker, attributes),
+  BlockCheck check = {checker,
+                      module,
+                      checker->subject->arena,
+                      access,
+                      release_of(checker, attributes),
                       .is_of_compile = is_observed || access->source.count};
   if (is_candidate(&check, attributes))
     explained->block_io = judge_candidate(&check, is_observed);

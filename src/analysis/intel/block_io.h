@@ -1,7 +1,8 @@
 // Whether each access of an Intel kernel is 2D block IO, and if not, why.
 //
 // A TTGIR that has been through the pass shows the marks and the layouts that decide it. For any
-// other input they are predicted, under the rules of the release that the metadata or the module's spelling names.
+// other input they are predicted, under the rules of the release that the metadata or the module's
+// spelling names.
 #pragma once
 
 #include "analysis/access/explain.h"

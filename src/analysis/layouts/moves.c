@@ -209,5 +209,6 @@ unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *acce
                           const Layout *shared) {
   Transfer transfer = transfer_of(access);
   transfer.shared = shared;
-  return banks_simulate(&transfer, &layouts->banks, banks_best_move(&transfer, &layouts->banks)).ways;
+  return banks_simulate(&transfer, &layouts->banks, banks_best_move(&transfer, &layouts->banks))
+      .ways;
 }

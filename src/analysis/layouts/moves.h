@@ -17,7 +17,7 @@ typedef struct {
   OpId op;
   Source source;
   bool is_store, in_loop;
-  ValueId buffer; // the memdesc, or NO_INDEX
+  ValueId buffer;                     // the memdesc, or NO_INDEX
   const LaidType *registers, *shared; // either may be NULL
   Figure triton_conflicts;            // see banks_triton_conflicts
   // With the instruction that Triton would choose for the target. NULL if a layout is unknown.
@@ -50,8 +50,9 @@ static inline bool access_has_conflicts(const SharedAccess *access) {
 }
 
 // For an access that has conflicts, a better layout, judged on all loads and stores of its buffer
-// that see the same layout. It takes about a millisecond. Copies and dots that use the buffer are not
-// considered.
+// that see the same layout. It takes about a millisecond. Copies and dots that use the buffer are
+// not considered.
 LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *access);
 // The passes of a simulated access's worst wave, were its buffer to have another layout.
-unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *access, const Layout *shared);
+unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *access,
+                          const Layout *shared);

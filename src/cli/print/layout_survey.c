@@ -155,7 +155,8 @@ static void print_proposals(Term *out, const LayoutSurvey *survey) {
   VEC_EACH (const SharedAccess, access, &survey->moves.accesses) {
     uint32_t count = done.texts.count;
     if (!access_has_conflicts(access) ||
-        intern(layouts->arena, &done, arena_printf(layouts->arena, "%p", (void *)access->traffic)) < count)
+        intern(layouts->arena, &done, arena_printf(layouts->arena, "%p", (void *)access->traffic)) <
+            count)
       continue;
     LayoutAdvice advice = access_advice(layouts, access);
     term_printf(out, STYLE_PLAIN, "  %s %.*s on %s (TTGIR line %u)%s\n",
