@@ -98,7 +98,8 @@ def test_a_signal_during_the_writing_leaves_nothing(irlens, fixtures, tmp_path, 
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))
 
     command = [irlens.path, *(WRITES_A_FILE | FILLS_A_FOLDER)[name], tmp_path / "out"]
-    command += ["--jobs", "1"]  # the signal goes to the thread that writes, and ends with a worker
+    if name == "parse":  # the signal goes to the thread that writes, and would end with a worker
+        command += ["--jobs", "1"]
     done = subprocess.run(command, cwd=fixtures, preexec_fn=limit, capture_output=True, check=False)
     assert (done.returncode, contents(tmp_path)) == (-signal.SIGXFSZ, {})
 
