@@ -153,7 +153,9 @@ def compare(job: str, make: Callable[..., Path]) -> None:
     once = measure(command_for(job, make, 1), runs=3, statuses=(0, 1))
     tenfold = measure(command_for(job, make, 10), runs=3, statuses=(0, 1))
     show_ratio("time grows", show(f"irlens {job}"[:44], tenfold), once)
-    shutil.rmtree(OUT) if OUT.is_dir() else OUT.unlink(missing_ok=True)
+    if OUT.is_dir():
+        shutil.rmtree(OUT)
+    OUT.unlink(missing_ok=True)
 
 
 def fetch(url: str) -> tuple[Any, float]:

@@ -38,9 +38,7 @@ def test_each_of_many_buffers_gets_a_proposal(irlens):
     conflicting = [access for access in accesses if ways(access) > 1]
     assert len(accesses) == 600
     assert len(conflicting) > 300
-    # Without phases, all buffers of one shape have the same layout, and so share a proposal.
-    worst = {a["tensor"]: ways(a) for a in sorted(conflicting, key=ways)}
-    assert all(a["proposals"][0]["ways"] < worst[a["tensor"]] for a in conflicting)
+    assert all(access["proposals"][0]["ways"] < ways(access) for access in conflicting)
 
 
 @pytest.mark.parametrize("target", ["sm90", "gfx942", "xpu"])

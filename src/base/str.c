@@ -70,11 +70,14 @@ Str str_trim_left(Str s) {
   return s;
 }
 
-Str str_trim(Str s) {
-  s = str_trim_left(s);
+Str str_trim_right(Str s) {
   while (s.len && char_is_space(s.ptr[s.len - 1]))
     s.len--;
   return s;
+}
+
+Str str_trim(Str s) {
+  return str_trim_right(str_trim_left(s));
 }
 
 Str str_after(Str s, Str needle) {

@@ -92,6 +92,7 @@ size_t str_count_char(Str s, char c);
 
 Str str_trim(Str s);
 Str str_trim_left(Str s);
+Str str_trim_right(Str s);
 // What follows the first `needle`; the zero Str (null `ptr`) if there is none.
 Str str_after(Str s, Str needle);
 // What precedes the first `c`, or all of `s`.

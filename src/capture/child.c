@@ -35,8 +35,10 @@ static int why_not_runnable(const char *path) {
 }
 
 ChildEnd child_find(Arena *arena, const char *program) {
-  if (strchr(program, '/'))
-    return why_not_runnable(program) ? not_started(why_not_runnable(program)) : (ChildEnd){0};
+  if (strchr(program, '/')) {
+    int error = why_not_runnable(program);
+    return error ? not_started(error) : (ChildEnd){0};
+  }
   const char *folders = getenv("PATH");
   if (!folders) // execvp has a list of its own
     return (ChildEnd){0};

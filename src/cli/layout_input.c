@@ -38,10 +38,7 @@ static bool is_element_type(Str text) {
   bool has_width = str_take_while(&text, char_is_digit).len > 0;
   if (str_eq(letters, S("f")) && str_starts(text, S("E")))
     str_take_while(&text, char_is_word);
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (str_eq(letters, prefixes[i]))
-      return has_width && !text.len;
-  return false;
+  return str_is_any(letters, prefixes, COUNT_OF(prefixes)) && has_width && !text.len;
 }
 
 static bool is_one_bracketed_type(Str text) {

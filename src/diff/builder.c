@@ -117,7 +117,7 @@ void builder_end_line(Builder *builder) {
 // function does not change the flow of everything in it.
 static uint64_t flow_of_name(const DiffText *text, DiffName name) {
   const DiffLine *line = &text->lines.items[name.line];
-  bool opens = !line->op_name.len || str_ends(str_trim(line->text), S("{"));
+  bool opens = !line->op_name.len || diff_line_opens_region(line);
   return key_mix(opens ? line->family : line->flow, name.index);
 }
 

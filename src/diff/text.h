@@ -44,6 +44,10 @@ typedef struct {
   OpId op;         // in MLIR, the op that begins here, else NO_INDEX
 } DiffLine;
 
+static inline bool diff_line_opens_region(const DiffLine *line) {
+  return str_ends(str_trim_right(line->text), S("{"));
+}
+
 typedef struct {
   uint32_t line;  // that defines it; NO_INDEX if the text does not
   uint32_t index; // among that line's definitions

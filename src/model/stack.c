@@ -27,9 +27,8 @@ bool stack_frame_is_library(const StackFrame *frame) {
       S_INIT("/irlens_hook/"),      S_INIT("<frozen "),
       S_INIT("<string>"),
   };
-  for (size_t i = 0; i < COUNT_OF(marks); i++)
-    if (str_contains(frame->file, marks[i]))
-      return true;
+  if (str_contains_any(frame->file, marks, COUNT_OF(marks)))
+    return true;
   return (str_contains(frame->file, S("/lib/python3.")) ||
           str_contains(frame->file, S("/lib64/python3."))) &&
          !str_contains(frame->file, S("-packages/"));

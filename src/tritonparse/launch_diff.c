@@ -74,10 +74,7 @@ static void write_key(JsonWriter *json, const LaunchField *field) {
 static bool is_only_counted(const LaunchField *field) {
   static const Str keys[] = {S_INIT("\"pid\""), S_INIT("\"timestamp\""), S_INIT("\"stream\""),
                              S_INIT("\"function\""), S_INIT("\"data_ptr\"")};
-  for (size_t i = 0; i < COUNT_OF(keys); i++)
-    if (str_eq(field->key, keys[i]))
-      return true;
-  return field->spread.lacks_runs;
+  return str_is_any(field->key, keys, COUNT_OF(keys)) || field->spread.lacks_runs;
 }
 
 static void write_distribution(Emitter *out, const Spread *spread) {

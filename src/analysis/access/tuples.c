@@ -34,11 +34,8 @@ static Str take_path(Str *rest) {
 static bool is_member(Str path, Str name) {
   static const Str of_any_tensor[] = {S_INIT(".dtype"), S_INIT(".type"), S_INIT(".shape"),
                                       S_INIT(".numel")};
-  if (!str_eat(&path, name))
+  if (!str_eat(&path, name) || str_starts_any(path, of_any_tensor, COUNT_OF(of_any_tensor)))
     return false;
-  for (size_t i = 0; i < COUNT_OF(of_any_tensor); i++)
-    if (str_starts(path, of_any_tensor[i]))
-      return false;
   return str_starts(path, S("[")) || str_starts(path, S("."));
 }
 

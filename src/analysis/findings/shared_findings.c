@@ -208,10 +208,12 @@ void collect_shared_memory(Collector *c) {
   VEC_EACH (const SharedAccess, access, &dossier->moves.accesses)
     if (access_has_conflicts(access))
       collect_conflict(c, access, is_pipelined);
+  if (!dossier->moves.conversions.count)
+    return;
   Map owners = accesses_by_layout(c);
-  const bool *stored = dossier->moves.conversions.count ? values_stored(c->arena, module) : NULL;
+  const bool *stored = values_stored(c->arena, module);
   VEC_EACH (const LayoutChange, change, &dossier->moves.conversions)
-    if (stored && change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&
+    if (change->known && change->conversion.kind == CONVERT_SHARED_MEMORY &&
         !is_for_coalescing(module, change, stored))
       collect_conversion(c, change, &owners);
 }

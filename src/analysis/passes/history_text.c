@@ -26,10 +26,7 @@ static unsigned kinship(Str name, Str heir) {
   Str word = str_drop(name, str_find_last_char(name, '.') + 1);
   if (str_contains(heir, str_drop(word, str_find_last_char(word, '_') + 1)))
     return 2;
-  for (size_t i = 0; i < COUNT_OF(packing); i++)
-    if (str_contains(heir, packing[i]))
-      return 0;
-  return 1;
+  return str_contains_any(heir, packing, COUNT_OF(packing)) ? 0 : 1;
 }
 
 Str history_replacement(Arena *arena, const History *history, const OpHistory *op) {

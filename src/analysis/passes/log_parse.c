@@ -79,9 +79,7 @@ static Str take_text(const Parser *p, Str *rest, bool starts_line, Str *channel)
 
 static void close_record(Parser *p) {
   Open *open = &p->open[--p->open_count];
-  Str text = buf_str(&open->text);
-  while (text.len && char_is_space(text.ptr[text.len - 1]))
-    text.len--;
+  Str text = str_trim_right(buf_str(&open->text));
   p->records.items[open->record].message = arena_str(&p->arena, text);
   open->text.len = 0;
 }

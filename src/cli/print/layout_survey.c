@@ -1,4 +1,5 @@
 // One kernel's layouts, conversions, bank conflicts and shared memory.
+#include "base/keys.h"
 #include "cli/print/kernel_print.h"
 #include "cli/print/layout_print.h"
 #include "cli/table.h"
@@ -151,12 +152,10 @@ static void add_access(Table *table, const KernelLayouts *layouts, const SharedA
 // Once for the buffers that are used alike.
 static void print_proposals(Term *out, const LayoutSurvey *survey) {
   KernelLayouts *layouts = survey->layouts;
-  Interner done = {0};
+  KeyTable done = key_table(layouts->arena, survey->moves.accesses.count);
   VEC_EACH (const SharedAccess, access, &survey->moves.accesses) {
-    uint32_t count = done.texts.count;
-    if (!access_has_conflicts(access) ||
-        intern(layouts->arena, &done, arena_printf(layouts->arena, "%p", (void *)access->traffic)) <
-            count)
+    uint32_t count = done.count;
+    if (!access_has_conflicts(access) || key_add(&done, (uintptr_t)access->traffic) < count)
       continue;
     LayoutAdvice advice = access_advice(layouts, access);
     term_printf(out, STYLE_PLAIN, "  %s %.*s on %s (TTGIR line %u)%s\n",

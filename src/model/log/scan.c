@@ -16,8 +16,7 @@ bool scan_stops_at_header(Scanner *s) {
 
 void scan_note_intruder(Scanner *s, const LogLine *line) {
   s->dump.has_intruders = true;
-  if (line->lacks_prefix && !s->untagged_line)
-    s->untagged_line = line->number;
+  scan_check_tag(s, line);
   if (!s->foreign_line && !str_starts(line->text, S("[")))
     s->foreign_line = line->number;
 }

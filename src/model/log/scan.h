@@ -44,10 +44,14 @@ static inline const LogLine *scan_next_body_line(Scanner *s) {
   return line;
 }
 
-// The dump reaches to the end of this line.
-static inline void scan_keep(Scanner *s, const LogLine *line) {
+static inline void scan_check_tag(Scanner *s, const LogLine *line) {
   if (line->lacks_prefix && !s->untagged_line)
     s->untagged_line = line->number;
+}
+
+// The dump reaches to the end of this line.
+static inline void scan_keep(Scanner *s, const LogLine *line) {
+  scan_check_tag(s, line);
   s->end = line->end;
   s->was_cleaned |= line->was_cleaned;
   s->dump.hash = key_mix(s->dump.hash, str_hash(line->text));

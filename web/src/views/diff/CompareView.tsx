@@ -8,6 +8,7 @@ import { useDocument } from "../../data/useDocument";
 import { baseName } from "../../ui/format";
 import { Notice, Pending } from "../../ui/Notice";
 import { searchText, withWords } from "../../ui/search";
+import { SearchField } from "../../ui/SearchField";
 import { Select } from "../../ui/Select";
 import { Toggle } from "../../ui/Toggle";
 import { variantFacts } from "../describe";
@@ -86,12 +87,11 @@ function Chooser({ role, choices, chosen, address, onChoose }: ChooserProps) {
     <span class={`compared ${role}`}>
       <strong>{role === "first" ? "−" : "+"}</strong>
       {isLong && (
-        <input
-          type="search"
-          aria-label={`Find the ${role} kernel`}
+        <SearchField
+          label={`Find the ${role} kernel`}
           placeholder="List other kernels"
           value={filter}
-          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+          onChange={setFilter}
         />
       )}
       <Select

@@ -6,6 +6,7 @@ import { usePreference } from "../../app/preferences";
 import type { DiffCounts, DiffDocument, Side } from "../../data/diff";
 import { formatCount, plural } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
+import { SearchField } from "../../ui/SearchField";
 import { Stepper } from "../../ui/Stepper";
 import { Toggle } from "../../ui/Toggle";
 import { DiffRows, type PickedLine } from "./DiffRows";
@@ -83,13 +84,12 @@ function Changes({ diff, picked, onPick, scrollsOnKeys = false, children }: Diff
         {children}
         <OpCounts counts={diff} />
         <span class="diff-tools">
-          <input
-            ref={field}
-            type="search"
-            aria-label="Search the diff"
+          <SearchField
+            inputRef={field}
+            label="Search the diff"
             placeholder="Search"
             value={query}
-            onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+            onChange={setQuery}
             onKeyDown={onKeyDown}
           />
           <Stepper noun={searching ? "match" : "change"} index={index} count={stops.length} onStep={step} />

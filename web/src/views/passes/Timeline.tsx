@@ -5,6 +5,7 @@ import { passLabel, type Change, type Pass, type Pipeline } from "../../data/pas
 import { Badge } from "../../ui/Badge";
 import { leaveFilter } from "../../ui/Filter";
 import { clamp, classes, formatCount, plural } from "../../ui/format";
+import { SearchField } from "../../ui/SearchField";
 import { Toggle } from "../../ui/Toggle";
 import { listRows, type FoldRow, type PassRow } from "./rows";
 
@@ -86,12 +87,11 @@ export function Timeline({ pipeline, pass, step, onChoose, children }: TimelineP
     <nav class="panel timeline" aria-label="Passes">
       {children}
       <div class="toolbar">
-        <input
-          type="search"
-          aria-label="Filter the passes"
+        <SearchField
+          label="Filter the passes"
           placeholder="Filter"
           value={query}
-          onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+          onChange={setQuery}
           onKeyDown={leaveFilter}
         />
         <Toggle on={all} onToggle={() => setAll(!all)} title="List the passes that changed nothing">

@@ -1,0 +1,22 @@
+import type { Ref } from "preact";
+
+interface SearchFieldProps {
+  label: string;
+  placeholder: string;
+  value: string;
+  onChange: (text: string) => void;
+  onKeyDown?: (event: KeyboardEvent & { currentTarget: HTMLElement }) => void;
+  inputRef?: Ref<HTMLInputElement>;
+}
+
+export function SearchField({ label, onChange, inputRef, ...rest }: SearchFieldProps) {
+  return (
+    <input
+      {...rest}
+      ref={inputRef}
+      type="search"
+      aria-label={label}
+      onInput={({ currentTarget }) => onChange(currentTarget.value)}
+    />
+  );
+}
