@@ -23,3 +23,8 @@ typedef struct {
 
 // Keeps a copy of a new text in `arena`.
 uint32_t intern(Arena *arena, Interner *interner, Str text);
+// The same, but it tells whether the text is new.
+static inline bool intern_is_new(Arena *arena, Interner *interner, Str text) {
+  uint32_t known = interner->texts.count;
+  return intern(arena, interner, text) == known;
+}

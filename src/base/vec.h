@@ -34,6 +34,11 @@ static inline uint32_t *no_indices(Arena *arena, size_t count) {
     (vec)->count++;                                                                                \
   } while (0)
 
+// `more` is another vector, of the same type of item.
+#define VEC_APPEND(arena, vec, more)                                                               \
+  for (uint32_t appended = 0; appended < (more)->count; appended++)                                \
+  VEC_PUSH(arena, vec, (more)->items[appended])
+
 // Gives an empty vector room for `wanted` items. Room that is never used costs no resident memory.
 #define VEC_RESERVE(arena, vec, wanted)                                                            \
   do {                                                                                             \
