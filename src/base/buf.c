@@ -50,6 +50,14 @@ void buf_printf(Buf *buf, const char *format, ...) {
   va_end(args);
 }
 
+void buf_item(Buf *buf, const char *joint, const char *format, ...) {
+  buf_add(buf, str_of(buf->len ? joint : ""));
+  va_list args;
+  va_start(args, format);
+  buf_vprintf(buf, format, args);
+  va_end(args);
+}
+
 Str buf_finish(Buf *buf, Arena *arena) {
   Str text = arena_str(arena, buf_str(buf));
   buf_free(buf);
@@ -59,4 +67,13 @@ Str buf_finish(Buf *buf, Arena *arena) {
 void buf_free(Buf *buf) {
   free(buf->ptr);
   *buf = (Buf){0};
+}
+
+Str strs_join(Arena *arena, StrVec items, const char *joint) {
+  Buf text = {0};
+  for (uint32_t i = 0; i < items.count; i++) {
+    buf_add(&text, str_of(i ? joint : ""));
+    buf_add(&text, items.items[i]);
+  }
+  return buf_finish(&text, arena);
 }

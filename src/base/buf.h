@@ -1,7 +1,7 @@
 // A growable run of bytes on the heap, for output and for reading. The zero Buf is empty.
 #pragma once
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 typedef struct {
   char *ptr;
@@ -28,6 +28,8 @@ void buf_repeat(Buf *buf, char c, size_t count);
 void buf_add_int(Buf *buf, int64_t value);
 void buf_printf(Buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_vprintf(Buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
+// The next item of a list: `joint` goes before it, unless the buffer is empty.
+void buf_item(Buf *buf, const char *joint, const char *format, ...) PRINTF_LIKE(3, 4);
 
 // Good until the next change.
 static inline Str buf_str(const Buf *buf) {
@@ -36,6 +38,8 @@ static inline Str buf_str(const Buf *buf) {
 // Moves the contents into `arena` and frees the buffer.
 Str buf_finish(Buf *buf, Arena *arena);
 void buf_free(Buf *buf);
+// The items with `joint` between them. It ends in NUL.
+Str strs_join(Arena *arena, StrVec items, const char *joint);
 
 // Takes the parts of a long output, in order.
 typedef struct {

@@ -1,7 +1,7 @@
 // A command's messages, its JSON frame and its end.
 #include "cli/cli.h"
 
-#include "io/json_writer.h"
+#include "query/frame_json.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -104,8 +104,7 @@ JsonWriter *cli_json(Cli *cli) {
   if (!cli->document) {
     cli->document = ARENA_NEW(&cli->arena, JsonWriter, 1);
     *cli->document = (JsonWriter){&cli->out.buf, .drain = term_drain, .reader = &cli->out};
-    json_begin_object(cli->document, NULL);
-    json_int(cli->document, "schema", 1);
+    json_begin_answer(cli->document);
   }
   return cli->document;
 }
@@ -113,14 +112,7 @@ JsonWriter *cli_json(Cli *cli) {
 void cli_json_end(Cli *cli) {
   if (!cli->document)
     return;
-  if (cli->error.ptr) {
-    json_begin_object(cli->document, "error");
-    json_cstring(cli->document, "kind", cli->is_misused ? "usage" : "failure");
-    json_string(cli->document, "message", str_trim(cli->error));
-    json_end_object(cli->document);
-  }
-  json_strings(cli->document, "warnings", cli->warnings.messages.texts);
-  json_end_object(cli->document);
+  json_end_answer(cli->document, cli->error, cli->is_misused, cli->warnings.messages.texts);
   term_newline(&cli->out);
   cli->document = NULL;
   cli->has_answered = true;

@@ -88,7 +88,13 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count);
 // The two errors of cli_load_operands.
 bool cli_has_operands(Cli *cli);
 int cli_found_nothing(Cli *cli, const char *const *paths, size_t count);
-// The kernels that --kernel names, or all. None after printing an error.
+static inline KernelSet cli_kernel_set(Cli *cli, const Model *model, U32Vec kernels) {
+  return (KernelSet){model, kernels, cli->jobs, &cli->arena, &cli->warnings};
+}
+// The kernels that --kernel names, or all. There may be none.
+KernelSet cli_named_kernels(Cli *cli, const Model *model);
+// The same, but to find none is an error, which these print. The first takes NULL, and gives none.
+KernelSet cli_kernels(Cli *cli, const Model *model);
 U32Vec cli_select(Cli *cli, const Model *model);
 // The same, where a command needs exactly one. NULL after printing an error that lists them.
 const Kernel *cli_select_one(Cli *cli, const Model *model);

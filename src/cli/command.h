@@ -25,6 +25,10 @@ static inline const char *option_dashes(const Option *option) {
   return option->name[1] ? "--" : "-";
 }
 
+// A row of a command that estimates times. Loading then checks the card against the kernels.
+#define CARD_OPTION                                                                                \
+  { "gpu", NULL, "CARD", "such as H200, or what nvidia-smi prints (default: the recorded card)" }
+
 // Options that mean the same in several commands. All take --help and --color.
 typedef enum {
   TAKES_JSON = 1 << 0,

@@ -58,6 +58,32 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
   return NULL;
 }
 
+// Warns where kernels were compiled for another GPU than the card. It is an error if that is not
+// even of their vendor.
+static bool card_suits(Cli *cli, KernelSet set) {
+  const Card *card = cli->card;
+  const Kernel *other = NULL;
+  bool has_vendor = !set.kernels.count;
+  VEC_EACH (const uint32_t, index, &set.kernels) {
+    const Kernel *kernel = &set.model->kernels.items[*index];
+    has_vendor |= !kernel->target.vendor || kernel->target.vendor == card_gpu(card).vendor;
+    if (kernel->target.arch.len && architecture_of(kernel->target) != card_architecture(card))
+      other = kernel;
+  }
+  if (has_vendor && !other)
+    return true;
+  Str arch = other ? other->target.arch : S("another vendor");
+  Str advice = arena_printf(&cli->arena,
+                            "the %s is %.*s, and %s compiled for %.*s; capture with `irlens run "
+                            "--target %.*s` for the code that it would run",
+                            card->name, STR_ARG(card->arch),
+                            set.kernels.count > 1 ? "kernels here were" : "this kernel was",
+                            STR_ARG(arch), STR_ARG(card->arch));
+  if (has_vendor)
+    warn_harmless(&cli->warnings, "%s", advice.ptr);
+  return has_vendor || !cli_fail(cli, "%s", advice.ptr);
+}
+
 static Model *load(Cli *cli, const char *const *paths, size_t count, bool times_suffice) {
   Model *model = cli_read(cli, paths, count);
   if (model && model->baselines.count) {
@@ -67,7 +93,9 @@ static Model *load(Cli *cli, const char *const *paths, size_t count, bool times_
   }
   if (model && !cli_text(cli, "input").ptr)
     lone_dump_to_kernel(model, &cli->warnings);
-  if (!model || model->kernels.count || model_has_reports(model) ||
+  if (!model || (cli->card && !card_suits(cli, cli_named_kernels(cli, model))))
+    return NULL;
+  if (model->kernels.count || model_has_reports(model) ||
       (times_suffice && model_has_only_times(model)))
     return model;
   if (model_has_only_times(model))
@@ -187,6 +215,14 @@ U32Vec cli_select(Cli *cli, const Model *model) {
   else if (!chosen.count)
     explain_no_match(cli, model, wanted);
   return chosen;
+}
+
+KernelSet cli_kernels(Cli *cli, const Model *model) {
+  return cli_kernel_set(cli, model, model ? cli_select(cli, model) : (U32Vec){0});
+}
+
+KernelSet cli_named_kernels(Cli *cli, const Model *model) {
+  return cli_kernel_set(cli, model, kernels_select(&cli->arena, model, cli_text(cli, "kernel")));
 }
 
 const Kernel *cli_select_at_line(Cli *cli, const Model *model, LineQuery line) {

@@ -43,6 +43,20 @@ static bool parse_option(Cli *cli, int argc, char **argv, int *at) {
   return true;
 }
 
+static bool read_card(Cli *cli) {
+  Str name = cli_text(cli, "gpu");
+  cli->estimates = find_option(cli->command, S("gpu"));
+  cli->card = name.ptr ? card_named(name) : NULL;
+  if (!name.ptr || (cli->card && card_has_rates(cli->card)))
+    return true;
+  Buf known = {0};
+  for (size_t i = 0; card_at(i); i++)
+    if (card_has_rates(card_at(i)))
+      buf_item(&known, ", ", "%s", card_at(i)->name);
+  return !cli_fail(cli, "irlens has no figures for the card '%s'. It knows: %s", name.ptr,
+                   buf_finish(&known, &cli->arena).ptr);
+}
+
 static bool read_shared_options(Cli *cli) {
   cli->json = cli_flag(cli, "json");
   Str color = cli_text(cli, "color");
@@ -55,7 +69,7 @@ static bool read_shared_options(Cli *cli) {
   if (!cli_number(cli, "jobs", 1, MAX_JOBS, &jobs))
     return false;
   cli->jobs = (unsigned)jobs.value;
-  return true;
+  return read_card(cli);
 }
 
 bool cli_parse(Cli *cli, int argc, char **argv) {

@@ -112,6 +112,12 @@ bool json_begin_object_if(JsonWriter *json, const char *key, bool exists) {
   return exists;
 }
 
+bool json_null_if(JsonWriter *json, const char *key, bool is_absent) {
+  if (is_absent)
+    json_null(json, key);
+  return is_absent;
+}
+
 void json_end_object(JsonWriter *json) {
   end_container(json, '}');
   drain(json);
@@ -130,10 +136,8 @@ void json_string(JsonWriter *json, const char *key, Str value) {
 }
 
 void json_string_or_null(JsonWriter *json, const char *key, Str value) {
-  if (value.len)
+  if (!json_null_if(json, key, !value.len))
     json_string(json, key, value);
-  else
-    json_null(json, key);
 }
 
 void json_strings(JsonWriter *json, const char *key, StrVec values) {
@@ -144,10 +148,8 @@ void json_strings(JsonWriter *json, const char *key, StrVec values) {
 }
 
 void json_cstring(JsonWriter *json, const char *key, const char *value) {
-  if (value)
+  if (!json_null_if(json, key, !value))
     json_string(json, key, str_of(value));
-  else
-    json_null(json, key);
 }
 
 void json_int(JsonWriter *json, const char *key, int64_t value) {
@@ -155,10 +157,8 @@ void json_int(JsonWriter *json, const char *key, int64_t value) {
 }
 
 void json_figure(JsonWriter *json, const char *key, Figure figure) {
-  if (figure.known)
+  if (!json_null_if(json, key, !figure.known))
     json_int(json, key, figure.value);
-  else
-    json_null(json, key);
 }
 
 void json_index(JsonWriter *json, const char *key, uint32_t index) {
@@ -173,14 +173,17 @@ void json_indices(JsonWriter *json, const char *key, const U32Vec *ids) {
 }
 
 void json_real(JsonWriter *json, const char *key, double value) {
-  if (isfinite(value))
+  if (!json_null_if(json, key, !isfinite(value)))
     buf_printf(begin_value(json, key), "%.15g", value);
-  else
-    json_null(json, key);
 }
 
 void json_bool(JsonWriter *json, const char *key, bool value) {
   json_raw(json, key, value ? S("true") : S("false"));
+}
+
+void json_truth(JsonWriter *json, const char *key, Figure truth) {
+  if (!json_null_if(json, key, !truth.known))
+    json_bool(json, key, truth.value);
 }
 
 void json_null(JsonWriter *json, const char *key) {

@@ -26,6 +26,8 @@ void json_begin_array(JsonWriter *json, const char *key);
 void json_end_array(JsonWriter *json);
 // Unless the object `exists`, it writes null and returns false.
 bool json_begin_object_if(JsonWriter *json, const char *key, bool exists);
+// Writes null if `is_absent`, and returns that.
+bool json_null_if(JsonWriter *json, const char *key, bool is_absent);
 
 // An array of objects: one for each item of a vector, or for each index below `count`. The body
 // writes the fields, and must not `break` or return.
@@ -62,6 +64,8 @@ void json_indices(JsonWriter *json, const char *key, const U32Vec *ids);
 // Null unless it is finite.
 void json_real(JsonWriter *json, const char *key, double value);
 void json_bool(JsonWriter *json, const char *key, bool value);
+// Null where unknown; else whether it is not 0.
+void json_truth(JsonWriter *json, const char *key, Figure truth);
 void json_null(JsonWriter *json, const char *key);
 // `text` must be valid JSON.
 void json_raw(JsonWriter *json, const char *key, Str text);

@@ -1,7 +1,8 @@
 #include "query/route.h"
 
-#define ROUTE(name) extern const Route route_##name;
 #include "analysis/launch/selection.h"
+
+#define ROUTE(name) extern const Route route_##name;
 #include "routes.inc"
 #undef ROUTE
 
@@ -69,7 +70,17 @@ KernelSet route_kernels(const Request *request) {
   return (KernelSet){page->model, page->kernels, page->jobs, request->arena, request->warnings};
 }
 
-bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, JsonWriter *json) {
+bool route_write(const Request *request, const Route *route, Str part, Buf *out) {
+  JsonWriter json = {.out = out};
+  if (route->write)
+    return route->write(request, part, &json);
+  json_begin_object(&json, NULL);
+  route->fields(request, &json);
+  json_end_object(&json);
+  return true;
+}
+
+bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, Buf *out) {
   Request request = {page, arena, warnings};
   bool per_kernel = str_eat(&path, S("kernel/"));
   if (per_kernel) {
@@ -82,7 +93,7 @@ bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, 
     Str part = path;
     if ((*route)->per_kernel == per_kernel && str_eat(&part, str_of((*route)->name)) &&
         (route_has_parts(*route) ? str_eat(&part, S("/")) && part.len : !part.len))
-      return (*route)->write(&request, part, json);
+      return route_write(&request, *route, part, out);
   }
   return false;
 }

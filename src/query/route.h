@@ -57,6 +57,8 @@ typedef struct {
   // Optional, for a route of the whole page that asks something of every kernel. A report calls it
   // while it has a kernel's view open, to put the answer in the page's memo.
   void (*keep)(const Request *request);
+  // One of these two. The first writes the fields of an object that has no parts and always exists.
+  void (*fields)(const Request *request, JsonWriter *json);
   // False, with nothing written, if there is no such document.
   bool (*write)(const Request *request, Str part, JsonWriter *json);
 } Route;
@@ -76,5 +78,7 @@ uint32_t route_take_kernel(const Page *page, Str *part);
 KernelView *route_open_kernel(const Request *request, uint32_t kernel);
 // All that the page shows.
 KernelSet route_kernels(const Request *request);
-// Writes the document at a path such as "kernel/3/stage/ptx". False if there is none.
-bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, JsonWriter *json);
+// Both append a document, and are false if there is none. This one is of a known route.
+bool route_write(const Request *request, const Route *route, Str part, Buf *out);
+// This one is at a path such as "kernel/3/stage/ptx".
+bool route_answer(const Page *page, Str path, Arena *arena, Warnings *warnings, Buf *out);

@@ -33,10 +33,8 @@ static DiffTable table_of(const Request *request) {
   return table;
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   U32Vec pairs = compared_pairs(request->arena, request->page);
-  json_begin_object(json, NULL);
   json_bool(json, "any", request->page->served);
   json_begin_array(json, "pairs");
   for (uint32_t i = 0; i < pairs.count; i += 2)
@@ -44,8 +42,6 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   json_end_array(json);
   DiffTable table = table_of(request);
   json_diff_table(json, &table);
-  json_end_object(json);
-  return true;
 }
 
-const Route route_comparisons = {.name = "comparisons", .write = write};
+const Route route_comparisons = {.name = "comparisons", .fields = fields};

@@ -119,14 +119,12 @@ static void write_accesses(JsonWriter *json, KernelView *view, const LaunchCost 
   json_bool(json, "sampled", traffic && traffic->is_sampled);
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   KernelView *view = request->view;
   const KernelCost *cost = cost_of(view);
   const Measured *measured = measured_kernel(page_measurements(request->page), request->kernel);
   const LaunchCost *main =
       cost->heaviest || !cost->launches.count ? cost->heaviest : cost->launches.items;
-  json_begin_object(json, NULL);
   json_cstring(json, "gpu", cost->card ? cost->card->name : NULL);
   json_bool(json, "gpu_checked", cost->card && cost->card->is_checked);
   json_bool(json, "gpu_assumed", cost->card_from == CARD_USUAL);
@@ -146,8 +144,6 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
     write_estimate(json, view, launch);
   }
   write_accesses(json, view, main);
-  json_end_object(json);
-  return true;
 }
 
-const Route route_cost = {.name = "cost", .per_kernel = true, .write = write};
+const Route route_cost = {.name = "cost", .per_kernel = true, .fields = fields};

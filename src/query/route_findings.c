@@ -58,21 +58,17 @@ static KernelSet later_kernels(const Request *request) {
   return set;
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   Ranking ranking = findings_rank(later_kernels(request), page_rank_options(request->page));
-  json_begin_object(json, NULL);
   json_page_findings(json, request->page->model, &ranking);
   json_begin_array(json, "variant_ids");
   VEC_EACH (const RankedFinding, ranked, &ranking.findings)
     json_indices(json, NULL, &ranked->merged);
   json_end_array(json);
-  json_end_object(json);
-  return true;
 }
 
 const Route route_findings = {
-    .name = "findings", .prepare = prepare, .release = release, .keep = keep, .write = write};
+    .name = "findings", .prepare = prepare, .release = release, .keep = keep, .fields = fields};
 
 RankOptions page_rank_options(const Page *page) {
   return ((const State *)route_state(page, &route_findings))->options;

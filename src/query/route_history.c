@@ -13,21 +13,17 @@ static void *prepare(const Page *page, Arena *arena, Warnings *warnings) {
   return logs;
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   KernelView *view = request->view;
   const TorchLogs *logs = route_state(request->page, &route_history);
   uint32_t kernel = request->kernel;
   U32Vec sites = tuning_sites_of(request->arena, request->page->model, (U32Vec){&kernel, 1});
-  json_begin_object(json, NULL);
   json_compiles(json, request->arena, request->page->model,
                 summarize_compiles(view, logs, request->warnings));
   json_launches(json, request->page->model, view_kernel(view),
                 summarize_launches(view, LAUNCH_SAMPLE, request->warnings), MAX_LISTED);
   json_indices(json, "tuning_sites", &sites);
-  json_end_object(json);
-  return true;
 }
 
 const Route route_history = {
-    .name = "history", .per_kernel = true, .prepare = prepare, .write = write};
+    .name = "history", .per_kernel = true, .prepare = prepare, .fields = fields};

@@ -29,12 +29,8 @@ void json_index_fields(JsonWriter *json, const Request *request, U32Vec kernels)
   json_strings(json, "warnings", page->warnings->messages.texts);
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
-  json_begin_object(json, NULL);
+static void fields(const Request *request, JsonWriter *json) {
   json_index_fields(json, request, request->page->kernels);
-  json_end_object(json);
-  return true;
 }
 
-const Route route_index = {.name = "index", .keep = keep, .write = write};
+const Route route_index = {.name = "index", .keep = keep, .fields = fields};

@@ -20,10 +20,8 @@ static void write_line_counts(JsonWriter *json, KernelView *view, Str file) {
   json_end_object(json);
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   KernelView *view = request->view;
-  json_begin_object(json, NULL);
   json_kernel_fields(json, view, request->kernel, KERNEL_DETAIL);
   Interner files = *view_files(view);
   JSON_OBJECTS (json, "files", Str, file, &files.texts) {
@@ -38,8 +36,6 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
   // A server's index lacks those of the stages that it had no need to read.
   json_strings(json, "warnings",
                request->page->served ? request->warnings->messages.texts : (StrVec){0});
-  json_end_object(json);
-  return true;
 }
 
-const Route route_kernel = {.name = "", .per_kernel = true, .write = write};
+const Route route_kernel = {.name = "", .per_kernel = true, .fields = fields};

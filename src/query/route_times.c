@@ -49,8 +49,7 @@ static void write_row(JsonWriter *json, const Request *request, const RunRow *ro
   json_string_or_null(json, "not_estimated", time ? time->why_unknown : (Str){0});
 }
 
-static bool write(const Request *request, Str part, JsonWriter *json) {
-  (void)part;
+static void fields(const Request *request, JsonWriter *json) {
   const Page *page = request->page;
   const Measurements *measurements = page_measurements(page);
   const Ranking *const *each = findings_of_each(route_kernels(request), page_rank_options(page));
@@ -60,7 +59,6 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
     VEC_LAST(&times)->kernel = page->kernels.items[i];
   }
   RunTimes run = run_times(request->arena, page->model, times, measurements, true);
-  json_begin_object(json, NULL);
   json_estimate(json, "total_us", run.total_us);
   if (json_begin_object_if(json, "profile", run.is_measured)) {
     const ProfileUse *use = measurements->profiles.items;
@@ -73,8 +71,6 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
     write_row(json, request, row);
     write_best_change(json, row->estimated ? each[row->estimated - times.items] : NULL);
   }
-  json_end_object(json);
-  return true;
 }
 
-const Route route_times = {.name = "times", .write = write};
+const Route route_times = {.name = "times", .fields = fields};

@@ -39,7 +39,7 @@ static bool is_too_big(Builder *builder) {
 static void add_document(Builder *builder, const Task *task, const Request *request,
                          const Route *route, Str part) {
   Buf text = {0}, packed = {0};
-  if (!is_too_big(builder) && route->write(request, part, &(JsonWriter){.out = &text})) {
+  if (!is_too_big(builder) && route_write(request, route, part, &text)) {
     gzip_append(&packed, buf_str(&text));
     Document document = {arena_str(task->results, route_path(request, route, part)),
                          base64(task->results, buf_str(&packed)), !route->per_kernel && !part.len};

@@ -28,7 +28,7 @@ static Str make_whole_document(Edition *edition, const Route *route) {
   Arena scratch = {0};
   Warnings warnings = {0};
   Request request = {&edition->page, &scratch, &warnings};
-  bool exists = route->write(&request, (Str){0}, &(JsonWriter){.out = &text});
+  bool exists = route_write(&request, route, (Str){0}, &text);
   warnings_merge(&edition->warnings, &warnings);
   arena_free(&scratch);
   return exists ? buf_finish(&text, &edition->arena) : (Str){0};
@@ -130,7 +130,7 @@ bool edition_answer(Edition *edition, Str path, Buf *out) {
     return add_document(out, edition->whole.items[whole]);
   Arena arena = {0};
   Warnings warnings = {0};
-  bool found = route_answer(&edition->page, path, &arena, &warnings, &(JsonWriter){.out = out});
+  bool found = route_answer(&edition->page, path, &arena, &warnings, out);
   warnings_free(&warnings);
   arena_free(&arena);
   return found;

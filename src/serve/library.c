@@ -1,5 +1,7 @@
 #include "serve/library.h"
 
+#include "query/frame_json.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -138,20 +140,13 @@ bool library_start(Library *library) {
 }
 
 void library_status(Library *library, Buf *out) {
-  JsonWriter json = {.out = out};
-  json_begin_object(&json, NULL);
   pthread_mutex_lock(&library->lock);
-  json_int(&json, "edition", library->current->edition->number);
-  json_string(&json, "numbering",
-              numbering_of(library, library->current->edition, (char[NUMBERING_SIZE]){0}));
-  json_bool(&json, "loading", library->loading);
-  json_bool(&json, "preview", library->current->edition->is_preview);
+  const Edition *edition = library->current->edition;
+  json_server_status(out, (ServerStatus){edition->number,
+                                         numbering_of(library, edition, (char[NUMBERING_SIZE]){0}),
+                                         library->loading, edition->is_preview, library->watch,
+                                         &library->progress});
   pthread_mutex_unlock(&library->lock);
-  json_bool(&json, "watching", library->watch);
-  json_int(&json, "bytes_read", (int64_t)library->progress.bytes_read);
-  json_int(&json, "done", (int64_t)library->progress.done);
-  json_int(&json, "total", (int64_t)library->progress.total);
-  json_end_object(&json);
 }
 
 Outcome library_answer(Library *library, Str path, Str numbering, Buf *out) {

@@ -1,5 +1,4 @@
 #include "analysis/scorecard/baseline.h"
-#include "cli/card_option.h"
 #include "cli/explain_options.h"
 #include "cli/output.h"
 #include "cli/print/annotations_print.h"
@@ -35,7 +34,7 @@ static bool read_settings(Cli *cli, Settings *settings) {
 
 static bool read_options(Cli *cli, Check *check, Format *format) {
   if (!cli_format(cli, format) || !read_settings(cli, &check->settings) ||
-      !cli_explain_options(cli) || !cli_card_option(cli))
+      !cli_explain_options(cli))
     return false;
   Str written = cli_text(cli, "write-baseline");
   check->only_records = written.ptr != NULL;

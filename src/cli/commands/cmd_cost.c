@@ -1,5 +1,4 @@
 #include "analysis/launch/variant_labels.h"
-#include "cli/card_option.h"
 #include "cli/print/cost_print.h"
 #include "cli/print/kernel_print.h"
 #include "cli/print/measured_print.h"
@@ -48,13 +47,13 @@ static void print_overview(Cli *cli, KernelSet set, const Measurements *measurem
 }
 
 static int run(Cli *cli) {
-  const Model *model = cli_card_option(cli) ? cli_load_operands_or_times(cli) : NULL;
+  const Model *model = cli_load_operands_or_times(cli);
   if (model && model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count || !cli_card_suits(cli, model, kernels))
+  KernelSet set = cli_kernels(cli, model);
+  U32Vec kernels = set.kernels;
+  if (!kernels.count)
     return STATUS_UNUSABLE;
-  KernelSet set = cli_kernel_set(cli, model, kernels);
   const Measurements *measurements = measure_kernels(set);
   bool is_few = cli_flag(cli, "kernel") ? kernels.count <= MAX_IN_FULL : kernels.count == 1;
   if (cli->json) {

@@ -1,4 +1,3 @@
-#include "cli/card_option.h"
 #include "cli/print/annotations_print.h"
 #include "cli/print/findings_print.h"
 
@@ -10,14 +9,11 @@ static int run(Cli *cli) {
   LineQuery line = {0};
   Settings settings = {0};
   bool has_options = cli_format(cli, &format) && (!format || cli_settings(cli, &settings)) &&
-                     cli_explain_options(cli) && cli_card_option(cli) &&
-                     cli_line(cli, "line", &line);
+                     cli_explain_options(cli) && cli_line(cli, "line", &line);
   const Model *model = has_options ? cli_load_operands(cli) : NULL;
   if (!model)
     return STATUS_UNUSABLE;
   Given given = cli_given(cli, model);
-  if (!cli_card_suits(cli, model, given.set.kernels))
-    return STATUS_UNUSABLE;
   bool has_kernels = given.set.kernels.count > 0;
   if (line.line)
     given_keep_line(&given, line);

@@ -1,7 +1,5 @@
-#include "cli/card_option.h"
 #include "cli/fix_options.h"
 #include "cli/print/fix_print.h"
-#include "cli/print/kernel_print.h"
 #include "io/file.h"
 #include "io/ownership.h"
 #include "io/signals.h"
@@ -73,24 +71,21 @@ static void tell_outcome(Cli *cli, const Patches *patches, bool is_applied) {
 }
 
 static int run(Cli *cli) {
-  const Model *model = cli_card_option(cli) ? cli_load_operands(cli) : NULL;
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count || !cli_card_suits(cli, model, kernels))
-    return STATUS_UNUSABLE;
-  const Patches *patches = cli_find_patches(cli, cli_kernel_set(cli, model, kernels));
+  KernelSet set = cli_kernels(cli, cli_load_operands(cli));
+  const Patches *patches = set.kernels.count ? cli_find_patches(cli, set) : NULL;
   if (!patches)
     return STATUS_UNUSABLE;
   bool is_asked = cli_flag(cli, "apply") && patches->files.count;
   bool is_applied = is_asked && patches->is_proved && write_files(cli, patches);
   if (cli->json) {
-    json_patches(cli_json(cli), model, patches, is_applied);
+    json_patches(cli_json(cli), set.model, patches, is_applied);
   } else {
     print_diff_of_patches(&cli->out, patches);
     term_flush(&cli->out);
     Term notes = term_open(STDERR_FILENO);
     if (patches->diff.len && notes.columns && cli->out.columns)
       term_newline(&notes);
-    print_patch_notes(cli, &notes, model, patches);
+    print_patch_notes(cli, &notes, set.model, patches);
     term_close(&notes);
     tell_outcome(cli, patches, is_applied);
   }

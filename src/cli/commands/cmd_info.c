@@ -26,10 +26,10 @@ static int run(Cli *cli) {
   const Model *model = cli_load_operands_or_times(cli);
   if (model && model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
+  KernelSet set = cli_kernels(cli, model);
+  U32Vec kernels = set.kernels;
   if (!kernels.count)
     return STATUS_UNUSABLE;
-  KernelSet set = cli_kernel_set(cli, model, kernels);
   bool is_chosen = cli_flag(cli, "kernel");
   bool in_full = cli_flag(cli, "full") || kernels.count == 1 ||
                  (is_chosen && (cli->json || kernels.count <= MAX_IN_FULL));

@@ -1,13 +1,8 @@
-#include "cli/card_option.h"
 #include "cli/fix_options.h"
 #include "cli/page.h"
-#include "cli/print/kernel_print.h"
 
 static int run(Cli *cli) {
-  const Model *model = cli_card_option(cli) ? cli_load_operands(cli) : NULL;
-  if (model &&
-      !cli_card_suits(cli, model, kernels_select(&cli->arena, model, cli_text(cli, "kernel"))))
-    return STATUS_UNUSABLE;
+  const Model *model = cli_load_operands(cli);
   Page page;
   if (!model || !cli_page(cli, model, &page))
     return STATUS_UNUSABLE;

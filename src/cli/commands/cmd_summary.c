@@ -1,4 +1,3 @@
-#include "cli/card_option.h"
 #include "cli/print/summary.h"
 
 #include <unistd.h>
@@ -15,10 +14,7 @@ static int run(Cli *cli) {
                              command_named(*operand)->usage);
   if (cli->operands.count && is_word_and_no_file(cli->operands.items[0]))
     return cli_usage_error(cli, "'%s' is neither a command nor a file", cli->operands.items[0]);
-  const Model *model = cli_card_option(cli) ? cli_load_operands_or_times(cli) : NULL;
-  if (model &&
-      !cli_card_suits(cli, model, kernels_select(&cli->arena, model, cli_text(cli, "kernel"))))
-    return STATUS_UNUSABLE;
+  const Model *model = cli_load_operands_or_times(cli);
   return model ? print_summary(cli, model, SUGGEST_REPORT) : STATUS_UNUSABLE;
 }
 

@@ -3,11 +3,6 @@
 
 #include "analysis/counts/line_counts.h"
 #include "cli/cli.h"
-#include "model/each.h"
-
-static inline KernelSet cli_kernel_set(Cli *cli, const Model *model, U32Vec kernels) {
-  return (KernelSet){model, kernels, cli->jobs, &cli->arena, &cli->warnings};
-}
 
 // kernel_table.c: one row for each kernel, by name, and at most `limit`.
 void print_kernel_table(Cli *cli, KernelSet set, uint32_t limit);

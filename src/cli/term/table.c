@@ -44,6 +44,11 @@ void table_figure(Table *table, Style style, Figure figure) {
                                 : (Str){0});
 }
 
+void table_show_if(Table *table, bool is_wanted) {
+  table->optional |= 1U << (table->next_column - 1);
+  table->wanted |= (uint32_t)is_wanted << (table->next_column - 1);
+}
+
 // Returns the columns to leave out, and takes their widths away.
 static uint32_t drop_spare_columns(const Table *table, size_t *widths, unsigned room) {
   size_t total = table->indent + widths[0];
@@ -51,7 +56,7 @@ static uint32_t drop_spare_columns(const Table *table, size_t *widths, unsigned 
     total += widths[column] ? COLUMN_GAP + widths[column] : 0;
   uint32_t dropped = 0;
   for (unsigned column = 1; column < TABLE_MAX_COLUMNS && room && total > room; column++)
-    if ((table->spare >> column) & 1) {
+    if ((table->spare >> column) & 1 && widths[column]) {
       dropped |= 1U << column;
       total -= COLUMN_GAP + widths[column];
       widths[column] = 0;
@@ -71,8 +76,9 @@ static void name_dropped_columns(const Table *table, Term *term, uint32_t droppe
 
 void table_print(const Table *table, Term *term) {
   size_t widths[TABLE_MAX_COLUMNS] = {0};
+  uint32_t unwanted = table->optional & ~table->wanted;
   VEC_EACH (const TableCell, cell, &table->cells) {
-    size_t width = term_width(cell->text);
+    size_t width = (unwanted >> cell->column) & 1 ? 0 : term_width(cell->text);
     widths[cell->column] = MAX(widths[cell->column], MIN(width, MAX_COLUMN_WIDTH));
   }
   uint32_t dropped = drop_spare_columns(table, widths, term->columns);

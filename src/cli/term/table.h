@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   Arena *arena;
   unsigned indent;
-  uint32_t right_aligned, spare; // one bit for each column
+  uint32_t right_aligned, spare, optional, wanted; // one bit for each column
   VEC(TableCell) cells;
   uint32_t next_column;
 } Table;
@@ -39,4 +39,6 @@ void table_printf(Table *table, Style style, const char *format, ...) PRINTF_LIK
 // A dim "n/a" where unknown.
 void table_figure(Table *table, Style style, Figure figure);
 void table_text_or_na(Table *table, Style style, Str text);
+// Makes the column of the last cell optional: it appears only if some row wants it.
+void table_show_if(Table *table, bool is_wanted);
 void table_print(const Table *table, Term *term);

@@ -3,7 +3,6 @@
 #include "io/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -96,32 +95,28 @@ void term_text(Term *term, Style style, Str text) {
     buf_add(&term->buf, style_codes[STYLE_PLAIN]);
 }
 
-static void add_lines(Term *term, Style style, Str text) {
-  while (text.len) {
-    Str line = str_before(text, '\n');
-    term_text(term, style, line);
-    if (line.len < text.len)
-      term_newline(term);
-    text = str_drop(text, line.len + 1);
-  }
+void term_line(Term *term, Style style, Str text) {
+  term_text(term, style, text);
+  term_newline(term);
 }
 
 void term_printf(Term *term, Style style, const char *format, ...) {
-  char small[256];
+  Buf text = {0};
   va_list args;
   va_start(args, format);
-  size_t length = (size_t)vsnprintf(small, sizeof small, format, args);
+  buf_vprintf(&text, format, args);
   va_end(args);
-  if (length < sizeof small) {
-    add_lines(term, style, (Str){small, length});
-    return;
+  for (Str rest = buf_str(&text); rest.len;) {
+    Str line = str_before(rest, '\n');
+    (line.len < rest.len ? term_line : term_text)(term, style, line);
+    rest = str_drop(rest, line.len + 1);
   }
-  Buf large = {0};
-  va_start(args, format);
-  buf_vprintf(&large, format, args);
-  va_end(args);
-  add_lines(term, style, buf_str(&large));
-  buf_free(&large);
+  buf_free(&text);
+}
+
+void term_more(Term *term, int indent, size_t count, size_t limit, const char *rest) {
+  if (count > limit)
+    term_printf(term, STYLE_DIM, "%*sand %zu more%s\n", indent, "", count - limit, rest);
 }
 
 void term_spaces(Term *term, size_t count) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/english.h"
 #include "cli/term/ticker.h"
 
 typedef enum {
@@ -43,8 +44,13 @@ bool term_close(Term *term);
 
 // Escapes newlines too.
 void term_text(Term *term, Style style, Str text);
+// The same, and it ends the line.
+void term_line(Term *term, Style style, Str text);
 // Lets newlines through.
 void term_printf(Term *term, Style style, const char *format, ...) PRINTF_LIKE(3, 4);
+// Ends a list that shows `limit` items of `count`: "and 3 more, which --full shows", where `rest`
+// is all after "more". Nothing if none was left out.
+void term_more(Term *term, int indent, size_t count, size_t limit, const char *rest);
 void term_spaces(Term *term, size_t count);
 void term_newline(Term *term);
 // The columns that term_text takes for `text`, counting one for each character.
