@@ -24,6 +24,6 @@ if(library_archive MATCHES "\\.a$")
   endforeach()
 endif()
 
-foreach(name csv isal zstd xxhash event_extra event_pthreads event_core)
+foreach(name csv isal z zstd xxhash event_extra event_pthreads event_core)
   find_named(${name} REQUIRED)
 endforeach()

@@ -17,6 +17,8 @@ typedef struct {
   { "" literal, sizeof(literal) - 1 }
 // The arguments for "%.*s".
 #define STR_ARG(s) (int)(s).len, ((s).len ? (s).ptr : "")
+// The bytes of a variable or an array, as a key or for a hash. It must have no padding.
+#define BYTES_OF(object) ((Str){(const char *)&(object), sizeof(object)})
 #define STR_NONE SIZE_MAX
 
 // ASCII only, whatever the locale.
@@ -50,6 +52,9 @@ static inline Str str_between(const char *begin, const char *end) {
 static inline const char *str_end(Str s) {
   return s.len ? s.ptr + s.len : s.ptr;
 }
+static inline Str str_or(Str first, Str second) {
+  return first.len ? first : second;
+}
 // Both clamp `count` to the length.
 static inline Str str_head(Str s, size_t count) {
   return (Str){s.ptr, count < s.len ? count : s.len};
@@ -77,6 +82,12 @@ static inline bool str_eat(Str *s, Str prefix) {
     return false;
   *s = str_drop(*s, prefix.len);
   return true;
+}
+// Removes `suffix` from *s if it is there.
+static inline bool str_eat_end(Str *s, Str suffix) {
+  bool is_there = str_ends(*s, suffix);
+  s->len -= is_there ? suffix.len : 0;
+  return is_there;
 }
 int str_compare(Str a, Str b);
 uint64_t str_hash(Str s);

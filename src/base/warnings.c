@@ -30,10 +30,6 @@ void warn_harmless(Warnings *warnings, const char *format, ...) {
   va_end(args);
 }
 
-bool warning_is_harmless(const Warnings *warnings, Str message) {
-  return map_get(&warnings->losses.ids, message) == NO_INDEX;
-}
-
 void warnings_forgive(Warnings *warnings, uint32_t kept) {
   StrVec losses = warnings->losses.texts;
   if (kept >= losses.count)
@@ -43,9 +39,13 @@ void warnings_forgive(Warnings *warnings, uint32_t kept) {
     intern(&warnings->arena, &warnings->losses, losses.items[i]);
 }
 
+void warnings_append(Warnings *warnings, const Warnings *from) {
+  VEC_EACH (const Str, message, &from->messages.texts)
+    add(warnings, *message, map_get(&from->losses.ids, *message) == NO_INDEX);
+}
+
 void warnings_merge(Warnings *warnings, Warnings *from) {
-  VEC_EACH (Str, message, &from->messages.texts)
-    add(warnings, *message, warning_is_harmless(from, *message));
+  warnings_append(warnings, from);
   warnings_free(from);
 }
 

@@ -15,9 +15,9 @@ typedef struct {
 void warn(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
 // For what leaves every kernel's code whole. Any other warning means that something went unjudged.
 void warn_harmless(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2, 3);
-bool warning_is_harmless(const Warnings *warnings, Str message);
 // Makes harmless all losses but the first `kept`.
 void warnings_forgive(Warnings *warnings, uint32_t kept);
-// Appends `from`, and frees it.
+void warnings_append(Warnings *warnings, const Warnings *from);
+// The same, and frees `from`.
 void warnings_merge(Warnings *warnings, Warnings *from);
 void warnings_free(Warnings *warnings);

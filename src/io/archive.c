@@ -13,16 +13,15 @@ struct Archive {
   struct archive *reader;
   Stream *below;
   locale_t names; // libarchive drops a name that the locale cannot spell
-  const char *entry_name;
-  bool is_lost; // nothing more can be read, and that was reported
-  char input[READ_SIZE];
+  bool in_entry;  // some of its bytes may be left
+  bool is_lost;   // nothing more can be read, and that was reported
 };
 
 static la_ssize_t give_input(struct archive *reader, void *state, const void **bytes) {
   (void)reader;
-  Archive *archive = state;
-  *bytes = archive->input;
-  return (la_ssize_t)stream_read(archive->below, archive->input, sizeof archive->input);
+  Str input = stream_take(((Archive *)state)->below, READ_SIZE);
+  *bytes = input.ptr;
+  return (la_ssize_t)input.len;
 }
 
 static la_int64_t seek_input(struct archive *reader, void *state, la_int64_t offset, int whence) {
@@ -36,14 +35,14 @@ static la_int64_t skip_input(struct archive *reader, void *state, la_int64_t cou
   (void)reader;
   Stream *below = ((Archive *)state)->below;
   int64_t at = stream_seek(below, 0, SEEK_CUR);
-  count = MIN(count, (int64_t)stream_file_size(below) - at);
+  count = MIN(count, (int64_t)below->file_size - at);
   return at >= 0 && count > 0 && stream_seek(below, count, SEEK_CUR) >= 0 ? count : 0;
 }
 
 static void report(Archive *archive, const char *name, bool is_lost) {
   const char *cause = archive_error_string(archive->reader);
-  if (!archive->is_lost && !stream_is_past_limit(archive->below))
-    warn(stream_warnings(archive->below), "%s: byte %lld: cannot unpack: %.*s", name,
+  if (!archive->is_lost && !archive->below->source->is_past_limit)
+    warn(archive->below->warnings, "%s: byte %lld: cannot unpack: %.*s", name,
          (long long)MAX(archive_filter_bytes(archive->reader, -1), 0),
          STR_ARG(str_trim(str_of(cause ? cause : "the data is cut short or corrupt"))));
   archive->is_lost |= is_lost;
@@ -52,7 +51,6 @@ static void report(Archive *archive, const char *name, bool is_lost) {
 static Archive *new_archive(Stream *below) {
   Archive *archive = xcalloc(1, sizeof *archive);
   archive->below = below;
-  archive->entry_name = stream_name(below);
   archive->reader = archive_read_new();
   if (!archive->reader)
     out_of_memory();
@@ -63,7 +61,7 @@ static void start(Archive *archive) {
   archive_read_set_callback_data(archive->reader, archive);
   archive_read_set_read_callback(archive->reader, give_input);
   if (archive_read_open1(archive->reader) < ARCHIVE_WARN)
-    report(archive, stream_name(archive->below), true);
+    report(archive, archive->below->name, true);
 }
 
 void archive_close(Archive *archive) {
@@ -82,7 +80,7 @@ static EntryKind kind_of(struct archive_entry *header) {
 }
 
 bool archive_next(Archive *archive, ArchiveEntry *entry) {
-  if (archive->is_lost || stream_is_past_limit(archive->below))
+  if (archive->is_lost || archive->below->source->is_past_limit)
     return false;
   locale_t before = uselocale(archive->names);
   struct archive_entry *header;
@@ -94,34 +92,34 @@ bool archive_next(Archive *archive, ArchiveEntry *entry) {
                             str_of(kind == ENTRY_HARD_LINK ? archive_entry_hardlink(header)
                                                            : archive_entry_symlink(header))};
   } else if (status != ARCHIVE_EOF) {
-    report(archive, stream_name(archive->below), status == ARCHIVE_FATAL);
+    report(archive, archive->below->name, status == ARCHIVE_FATAL);
     *entry = (ArchiveEntry){ENTRY_OTHER};
   }
   uselocale(before);
+  archive->in_entry = found;
   return status != ARCHIVE_EOF && !archive->is_lost;
 }
 
 // archive_read_data forgets what it has copied if it then meets damage, so this asks for little.
-static size_t read_entry(void *state, char *out, size_t capacity) {
+static void read_entry(Stream *stream, size_t wanted) {
   enum { STEP = 4096 };
-  Archive *archive = state;
-  size_t size = 0;
-  while (size < capacity && archive->entry_name && !archive->is_lost) {
-    la_ssize_t count = archive_read_data(archive->reader, out + size, MIN(capacity - size, STEP));
+  Archive *archive = stream->state;
+  Buf *out = &stream->window;
+  for (size_t end = out->len + wanted; out->len < end && archive->in_entry;) {
+    size_t room = MIN(end - out->len, STEP);
+    la_ssize_t count = archive_read_data(archive->reader, buf_reserve(out, room), room);
     if (count < 0)
-      report(archive, archive->entry_name, false);
-    if (count <= 0)
-      archive->entry_name = NULL;
-    else
-      size += (size_t)count;
+      report(archive, stream->name, false);
+    archive->in_entry = count > 0;
+    out->len += (size_t)MAX(count, 0);
   }
-  return size;
 }
 
 Stream *archive_open_entry(Archive *archive, const char *name) {
-  static const StreamKind kind = {.read = read_entry, .is_part = true};
-  archive->entry_name = name;
-  return stream_new(name, archive->below, &kind, archive, stream_warnings(archive->below));
+  static const StreamKind kind = {read_entry, .is_part = true};
+  Stream *entry = stream_above(archive->below, &kind, archive);
+  entry->name = name;
+  return stream_unpack(entry);
 }
 
 bool archive_begins(Stream *stream) {
@@ -133,7 +131,7 @@ bool archive_begins(Stream *stream) {
 Archive *archive_open(Stream *stream) {
   Archive *archive = new_archive(stream);
   archive->names = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-  if (stream_is_plain_file(stream)) {
+  if (stream->is_plain_file) {
     archive_read_set_seek_callback(archive->reader, seek_input);
     archive_read_set_skip_callback(archive->reader, skip_input);
   }
@@ -176,8 +174,7 @@ Stream *archive_decompress(Stream *below) {
   if (filters[i].support(archive->reader) == ARCHIVE_OK)
     start(archive);
   else
-    report(archive, stream_name(below), true);
-  if (!archive_next(archive, &(ArchiveEntry){0}))
-    archive->entry_name = NULL;
-  return stream_new(stream_name(below), below, &kind, archive, stream_warnings(below));
+    report(archive, below->name, true);
+  archive_next(archive, &(ArchiveEntry){0});
+  return stream_above(below, &kind, archive);
 }

@@ -23,5 +23,5 @@ Archive *archive_open(Stream *stream);
 void archive_close(Archive *archive);
 // False at the end, or after a warning where damage hides the rest.
 bool archive_next(Archive *archive, ArchiveEntry *entry);
-// The bytes of the current entry. Close the stream before the next.
+// The bytes of the current entry, decoded as stream_open does. Close the stream before the next.
 Stream *archive_open_entry(Archive *archive, const char *name);

@@ -49,54 +49,39 @@ Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnin
   return spool_append(spool, bytes, path, warnings) ? blob : (Blob){0};
 }
 
-typedef struct {
-  Blob blob;
-  uint64_t position;
-  Warnings *warnings;
-} BlobReader;
-
-static size_t read_blob(void *state, char *out, size_t capacity) {
-  BlobReader *reader = state;
-  size_t count = (size_t)MIN(capacity, reader->blob.length - reader->position);
-  if (!count || !blob_read(&reader->blob, reader->position, out, count, reader->warnings))
-    return 0;
-  reader->position += count;
-  return count;
+static void fill_from_blob(Stream *stream, size_t wanted) {
+  const Blob *blob = stream->state;
+  uint64_t at = stream->start + stream->window.len;
+  size_t count = (size_t)MIN(wanted, blob->length - at);
+  if (count && blob_read(blob, at, buf_reserve(&stream->window, count), count, stream->warnings))
+    stream->window.len += count;
 }
 
-static const StreamKind blob_stream = {read_blob, free};
+static const StreamKind blob_stream = {fill_from_blob, free};
 
 Stream *blob_open(const Blob *blob, Warnings *warnings) {
-  BlobReader *reader = xmalloc(sizeof *reader);
-  *reader = (BlobReader){.blob = *blob, .warnings = warnings};
-  return stream_new(blob->path, NULL, &blob_stream, reader, warnings);
+  Blob *copy = xmalloc(sizeof *copy);
+  *copy = *blob;
+  return stream_new(blob->path, &blob_stream, copy, warnings);
 }
 
-static Blob place_stream(Spool *spool, Stream *stream, BlobForm form, uint64_t limit,
-                         Progress *progress, Warnings *warnings) {
-  const char *path = stream_name(stream);
-  if (stream_is_plain_file(stream))
-    return (Blob){.path = path, .length = stream_file_size(stream), .form = form};
-  const BlobReader *reader = stream_state(stream, &blob_stream);
-  Blob blob = reader ? reader->blob : (Blob){.path = path, .spool = spool, .offset = spool->size};
+Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, uint64_t limit,
+                    Progress *progress) {
+  Blob blob = {.path = stream->name, .length = stream->file_size};
+  if (stream->kind == &blob_stream) {
+    blob = *(const Blob *)stream->state;
+  } else if (!stream->is_plain_file) {
+    blob.spool = spool;
+    blob.offset = spool->size;
+    for (Str part; blob.length <= limit && (part = stream_take(stream, COPY_SIZE)).len &&
+                   progress_read(progress, part.len) &&
+                   spool_append(spool, part, blob.path, stream->warnings);)
+      blob.length += part.len;
+    if (spool->failed)
+      return (Blob){0};
+  }
   blob.form = form;
-  if (reader)
-    return blob;
-  char *chunk = xmalloc(COPY_SIZE);
-  size_t count;
-  while (blob.length <= limit && (count = stream_read(stream, chunk, COPY_SIZE)) &&
-         progress_read(progress, count) && spool_append(spool, (Str){chunk, count}, path, warnings))
-    blob.length += count;
-  free(chunk);
-  return spool->failed ? (Blob){0} : blob;
-}
-
-Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings) {
-  return place_stream(spool, stream, form, BLOB_MAX_BYTES, NULL, warnings);
-}
-
-Blob blob_of_log(Spool *spool, Stream *stream, Progress *progress, Warnings *warnings) {
-  return place_stream(spool, stream, BLOB_TEXT, UINT64_MAX, progress, warnings);
+  return blob;
 }
 
 void spool_free(Spool *spool) {
@@ -109,9 +94,7 @@ void spool_free(Spool *spool) {
 static bool read_at(int fd, uint64_t offset, char *out, size_t count) {
   while (count) {
     errno = 0;
-    ssize_t got = pread(fd, out, count, (off_t)offset);
-    if (got < 0 && errno == EINTR)
-      continue;
+    ssize_t got = TEMP_FAILURE_RETRY(pread(fd, out, count, (off_t)offset));
     if (got <= 0)
       return false;
     out += got;
@@ -163,10 +146,10 @@ Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings) {
   return text;
 }
 
-Str blob_load_stream(Arena *arena, Stream *stream, Warnings *warnings) {
+Str blob_load_stream(Arena *arena, Stream *stream) {
   Spool spool = {0};
-  Blob blob = blob_of_stream(&spool, stream, BLOB_BYTES, warnings);
-  Str text = blob_load(arena, &blob, warnings);
+  Blob blob = blob_of_stream(&spool, stream, BLOB_BYTES, BLOB_MAX_BYTES, NULL);
+  Str text = blob_load(arena, &blob, stream->warnings);
   spool_free(&spool);
   return text;
 }
@@ -177,11 +160,9 @@ Str blob_position(Arena *arena, const Blob *blob) {
 }
 
 Str blob_load_file(Arena *arena, const char *path, size_t limit) {
-  Str text = file_read(arena, path, limit);
   Warnings unheard = {0};
-  Stream *stream = text.len ? stream_open(path, &unheard) : NULL;
-  if (stream)
-    text = blob_load_stream(arena, stream, &unheard);
+  Stream *stream = file_size(path, limit) < 0 ? NULL : stream_open(path, &unheard);
+  Str text = stream ? blob_load_stream(arena, stream) : (Str){0};
   stream_close(stream);
   warnings_free(&unheard);
   return text;

@@ -31,22 +31,24 @@ typedef struct {
   BlobForm form;
 } Blob;
 
+typedef VEC(Blob) Blobs;
+
 // A larger blob is refused by blob_load. The largest real stages are under 100 MiB.
 enum { BLOB_MAX_BYTES = 1 << 30 };
 
 // Each returns the zero Blob, with a warning, if the spool cannot be written.
 // `path` must outlive the blob.
 Blob blob_spool(Spool *spool, const char *path, Str bytes, BlobForm form, Warnings *warnings);
-// A stream that has not been read from. It stops once there is more than blob_load would take.
-Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, Warnings *warnings);
-// The same for text of any length, as far as `progress`, which may be NULL, lets it read.
-Blob blob_of_log(Spool *spool, Stream *stream, Progress *progress, Warnings *warnings);
+// A stream that has not been read from. If it has to be copied, that stops past `limit` bytes, or
+// where `progress`, which may be NULL, says.
+Blob blob_of_stream(Spool *spool, Stream *stream, BlobForm form, uint64_t limit,
+                    Progress *progress);
 void spool_free(Spool *spool);
 
 // Returns the zero Str, with a warning, if it cannot be read. JSON_PADDING bytes follow the text.
 Str blob_load(Arena *arena, const Blob *blob, Warnings *warnings);
 // The same for all the bytes of a stream that has not been read from.
-Str blob_load_stream(Arena *arena, Stream *stream, Warnings *warnings);
+Str blob_load_stream(Arena *arena, Stream *stream);
 // The same for a file that is no input, such as one of settings. It fails as file_read does.
 Str blob_load_file(Arena *arena, const char *path, size_t limit);
 // Its bytes as they are. blob_of_stream gives the same range back, and copies nothing.

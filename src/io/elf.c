@@ -2,18 +2,16 @@
 
 #include <elf.h>
 
-static bool copy_at(Str bytes, uint64_t offset, void *out, size_t size) {
-  ByteReader reader = bytes_at(bytes, offset);
-  Str found = bytes_take(&reader, size);
-  if (!reader.failed)
-    memcpy(out, found.ptr, size);
-  return !reader.failed;
+static Str range(Str bytes, uint64_t offset, uint64_t size) {
+  return offset <= bytes.len && size <= bytes.len - offset ? str_head(str_drop(bytes, offset), size)
+                                                           : (Str){0};
 }
 
-static Str range(Str bytes, uint64_t offset, uint64_t size) {
-  ByteReader reader = bytes_at(bytes, offset);
-  Str found = bytes_take(&reader, size);
-  return reader.failed ? (Str){0} : found;
+static bool copy_at(Str bytes, uint64_t offset, void *out, size_t size) {
+  Str found = range(bytes, offset, size);
+  if (found.len)
+    memcpy(out, found.ptr, size);
+  return found.len;
 }
 
 static Str name_at(Str names, uint32_t offset) {

@@ -10,7 +10,6 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +39,12 @@ Str path_folder(Str path) {
   return slash == STR_NONE ? S(".") : str_head(path, MAX(slash, 1));
 }
 
+Str path_trimmed(Str path) {
+  while (path.len > 1 && str_ends(path, S("/")))
+    path.len--;
+  return path;
+}
+
 Str path_join(Arena *arena, Str folder, Str name) {
   if (!folder.len || str_starts(name, S("/")))
     return arena_str(arena, name);
@@ -49,14 +54,15 @@ Str path_join(Arena *arena, Str folder, Str name) {
 
 Str path_normal(Arena *arena, Str path) {
   Buf out = {0};
-  if (str_starts(path, S("/")))
+  bool is_absolute = str_starts(path, S("/"));
+  if (is_absolute)
     buf_add_char(&out, '/');
   size_t fixed = out.len; // what no `..` takes away
   for (Str name; str_next(&path, '/', &name);) {
     bool goes_up = str_eq(name, S(".."));
     if (goes_up && out.len > fixed) {
       out.len = str_find_last_char(str_head(buf_str(&out), out.len - 1), '/') + 1;
-    } else if (name.len && !str_eq(name, S("."))) {
+    } else if (name.len && !str_eq(name, S(".")) && !(goes_up && is_absolute)) {
       buf_printf(&out, "%.*s/", STR_ARG(name));
       fixed = goes_up ? out.len : fixed;
     }
@@ -73,8 +79,17 @@ Str path_temporary(Arena *arena, Str folder) {
 }
 
 bool path_is_file(const char *path) {
+  return file_size(path, SIZE_MAX) >= 0;
+}
+
+bool path_is_folder(const char *path) {
   struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+  return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+mode_t path_own_type(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
 }
 
 Str path_resolved_folder(Arena *arena, const char *path) {
@@ -114,27 +129,31 @@ StrVec folder_files(Arena *arena, Str folder) {
     folder_list(arena, path_join(arena, folder, queue.items[i]).ptr, &names);
     VEC_EACH (const Str, name, &names) {
       Str path = path_join(arena, queue.items[i], *name);
-      struct stat status;
-      if (lstat(path_join(arena, folder, path).ptr, &status) == 0)
-        VEC_PUSH(arena, S_ISDIR(status.st_mode) ? &queue : &files, path);
+      mode_t type = path_own_type(path_join(arena, folder, path).ptr);
+      if (type)
+        VEC_PUSH(arena, S_ISDIR(type) ? &queue : &files, path);
     }
   }
   return files;
 }
 
-Str file_read(Arena *arena, const char *path, size_t limit) {
+int64_t file_size(const char *path, size_t limit) {
   struct stat status;
   if (stat(path, &status) != 0)
-    return (Str){0};
-  if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit) {
-    errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
-    return (Str){0};
-  }
-  FILE *file = fopen(path, "rbe");
+    return -1;
+  if (S_ISREG(status.st_mode) && (uint64_t)status.st_size <= limit)
+    return status.st_size;
+  errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
+  return -1;
+}
+
+Str file_read(Arena *arena, const char *path, size_t limit) {
+  int64_t size = file_size(path, limit);
+  FILE *file = size < 0 ? NULL : fopen(path, "rbe");
   if (!file)
     return (Str){0};
-  char *bytes = arena_bytes(arena, (size_t)status.st_size);
-  Str text = {bytes, fread(bytes, 1, (size_t)status.st_size, file)};
+  char *bytes = arena_bytes(arena, (size_t)size);
+  Str text = {bytes, fread(bytes, 1, (size_t)size, file)};
   fclose(file);
   return text;
 }

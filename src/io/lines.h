@@ -1,7 +1,6 @@
 // Reads a stream line by line, in memory that follows the longest line.
 #pragma once
 
-#include "base/buf.h"
 #include "io/stream.h"
 
 // A longer line is skipped with a warning. TritonParse's records stay under 100 MiB.
@@ -14,16 +13,6 @@ typedef struct {
   bool has_newline;
 } Line;
 
-// Set `stream` and `warnings`, and leave the rest zero.
-typedef struct {
-  Stream *stream;
-  Warnings *warnings;
-  Buf buffer;
-  size_t start;
-  uint64_t dropped, count;
-} LineReader;
-
-bool lines_next(LineReader *reader, Line *line);
+bool lines_next(Stream *stream, Line *line);
 // Some of what follows the last line, and all of it in a small file. Good until the next line.
-Str lines_ahead(const LineReader *reader);
-void lines_free(LineReader *reader);
+Str lines_ahead(Stream *stream);

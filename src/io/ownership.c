@@ -5,7 +5,6 @@
 #include "io/file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #define XXH_STATIC_LINKING_ONLY
 #include <xxhash.h>
@@ -53,32 +52,23 @@ StrVec report_seal(Arena *arena, StrVec parts) {
 }
 
 // Release 657d5f0 sealed none.
-static bool is_report(const char *path) {
-  enum { MAX_BYTES = 1 << 30 };
-  Arena arena = {0};
-  Str text = file_read(&arena, path, MAX_BYTES), body = str_after(text, S(" -->"));
-  bool found = str_starts(text, S(DOCTYPE SEAL))
-                   ? str_starts(text, seal_of(&arena, &body, 1))
-                   : str_starts(text, S(DOCTYPE)) && !str_contains(text, S(SEAL)) &&
-                         str_contains(text, S("<noscript>This irlens report needs JavaScript."));
-  arena_free(&arena);
-  return found;
-}
-
-static bool is_baseline(const char *path) {
-  enum { MAX_BYTES = 1 << 30 };
-  Arena arena = {0};
-  bool found = baseline_begins(file_read(&arena, path, MAX_BYTES));
-  arena_free(&arena);
-  return found;
+static bool is_report(Arena *arena, Str text) {
+  Str body = str_after(text, S(" -->"));
+  return str_starts(text, S(DOCTYPE SEAL))
+             ? str_starts(text, seal_of(arena, &body, 1))
+             : str_starts(text, S(DOCTYPE)) && !str_contains(text, S(SEAL)) &&
+                   str_contains(text, S("<noscript>This irlens report needs JavaScript."));
 }
 
 bool file_is_owned(OutputKind kind, const char *path) {
+  enum { MAX_BYTES = 1 << 30 };
   struct stat status;
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return false;
-  if (kind == OUTPUT_BASELINE)
-    return is_baseline(path);
-  return kind == OUTPUT_REPORT ? is_report(path)
-                               : status.st_mtim.tv_nsec % MARK_RANGE == mark_of(kind, &status);
+  if (kind != OUTPUT_REPORT && kind != OUTPUT_BASELINE)
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_mtim.tv_nsec % MARK_RANGE == mark_of(kind, &status);
+  Arena arena = {0};
+  Str text = file_read(&arena, path, MAX_BYTES);
+  bool is_owned = kind == OUTPUT_REPORT ? is_report(&arena, text) : baseline_begins(text);
+  arena_free(&arena);
+  return is_owned;
 }

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // A file may be added or renamed meanwhile, but only a few times before its writer fails.
@@ -17,11 +16,8 @@ static void remove_while_written(const void *path) {
 // A folder that exists is filled from within, because it may be a mount point, its parent may be
 // read-only, and its owner and mode should stay.
 bool staging_open(Arena *arena, Staging *staging, Str target) {
-  while (target.len > 1 && str_ends(target, S("/")))
-    target.len--;
-  staging->target = arena_str(arena, target);
-  struct stat status;
-  staging->is_inside = stat(staging->target.ptr, &status) == 0;
+  staging->target = target = arena_str(arena, path_trimmed(target));
+  staging->is_inside = access(target.ptr, F_OK) == 0;
   Str folder = staging->is_inside ? target : path_folder(target);
   staging->path = path_temporary(arena, folder);
   signals_hold(&staging->before);
@@ -50,19 +46,15 @@ static bool move(Mover *mover, Str from, Str to) {
   return true;
 }
 
-static bool is_folder(Str path) {
-  struct stat status;
-  return stat(path.ptr, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 static bool merge(Mover *mover, Str from, Str to, Str staying) {
   StrVec names = {0};
   bool done = folder_list(&mover->arena, from.ptr, &names);
   VEC_EACH (const Str, name, &names) {
     Str source = path_join(&mover->arena, from, *name), goal = path_join(&mover->arena, to, *name);
     if (done && !str_eq(source, staying))
-      done = is_folder(source) && is_folder(goal) ? merge(mover, source, goal, staying)
-                                                  : move(mover, source, goal);
+      done = path_is_folder(source.ptr) && path_is_folder(goal.ptr)
+                 ? merge(mover, source, goal, staying)
+                 : move(mover, source, goal);
   }
   return done;
 }
@@ -81,8 +73,8 @@ bool folder_move_in(Str from, Str to, StrVec replaced) {
   bool done = mkdir(aside.ptr, 0777) == 0;
   for (uint32_t i = 0; done && i < replaced.count; i++) {
     Str path = path_join(arena, to, replaced.items[i]);
-    done = is_folder(path) || move(&mover, path, arena_printf(arena, "%s/%u", aside.ptr, i)) ||
-           errno == ENOENT;
+    done = path_is_folder(path.ptr) ||
+           move(&mover, path, arena_printf(arena, "%s/%u", aside.ptr, i)) || errno == ENOENT;
   }
   done = done && merge(&mover, from, to, aside);
   int error = errno;

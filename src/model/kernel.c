@@ -33,15 +33,11 @@ void kernel_read_metadata(Arena *arena, Kernel *kernel, const Json *metadata) {
   kernel->shared_bytes = json_integer(json_get(metadata, "shared"));
 }
 
-static Str text_or(Str first, Str second) {
-  return first.len ? first : second;
-}
-
 void kernel_merge(Kernel *kernel, const Kernel *other) {
-  kernel->name = text_or(kernel->name, other->name);
-  kernel->hash = text_or(kernel->hash, other->hash);
-  kernel->triton_version = text_or(kernel->triton_version, other->triton_version);
-  kernel->origin = text_or(kernel->origin, other->origin);
+  kernel->name = str_or(kernel->name, other->name);
+  kernel->hash = str_or(kernel->hash, other->hash);
+  kernel->triton_version = str_or(kernel->triton_version, other->triton_version);
+  kernel->origin = str_or(kernel->origin, other->origin);
   kernel->target = gpu_or(kernel->target, other->target);
   kernel->num_warps = figure_or(kernel->num_warps, other->num_warps);
   kernel->num_stages = figure_or(kernel->num_stages, other->num_stages);

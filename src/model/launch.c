@@ -199,8 +199,7 @@ static Str tuple_text(Arena *arena, const Json *items, const Json *fields) {
 }
 
 Str constexpr_inside(Str text) {
-  return str_eat(&text, S("constexpr[")) && str_ends(text, S("]")) ? str_head(text, text.len - 1)
-                                                                   : (Str){0};
+  return str_eat(&text, S("constexpr[")) && str_eat_end(&text, S("]")) ? text : (Str){0};
 }
 
 Str argument_text(Arena *arena, const Json *info) {

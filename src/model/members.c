@@ -4,7 +4,6 @@
 #include "io/file.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 // Returns its index, and sets *is_new.
 static uint32_t member_at(Arena *arena, Members *members, Str path, bool *is_new) {
@@ -38,9 +37,8 @@ bool members_has_file(const Members *members, Str path) {
 }
 
 bool members_is_regular(const Members *members, Str path) {
-  struct stat status;
   return members_find(members, path) ? members_has_file(members, path)
-                                     : lstat(path.ptr, &status) == 0 && S_ISREG(status.st_mode);
+                                     : S_ISREG(path_own_type(path.ptr));
 }
 
 bool members_list(Arena *arena, const Members *members, Str path, StrVec *names) {

@@ -6,23 +6,17 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // A trace only grows, so a record stays the same for as long as the start of its file does. This
 // much holds the first record's time and process.
 enum { TRACE_HEAD_BYTES = 64 << 10 };
 
-typedef struct {
-  Str text;
-  bool is_harmless;
-} KeptWarning;
-
 typedef struct Result {
   struct Result *next;
   KernelAnalysis *analysis;
   const void *value;
-  VEC(KeptWarning) warnings;
+  Warnings warnings; // in the entry's arena
 } Result;
 
 typedef struct {
@@ -41,14 +35,9 @@ typedef struct {
   Arena arena;
   Interner traces;
   VEC(uint64_t) heads; // in step with `traces`
-  Buf facts;
   const Watch *watch;
   uint64_t cards; // of the profiles, which choose the card that a kernel is timed on
 } Marker;
-
-static Str bytes_of(const uint64_t *numbers, size_t count) {
-  return (Str){(const char *)numbers, count * sizeof *numbers};
-}
 
 static uint64_t trace_head(Marker *marker, const char *path) {
   uint32_t index = intern(&marker->arena, &marker->traces, str_of(path));
@@ -63,11 +52,9 @@ static uint64_t trace_head(Marker *marker, const char *path) {
   return marker->heads.items[index];
 }
 
-static void add_blob(Marker *marker, const Blob *blob) {
-  if (!blob->path) {
-    buf_add(&marker->facts, S("-"));
-    return;
-  }
+static uint64_t blob_mark(Marker *marker, const Blob *blob) {
+  if (!blob->path)
+    return 0;
   struct stat status = {0};
   uint64_t stamp = blob->record ? trace_head(marker, blob->path)
                                 : watch_stamp(marker->watch, path_folder(str_of(blob->path)));
@@ -79,25 +66,22 @@ static void add_blob(Marker *marker, const Blob *blob) {
                       stamp ? stamp : status.st_ino,
                       (uint64_t)status.st_ctim.tv_sec,
                       (uint64_t)status.st_ctim.tv_nsec};
-  buf_add(&marker->facts, bytes_of(facts, COUNT_OF(facts)));
+  return str_hash(BYTES_OF(facts));
 }
 
 static uint64_t mark_of(Marker *marker, const Kernel *kernel) {
   const KernelEvents *events = kernel_events(kernel);
+  Blob launch = events->launches.count ? record_blob(VEC_LAST(&events->launches)) : (Blob){0};
   uint64_t facts[] = {str_hash(kernel->hash), str_hash(kernel->origin), events->compiles.count,
                       events->launches.count, kernel->launches_traced,  kernel->pick,
                       marker->cards};
-  marker->facts.len = 0;
-  buf_add(&marker->facts, bytes_of(facts, COUNT_OF(facts)));
+  uint64_t mark = key_mix(str_hash(BYTES_OF(facts)), blob_mark(marker, &launch));
   for (uint32_t i = 0; kernel->roles && i < events->launches.count; i++)
-    buf_add(&marker->facts, bytes_of(&(uint64_t){kernel->roles[i].calls}, 1));
+    mark = key_mix(mark, kernel->roles[i].calls);
   for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-    add_blob(marker, &kernel->stages[stage]);
-  add_blob(marker, &kernel->metadata);
-  add_blob(marker, &kernel->python.code);
-  Blob launch = events->launches.count ? record_blob(VEC_LAST(&events->launches)) : (Blob){0};
-  add_blob(marker, &launch);
-  return str_hash(buf_str(&marker->facts));
+    mark = key_mix(mark, blob_mark(marker, &kernel->stages[stage]));
+  mark = key_mix(mark, blob_mark(marker, &kernel->metadata));
+  return key_mix(mark, blob_mark(marker, &kernel->python.code));
 }
 
 Memo *memo_new(void) {
@@ -128,13 +112,13 @@ void memo_turn_to(Memo *memo, const Model *model, const Watch *watch) {
     marker.cards = key_mix(marker.cards, str_hash((*profile)->device.card));
   Map by_mark = {0};
   for (uint32_t i = 0; i < memo->count; i++)
-    *map_at(&marker.arena, &by_mark, bytes_of(&memo->entries[i].mark, 1)) = i;
+    *map_at(&marker.arena, &by_mark, BYTES_OF(memo->entries[i].mark)) = i;
   Memo fresh = {xcalloc(model->kernels.count, sizeof(Entry)), model->kernels.count,
                 memo->turns + 1};
   for (uint32_t i = 0; i < fresh.count; i++) {
     uint64_t mark = mark_of(&marker, &model->kernels.items[i]);
     fresh.entries[i] = (Entry){mark, fresh.turns};
-    uint32_t old = map_get(&by_mark, bytes_of(&mark, 1));
+    uint32_t old = map_get(&by_mark, BYTES_OF(mark));
     if (old != NO_INDEX) {
       fresh.entries[i] = memo->entries[old];
       memo->entries[old] = (Entry){mark, fresh.turns};
@@ -142,7 +126,6 @@ void memo_turn_to(Memo *memo, const Model *model, const Watch *watch) {
   }
   free_entries(memo);
   *memo = fresh;
-  buf_free(&marker.facts);
   arena_free(&marker.arena);
 }
 
@@ -179,9 +162,8 @@ const void *memo_keep(Memo *memo, KernelView *view, KernelAnalysis *analysis, co
   Warnings *warnings = view_warnings(view);
   Result *result = ARENA_NEW(arena, Result, 1);
   *result = (Result){entry->results, analysis, analysis(context, view, arena, warnings)};
-  VEC_EACH (const Str, warning, &warnings->messages.texts)
-    VEC_PUSH(arena, &result->warnings,
-             (KeptWarning){arena_str(arena, *warning), warning_is_harmless(warnings, *warning)});
+  warnings_append(&result->warnings, warnings);
+  arena_adopt(arena, &result->warnings.arena);
   entry->results = result;
   return result->value;
 }
@@ -209,8 +191,7 @@ const void **kernels_analyse(KernelSet set, Memo *memo, KernelAnalysis *analysis
   for (uint32_t i = 0; i < set.kernels.count; i++) {
     const Result *result = find_result(memo, set.kernels.items[i], analysis);
     job.values[i] = result->value;
-    VEC_EACH (const KeptWarning, warning, &result->warnings)
-      (warning->is_harmless ? warn_harmless : warn)(set.warnings, "%s", warning->text.ptr);
+    warnings_append(set.warnings, &result->warnings);
   }
   return job.values;
 }

@@ -20,10 +20,10 @@ typedef struct {
   Spool spool;
   Members members; // of the archives among the paths
   Warnings warnings;
-  VEC(Kernel) kernels;   // in the order found, one for each hash
-  VEC(Blob) logs;        // files of pass dumps or debug records, in the order found
-  VEC(Blob) transcripts; // files that hold the compiler's messages, and no pass dumps
-  VEC(Blob) baselines;   // of `irlens check`, that were named
+  VEC(Kernel) kernels; // in the order found, one for each hash
+  Blobs logs;          // files of pass dumps or debug records, in the order found
+  Blobs transcripts;   // files that hold the compiler's messages, and no pass dumps
+  Blobs baselines;     // of `irlens check`, that were named
   VEC(const struct Timings *) profiles; // see timings.h
   VEC(UnfinishedCompile) unfinished;
   Map kernel_by_hash;

@@ -4,7 +4,6 @@
 #include "ir/source.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 // A root such as / would take minutes to list. Past this, only the direct lookup finds a file.
 enum { MAX_LISTED_ENTRIES = 100000 };
@@ -23,15 +22,13 @@ bool python_add_root(Arena *arena, PythonFinder *finder, Str root) {
     listed += names.count;
     VEC_EACH (Str, name, &names) {
       Str path = path_join(&scratch, queue.items[i], *name);
-      struct stat status;
       if (str_ends(*name, S(".py"))) {
         path = arena_str(arena, path);
         uint32_t *last = map_at(arena, &finder->last_by_name, path_base(path));
         VEC_PUSH(arena, &finder->same_name, *last);
         *last = finder->paths.count;
         VEC_PUSH(arena, &finder->paths, path);
-      } else if (!str_eq(*name, S(".git")) && lstat(path.ptr, &status) == 0 &&
-                 S_ISDIR(status.st_mode)) {
+      } else if (!str_eq(*name, S(".git")) && S_ISDIR(path_own_type(path.ptr))) {
         VEC_PUSH(&scratch, &queue, path);
       }
     }
@@ -80,17 +77,12 @@ static Str find_moved(Arena *arena, const PythonFinder *finder, Str path) {
   return (Str){0};
 }
 
-static bool is_link(const char *path) {
-  struct stat status;
-  return lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
-}
-
 // Whoever sent the copies chose their names, so none may lead out of the folder: links are not
 // followed, and `..` is spelt `__`.
 static Str read_copy(Arena *arena, const PythonCopies *copies, Str path) {
   Str copy = copies->folder;
   path = arena_printf(arena, "%.*s.txt", STR_ARG(path));
-  for (Str part; !is_link(copy.ptr);) {
+  for (Str part; !S_ISLNK(path_own_type(copy.ptr));) {
     if (!str_next(&path, '/', &part))
       return members_read(arena, copies->members, copy, PYTHON_MAX_BYTES);
     copy = part.len ? path_join(arena, copy, str_eq(part, S("..")) ? S("__") : part) : copy;

@@ -2,12 +2,10 @@
 
 #include "io/file.h"
 
-static Str without_suffix(Str text, Str suffix) {
-  return str_ends(text, suffix) ? str_head(text, text.len - suffix.len) : text;
-}
-
 Str trace_file_stem(Str path) {
-  return without_suffix(path_stem(path), S(".bin"));
+  Str stem = path_stem(path);
+  str_eat_end(&stem, S(".bin"));
+  return stem;
 }
 
 // Takes a final `_KEY_VALUE` from *name. A user's name may hold anything, so this goes from the
@@ -15,10 +13,10 @@ Str trace_file_stem(Str path) {
 static Str take_last(Str *name, Str key) {
   size_t separator = str_find_last_char(*name, '_');
   Str before = str_head(*name, separator);
-  if (separator == STR_NONE || !str_ends(before, key))
+  if (separator == STR_NONE || !str_eat_end(&before, key))
     return (Str){0};
   Str value = str_drop(*name, separator + 1);
-  *name = without_suffix(before, key);
+  *name = before;
   return value;
 }
 
@@ -28,7 +26,9 @@ static Figure natural_number(Str text) {
 }
 
 TraceFile trace_file_named(const char *path) {
-  Str name = without_suffix(without_suffix(trace_file_stem(str_of(path)), S("_mapped")), S("_"));
+  Str name = trace_file_stem(str_of(path));
+  str_eat_end(&name, S("_mapped"));
+  str_eat_end(&name, S("_"));
   TraceFile file = {.path = path};
   file.host = take_last(&name, S("_host"));
   file.pid = natural_number(take_last(&name, S("_pid")));

@@ -32,7 +32,6 @@ struct KernelView {
   const Json *metadata;
   const Interner *files;
   Frame definition;
-  ViewPython python;
   VEC(KeptFact) facts;
 };
 
@@ -56,10 +55,6 @@ const Model *view_model(const KernelView *view) {
 
 Warnings *view_warnings(const KernelView *view) {
   return view->warnings;
-}
-
-ViewPython *view_python_cache(KernelView *view) {
-  return &view->python;
 }
 
 void view_warn(KernelView *view, Stage stage, uint32_t line, const char *message) {
@@ -163,7 +158,7 @@ static Frame definition_in(KernelView *view, const MlirModule *module) {
 }
 
 Frame view_definition(KernelView *view) {
-  static const Stage order[] = {STAGE_TTGIR, STAGE_TTIR,   STAGE_SOURCE, STAGE_MLIR,
+  static const Stage order[] = {STAGE_TTGIR, STAGE_TTIR,   STAGE_SOURCE, STAGE_GLIR, STAGE_MLIR,
                                 STAGE_LLIR,  STAGE_AMDGCN, STAGE_PTX,    STAGE_SASS};
   Frame frame = view->definition;
   for (size_t i = 0; i < COUNT_OF(order) && !frame.file.len; i++) {

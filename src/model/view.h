@@ -45,13 +45,3 @@ const Interner *view_files(KernelView *view);
 // The text of a frame's line without its indent, or the zero Str. `frame` may be NULL. There is
 // more in view_python.h.
 Str view_python_line(KernelView *view, const Frame *frame);
-
-// What view_python.c has read so far.
-typedef struct {
-  Interner paths;
-  VEC(const struct Outline *) outlines; // in step with `paths`
-  StrVec imported;
-  bool has_imported;
-} ViewPython;
-
-ViewPython *view_python_cache(KernelView *view);

@@ -28,14 +28,21 @@ static const Outline *check_against_ir(KernelView *view, Str path, FoundPython f
   return python_check(view_arena(view), path, found, &ir, view_warnings(view));
 }
 
-static bool covers_kernel(KernelView *view, Str path, const PythonText *part) {
-  const SourceMap *map = view_map(view, witness_of(view_kernel(view), (FoundPython){0}));
+// Appends the lines of `path` that a stage names.
+static void add_lines(KernelView *view, Stage stage, Str path, U32Vec *lines) {
+  const SourceMap *map = view_map(view, stage);
   for (uint32_t i = 0; map && i < map->sources.count; i++)
-    for (uint32_t j = 0; j < map->sources.items[i].count; j++) {
-      const Frame *frame = &map->sources.items[i].frames[j];
-      if (str_eq(frame->file, path) && !python_line(part, frame->line).ptr)
-        return false;
-    }
+    for (uint32_t j = 0; j < map->sources.items[i].count; j++)
+      if (str_eq(map->sources.items[i].frames[j].file, path))
+        VEC_PUSH(view_arena(view), lines, map->sources.items[i].frames[j].line);
+}
+
+static bool covers_kernel(KernelView *view, Str path, const PythonText *part) {
+  U32Vec lines = {0};
+  add_lines(view, witness_of(view_kernel(view), (FoundPython){0}), path, &lines);
+  VEC_EACH (const uint32_t, line, &lines)
+    if (!python_line(part, *line).ptr)
+      return false;
   return true;
 }
 
@@ -60,8 +67,19 @@ static const Outline *load_outline(KernelView *view, Str path) {
   return checked->text.text.ptr ? checked : python_outline(arena, path, traced, true);
 }
 
+// The files that have been read so far.
+typedef struct {
+  Interner paths;
+  VEC(const Outline *) outlines; // in step with `paths`
+} Outlines;
+
+static const void *new_outlines(KernelView *view, Stage stage) {
+  (void)stage;
+  return ARENA_NEW(view_arena(view), Outlines, 1);
+}
+
 const Outline *view_outline(KernelView *view, Str path) {
-  ViewPython *cache = view_python_cache(view);
+  Outlines *cache = (Outlines *)view_fact(view, new_outlines, STAGE_COUNT);
   uint32_t index = intern(view_arena(view), &cache->paths, path);
   if (index == cache->outlines.count)
     VEC_PUSH(view_arena(view), &cache->outlines,
@@ -95,34 +113,28 @@ static U32Vec lines_in(KernelView *view, const Outline *outline) {
   if (str_eq(definition.file, path))
     VEC_PUSH(view_arena(view), &lines, definition.line);
   // Assembly can place an instruction past its function's end.
-  for (Stage stage = 0; stage < STAGE_COUNT && !(lines.count > 1 && stage > STAGE_MLIR); stage++) {
-    const SourceMap *map = view_map(view, stage);
-    for (uint32_t i = 0; map && i < map->sources.count; i++)
-      for (uint32_t j = 0; j < map->sources.items[i].count; j++)
-        if (str_eq(map->sources.items[i].frames[j].file, path))
-          VEC_PUSH(view_arena(view), &lines, map->sources.items[i].frames[j].line);
-  }
+  for (Stage stage = 0; stage < STAGE_COUNT && !(lines.count > 1 && stage > STAGE_MLIR); stage++)
+    add_lines(view, stage, path, &lines);
   return lines;
 }
 
-static StrVec imported_names(KernelView *view) {
-  ViewPython *cache = view_python_cache(view);
-  StrVec files = view_files(view)->texts;
-  for (uint32_t i = 0; !cache->has_imported && files.count > 1 && i < files.count; i++) {
-    const Outline *outline =
-        source_is_library(files.items[i]) ? NULL : view_outline(view, files.items[i]);
-    if (outline)
-      python_imported_names(view_arena(view), outline, lines_in(view, outline), &cache->imported);
-  }
-  cache->has_imported = true;
-  return cache->imported;
+static const void *find_imported_names(KernelView *view, Stage stage) {
+  (void)stage;
+  StrVec files = view_files(view)->texts, *names = ARENA_NEW(view_arena(view), StrVec, 1);
+  VEC_EACH (const Str, file, &files)
+    if (files.count > 1 && !source_is_library(*file)) {
+      const Outline *outline = view_outline(view, *file);
+      python_imported_names(view_arena(view), outline, lines_in(view, outline), names);
+    }
+  return names;
 }
 
 PythonText view_python_excerpt(KernelView *view, Str path) {
   const Outline *outline = view_outline(view, path);
   if (view_model(view)->python.whole_files || !outline->text.text.ptr)
     return outline->text;
-  return python_excerpt(view_arena(view), outline, lines_in(view, outline), imported_names(view));
+  const StrVec *imported = view_fact(view, find_imported_names, STAGE_COUNT);
+  return python_excerpt(view_arena(view), outline, lines_in(view, outline), *imported);
 }
 
 PythonText view_recorded_excerpt(KernelView *view, Str path, PythonText text) {

@@ -7,7 +7,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 
 // In milliseconds. While nothing changes, looking takes at most a fifth of one core.
@@ -63,7 +62,7 @@ static uint64_t stamp_of(Str name, const struct stat *status) {
                       (uint64_t)status->st_mtim.tv_sec,
                       (uint64_t)status->st_mtim.tv_nsec,
                       (uint64_t)status->st_ctim.tv_nsec};
-  return str_hash((Str){(const char *)facts, sizeof facts});
+  return str_hash(BYTES_OF(facts));
 }
 
 static void activate(Watch *watch, uint32_t index) {
@@ -253,12 +252,8 @@ static bool note(Watch *watch, size_t max_files) {
 
 Watch *watch_open(const char *const *paths, size_t count, size_t max_files) {
   Watch *watch = xcalloc(1, sizeof *watch);
-  for (size_t i = 0; i < count; i++) {
-    Str path = str_of(paths[i]);
-    while (path.len > 1 && str_ends(path, S("/")))
-      path.len--;
-    place_at(watch, path, NO_INDEX);
-  }
+  for (size_t i = 0; i < count; i++)
+    place_at(watch, path_trimmed(str_of(paths[i])), NO_INDEX);
   note(watch, max_files);
   return watch;
 }

@@ -1,7 +1,7 @@
 // What the writers of the parsed format's events share.
 #pragma once
 
-#include "io/gzip_parts.h"
+#include "io/gzip.h"
 #include "io/json_writer.h"
 #include "tritonparse/plan.h"
 

@@ -158,14 +158,12 @@ static void addresses_masks_and_trips(void **state) {
   Stream *stream =
       stream_open(path ? path : "tests/fixtures/evaluator/kernels.ndjson.zst", &warnings);
   assert_non_null(stream);
-  LineReader reader = {stream, &warnings};
   Arena arena = {0};
   unsigned wrong = 0;
-  for (Line line; lines_next(&reader, &line); arena_reset(&arena))
+  for (Line line; lines_next(stream, &line); arena_reset(&arena))
     wrong += !agrees(&arena, json_parse(&arena, line.text).root);
-  uint64_t kernels = reader.count;
+  uint64_t kernels = stream->lines;
   arena_free(&arena);
-  lines_free(&reader);
   stream_close(stream);
   warnings_free(&warnings);
   assert_true(kernels > 0);

@@ -125,10 +125,10 @@ static Str check_conversion(const Row *row) {
 static unsigned check_file(const char *path, Check *check) {
   Warnings warnings = {0};
   Arena arena = {0};
-  LineReader reader = {.stream = stream_open(path, &warnings), .warnings = &warnings};
-  assert_non_null(reader.stream);
+  Stream *stream = stream_open(path, &warnings);
+  assert_non_null(stream);
   unsigned rows = 0, wrong = 0;
-  for (Line line; lines_next(&reader, &line); rows++) {
+  for (Line line; lines_next(stream, &line); rows++) {
     arena_reset(&arena);
     Row row = {.arena = &arena, .json = json_parse(&arena, line.text).root};
     assert_non_null(row.json);
@@ -138,8 +138,7 @@ static unsigned check_file(const char *path, Check *check) {
       print_error("%.*s\nwe say %.*s\n", STR_ARG(str_head(line.text, 800)),
                   STR_ARG(str_head(ours, 800)));
   }
-  lines_free(&reader);
-  stream_close(reader.stream);
+  stream_close(stream);
   arena_free(&arena);
   warnings_free(&warnings);
   print_message("%s: %u of %u rows agree\n", path, rows - wrong, rows);

@@ -24,11 +24,10 @@ static TorchFrame frame_in(const Json *object) {
 }
 
 // log ::= (glog-prefix `] ` json-object newline (tab payload newline)*)*
-static void read_log(Arena *arena, TorchLogs *logs, Stream *stream, Warnings *warnings) {
-  LineReader reader = {.stream = stream, .warnings = warnings};
+static void read_log(Arena *arena, TorchLogs *logs, Stream *stream) {
   Arena scratch = {0};
   bool in_output_code = false;
-  for (Line line; lines_next(&reader, &line); arena_reset(&scratch)) {
+  for (Line line; lines_next(stream, &line); arena_reset(&scratch)) {
     Str text = line.text;
     if (!str_starts(text, S("\t"))) {
       const Json *header = str_contains(text, S("\"inductor_output_code\""))
@@ -43,7 +42,6 @@ static void read_log(Arena *arena, TorchLogs *logs, Stream *stream, Warnings *wa
     }
   }
   arena_free(&scratch);
-  lines_free(&reader);
 }
 
 bool torch_logs_add(Arena *arena, TorchLogs *logs, const char *folder, Warnings *warnings) {
@@ -57,7 +55,7 @@ bool torch_logs_add(Arena *arena, TorchLogs *logs, const char *folder, Warnings 
     const char *path = path_join(arena, str_of(folder), *name).ptr;
     Stream *stream = path_is_file(path) ? stream_open(path, warnings) : NULL;
     if (stream) {
-      read_log(arena, logs, stream, warnings);
+      read_log(arena, logs, stream);
       stream_close(stream);
     }
   }

@@ -19,16 +19,10 @@ typedef struct {
 
 // Follows `name` from `folder`, and never out of `archive`, which `folder` begins with.
 static Str resolve(Arena *arena, Str archive, Str folder, Str name) {
-  Buf path = {0};
-  buf_add(&path, folder);
-  for (Str part; str_next(&name, '/', &part);)
-    if (str_eq(part, S("..")))
-      path.len = path.len > archive.len ? str_find_last_char(buf_str(&path), '/') : path.len;
-    else if (part.len && !str_eq(part, S(".")))
-      buf_printf(&path, "/%.*s", STR_ARG(part));
-  Str resolved = arena_str(arena, buf_str(&path));
-  buf_free(&path);
-  return resolved;
+  Str inside =
+      path_normal(arena, arena_printf(arena, "%.*s/%.*s", STR_ARG(str_drop(folder, archive.len)),
+                                      STR_ARG(name)));
+  return arena_printf(arena, "%.*s%s", STR_ARG(archive), inside.len > 1 ? inside.ptr : "");
 }
 
 // Its manifest may come last, so the names have to tell.
@@ -39,7 +33,7 @@ static bool may_be_of_capture(Str path, Str head) {
 }
 
 static bool is_wanted(Indexer *indexer, Stream *stream) {
-  Str path = str_of(stream_name(stream));
+  Str path = str_of(stream->name);
   if (identify_is_named_like_input(path) ||
       may_be_of_capture(path, stream_peek(stream, IDENTIFY_HEAD)))
     return true;
@@ -56,15 +50,13 @@ static bool is_wanted(Indexer *indexer, Stream *stream) {
 
 static void index_archive(Indexer *indexer, Stream *stream, unsigned nesting);
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static void index_file(Indexer *indexer, Archive *archive, Str root, Str path, unsigned nesting) {
   Model *model = indexer->model;
-  Stream *stream = stream_unpack(archive_open_entry(archive, path.ptr));
+  Stream *stream = archive_open_entry(archive, path.ptr);
   bool is_archive = archive_begins(stream);
   Blob bytes = {0};
   if (!is_archive && is_wanted(indexer, stream))
-    bytes = blob_of_log(&model->spool, stream, model->progress, &model->warnings);
-  bytes.form = BLOB_BYTES;
+    bytes = blob_of_stream(&model->spool, stream, BLOB_BYTES, UINT64_MAX, model->progress);
   members_add(&model->arena, &model->members, root, path, bytes);
   if (is_archive && nesting == ARCHIVE_MAX_NESTING)
     warn(&model->warnings, "%s: archives are nested more than %d deep", path.ptr,
@@ -87,10 +79,9 @@ static void index_link(Indexer *indexer, Str root, Str path, const ArchiveEntry 
            (Link){path, !is_hard && str_starts(entry->link, S("/")) ? (Str){0} : target});
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static void index_archive(Indexer *indexer, Stream *stream, unsigned nesting) {
   Model *model = indexer->model;
-  Str root = str_of(stream_name(stream));
+  Str root = str_of(stream->name);
   Archive *archive = archive_open(stream);
   for (ArchiveEntry entry; !model->spool.failed && !progress_is_cut(model->progress) &&
                            indexer->members <= ARCHIVE_MAX_MEMBERS &&
@@ -102,7 +93,8 @@ static void index_archive(Indexer *indexer, Stream *stream, unsigned nesting) {
       warn(&model->warnings, "%s: skipped a member whose name is past the limit of %d bytes",
            root.ptr, ARCHIVE_MAX_NAME);
     } else if (entry.kind != ENTRY_OTHER) {
-      Str path = resolve(&model->arena, root, root, entry.name);
+      Str path = arena_str(&model->arena, resolve(&indexer->scratch, root, root, entry.name));
+      arena_reset(&indexer->scratch);
       if (path.len == root.len)
         path = arena_printf(&model->arena, "%s/%zu", root.ptr, indexer->members);
       if (entry.kind == ENTRY_FILE)

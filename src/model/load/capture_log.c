@@ -1,6 +1,7 @@
 #include "model/load/capture_log.h"
 
 #include "io/file.h"
+#include "model/capture.h"
 #include "model/log/dump_header.h"
 #include "model/log/log_lines.h"
 
@@ -19,13 +20,13 @@ static void keep_end(Buf *words, Str line) {
 }
 
 LogEnd capture_log_end(Arena *arena, const Members *members, Str folder, Warnings *warnings) {
-  Str path = path_join(arena, folder, S("passes.log"));
+  Str path = path_join(arena, folder, S(CAPTURE_PASS_LOG));
   Stream *stream = members_is_regular(members, path) ? members_open(members, path, warnings) : NULL;
   LogEnd end = {0};
   if (!stream)
     return end;
   Spool spool = {0};
-  Blob log = blob_of_log(&spool, stream, NULL, warnings);
+  Blob log = blob_of_stream(&spool, stream, BLOB_TEXT, UINT64_MAX, NULL);
   stream_close(stream);
   LogLines lines = {.blob = &log, .warnings = warnings};
   Buf words = {0};

@@ -30,7 +30,7 @@ static void add_unfinished(Model *model, Arena *scratch, Str folder, Str note) {
 
 bool capture_read_note(Model *model, Str path) {
   bool is_failure = str_eq(path_base(path), S(CAPTURE_FAILURE));
-  if (!is_failure && !str_eq(path_base(path), S("warnings.txt")))
+  if (!is_failure && !str_eq(path_base(path), S(CAPTURE_WARNINGS)))
     return false;
   if (!members_is_regular(&model->members, path))
     return true;

@@ -44,7 +44,11 @@ static Blob spool(Intake intake, Str bytes) {
   return blob_spool(&intake.model->spool, intake.path, bytes, BLOB_BYTES, &intake.model->warnings);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
+static void keep(Intake intake, Blobs *blobs, Blob blob) {
+  if (blob.path)
+    VEC_PUSH(&intake.model->arena, blobs, blob);
+}
+
 static bool read_pieces(Intake intake, Pieces pieces) {
   bool found = false;
   intake.nesting++;
@@ -102,7 +106,6 @@ static bool begins_as_written(Content content) {
   return content.name.len && !content.after_other_text && !content.is_pasted && !content.is_partial;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool read_printed(Intake intake, Arena *scratch, Blob blob, Str raw, Content content) {
   if (begins_as_written(content) && !surroundings_may_follow(content.stage, raw) &&
       (content.stage == STAGE_MLIR || joined_parts(scratch, raw).count == 1))
@@ -120,11 +123,8 @@ static bool read_printed(Intake intake, Arena *scratch, Blob blob, Str raw, Cont
       VEC_PUSH(scratch, &pieces, rest);
     return read_pieces(intake, pieces);
   }
-  if (content.kind == CONTENT_MESSAGES || messages_are_in(pasted.text)) {
-    Blob transcript = pasted.is_changed ? spool(intake, pasted.text) : blob;
-    if (transcript.path)
-      VEC_PUSH(&intake.model->arena, &intake.model->transcripts, transcript);
-  }
+  if (content.kind == CONTENT_MESSAGES || messages_are_in(pasted.text))
+    keep(intake, &intake.model->transcripts, pasted.is_changed ? spool(intake, pasted.text) : blob);
   if (content.kind != CONTENT_STAGE)
     return content.kind == CONTENT_MESSAGES;
   return read_joined(intake, scratch, pasted.is_changed ? (Blob){0} : blob, pasted.text, content);
@@ -138,7 +138,6 @@ static bool is_as_written(Intake intake, Content content) {
           (!intake.is_named && str_eq(content.name, path_stem(path))));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool read_whole(Intake intake, Blob blob, Content content) {
   Warnings *warnings = &intake.model->warnings;
   bool is_stage = content.kind == CONTENT_STAGE;
@@ -157,7 +156,6 @@ static bool read_whole(Intake intake, Blob blob, Content content) {
   return found;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion)
 static bool read_stream(Intake intake, Stream *stream, Content content) {
   Model *model = intake.model;
   bool found = content_is_input(content);
@@ -171,15 +169,13 @@ static bool read_stream(Intake intake, Stream *stream, Content content) {
     VEC_EACH (const Timings *const, timings, &profiles)
       VEC_PUSH(&model->arena, &model->profiles, *timings);
   } else if (content.kind == CONTENT_LOG) {
-    Blob log = blob_of_log(&model->spool, stream, model->progress, &model->warnings);
-    if (log.path)
-      VEC_PUSH(&model->arena, &model->logs, log);
+    keep(intake, &model->logs,
+         blob_of_stream(&model->spool, stream, BLOB_TEXT, UINT64_MAX, model->progress));
   } else if (content.kind == CONTENT_BASELINE) {
-    Blob baseline = blob_of_stream(&model->spool, stream, BLOB_TEXT, &model->warnings);
-    if (baseline.path)
-      VEC_PUSH(&model->arena, &model->baselines, baseline);
+    keep(intake, &model->baselines,
+         blob_of_stream(&model->spool, stream, BLOB_TEXT, BLOB_MAX_BYTES, NULL));
   } else if (found) {
-    Blob blob = blob_of_stream(&model->spool, stream, BLOB_BYTES, &model->warnings);
+    Blob blob = blob_of_stream(&model->spool, stream, BLOB_BYTES, BLOB_MAX_BYTES, NULL);
     found = is_whole ? read_whole(intake, blob, content) : add_to_folder(intake, blob, content);
   }
   stream_close(stream);
@@ -187,7 +183,7 @@ static bool read_stream(Intake intake, Stream *stream, Content content) {
 }
 
 bool intake_read(Model *model, Folder *folder, Stream *stream, Content content, bool named) {
-  const char *path = stream_name(stream);
+  const char *path = stream->name;
   return read_stream((Intake){model, folder, path, str_of(path), .is_named = named}, stream,
                      content);
 }

@@ -52,7 +52,7 @@ static Str load_file(Loader *loader, Str path, bool named) {
   Stream *stream = members_open(&model->members, path, &model->warnings);
   if (!stream)
     return (Str){0};
-  Str name = str_of(stream_name(stream));
+  Str name = str_of(stream->name);
   if (archive_begins(stream)) {
     archive_index(model, stream);
     stream_close(stream);

@@ -14,7 +14,7 @@ void reader_warn(RecordReader *reader, const char *format, ...) {
   va_start(args, format);
   Str message = arena_vprintf(&reader->scratch, format, args);
   va_end(args);
-  warn(reader->warnings, "%s:%" PRIu64 ": %s", stream_name(reader->stream), reader->line.number,
+  warn(reader->stream->warnings, "%s:%" PRIu64 ": %s", reader->stream->name, reader->line.number,
        message.ptr);
 }
 
@@ -52,9 +52,9 @@ static void read_line(RecordReader *reader, Str text) {
     if (!fills_line)
       json = parse_record(reader, str_head(text, length));
     if (json.non_finite && reader->non_finite++ < MAX_RECORD_WARNINGS)
-      warn_harmless(reader->warnings,
+      warn_harmless(reader->stream->warnings,
                     "%s:%" PRIu64 ": read a bare NaN or Infinity at column %zu as null",
-                    stream_name(reader->stream), reader->line.number,
+                    reader->stream->name, reader->line.number,
                     (size_t)(json.non_finite - json.root->raw.ptr) + 1);
     if (json.root &&
         str_contains(str_drop(str_head(text, length), json.root->raw.len), S("\"event_type\"")))
@@ -83,10 +83,10 @@ static size_t indent_of(Str line) {
 }
 
 // `jq .` spreads a record over lines, from a `{` to a `}` in the same column.
-static void gather_spread_record(RecordReader *reader, LineReader *lines, Buf *record) {
+static void gather_spread_record(RecordReader *reader, Buf *record) {
   bool too_long = false;
   size_t indent = indent_of(buf_str(record));
-  for (Line line; lines_next(lines, &line);) {
+  for (Line line; lines_next(reader->stream, &line);) {
     too_long |= record->len + line.text.len > LINE_MAX_BYTES;
     record->len = too_long ? 0 : record->len;
     Str added = add_cleaned(record, line.text);
@@ -100,9 +100,8 @@ static void gather_spread_record(RecordReader *reader, LineReader *lines, Buf *r
 }
 
 void reader_run(RecordReader *reader) {
-  LineReader lines = {.stream = reader->stream, .warnings = reader->warnings};
   Buf cleaned = {0};
-  while (!reader->stops && lines_next(&lines, &reader->line) &&
+  while (!reader->stops && lines_next(reader->stream, &reader->line) &&
          progress_read(reader->progress, reader->line.text.len)) {
     Str text = str_trim(reader->line.text);
     if (!text.len)
@@ -112,7 +111,7 @@ void reader_run(RecordReader *reader) {
     if (!reader->in_place) {
       cleaned.len = 0;
       if (str_eq(str_trim(add_cleaned(&cleaned, reader->line.text)), S("{")))
-        gather_spread_record(reader, &lines, &cleaned);
+        gather_spread_record(reader, &cleaned);
       text = str_trim(buf_str(&cleaned));
     }
     if (!str_eq(text, S("[")) && !str_eq(text, S("]"))) // as `jq -s` puts around the records
@@ -120,11 +119,11 @@ void reader_run(RecordReader *reader) {
   }
   buf_free(&cleaned);
   if (reader->warned > MAX_RECORD_WARNINGS)
-    warn(reader->warnings, "%s: and %" PRIu64 " more like these", stream_name(reader->stream),
+    warn(reader->stream->warnings, "%s: and %" PRIu64 " more like these", reader->stream->name,
          reader->warned - MAX_RECORD_WARNINGS);
   if (reader->non_finite > MAX_RECORD_WARNINGS)
-    warn_harmless(reader->warnings, "%s: and %" PRIu64 " more records with a bare NaN or Infinity",
-                  stream_name(reader->stream), reader->non_finite - MAX_RECORD_WARNINGS);
-  lines_free(&lines);
+    warn_harmless(reader->stream->warnings,
+                  "%s: and %" PRIu64 " more records with a bare NaN or Infinity",
+                  reader->stream->name, reader->non_finite - MAX_RECORD_WARNINGS);
   arena_free(&reader->scratch);
 }

@@ -5,10 +5,9 @@
 #include "io/json.h"
 #include "io/lines.h"
 
-// Set the first six, and leave the rest zero.
+// Set the first five, and leave the rest zero.
 typedef struct {
   Stream *stream;
-  Warnings *warnings;
   Progress *progress;         // may be NULL
   const char *const *skipped; // as for json_parse_padded
   void (*visit)(void *context, const Json *record);

@@ -113,7 +113,7 @@ static void keep(Trace *trace, Kept *kept) {
                               .line = (uint32_t)reader->line.number,
                               .order = order_of(trace, occurrence, caller),
                               .site = caller.site};
-  if (reader->in_place && stream_is_plain_file(reader->stream))
+  if (reader->in_place && reader->stream->is_plain_file)
     kept->place.offset =
         (reader->line.offset + (uint64_t)(kept->json->raw.ptr - reader->line.text.ptr)) &
         RECORD_MAX_OFFSET;
@@ -394,9 +394,8 @@ void trace_load(Model *model, Stream *stream) {
   static const char *const skipped[] = {
       "\"source_mappings\"",      "\"stack\"", "\"extracted_args\"", "\"diffs\"", "\"roofline\"",
       "\"compilation_metadata\"", NULL};
-  Trace trace = {.model = model, .file = add_file(model, stream_name(stream))};
-  trace.reader =
-      (RecordReader){stream, &model->warnings, model->progress, skipped, read_event, &trace};
+  Trace trace = {.model = model, .file = add_file(model, stream->name)};
+  trace.reader = (RecordReader){stream, model->progress, skipped, read_event, &trace};
   trace.scratch = &trace.reader.scratch;
   reader_run(&trace.reader);
   VEC_EACH (const uint32_t, index, &trace.compiled)

@@ -62,13 +62,13 @@ TimingsList profile_read(Arena *arena, Stream *stream, Progress *progress, bool 
     if ((*timings)->launches.count || (*timings)->device.multiprocessors.known)
       VEC_PUSH(arena, &kept, *timings);
 
-  Warnings *warnings = stream_warnings(stream);
+  Warnings *warnings = stream->warnings;
   if (reader.faults > 1)
     warn_harmless(warnings, "%s (and %" PRIu64 " more)", reader.first_fault.ptr, reader.faults - 1);
   else if (reader.faults && !progress_is_cut(progress))
     warn_harmless(warnings, "%s", reader.first_fault.ptr);
   else if (!kept.count && is_named)
-    warn_harmless(warnings, "%s %s", stream_name(stream), reader.lacks);
+    warn_harmless(warnings, "%s %s", stream->name, reader.lacks);
   arena_free(&reader.work);
   arena_free(&reader.scratch);
   return kept;

@@ -5,7 +5,7 @@
 
 void reader_begin(ProfileReader *reader, const char *tool, TimingKind kind) {
   reader->timings = ARENA_NEW(reader->arena, Timings, 1);
-  *reader->timings = (Timings){str_of(stream_name(reader->stream)), tool, kind};
+  *reader->timings = (Timings){str_of(reader->stream->name), tool, kind};
   reader->shapes = (Interner){0};
   VEC_PUSH(reader->arena, &reader->found, reader->timings);
 }
@@ -59,8 +59,8 @@ void reader_fault(ProfileReader *reader, uint64_t line, const char *format, ...)
   va_start(args, format);
   Str what = arena_vprintf(&reader->work, format, args);
   va_end(args);
-  reader->first_fault = arena_printf(&reader->work, "%s:%" PRIu64 ": %s",
-                                     stream_name(reader->stream), line, what.ptr);
+  reader->first_fault =
+      arena_printf(&reader->work, "%s:%" PRIu64 ": %s", reader->stream->name, line, what.ptr);
 }
 
 Figure whole_nanoseconds(double ns) {

@@ -143,19 +143,18 @@ static void read_row(CsvTable *table, Str text, bool is_last) {
 
 void read_tables(ProfileReader *reader) {
   CsvTable table = {reader};
-  LineReader lines = {reader->stream, stream_warnings(reader->stream)};
-  for (Line line; lines_next(&lines, &line) && progress_read(reader->progress, line.text.len);) {
+  for (Line line;
+       lines_next(reader->stream, &line) && progress_read(reader->progress, line.text.len);) {
     table.line += !line.text.len;
     for (Str rest = line.text, row; next_row(&rest, &row);) {
       arena_reset(&reader->scratch);
       Header header = header_in(&reader->scratch, row, ++table.line);
       Str text = cleaned(&reader->scratch, row);
       if (header.kind)
-        begin_table(&table, header, rest.len ? rest : lines_ahead(&lines));
+        begin_table(&table, header, rest.len ? rest : lines_ahead(reader->stream));
       else if (table.header.kind && text.len)
         read_row(&table, text, !line.has_newline && !rest.len);
     }
   }
   end_table(&table);
-  lines_free(&lines);
 }

@@ -41,7 +41,7 @@ bool identify_is_named_like_input(Str path) {
 
 bool identify_is_other_records(Arena *scratch, Stream *stream, Content content) {
   static const Str signs[] = {S_INIT("\"compilation"), S_INIT("\"autotune"), S_INIT("\"launch\"")};
-  Str name = path_base(str_of(stream_name(stream)));
+  Str name = path_base(str_of(stream->name));
   if ((content.kind && content.kind != CONTENT_TRACE) || str_contains(name, S("triton_trace")))
     return false;
   Str head = stream_peek(stream, FOUND_HEAD);
@@ -86,7 +86,7 @@ Content identify(Arena *scratch, Stream *stream, Patience patience) {
         named || size == IDENTIFY_HEAD || content.kind == CONTENT_STAGE || signs_may_be_in(head);
     content = profile_or(scratch, head, is_worth_a_look ? sniff(scratch, head) : (Content){0});
     if (!named && (content.after_other_text || content.is_pasted) &&
-        may_quote_ir(str_of(stream_name(stream)), head))
+        may_quote_ir(str_of(stream->name), head))
       return (Content){.kind = CONTENT_OTHER};
     if (!named && is_own_json(head))
       return (Content){.kind = CONTENT_OTHER};

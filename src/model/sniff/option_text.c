@@ -6,17 +6,17 @@
 #include "model/sniff/surroundings.h"
 
 // Each file of the archive that holds a stage, a literal or a notebook.
-static Pieces pieces_of_archive(Arena *arena, Stream *stream, Warnings *warnings) {
+static Pieces pieces_of_archive(Arena *arena, Stream *stream) {
   Pieces pieces = {0};
   Archive *archive = archive_open(stream);
   Arena scratch = {0};
   uint64_t size = 0;
   for (ArchiveEntry entry; size <= BLOB_MAX_BYTES && archive_next(archive, &entry);
        arena_reset(&scratch)) {
-    Stream *member = stream_unpack(archive_open_entry(archive, stream_name(stream)));
+    Stream *member = archive_open_entry(archive, stream->name);
     Piece piece = {.content = identify(&scratch, member, PATIENCE_FOUND)};
     if (content_is_input(piece.content)) {
-      piece.bytes = blob_load_stream(arena, member, warnings);
+      piece.bytes = blob_load_stream(arena, member);
       size += piece.bytes.len;
       VEC_PUSH(arena, &pieces, piece);
     }
@@ -36,7 +36,6 @@ typedef struct {
 } Gatherer;
 
 // A notebook holds literals, and a literal only plain text, so this ends.
-// NOLINTNEXTLINE(misc-no-recursion)
 static void gather(Gatherer *gatherer, Pieces pieces, bool in_notebook) {
   VEC_EACH (const Piece, piece, &pieces) {
     Content content = piece->content;
@@ -61,9 +60,9 @@ Str option_text_load(Arena *arena, const char *path, Warnings *warnings) {
   if (!stream)
     return (Str){0};
   bool is_archive = archive_begins(stream);
-  Piece whole = {is_archive ? S("") : blob_load_stream(arena, stream, warnings)};
+  Piece whole = {is_archive ? S("") : blob_load_stream(arena, stream)};
   whole.content = sniff(arena, whole.bytes);
-  Pieces pieces = is_archive ? pieces_of_archive(arena, stream, warnings) : (Pieces){&whole, 1};
+  Pieces pieces = is_archive ? pieces_of_archive(arena, stream) : (Pieces){&whole, 1};
   stream_close(stream);
   if (!whole.bytes.ptr)
     return (Str){0};

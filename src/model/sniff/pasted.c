@@ -313,8 +313,7 @@ static bool has_lines_ended_by_cr(Filter *filter, Str raw) {
   return false;
 }
 
-// `raw` lacks its newline, and so does what is added.
-static void add_raw_line(Filter *filter, Buf *out, Str raw) {
+static void add_raw_line(Filter *filter, Buf *out, Str raw, bool has_newline) {
   if (str_find_char(raw, '\r') != STR_NONE && has_lines_ended_by_cr(filter, raw)) {
     filter->is_changed = true;
     for (size_t at; (at = str_find_char(raw, '\r')) != STR_NONE; raw = str_drop(raw, at + 1)) {
@@ -323,6 +322,8 @@ static void add_raw_line(Filter *filter, Buf *out, Str raw) {
     }
   }
   add_line(filter, out, raw);
+  if (has_newline)
+    buf_add_char(out, '\n');
 }
 
 bool pasted_may_begin(Str raw) {
@@ -336,51 +337,26 @@ Pasted pasted_undo(Arena *arena, Str raw, PastedKind kind) {
   Filter filter = {.kind = kind};
   Buf out = {0};
   buf_reserve(&out, raw.len);
-  for (Str rest = raw, line; str_next_line(&rest, &line);) {
-    add_raw_line(&filter, &out, line);
-    if (line.ptr + line.len != str_end(raw))
-      buf_add_char(&out, '\n');
-  }
+  for (Str rest = raw, line; str_next_line(&rest, &line);)
+    add_raw_line(&filter, &out, line, line.ptr + line.len != str_end(raw));
   filter_free(&filter);
   return (Pasted){buf_finish(&out, arena), filter.is_changed};
 }
 
-typedef struct {
-  Filter filter;
-  LineReader lines;
-  Buf out;
-  size_t given; // of `out`
-} PastedStream;
-
-static size_t read_pasted(void *state, char *out, size_t capacity) {
-  PastedStream *s = state;
-  if (s->given == s->out.len) {
-    s->out.len = s->given = 0;
-    for (Line line; s->out.len < capacity && lines_next(&s->lines, &line);) {
-      add_raw_line(&s->filter, &s->out, line.text);
-      if (line.has_newline)
-        buf_add_char(&s->out, '\n');
-    }
-  }
-  Str ready = str_head(str_drop(buf_str(&s->out), s->given), capacity);
-  if (ready.len)
-    memcpy(out, ready.ptr, ready.len);
-  s->given += ready.len;
-  return ready.len;
+static void filter_lines(Stream *stream, size_t wanted) {
+  size_t end = stream->window.len + wanted;
+  for (Line line; stream->window.len < end && lines_next(stream->below, &line);)
+    add_raw_line(stream->state, &stream->window, line.text, line.has_newline);
 }
 
-static void close_pasted(void *state) {
-  PastedStream *s = state;
-  lines_free(&s->lines);
-  filter_free(&s->filter);
-  buf_free(&s->out);
-  free(s);
+static void close_filter(void *filter) {
+  filter_free(filter);
+  free(filter);
 }
 
 Stream *pasted_stream(Stream *below) {
-  static const StreamKind kind = {read_pasted, close_pasted};
-  PastedStream *s = xmalloc(sizeof *s);
-  *s = (PastedStream){.filter.kind = PASTED_RECORDS,
-                      .lines = {.stream = below, .warnings = stream_warnings(below)}};
-  return stream_new(stream_name(below), below, &kind, s, stream_warnings(below));
+  static const StreamKind kind = {filter_lines, close_filter};
+  Filter *filter = xmalloc(sizeof *filter);
+  *filter = (Filter){.kind = PASTED_RECORDS};
+  return stream_above(below, &kind, filter);
 }
