@@ -6,9 +6,7 @@ const Outline *python_check(Arena *arena, Str path, FoundPython found, const Com
       python_outline(arena, path, python_text(arena, found.text, 1), found.is_copy);
   if (found.is_copy || !found.text.ptr)
     return outline;
-  uint32_t line = !ir->module ? 0
-                              : (ir->is_first_ir ? python_misfit_in_detail : python_misfit)(
-                                    arena, outline, ir->module, ir->map);
+  uint32_t line = ir->module ? python_misfit(arena, outline, ir) : 0;
   if (line) {
     warn_harmless(
         warnings,

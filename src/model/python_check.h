@@ -4,14 +4,8 @@
 #include "model/python.h"
 #include "python/fit.h"
 
-typedef struct {
-  Str kernel;
-  const MlirModule *module; // may be NULL, and then nothing is compared
-  const SourceMap *map;
-  bool is_first_ir; // Triton's, before any pass
-} CompiledFrom;
-
-// The file's outline, or after a warning an empty one if it is not what was compiled.
+// The file's outline, or after a warning an empty one if it is not what was compiled. Without
+// a module in `ir`, nothing is compared.
 const Outline *python_check(Arena *arena, Str path, FoundPython found, const CompiledFrom *ir,
                             Warnings *warnings);
 // The line with its indent; the zero Str if it may not be shown.

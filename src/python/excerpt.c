@@ -12,10 +12,8 @@ typedef struct {
   const Outline *outline;
   Str *kept; // for each line
   bool *has_function;
-  Interner needed;
+  Interner needed[2]; // by `is_direct`
   VEC(Need) needs;
-  U32Vec same_name; // for each binding, the one before it with that name
-  Map last_by_name;
   StrVec imported;
 } Cutter;
 
@@ -39,9 +37,7 @@ static void keep_statement(Cutter *c, const PyLine *line) {
 }
 
 static void need(Cutter *c, Str dotted, bool is_direct) {
-  uint32_t known = c->needed.texts.count;
-  if (intern(c->arena, &c->needed, arena_printf(c->arena, "%d%.*s", is_direct, STR_ARG(dotted))) ==
-      known)
+  if (intern_is_new(c->arena, &c->needed[is_direct], dotted))
     VEC_PUSH(c->arena, &c->needs, (Need){dotted, is_direct});
 }
 
@@ -88,6 +84,7 @@ static bool may_keep_constant(const PyLine *line, bool is_direct) {
 
 static void meet(Cutter *c, Need wanted) {
   const Outline *outline = c->outline;
+  const PythonModule *module = outline->module;
   Str attributes = wanted.name, name = {0};
   str_next(&attributes, '.', &name);
   uint32_t function = map_get(&outline->function_by_name, name);
@@ -95,8 +92,9 @@ static void meet(Cutter *c, Need wanted) {
   if (function != NO_INDEX && !attributes.len &&
       outline->functions.items[function].head != outline->functions.items[function].def)
     keep_function(c, &outline->functions.items[function]);
-  for (uint32_t i = map_get(&c->last_by_name, name); i != NO_INDEX; i = c->same_name.items[i]) {
-    const Binding *binding = &outline->module->bindings.items[i];
+  for (uint32_t i = map_get(&module->by_name, name); i != NO_INDEX;
+       i = module->bindings.items[i].namesake) {
+    const Binding *binding = &module->bindings.items[i];
     if (binding->kind == BINDS_IMPORT) {
       keep_statement(c, binding->first);
       Str member = binding->member.len && !attributes.len
@@ -115,11 +113,6 @@ static void meet(Cutter *c, Need wanted) {
 static Cutter cut(Arena *arena, const Outline *outline, U32Vec lines, StrVec names) {
   Cutter c = {arena, outline, ARENA_NEW(arena, Str, outline->text.lines.count),
               ARENA_NEW(arena, bool, outline->functions.count)};
-  VEC_EACH (const Binding, binding, &outline->module->bindings) {
-    uint32_t *last = map_at(arena, &c.last_by_name, binding->name);
-    VEC_PUSH(arena, &c.same_name, *last);
-    *last = c.same_name.count - 1;
-  }
   VEC_EACH (const uint32_t, line, &lines)
     keep_function(&c, outline_function(outline, *line));
   // A file that holds none of the kernel's code gives nothing.
@@ -147,6 +140,5 @@ PythonText python_excerpt(Arena *arena, const Outline *outline, U32Vec lines, St
 
 void python_imported_names(Arena *arena, const Outline *outline, U32Vec lines, StrVec *names) {
   StrVec imported = cut(arena, outline, lines, (StrVec){0}).imported;
-  VEC_EACH (const Str, name, &imported)
-    VEC_PUSH(arena, names, *name);
+  VEC_APPEND(arena, names, &imported);
 }

@@ -11,6 +11,11 @@ typedef struct {
   const Outline *outline;
   const MlirModule *module;
   const SourceMap *map;
+  Interner *words;  // for each function, once it is asked about
+  Interner places;  // of the operators seen
+  uint32_t *counts; // of those places, for each statement and row of `operators`
+  const PyFunction *kernel;
+  Interner variables; // the kernel's, that are values at run time
 } Fit;
 
 static bool is_here(const Fit *fit, const Frame *frame) {
@@ -29,12 +34,11 @@ static bool is_huge(const PyLine *statement) {
   return statement->text.len > MAX_BYTES;
 }
 
-static bool has_token(const PyLine *first, const PyLine *last, Str text) {
-  for (const PyLine *line = first; line <= last; line++)
-    for (const PyToken *token = line->tokens; token->kind != PY_END; token++)
-      if (str_eq(token->text, text))
-        return true;
-  return false;
+static uint32_t count_tokens(const PyLine *statement, const char *words) {
+  uint32_t count = 0;
+  for (const PyToken *token = statement->tokens; token->kind != PY_END; token++)
+    count += py_is_among(token->text, words);
+  return count;
 }
 
 // Whether each call is a conversion, or a method among `known`, which another name cannot stand
@@ -111,8 +115,8 @@ static Str argument_name(const Fit *fit, ValueId value) {
   return variable_in(fit, mlir_split_declaration(fit->module->values.items[value].declaration).loc);
 }
 
-static bool function_has(const Fit *fit, Interner *words, const PyFunction *function, Str name) {
-  Interner *own = &words[function - fit->outline->functions.items];
+static bool function_has(const Fit *fit, const PyFunction *function, Str name) {
+  Interner *own = &fit->words[function - fit->outline->functions.items];
   for (const PyLine *line = own->texts.count ? NULL : function->def; line && line <= function->last;
        line++)
     for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
@@ -122,15 +126,15 @@ static bool function_has(const Fit *fit, Interner *words, const PyFunction *func
   return !name.len || map_get(&own->ids, name) != NO_INDEX;
 }
 
-static bool has_its_names(const Fit *fit, Interner *words, const PyFunction *function, OpId op) {
+static bool has_its_names(const Fit *fit, const PyFunction *function, OpId op) {
   const MlirModule *module = fit->module;
   BlockId entry =
       module->ops.items[op].kind == OP_FUNC ? mlir_entry_block(module, op, 0) : NO_INDEX;
   IdRange arguments = entry == NO_INDEX ? (IdRange){0} : module->blocks.items[entry].arguments;
   for (uint32_t i = 0; i < arguments.count; i++)
-    if (!function_has(fit, words, function, argument_name(fit, arguments.first + i)))
+    if (!function_has(fit, function, argument_name(fit, arguments.first + i)))
       return false;
-  return function_has(fit, words, function, variable_in(fit, module->ops.items[op].loc));
+  return function_has(fit, function, variable_in(fit, module->ops.items[op].loc));
 }
 
 static bool has_its_call(const PyLine *statement, OpRole role) {
@@ -139,7 +143,7 @@ static bool has_its_call(const PyLine *statement, OpRole role) {
                                                                        : NULL;
   // The pipeliner's copies of a load may take the place of the loop, or of the dot.
   return !call || is_huge(statement) || py_is_among(statement->tokens->text, "for while def") ||
-         has_token(statement, statement, str_of(call)) || !calls_only(statement, simple_calls);
+         count_tokens(statement, call) || !calls_only(statement, simple_calls);
 }
 
 // Triton gives its locations aliases. Those written by hand have columns that mean nothing.
@@ -151,28 +155,25 @@ static bool is_compilers_own(const MlirModule *module) {
   return count >= MIN_LOCATIONS;
 }
 
-uint32_t python_misfit(Arena *arena, const Outline *outline, const MlirModule *module,
-                       const SourceMap *map) {
-  Fit fit = {arena, outline, module, map};
-  bool is_exact = is_compilers_own(module);
-  uint32_t line = misplaced_line(&fit, is_exact);
-  Interner *words = ARENA_NEW(arena, Interner, outline->functions.count);
-  bool *is_checked = ARENA_NEW(arena, bool, map->sources.count);
-  for (OpId op = 0; op < module->ops.count && !line; op++) {
-    const Frame *frame = frame_of(&fit, op);
+static uint32_t misnamed_line(const Fit *fit, bool is_exact) {
+  const Outline *outline = fit->outline;
+  const MlirModule *module = fit->module;
+  bool *is_checked = ARENA_NEW(fit->arena, bool, fit->map->sources.count);
+  for (OpId op = 0; op < module->ops.count; op++) {
+    const Frame *frame = frame_of(fit, op);
     if (!frame)
       continue;
     const PyFunction *function = outline_function(outline, frame->line);
     const PyLine *statement = outline_statement(outline, frame->line);
     bool is_function = module->ops.items[op].kind == OP_FUNC;
-    bool *checked = &is_checked[source_map_index(map, module->ops.items[op].line)];
+    bool *checked = &is_checked[source_map_index(fit->map, module->ops.items[op].line)];
     if ((is_function && statement != function->def) ||
         (is_exact && !(has_its_call(statement, mlir_role(module, op)) &&
-                       ((*checked && !is_function) || has_its_names(&fit, words, function, op)))))
-      line = frame->line;
+                       ((*checked && !is_function) || has_its_names(fit, function, op)))))
+      return frame->line;
     *checked = true;
   }
-  return line;
+  return 0;
 }
 
 // Operators, operands and numbers
@@ -193,34 +194,17 @@ static bool is_op(const MlirOp *op, const char *spelling) {
   return str_eat(&text, str_of(spelling)) && text.len && !char_is_word(text.ptr[0]);
 }
 
-static uint32_t count_symbols(const PyLine *statement, const char *symbols) {
-  uint32_t count = 0;
-  for (const PyToken *token = statement->tokens; token->kind != PY_END; token++)
-    count += py_is_among(token->text, symbols);
-  return count;
-}
-
-typedef struct {
-  Fit fit;
-  Interner places;  // of the operators seen
-  uint32_t *counts; // of those places, for each statement and row of `operators`
-  const PyFunction *kernel;
-  Interner variables; // the kernel's, that are values at run time
-} Detail;
-
 // A statement has no fewer operators of a kind than the IR has places for them.
-static bool has_its_operator(Detail *d, OpId op, const PyLine *statement, const Frame *frame) {
+static bool has_its_operator(Fit *fit, OpId op, const PyLine *statement, const Frame *frame) {
   size_t row = 0;
-  while (row < COUNT_OF(operators) && !is_op(&d->fit.module->ops.items[op], operators[row].op))
+  while (row < COUNT_OF(operators) && !is_op(&fit->module->ops.items[op], operators[row].op))
     row++;
   uint32_t place[] = {(uint32_t)row, frame->line, (uint32_t)frame->column};
-  uint32_t known = d->places.texts.count;
-  if (row == COUNT_OF(operators) ||
-      intern(d->fit.arena, &d->places, (Str){(const char *)place, sizeof place}) != known)
+  if (row == COUNT_OF(operators) || !intern_is_new(fit->arena, &fit->places, BYTES_OF(place)))
     return true;
-  size_t index = (size_t)(statement - d->fit.outline->module->lines.items);
-  return ++d->counts[index * COUNT_OF(operators) + row] <=
-         count_symbols(statement, operators[row].symbols);
+  size_t index = (size_t)(statement - fit->outline->module->lines.items);
+  return ++fit->counts[index * COUNT_OF(operators) + row] <=
+         count_tokens(statement, operators[row].symbols);
 }
 
 static bool is_variable(const PyToken *token) {
@@ -229,10 +213,10 @@ static bool is_variable(const PyToken *token) {
 }
 
 // Where no name can be a constexpr and no two numbers meet, a constant is one of the numbers.
-static bool has_its_number(const Detail *d, const MlirOp *op, const PyLine *statement) {
+static bool has_its_number(const Fit *fit, const MlirOp *op, const PyLine *statement) {
   Str text = str_trim_left(str_between(str_end(op->name), str_end(op->text)));
   str_eat(&text, S("dense<"));
-  double value = fabs(strtod(arena_str(d->fit.arena, str_head(text, 64)).ptr, NULL));
+  double value = fabs(strtod(arena_str(fit->arena, str_head(text, 64)).ptr, NULL));
   // Zeros are also implied, and the overflow checks compare with the limits of the type.
   static const double LIMIT = 127, BF16_ERROR = 0.01;
   double power = exp2(round(log2(value + 1)));
@@ -242,12 +226,12 @@ static bool has_its_number(const Detail *d, const MlirOp *op, const PyLine *stat
   bool found = false, follows_number = false;
   for (const PyToken *token = statement->tokens; token->kind != PY_END; token++) {
     if (token->kind == PY_NUMBER) {
-      Str digits = arena_str(d->fit.arena, str_between(token->text.ptr, str_end(statement->text)));
+      Str digits = arena_str(fit->arena, str_between(token->text.ptr, str_end(statement->text)));
       double written = strtod(digits.ptr, NULL);
       if (follows_number || py_is(token - 1, ".") || str_contains(token->text, S("_")))
         return true;
       found |= fabs(written - value) <= (value == floor(value) ? 0 : BF16_ERROR * value);
-    } else if ((is_variable(token) && map_get(&d->variables.ids, token->text) == NO_INDEX) ||
+    } else if ((is_variable(token) && map_get(&fit->variables.ids, token->text) == NO_INDEX) ||
                (py_is(token + 1, ".") && !(token[2].kind == PY_NAME && py_is(token + 3, "(")))) {
       return true; // a global, a shape, or another module's constant
     }
@@ -258,15 +242,15 @@ static bool has_its_number(const Detail *d, const MlirOp *op, const PyLine *stat
 }
 
 // A parameter that is never assigned to another name is written where it is used.
-static bool has_its_operands(const Detail *d, OpId op, const PyLine *statement) {
-  const MlirModule *module = d->fit.module;
+static bool has_its_operands(const Fit *fit, OpId op, const PyLine *statement) {
+  const MlirModule *module = fit->module;
   for (uint32_t i = 0; i < module->ops.items[op].operands.count; i++) {
     ValueId id = mlir_operand(module, op, i);
     const MlirValue *value = id == NO_INDEX ? NULL : &module->values.items[id];
     if (!value || value->block == NO_INDEX || module->ops.items[value->op].kind != OP_FUNC)
       continue;
-    Str name = argument_name(&d->fit, id);
-    if (map_get(&d->variables.ids, name) != NO_INDEX && !has_token(statement, statement, name))
+    uint32_t variable = map_get(&fit->variables.ids, argument_name(fit, id));
+    if (variable != NO_INDEX && !count_tokens(statement, fit->variables.texts.items[variable].ptr))
       return false;
   }
   return true;
@@ -279,62 +263,67 @@ static bool is_simple(const PyLine *statement) {
 
 // Whether a name is all of an expression somewhere, as in `p = x`, `pair = (x, y)` or `f(x)`. The
 // value may then go by another name, and a loop's or an annotated name may be a constexpr.
-static void find_unsure_names(const Detail *d, Interner *unsure) {
-  for (const PyLine *line = d->kernel->def + 1; line <= d->kernel->last; line++) {
+static void find_unsure_names(const Fit *fit, Interner *unsure) {
+  for (const PyLine *line = fit->kernel->def + 1; line <= fit->kernel->last; line++) {
     bool is_header = py_is(line->tokens, "for") || py_is(line->tokens + 1, ":");
     bool may_alias = false;
     for (const PyToken *token = line->tokens; token->kind != PY_END; token++)
       may_alias |= is_variable(token) && py_is_among(token[-1].text, "= ( [ , else") &&
                    (token[1].kind == PY_END || py_is_among(token[1].text, ", ) ] if")) &&
-                   (!token->depth || !is_simple(line) || !has_token(line, line, S("tl")));
+                   (!token->depth || !is_simple(line) || !count_tokens(line, "tl"));
     for (const PyToken *token = line->tokens; (is_header || may_alias) && token->kind != PY_END;
          token++)
-      intern(d->fit.arena, unsure, token->text);
+      intern(fit->arena, unsure, token->text);
   }
 }
 
-static void find_variables(Detail *d, OpId function) {
-  const MlirModule *module = d->fit.module;
+static void find_variables(Fit *fit, OpId function) {
+  const MlirModule *module = fit->module;
   Interner unsure = {0};
-  find_unsure_names(d, &unsure);
+  find_unsure_names(fit, &unsure);
   OpId end = module->ops.items[function].end;
   for (ValueId id = 0; id < module->values.count; id++) {
     const MlirValue *value = &module->values.items[id];
-    Str name = value->op == function ? argument_name(&d->fit, id)
+    Str name = value->op == function ? argument_name(fit, id)
                : value->op > function && value->op < end
-                   ? variable_in(&d->fit, module->ops.items[value->op].loc)
+                   ? variable_in(fit, module->ops.items[value->op].loc)
                    : (Str){0};
     if (name.len && map_get(&unsure.ids, name) == NO_INDEX)
-      intern(d->fit.arena, &d->variables, name);
+      intern(fit->arena, &fit->variables, name);
   }
 }
 
-uint32_t python_misfit_in_detail(Arena *arena, const Outline *outline, const MlirModule *module,
-                                 const SourceMap *map) {
-  uint32_t line = python_misfit(arena, outline, module, map);
-  if (line || !is_compilers_own(module))
-    return line;
-  Detail d = {{arena, outline, module, map},
-              .counts =
-                  ARENA_NEW(arena, uint32_t, outline->module->lines.count * COUNT_OF(operators))};
+static uint32_t miscomputed_line(Fit *fit) {
+  const Outline *outline = fit->outline;
+  const MlirModule *module = fit->module;
+  fit->counts = ARENA_NEW(fit->arena, uint32_t, outline->module->lines.count * COUNT_OF(operators));
   bool has_seen_function = false;
   for (OpId op = 0; op < module->ops.count; op++) {
-    const Frame *frame = frame_of(&d.fit, op);
+    const Frame *frame = frame_of(fit, op);
     const MlirOp *each = &module->ops.items[op];
     // The kernel comes first. A helper's parameter may be a constexpr in one call only.
     if (each->kind == OP_FUNC && !has_seen_function && frame) {
-      d.kernel = outline_function(outline, frame->line);
-      find_variables(&d, op);
+      fit->kernel = outline_function(outline, frame->line);
+      find_variables(fit, op);
     }
     has_seen_function |= each->kind == OP_FUNC;
     const PyLine *statement = frame ? outline_statement(outline, frame->line) : NULL;
     if (!statement || !is_simple(statement) || each->generic)
       continue;
-    bool is_kernels = outline_function(outline, frame->line) == d.kernel;
-    if (!has_its_operator(&d, op, statement, frame) ||
-        (is_kernels && each->kind == OP_CONSTANT && !has_its_number(&d, each, statement)) ||
-        (is_kernels && each->kind != OP_YIELD && !has_its_operands(&d, op, statement)))
+    bool is_kernels = outline_function(outline, frame->line) == fit->kernel;
+    if (!has_its_operator(fit, op, statement, frame) ||
+        (is_kernels && each->kind == OP_CONSTANT && !has_its_number(fit, each, statement)) ||
+        (is_kernels && each->kind != OP_YIELD && !has_its_operands(fit, op, statement)))
       return frame->line;
   }
   return 0;
+}
+
+uint32_t python_misfit(Arena *arena, const Outline *outline, const CompiledFrom *ir) {
+  Fit fit = {arena, outline, ir->module, ir->map,
+             ARENA_NEW(arena, Interner, outline->functions.count)};
+  bool is_exact = is_compilers_own(ir->module);
+  uint32_t line = misplaced_line(&fit, is_exact);
+  line = line ? line : misnamed_line(&fit, is_exact);
+  return line || !is_exact || !ir->is_first_ir ? line : miscomputed_line(&fit);
 }

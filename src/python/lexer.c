@@ -37,9 +37,7 @@ bool py_is_keyword(Str word) {
 }
 
 bool py_is_identifier(Str word) {
-  Str rest = word;
-  return str_take_while(&rest, is_name_char).len && !rest.len && !char_is_digit(word.ptr[0]) &&
-         !py_is_keyword(word);
+  return str_is_all(word, is_name_char) && !char_is_digit(word.ptr[0]) && !py_is_keyword(word);
 }
 
 // One that is not closed ends with its line.

@@ -24,9 +24,10 @@ static void bind(Arena *arena, PythonModule *module, Binding binding) {
   if (*index != NO_INDEX) {
     Binding *earlier = &module->bindings.items[*index];
     binding.has_rival = earlier->has_rival |= !are_alike(earlier, &binding);
+    index = displaces(&binding, earlier) ? index : &earlier->namesake;
   }
-  if (*index == NO_INDEX || displaces(&binding, &module->bindings.items[*index]))
-    *index = module->bindings.count;
+  binding.namesake = *index;
+  *index = module->bindings.count;
   VEC_PUSH(arena, &module->bindings, binding);
 }
 

@@ -19,7 +19,8 @@ typedef struct {
   // `from module import member as name`, or with no `member`, `import module as name`.
   // A relative `module` begins with dots.
   Str module, member;
-  bool has_rival; // the file binds the name in another way too
+  bool has_rival;    // the file binds the name in another way too
+  uint32_t namesake; // the next with this name, from the one in `by_name`; NO_INDEX for the last
 } Binding;
 
 typedef struct {

@@ -31,8 +31,7 @@ static void fit_line(Arena *arena, const Outline *outline, uint32_t line, uint64
                           ops[seed % COUNT_OF(ops)], line, (unsigned)(seed >> 8) % 40, line / 2);
   const MlirModule *module = mlir_parse(arena, text);
   const SourceMap *map = mlir_source_map(arena, module);
-  python_misfit(arena, outline, module, map);
-  python_misfit_in_detail(arena, outline, module, map);
+  python_misfit(arena, outline, &(CompiledFrom){S("k"), module, map, true});
 }
 
 static void fuzz(Arena *arena, Str input) {
