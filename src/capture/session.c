@@ -93,7 +93,7 @@ static const char *prepare(Arena *arena, CaptureSession *session) {
     return "is being written by another `irlens run`";
   if (!folder_list(arena, folder.ptr, &names))
     return system_error(arena);
-  if (names.count && !capture_version(arena, folder).known)
+  if (names.count && !capture_version(arena, NULL, folder).known)
     return "is not empty, and is not a capture";
   if (!clear_scratch(arena, folder))
     return system_error(arena);
@@ -140,10 +140,10 @@ static void read_notes(Arena *arena, Str recording, CaptureOutcome *outcome, War
 
 // A compile that fails in a pass is worth having, but not one that Ctrl-C cut short.
 static bool displaces_earlier(Arena *arena, const CaptureSession *session, ChildEnd end) {
-  CaptureProgress progress = capture_progress(arena, session->recording);
+  CaptureProgress progress = capture_progress(arena, NULL, session->recording);
   return progress == CAPTURE_HAS_KERNEL ||
          (!end.was_interrupted &&
-          progress >= MIN(MAX(capture_progress(arena, session->folder), CAPTURE_HAS_NOTES),
+          progress >= MIN(MAX(capture_progress(arena, NULL, session->folder), CAPTURE_HAS_NOTES),
                           CAPTURE_HAS_STAGES));
 }
 

@@ -20,19 +20,15 @@ static const Json *read_manifest(Arena *arena, const Members *members, Str folde
   return json_parse(arena, text).root;
 }
 
-static Figure version_of(Arena *arena, const Members *members, Str folder) {
+Figure capture_version(Arena *arena, const Members *members, Str folder) {
   return json_integer(json_get(read_manifest(arena, members, folder), CAPTURE_VERSION_KEY));
-}
-
-Figure capture_version(Arena *arena, Str folder) {
-  return version_of(arena, NULL, folder);
 }
 
 bool capture_is_trace(Str name) {
   return str_starts(name, S("dedicated_log_triton_trace_irlens_")) && str_ends(name, S(".ndjson"));
 }
 
-static CaptureProgress progress_of(Arena *arena, const Members *members, Str folder) {
+CaptureProgress capture_progress(Arena *arena, const Members *members, Str folder) {
   StrVec files = members_files(arena, members, path_join(arena, folder, S(CAPTURE_PROCESSES)));
   CaptureProgress progress = CAPTURE_IS_EMPTY;
   VEC_EACH (const Str, file, &files)
@@ -43,14 +39,10 @@ static CaptureProgress progress_of(Arena *arena, const Members *members, Str fol
   return progress;
 }
 
-CaptureProgress capture_progress(Arena *arena, Str folder) {
-  return progress_of(arena, NULL, folder);
-}
-
 Str capture_current(Arena *arena, const Members *members, Str folder) {
   Str next = path_join(arena, folder, S(CAPTURE_NEXT));
-  return version_of(arena, members, next).known &&
-                 progress_of(arena, members, next) == CAPTURE_HAS_KERNEL
+  return capture_version(arena, members, next).known &&
+                 capture_progress(arena, members, next) == CAPTURE_HAS_KERNEL
              ? next
              : folder;
 }

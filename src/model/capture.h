@@ -46,7 +46,7 @@ enum { CAPTURE_VERSION = 2 };
 #define CAPTURE_FAILURE "failure.txt"
 
 // Unknown unless `folder` is a capture.
-Figure capture_version(Arena *arena, Str folder);
+Figure capture_version(Arena *arena, const Members *members, Str folder);
 
 typedef enum {
   CAPTURE_IS_EMPTY,
@@ -55,7 +55,7 @@ typedef enum {
   CAPTURE_HAS_KERNEL,
 } CaptureProgress;
 
-CaptureProgress capture_progress(Arena *arena, Str folder);
+CaptureProgress capture_progress(Arena *arena, const Members *members, Str folder);
 // What to read in place of `folder`: a run that is under way there, or was killed, once it has a
 // kernel. Else `folder` itself.
 Str capture_current(Arena *arena, const Members *members, Str folder);

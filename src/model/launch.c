@@ -2,6 +2,8 @@
 
 #include "base/buf.h"
 
+#include <stdlib.h>
+
 enum { FULL_ALIGNMENT = 16 };
 
 // The names that are compared here never need an escape.
@@ -137,15 +139,9 @@ bool argument_is(const Json *info, const char *type) {
 Figure argument_address(const Json *info) {
   const Json *base = json_get(info, "base");
   Str digits = unquoted(json_get(base ? base : info, "data_ptr"));
-  if (!str_eat(&digits, S("0x")) || !digits.len)
-    return (Figure){0};
-  uint64_t address = 0;
-  for (size_t i = 0; i < digits.len; i++) {
-    if (char_hex_value(digits.ptr[i]) < 0)
-      return (Figure){0};
-    address = address << 4 | (unsigned)char_hex_value(digits.ptr[i]);
-  }
-  return figure_of((int64_t)(address & INT64_MAX));
+  char *end = NULL; // the closing quote stops it
+  uint64_t address = str_starts(digits, S("0x")) ? strtoull(digits.ptr, &end, 16) : 0;
+  return end && end == str_end(digits) ? figure_of((int64_t)(address & INT64_MAX)) : (Figure){0};
 }
 
 Figure argument_alignment(const Json *info) {

@@ -7,10 +7,9 @@ static bool is_inductors_name(Str name) {
                                    S_INIT("for_"), S_INIT("spl_"), S_INIT("unk_")};
   if (!str_eat(&name, S("triton_")))
     return false;
-  for (size_t i = 0; i < COUNT_OF(categories); i++)
-    if (str_eat(&name, categories[i]))
-      return str_starts(name, S("fused_")) || str_starts(name, S("_"));
-  return !name.len;
+  Str rest = str_drop(name, categories->len);
+  return !name.len || (str_starts_any(name, categories, COUNT_OF(categories)) &&
+                       (str_starts(rest, S("fused_")) || str_starts(rest, S("_"))));
 }
 
 static void read_origin(Arena *arena, KernelProvenance *provenance, const Json *origin) {

@@ -12,7 +12,7 @@ static void read_count(Figure *count, Str value) {
     *count = figure_of(number);
 }
 
-static void read_option(Arena *arena, Reproducer *options, Str name, Str value) {
+static void read_option(Arena *arena, TargetClaim *options, Str name, Str value) {
   static const Str target_names[] = {S_INIT("target"), S_INIT("arch"), S_INIT("gfx-arch"),
                                      S_INIT("target-arch"), S_INIT("arch-generation-name")};
   if (str_eq(name, S("num-warps")))
@@ -20,19 +20,19 @@ static void read_option(Arena *arena, Reproducer *options, Str name, Str value) 
   else if (str_eq(name, S("num-ctas")))
     read_count(&options->num_ctas, value);
   else if (str_eq(name, S("threads-per-warp")))
-    read_count(&options->threads_per_warp, value);
-  else if (!options->target.arch.len && str_is_any(name, target_names, COUNT_OF(target_names)))
-    options->target = gpu_or(options->target, gpu_parse(arena, value));
-  else if (!options->target.arch.len && str_eq(name, S("compute-capability")))
-    options->target =
-        gpu_or(options->target, gpu_parse(arena, arena_printf(arena, "sm%.*s", STR_ARG(value))));
+    read_count(&options->warp_size, value);
+  else if (!options->gpu.arch.len && str_is_any(name, target_names, COUNT_OF(target_names)))
+    options->gpu = gpu_or(options->gpu, gpu_parse(arena, value));
+  else if (!options->gpu.arch.len && str_eq(name, S("compute-capability")))
+    options->gpu =
+        gpu_or(options->gpu, gpu_parse(arena, arena_printf(arena, "sm%.*s", STR_ARG(value))));
 }
 
 // pipeline: "builtin.module(pass{name=value name=value}, pass)"
-Reproducer reproducer_read(Arena *arena, Str text) {
+TargetClaim reproducer_read(Arena *arena, Str text) {
   Str resource = str_after(text, S("mlir_reproducer:"));
   Str pipeline = str_before(str_after(resource, S("pipeline: \"")), '"');
-  Reproducer options = {0};
+  TargetClaim options = {0};
   while (pipeline.len) {
     Str name = str_take_while(&pipeline, char_is_dashed);
     if (str_eat(&pipeline, S("=")))

@@ -70,8 +70,7 @@ static TargetClaim claim_of_ir(KernelView *view, const MlirModule *module) {
                            mlir_attr_int(module_attribute(module, S("ttg.threads-per-warp")))};
   if (!module || view_kernel(view)->metadata.path)
     return claim;
-  claim.warp_size =
-      figure_or(claim.warp_size, reproducer_read(arena, module->text).threads_per_warp);
+  claim.warp_size = figure_or(claim.warp_size, reproducer_read(arena, module->text).warp_size);
   Str amd = module_run_line(module, S("tritonamdgpu-"));
   Vendor named = amd.ptr                                             ? VENDOR_AMD
                  : module_run_line(module, S("tritonintelgpu-")).ptr ? VENDOR_INTEL

@@ -147,7 +147,7 @@ static void say_no_kernel(Cli *cli, ChildEnd end) {
 // False if the disk had no room for the report.
 static bool present(Cli *cli, const char *folder, const CaptureOptions *options, ChildEnd end) {
   Arena *arena = &cli->arena;
-  if (capture_progress(arena, str_of(folder)) == CAPTURE_IS_EMPTY) {
+  if (capture_progress(arena, NULL, str_of(folder)) == CAPTURE_IS_EMPTY) {
     say_no_kernel(cli, end);
     return true;
   }

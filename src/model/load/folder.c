@@ -42,24 +42,10 @@ static FolderFile stage_file(Model *model, Blob blob, Content content) {
   if (stage_info(content.stage)->syntax == SYNTAX_MLIR &&
       (named < STAGE_TTIR || (named <= STAGE_TTGIR && content.may_be_either)))
     content.stage = named;
-  FolderFile file = {
-      .kernel = {.name = arena_str(&model->arena, content.name),
-                 .target = {content.target.vendor, arena_str(&model->arena, content.target.arch)},
-                 .num_warps = content.num_warps,
-                 .num_ctas = content.num_ctas},
-      .rank = content.stage == STAGE_TTGIR ? RANK_TTGIR
-              : content.target.vendor      ? RANK_OTHER
-                                           : RANK_TARGETLESS};
-  file.kernel.stages[content.stage] = blob;
-  return file;
-}
-
-static void add_file(Folder *folder, FolderFile file, Str path, Str origin) {
-  file.stem = path_stem(path);
-  file.is_part = !str_eq(path, origin);
-  file.kernel.origin = origin;
-  file.next = NO_INDEX;
-  VEC_PUSH(&folder->arena, &folder->files, file);
+  unsigned rank = content.stage == STAGE_TTGIR ? RANK_TTGIR
+                  : content.target.vendor      ? RANK_OTHER
+                                               : RANK_TARGETLESS;
+  return (FolderFile){content_kernel(&model->arena, content, blob), .rank = rank};
 }
 
 void folder_add(Folder *folder, Model *model, Blob blob, Content content, Str origin) {
@@ -76,7 +62,11 @@ void folder_add(Folder *folder, Model *model, Blob blob, Content content, Str or
     file = stage_file(model, blob, content);
   else if (!read_metadata(folder, model, blob, &file.kernel))
     return;
-  add_file(folder, file, path, origin);
+  file.stem = path_stem(path);
+  file.is_part = !str_eq(path, origin);
+  file.kernel.origin = origin;
+  file.next = NO_INDEX;
+  VEC_PUSH(&folder->arena, &folder->files, file);
 }
 
 // One bit for each stage, and one for the metadata.
@@ -184,8 +174,8 @@ static void read_pipeline(Model *model, Kernel *kernel) {
     const Blob *blob = &kernel->stages[stage];
     Str text =
         blob->length <= BLOB_MAX_BYTES ? blob_load(&scratch, blob, &model->warnings) : (Str){0};
-    Reproducer options = reproducer_read(&model->arena, text);
-    kernel->target = gpu_or(kernel->target, options.target);
+    TargetClaim options = reproducer_read(&model->arena, text);
+    kernel->target = gpu_or(kernel->target, options.gpu);
     kernel->num_warps = figure_or(kernel->num_warps, options.num_warps);
     kernel->num_ctas = figure_or(kernel->num_ctas, options.num_ctas);
   }
@@ -199,8 +189,7 @@ FolderKernels folder_gather(Folder *folder, Model *model) {
   VEC_EACH (FolderFile, file, &folder->files) {
     if (file->absorbed)
       continue;
-    if (!file->kernel.name.len)
-      file->kernel.name = file->stem;
+    file->kernel.name = str_or(file->kernel.name, file->stem);
     read_pipeline(model, &file->kernel);
     warn_of_missing_stages(folder, model, file);
     VEC_PUSH(&folder->arena, &kernels, file->kernel);

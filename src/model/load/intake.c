@@ -60,22 +60,15 @@ static bool read_pieces(Intake intake, Pieces pieces) {
   return found;
 }
 
-static bool add_kernels_apart(Intake intake, Arena *scratch, Str text, Content content) {
-  if (content.stage >= STAGE_MLIR || intake.model->keeps_files_whole)
-    return false;
-  KernelsApart apart = kernels_apart(scratch, text);
-  if (apart.is_too_large)
-    warn(&intake.model->warnings, "%s holds too many kernels to weigh each alone; divide it",
-         intake.path);
-  VEC_EACH (const Piece, piece, &apart.pieces)
-    add_to_folder(at_line(intake, piece->line), spool(intake, piece->bytes), piece->content);
-  return apart.pieces.count;
-}
-
 // `text` is what `blob` loads as. The zero Blob stands for text that the file does not hold so.
 static bool add_stage(Intake intake, Arena *scratch, Blob blob, Str text, Content content) {
   Str alone = surroundings_remove(scratch, content.stage, text, content.is_pasted);
-  return add_kernels_apart(intake, scratch, alone, content) ||
+  Pieces kernels = content.stage < STAGE_MLIR && !intake.model->keeps_files_whole
+                       ? kernels_apart(scratch, intake.path, alone, &intake.model->warnings)
+                       : (Pieces){0};
+  VEC_EACH (const Piece, piece, &kernels)
+    add_to_folder(at_line(intake, piece->line), spool(intake, piece->bytes), piece->content);
+  return kernels.count ||
          add_to_folder(intake, blob.path && alone.ptr == text.ptr ? blob : spool(intake, alone),
                        content);
 }
@@ -107,11 +100,13 @@ static bool begins_as_written(Content content) {
 }
 
 static bool read_printed(Intake intake, Arena *scratch, Blob blob, Str raw, Content content) {
-  if (begins_as_written(content) && !surroundings_may_follow(content.stage, raw) &&
-      (content.stage == STAGE_MLIR || joined_parts(scratch, raw).count == 1))
-    return content.stage == STAGE_MLIR
-               ? add_to_folder(intake, blob, content)
-               : add_stage(intake, scratch, blob, text_clean_copy(scratch, raw), content);
+  if (begins_as_written(content) && !surroundings_may_follow(content.stage, raw)) {
+    if (content.stage == STAGE_MLIR)
+      return add_to_folder(intake, blob, content);
+    Str text = text_clean_copy(scratch, raw);
+    if (joined_parts(scratch, text).count == 1)
+      return add_stage(intake, scratch, blob, text, content);
+  }
   Pasted pasted = pasted_undo(scratch, raw, PASTED_STAGES);
   content.is_pasted = pasted.is_changed;
   Pieces pieces = pieces_of_literals(scratch, (char *)pasted.text.ptr, pasted.text.len);

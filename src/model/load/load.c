@@ -11,7 +11,6 @@
 #include "model/sniff/identify.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 enum { MAX_FOLDER_DEPTH = 128 };
 
@@ -84,9 +83,7 @@ static Str load_file(Loader *loader, Str path, bool named) {
 
 static bool is_new(Loader *loader, const struct stat *status) {
   uint64_t key[] = {status->st_dev, status->st_ino};
-  uint32_t before = loader->seen.texts.count;
-  bool is_first =
-      intern(&loader->arena, &loader->seen, (Str){(const char *)key, sizeof key}) == before;
+  bool is_first = intern_is_new(&loader->arena, &loader->seen, BYTES_OF(key));
   loader->found += !is_first;
   return is_first;
 }
@@ -94,8 +91,7 @@ static bool is_new(Loader *loader, const struct stat *status) {
 // A file may vanish while a compile runs, and Emacs locks a file with a link that leads nowhere.
 static void warn_of_missing(Model *model, Str path) {
   int error = errno;
-  struct stat status;
-  bool has_vanished = lstat(path.ptr, &status) != 0 && errno == ENOENT;
+  bool has_vanished = !path_own_type(path.ptr) && errno == ENOENT;
   if (!str_starts(path_base(path), S(".#")) &&
       (!has_vanished || identify_is_named_like_input(path)))
     warn(&model->warnings, "%s: cannot open: %s", path.ptr, strerror(error));
@@ -106,20 +102,16 @@ static bool load_entry(Loader *loader, Str path) {
   Model *model = loader->model;
   const Member *member = members_find(&model->members, path);
   struct stat status;
-  if (member && member->names.count)
-    return !folder_is_skipped(path_base(path));
-  if (member && !member->bytes.path)
-    return false;
   if (!member && stat(path.ptr, &status) != 0) {
     warn_of_missing(model, path);
     return false;
   }
-  if (!member && S_ISDIR(status.st_mode))
-    return !folder_is_skipped(path_base(path)) && is_new(loader, &status);
-  return (member ||
-          (S_ISREG(status.st_mode) && (is_new(loader, &status) || status.st_nlink > 1))) &&
-         load_file(loader, arena_str(&model->arena, path), false).ptr &&
-         members_find(&model->members, path);
+  if (member ? member->names.count > 0 : S_ISDIR(status.st_mode))
+    return !folder_is_skipped(path_base(path)) && (member || is_new(loader, &status));
+  if (member ? !member->bytes.path
+             : !S_ISREG(status.st_mode) || (!is_new(loader, &status) && status.st_nlink <= 1))
+    return false;
+  return members_find(&model->members, load_file(loader, arena_str(&model->arena, path), false));
 }
 
 // Returns whether the folder needs no reading.
@@ -185,32 +177,21 @@ static void load_folder(Loader *loader, Str path, unsigned depth, bool in_captur
   arena_free(&listing);
 }
 
-typedef struct {
-  const char *path;
-  uint32_t group, index;
-} Operand;
-
-static int by_group(const void *a, const void *b) {
-  const Operand *left = a, *right = b;
-  if (left->group != right->group)
-    return left->group < right->group ? -1 : 1;
-  return (left->index > right->index) - (left->index < right->index);
-}
-
 // A shell expands `*/k.{ttir,ptx}` stage by stage, so move each file up to the first of its folder.
-static const Operand *group_by_folder(Arena *arena, const char *const *paths, size_t count) {
-  Operand *operands = ARENA_NEW(arena, Operand, count);
+static StrVec group_by_folder(Arena *arena, const char *const *paths, size_t count) {
+  StrVec *groups = ARENA_NEW(arena, StrVec, count), grouped = {0};
   Map first_by_folder = {0};
   for (uint32_t i = 0; i < count; i++) {
-    operands[i] = (Operand){paths[i], i, i};
-    struct stat status;
-    if (stat(paths[i], &status) == 0 && S_ISREG(status.st_mode)) {
+    uint32_t group = i;
+    if (path_is_file(paths[i])) {
       uint32_t *first = map_at(arena, &first_by_folder, path_folder(str_of(paths[i])));
-      operands[i].group = *first = MIN(*first, i);
+      group = *first = MIN(*first, i);
     }
+    VEC_PUSH(arena, &groups[group], path_trimmed(str_of(paths[i])));
   }
-  vec_sort(operands, count, sizeof *operands, by_group);
-  return operands;
+  for (size_t i = 0; i < count; i++)
+    VEC_APPEND(arena, &grouped, &groups[i]);
+  return grouped;
 }
 
 void model_load(Model *model, const char *const *paths, size_t count) {
@@ -222,12 +203,9 @@ void model_load_again(Model *model, const char *const *paths, size_t count, Know
   struct stat ignored;
   if (model->ignored_folder && stat(model->ignored_folder, &ignored) == 0)
     is_new(&loader, &ignored);
-  const Operand *operands = group_by_folder(&loader.arena, paths, count);
-  for (size_t i = 0; i < count; i++) {
-    Str path = str_of(operands[i].path);
-    while (path.len > 1 && str_ends(path, S("/")))
-      path.len--;
-    path = arena_str(&model->arena, path);
+  StrVec operands = group_by_folder(&loader.arena, paths, count);
+  VEC_EACH (const Str, operand, &operands) {
+    Str path = arena_str(&model->arena, *operand);
     struct stat status;
     bool exists = !str_eq(path, S("-")) && stat(path.ptr, &status) == 0;
     if (exists && !is_new(&loader, &status))

@@ -48,7 +48,7 @@ static uint32_t site_of(Trace *trace, Stack above_tuner, bool is_inductor) {
   TuningSite site = {stack_hash(above_tuner), trace->is_parsed, is_inductor};
   uint64_t parts[] = {site.stack_hash, site.is_parsed, str_hash(path_folder(str_of(file->path))),
                       file->named_rank.known ? (uint64_t)file->named_rank.value : UINT64_MAX};
-  Str key = {(const char *)parts, sizeof parts};
+  Str key = BYTES_OF(parts);
   uint32_t index = map_get(&model->tuning_site_by_key, key);
   if (index != NO_INDEX)
     return index;
@@ -62,7 +62,7 @@ static Caller caller_of(Trace *trace, const Json *stack_json) {
   if (!stack_json)
     return (Caller){.site = NO_INDEX};
   uint64_t hash = str_hash(stack_json->raw);
-  uint32_t index = intern(&trace->arena, &trace->stacks, (Str){(const char *)&hash, sizeof hash});
+  uint32_t index = intern(&trace->arena, &trace->stacks, BYTES_OF(hash));
   if (index == trace->callers.count) {
     Stack stack = stack_may_hold_tuner(stack_json->raw)
                       ? stack_parse(trace->scratch, stack_json->raw)
@@ -141,11 +141,9 @@ static void add_event(Trace *trace, uint32_t kernel, TraceRecords *events, Trace
   Model *model = trace->model;
   bool repeats_site = events->count && VEC_LAST(events)->site == record.site;
   VEC_PUSH(&model->arena, events, record);
-  if (record.site == NO_INDEX || repeats_site)
-    return;
-  uint32_t pair[] = {record.site, kernel}, known = model->site_kernel_pairs.texts.count;
-  if (intern(&model->arena, &model->site_kernel_pairs, (Str){(const char *)pair, sizeof pair}) ==
-      known)
+  uint32_t pair[] = {record.site, kernel};
+  if (record.site != NO_INDEX && !repeats_site &&
+      intern_is_new(&model->arena, &model->site_kernel_pairs, BYTES_OF(pair)))
     VEC_PUSH(&model->arena, &model->tuning_sites.items[record.site].kernels, kernel);
 }
 
@@ -249,8 +247,7 @@ static void read_compilation(Trace *trace, const Json *record) {
     kernel.provenance = part_of(&kept, provenance);
   kernel.python = read_python(trace, &kept, json_get(payload, "python_source"));
   read_stages(trace, &kept, payload, &kernel);
-  if (!kernel.name.len)
-    kernel.name = S("unnamed");
+  kernel.name = str_or(kernel.name, S("unnamed"));
   uint32_t index = model_add_kernel(model, &kernel);
   VEC_PUSH(&trace->arena, &trace->compiled, index);
   if (!json_get(record, "is_fake"))
@@ -273,7 +270,7 @@ static uint32_t launched_kernel(Trace *trace, const Json *record) {
   if (!unparsed || unparsed->kind != JSON_OBJECT)
     return NO_INDEX;
   uint64_t key = str_hash(unparsed->raw);
-  uint32_t id = intern(&trace->arena, &trace->metadata, (Str){(const char *)&key, sizeof key});
+  uint32_t id = intern(&trace->arena, &trace->metadata, BYTES_OF(key));
   if (id == trace->launched.count) {
     const Json *metadata = json_parse_padded(trace->scratch, unparsed->raw, NULL).root;
     Str hash = json_text(trace->scratch, json_get(metadata, "hash"));
@@ -374,27 +371,21 @@ static void read_event(void *context, const Json *record) {
       return;
     }
   }
-  uint32_t known = trace->unknown_events.texts.count;
   if (!name.len)
     reader_warn(&trace->reader, "skipped a record that has no event_type");
-  else if (intern(&trace->arena, &trace->unknown_events, name) == known)
+  else if (intern_is_new(&trace->arena, &trace->unknown_events, name))
     reader_warn(&trace->reader, "skipped the unknown event \"%.*s\", here and wherever it recurs",
                 STR_ARG(str_head(name, 100)));
-}
-
-static TraceFile *add_file(Model *model, const char *path) {
-  TraceFile *file = ARENA_NEW(&model->arena, TraceFile, 1);
-  *file = trace_file_named(path);
-  file->spool = &model->spool;
-  VEC_PUSH(&model->arena, &model->traces, file);
-  return file;
 }
 
 void trace_load(Model *model, Stream *stream) {
   static const char *const skipped[] = {
       "\"source_mappings\"",      "\"stack\"", "\"extracted_args\"", "\"diffs\"", "\"roofline\"",
       "\"compilation_metadata\"", NULL};
-  Trace trace = {.model = model, .file = add_file(model, stream->name)};
+  Trace trace = {model, ARENA_NEW(&model->arena, TraceFile, 1)};
+  *trace.file = trace_file_named(stream->name);
+  trace.file->spool = &model->spool;
+  VEC_PUSH(&model->arena, &model->traces, trace.file);
   trace.reader = (RecordReader){stream, model->progress, skipped, read_event, &trace};
   trace.scratch = &trace.reader.scratch;
   reader_run(&trace.reader);

@@ -41,14 +41,9 @@ void lone_dump_to_kernel(Model *model, Warnings *warnings) {
   Content content = sniff(&scratch, text);
   if (content.kind == CONTENT_STAGE && !content.after_other_text &&
       joined_parts(&scratch, text).count == 1) {
-    Str path = str_of(log->path);
-    Kernel kernel = {
-        .name = arena_str(&model->arena, content.name.len ? content.name : path_stem(path)),
-        .origin = path,
-        .target = {content.target.vendor, arena_str(&model->arena, content.target.arch)},
-        .num_warps = content.num_warps,
-        .num_ctas = content.num_ctas};
-    kernel.stages[content.stage] = is_comment ? *log : body;
+    Kernel kernel = content_kernel(&model->arena, content, is_comment ? *log : body);
+    kernel.origin = str_of(log->path);
+    kernel.name = str_or(kernel.name, arena_str(&model->arena, path_stem(kernel.origin)));
     model_add_kernel(model, &kernel);
     model->logs.count = 0;
   }

@@ -85,10 +85,8 @@ Content identify(Arena *scratch, Stream *stream, Patience patience) {
     bool is_worth_a_look =
         named || size == IDENTIFY_HEAD || content.kind == CONTENT_STAGE || signs_may_be_in(head);
     content = profile_or(scratch, head, is_worth_a_look ? sniff(scratch, head) : (Content){0});
-    if (!named && (content.after_other_text || content.is_pasted) &&
-        may_quote_ir(str_of(stream->name), head))
-      return (Content){.kind = CONTENT_OTHER};
-    if (!named && is_own_json(head))
+    bool is_quoted = content.after_other_text || content.is_pasted;
+    if (!named && (is_own_json(head) || (is_quoted && may_quote_ir(str_of(stream->name), head))))
       return (Content){.kind = CONTENT_OTHER};
     if (!content.kind && is_last && !str_trim(head).len)
       content.advice = "is empty";

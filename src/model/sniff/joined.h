@@ -4,5 +4,5 @@
 
 #include "base/vec.h"
 
-// The parts of `raw`, which need not have been cleaned. There is at least one.
-StrVec joined_parts(Arena *arena, Str raw);
+// `text` is clean. There is at least one part.
+StrVec joined_parts(Arena *arena, Str text);

@@ -85,7 +85,7 @@ static Str take_section(Str *text) {
   return str_between(start, text->len ? text->ptr : str_end(line));
 }
 
-KernelsApart kernels_apart(Arena *arena, Str text) {
+Pieces kernels_apart(Arena *arena, const char *path, Str text, Warnings *warnings) {
   Pieces pieces = {0};
   size_t lines_above = 0, total = 0;
   bool may_have_several = str_contains(str_after(text, S("tt.func")), S("tt.func"));
@@ -97,8 +97,10 @@ KernelsApart kernels_apart(Arena *arena, Str text) {
     VEC_EACH (const Span, span, &spans) {
       if (span != VEC_LAST(&spans) && holds(span, span + 1))
         continue;
-      if ((total += lines_above + section.len) > MAX_TOTAL_BYTES && pieces.count)
-        return (KernelsApart){.is_too_large = true};
+      if ((total += lines_above + section.len) > MAX_TOTAL_BYTES && pieces.count) {
+        warn(warnings, "%s holds too many kernels to weigh each alone; divide it", path);
+        return (Pieces){0};
+      }
       Buf out = {0};
       buf_repeat(&out, '\n', lines_above);
       Piece piece = {.line = lines_above + add_piece(&out, section, &spans, span)};
@@ -109,5 +111,5 @@ KernelsApart kernels_apart(Arena *arena, Str text) {
     }
     lines_above += str_count_char(section, '\n');
   }
-  return (KernelsApart){pieces.count > 1 ? pieces : (Pieces){0}};
+  return pieces.count > 1 ? pieces : (Pieces){0};
 }

@@ -4,11 +4,7 @@
 
 #include "model/sniff/pieces.h"
 
-typedef struct {
-  Pieces pieces; // none if the text is one kernel's, or `is_too_large`
-  bool is_too_large;
-} KernelsApart;
-
 // `text` is clean. Each piece has one kernel with its module, its aliases and the functions that
-// are called, on their own line numbers. All other lines are empty.
-KernelsApart kernels_apart(Arena *arena, Str text);
+// are called, on their own line numbers. All other lines are empty. There are no pieces if the text
+// is one kernel's or, after a warning, too large.
+Pieces kernels_apart(Arena *arena, const char *path, Str text, Warnings *warnings);

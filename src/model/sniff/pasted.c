@@ -14,7 +14,7 @@ typedef struct {
   bool is_changed;
   bool has_margin;      // the next two are known
   size_t marks, indent; // each `>`, `E` or the like, and the blanks that follow the last one's own
-  char closer[LONGEST_CLOSER + 1]; // of the long string that is open, such as `)mlir"`
+  Buf closer;           // of the long string that is open, such as `)mlir"`
   bool in_f_string;
   bool follows_label;        // and no sign has come since
   bool has_log, is_past_log; // the log has begun; the long string that held it has ended
@@ -24,6 +24,7 @@ typedef struct {
 } Filter;
 
 static void filter_free(Filter *filter) {
+  buf_free(&filter->closer);
   buf_free(&filter->label);
   buf_free(&filter->cleaned);
 }
@@ -75,8 +76,7 @@ static Sign sign_of(Str line, PastedKind kind) {
   if (stage == STAGE_COUNT)
     return SIGN_NONE;
   bool is_flush = stage == STAGE_LLIR || stage == STAGE_PTX || str_starts(line, S("#")) ||
-                  str_starts(line, S("!")) || str_starts(line, S("module ")) ||
-                  str_starts(line, S("\"builtin.module"));
+                  str_starts(line, S("!")) || sign_of_module(line);
   return is_flush && kind == PASTED_STAGES ? SIGN_FLUSH : SIGN_INDENTED;
 }
 
@@ -109,26 +109,12 @@ static Str without_margin(Filter *filter, Str line) {
 // Labels
 
 static bool begins_stage(Str text) {
-  switch (text.ptr[0]) {
-  case '#':
-  case '!':
+  if (text.ptr[0] == '#' || text.ptr[0] == '!')
     return sign_of_stage(text) == STAGE_MLIR;
-  case 'm':
-  case '"':
-    return (str_starts(text, S("module {")) || str_starts(text, S("module attributes {")) ||
-            str_starts(text, S("module @")) || str_starts(text, S("\"builtin.module\"("))) &&
-           str_ends(str_trim(text), S("{"));
-  case ';':
-    return str_starts(text, S("; ModuleID"));
-  case '\t':
-    return str_starts(text, S("\t.amdgcn_target ")) || str_eq(text, S("\t.text"));
-  case '.':
-    return str_starts(text, S(".amdgcn_target "));
-  case 'F':
-    return str_starts(text, S("Function:")) && text.len > 9 && text.ptr[9] != ' ';
-  default:
-    return false;
-  }
+  if (sign_of_module(text))
+    return sign_of_stage(text) == STAGE_MLIR && str_ends(str_trim(text), S("{"));
+  bool is_indented = str_eat(&text, S("\t"));
+  return sign_of_lower_stage(text) || (is_indented && str_eq(text, S(".text")));
 }
 
 // Comments and diagnostics quote IR as well, and stay as they are.
@@ -202,60 +188,60 @@ static Str without_label(Filter *filter, Str line) {
 
 // Long string literals, and Markdown's blocks
 
-static const Str fences[] = {S_INIT("\"\"\""), S_INIT("'''"), S_INIT("```")};
-
 static void note_raw_string(Filter *filter, Str line) {
-  size_t at = str_find_char(line, 'R');
-  Str rest = at == STR_NONE ? (Str){0} : str_after(str_drop(line, at), S("R\""));
-  Str delimiter = str_take_while(&rest, char_is_word);
+  Str rest = str_after(line, S("R\"")), delimiter = str_take_while(&rest, char_is_word);
   if (!str_starts(rest, S("(")) || delimiter.len + 2 > LONGEST_CLOSER)
     return;
-  filter->closer[0] = ')';
-  memcpy(filter->closer + 1, delimiter.ptr, delimiter.len);
-  memcpy(filter->closer + 1 + delimiter.len, "\"", 2);
-  if (str_contains(rest, str_of(filter->closer)))
-    filter->closer[0] = '\0';
+  filter->closer.len = 0;
+  buf_printf(&filter->closer, ")%.*s\"", STR_ARG(delimiter));
+  if (str_contains(rest, buf_str(&filter->closer)))
+    filter->closer.len = 0;
+}
+
+static void note_opener(Filter *filter, Str line) {
+  note_raw_string(filter, line);
+  for (size_t at; !filter->closer.len && (at = fence_in(line)) != STR_NONE;) {
+    Str fence = str_head(str_drop(line, at), FENCE_BYTES);
+    if (!(line = str_after(str_drop(line, at + FENCE_BYTES), fence)).ptr)
+      buf_add(&filter->closer, fence);
+  }
+}
+
+// Where in `line` the open string ends, or STR_NONE.
+static size_t close_string(Filter *filter, Str line) {
+  size_t at = filter->closer.len ? str_find(line, buf_str(&filter->closer)) : STR_NONE;
+  if (at != STR_NONE)
+    filter->closer.len = 0;
+  return at;
 }
 
 // MLIR and LLVM IR end with a brace, an alias or metadata.
 static Str without_closer(Filter *filter, Str line) {
   Str bare = str_trim_left(line);
-  size_t at = filter->closer[0] ? str_find(line, str_of(filter->closer)) : STR_NONE;
-  if (at != STR_NONE)
-    filter->closer[0] = '\0';
-  else if (!bare.len || str_find_char(S("}#!"), bare.ptr[0]) == STR_NONE)
-    return line;
-  for (size_t i = 0; i < COUNT_OF(fences) && at == STR_NONE; i++)
-    at = str_find(line, fences[i]);
+  size_t at = close_string(filter, line);
+  if (at == STR_NONE && bare.len && str_find_char(S("}#!"), bare.ptr[0]) != STR_NONE)
+    at = fence_in(line);
   filter->is_changed |= at != STR_NONE;
   return str_head(line, at);
-}
-
-static void note_opener(Filter *filter, Str line) {
-  note_raw_string(filter, line);
-  for (size_t i = 0; i < COUNT_OF(fences) && !filter->closer[0]; i++)
-    if (str_contains(line, fences[i]) && !str_contains(str_after(line, fences[i]), fences[i]))
-      memcpy(filter->closer, fences[i].ptr, fences[i].len + 1);
 }
 
 // Neither a debug record nor a dump that was cut marks its end, so the quotes around a log have to.
 // Those that open within a log are a traceback's.
 static Str without_host(Filter *filter, Str line) {
-  if (str_starts(line, S("{\"")) || (filter->has_log && !filter->is_past_log && !filter->closer[0]))
+  if (str_starts(line, S("{\"")) ||
+      (filter->has_log && !filter->is_past_log && !filter->closer.len))
     return line;
   bool is_sign = is_dump_header(line) || sign_of_debug_record(line);
   filter->has_log |= is_sign;
   filter->is_past_log &= !is_sign;
-  if (!filter->closer[0]) {
+  if (!filter->closer.len) {
     note_opener(filter, line);
     return filter->is_past_log ? str_head(line, 0) : line;
   }
   filter->is_changed |= filter->has_log;
-  size_t at = str_find(line, str_of(filter->closer));
-  if (at == STR_NONE)
-    return line;
-  filter->closer[0] = '\0';
-  filter->is_past_log = filter->has_log;
+  size_t at = close_string(filter, line);
+  if (at != STR_NONE)
+    filter->is_past_log = filter->has_log;
   return filter->has_log ? str_head(line, at) : line;
 }
 
@@ -280,9 +266,8 @@ static void add_undoubled(Buf *out, Str text) {
 // Whether some of `line` is in one.
 static bool follow_f_string(Filter *filter, Str line) {
   bool was_inside = filter->in_f_string;
-  for (size_t i = 0; i < COUNT_OF(fences); i++)
-    for (size_t at; (at = str_find(line, fences[i])) != STR_NONE; line = str_drop(line, at + 3))
-      filter->in_f_string = !filter->in_f_string && at && line.ptr[at - 1] == 'f';
+  for (size_t at; (at = fence_in(line)) != STR_NONE; line = str_drop(line, at + FENCE_BYTES))
+    filter->in_f_string = !filter->in_f_string && at && line.ptr[at - 1] == 'f';
   return was_inside || filter->in_f_string;
 }
 

@@ -5,6 +5,13 @@
 
 // The stage that such a line belongs to, with STAGE_MLIR for all of MLIR; or STAGE_COUNT.
 Stage sign_of_stage(Str line);
+// Whether it is the first line of a module of MLIR; of LLVM IR or a listing.
+bool sign_of_module(Str line);
+bool sign_of_lower_stage(Str line);
+// Where the first `"""`, `'''` or three backticks are, which bound a long string or a block of
+// Markdown. STR_NONE if there are none.
+size_t fence_in(Str line);
+enum { FENCE_BYTES = 3 };
 // `[axis-info]: ...`
 bool sign_of_debug_record(Str line);
 // These two take any text.

@@ -1,9 +1,9 @@
 #include "model/sniff/sniff.h"
 
 #include "io/elf.h"
-#include "io/literal.h"
 #include "io/text.h"
 #include "ir/gpu_binary.h"
+#include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 #include "ir/mlir_prose.h"
 #include "ir/mlir_read.h"
@@ -48,17 +48,16 @@ static bool is_op_of_used_dialect(Arena *arena, Str line, Str rest) {
 
 // Returns false for a value that is given by an alias or in hex.
 static bool read_module_attribute(Arena *arena, Content *content, Str name, MlirLexer after) {
-  static const Str names[] = {S_INIT("target"), S_INIT("num-warps"), S_INIT("num-ctas")};
-  if (!str_is_any(name, names, COUNT_OF(names)) || !mlir_is_punct(mlir_next(&after), '='))
+  Figure *count = str_eq(name, S("num-warps"))  ? &content->num_warps
+                  : str_eq(name, S("num-ctas")) ? &content->num_ctas
+                                                : NULL;
+  if ((!count && !str_eq(name, S("target"))) || !mlir_is_punct(mlir_next(&after), '='))
     return true;
   Str value = mlir_unquote(arena, mlir_next(&after).text);
-  int64_t number;
-  if (str_eq(name, S("target")))
+  if (count)
+    *count = figure_or(mlir_attr_int(value), *count);
+  else
     content->target = gpu_or(gpu_parse(arena, value), content->target);
-  else if (str_eq(name, S("num-warps")) && str_to_i64(value, &number))
-    content->num_warps = figure_of(number);
-  else if (str_eq(name, S("num-ctas")) && str_to_i64(value, &number))
-    content->num_ctas = figure_of(number);
   return !str_starts(value, S("#")) && !str_starts(value, S("0x"));
 }
 
@@ -108,43 +107,46 @@ static Figure first_tensor_has_layout(Str body) {
 }
 
 // Reads up to the end of the first function's header, by when layouts and target have been named.
-static void describe_mlir(Arena *arena, Content *content, Str text, bool *is_plain) {
+// *is_plain becomes false as read_module_attribute says.
+static Content describe_mlir(Arena *arena, Str text, bool *is_plain) {
+  Content content = {.kind = CONTENT_STAGE, .stage = STAGE_MLIR};
   bool has_triton = false, has_layouts = false, is_lowered = false, has_ops = false;
   size_t braces = 0;
   MlirLexer lexer = mlir_lexer(text);
   for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;) {
-    if (token.starts_line && content->name.len && (has_triton || has_layouts))
+    if (token.starts_line && content.name.len && (has_triton || has_layouts))
       break;
     has_ops = has_ops || may_begin_op(token, lexer);
     braces += mlir_is_punct(token, '{');
     if (mlir_is_punct(token, '}') && braces)
       braces--;
-    else if (mlir_is_punct(token, '}') && token.starts_line && !content->name.len)
-      content->advice = LACKS_HEAD;
+    else if (mlir_is_punct(token, '}') && token.starts_line && !content.name.len)
+      content.advice = LACKS_HEAD;
     DialectName name = dialect_of(arena, token, lexer);
     if (!name.dialect.len)
       continue;
     has_triton |= str_eq(name.dialect, S("tt"));
     if (str_eq(name.dialect, S("ttg"))) {
       has_layouts = true;
-      *is_plain &= read_module_attribute(arena, content, name.rest, lexer);
+      *is_plain &= read_module_attribute(arena, &content, name.rest, lexer);
     }
     if (str_eq(name.dialect, S("ttig")))
-      content->target = gpu_or(content->target, gpu_parse(arena, S("xpu")));
-    if (str_eq(name.rest, S("func")) && !content->name.len) {
-      content->name = function_name(arena, lexer);
+      content.target = gpu_or(content.target, gpu_parse(arena, S("xpu")));
+    if (str_eq(name.rest, S("func")) && !content.name.len) {
+      content.name = function_name(arena, lexer);
       is_lowered = str_eq(name.dialect, S("llvm"));
     }
   }
   if (!has_ops)
-    content->advice = "holds only aliases, and no module; it may be cut short";
+    content.advice = "holds only aliases, and no module; it may be cut short";
   if (is_lowered || !(has_layouts || has_triton))
-    return;
+    return content;
   // TLX writes ops on shared memory into its TTIR, whose tensors have no layouts yet.
   Figure laid_out =
       has_layouts ? first_tensor_has_layout(str_between(lexer.at, lexer.end)) : figure_of(0);
-  content->stage = laid_out.known && !laid_out.value ? STAGE_TTIR : STAGE_TTGIR;
-  content->may_be_either = has_layouts && !laid_out.value;
+  content.stage = laid_out.known && !laid_out.value ? STAGE_TTIR : STAGE_TTGIR;
+  content.may_be_either = has_layouts && !laid_out.value;
+  return content;
 }
 
 static bool is_symbol_char(char c) {
@@ -207,16 +209,12 @@ static Content describe_stage(Arena *arena, Stage stage, Str text, const char *s
   Content content = {.kind = CONTENT_STAGE, .stage = stage};
   bool is_plain = true;
   if (stage == STAGE_MLIR)
-    describe_mlir(arena, &content, str_between(sign, str_end(text)), &is_plain);
+    content = describe_mlir(arena, str_between(sign, str_end(text)), &is_plain);
   else if (stage == STAGE_LLIR)
     describe_llvm(&content, text);
   else
     describe_assembly(arena, &content, text);
-  if (!is_plain) {
-    content = (Content){.kind = CONTENT_STAGE, .stage = stage};
-    describe_mlir(arena, &content, mlir_read(arena, text)->text, &is_plain);
-  }
-  return content;
+  return is_plain ? content : describe_mlir(arena, mlir_read(arena, text)->text, &is_plain);
 }
 
 static Content sniff_binary(Arena *arena, const Elf *elf) {
@@ -364,4 +362,13 @@ Content sniff(Arena *arena, Str head) {
       !content.kind || (content.kind == CONTENT_LOG && content.after_other_text);
   return may_hold_literals && str_contains(text, S("\\n")) ? sniff_literals(arena, text, content)
                                                            : content;
+}
+
+Kernel content_kernel(Arena *arena, Content stage, Blob blob) {
+  Kernel kernel = {.name = arena_str(arena, stage.name),
+                   .target = {stage.target.vendor, arena_str(arena, stage.target.arch)},
+                   .num_warps = stage.num_warps,
+                   .num_ctas = stage.num_ctas};
+  kernel.stages[stage.stage] = blob;
+  return kernel;
 }

@@ -1,11 +1,9 @@
 // Tells what a file is from how it begins.
 #pragma once
 
-#include "base/figure.h"
-#include "io/blob.h"
 #include "io/literal.h"
+#include "model/kernel.h"
 #include "model/sniff/pasted.h"
-#include "model/stage.h"
 
 typedef enum {
   CONTENT_UNKNOWN,     // text that gave no sign
@@ -42,6 +40,8 @@ Content sniff(Arena *arena, Str head);
 // The same for what a literal holds, which goes to *text. Unknown unless that is a whole stage, a
 // log or a trace.
 Content sniff_literal(Arena *arena, const Literal *literal, Str *text);
+// The kernel that has only this stage, at `blob`. Its text is copied into `arena`.
+Kernel content_kernel(Arena *arena, Content stage, Blob blob);
 
 static inline bool content_is_input(Content content) {
   return content.kind >= CONTENT_STAGE;

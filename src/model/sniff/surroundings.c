@@ -1,6 +1,7 @@
 #include "model/sniff/surroundings.h"
 
 #include "base/buf.h"
+#include "base/chars.h"
 #include "ir/mlir_prose.h"
 #include "model/sniff/signs.h"
 
@@ -11,13 +12,9 @@ typedef enum {
   FIT_SURE,
 } Fit;
 
-static bool is_name_char(char c) {
-  return char_is_word(c) || c == '.' || c == '$';
-}
-
 // Takes a name that stands alone, as that of a program's call or assignment does not.
 static Str take_mnemonic(Str *line) {
-  Str name = str_take_while(line, is_name_char);
+  Str name = str_take_while(line, char_is_symbol);
   bool stands_alone = !line->len || char_is_space(line->ptr[0]) || line->ptr[0] == ';';
   *line = str_trim_left(*line);
   return stands_alone && !str_starts(*line, S("=")) ? name : (Str){0};
@@ -28,7 +25,7 @@ static bool is_directive(Str line) {
 }
 
 static bool is_label(Str line) {
-  return str_take_while(&line, is_name_char).len && str_eat(&line, S(":")) &&
+  return str_take_while(&line, char_is_symbol).len && str_eat(&line, S(":")) &&
          (!str_trim(line).len || str_starts(str_trim(line), S(";")) ||
           str_starts(str_trim(line), S("//")));
 }
@@ -49,7 +46,7 @@ static Fit fit_llvm(Str line) {
   static const Str starts[] = {S_INIT("declare "), S_INIT("attributes #"), S_INIT("module asm ")};
   bool has_sigil = str_find_char(S("!@%$"), line.ptr[0]) != STR_NONE;
   Str rest = str_drop(line, 1);
-  if ((has_sigil && str_take_while(&rest, is_name_char).len && str_starts(rest, S(" = "))) ||
+  if ((has_sigil && str_take_while(&rest, char_is_symbol).len && str_starts(rest, S(" = "))) ||
       sign_of_stage(line) == STAGE_LLIR || str_starts_any(line, starts, COUNT_OF(starts)))
     return FIT_SURE;
   bool may_be = line.ptr[0] == ';' || line.ptr[0] == '!' || is_label(line) ||
@@ -196,7 +193,7 @@ static bool may_be_code(Str bare) {
   static const Str parts[] = {S_INIT(" %"),      S_INIT("(%"),   S_INIT("loc("), S_INIT("^bb"),
                               S_INIT("tensor<"), S_INIT("#tt"),  S_INIT("!tt"),  S_INIT("!dbg"),
                               S_INIT("; //"),    S_INIT(": s_"), S_INIT(": v_")};
-  Str rest = bare, word = str_take_while(&rest, is_name_char);
+  Str rest = bare, word = str_take_while(&rest, char_is_symbol);
   return str_find_char(S("{})]<>:,"), bare.ptr[0]) != STR_NONE ||
          str_find_char(S("{,;"), str_end(bare)[-1]) != STR_NONE ||
          (str_contains(word, S(".")) && char_is_lower(word.ptr[0]) &&
@@ -254,18 +251,10 @@ static void take_line(Sieve *sieve, Str line, Fit fit) {
 
 // Where Python's or C++'s long string, or Markdown's block, begins or ends.
 static size_t find_fence(Str line) {
-  static const Str fences[] = {S_INIT("\"\"\""), S_INIT("'''"), S_INIT("```")};
   Str rest = str_trim_left(line);
-  if (str_eat(&rest, S(")"))) {
-    str_take_while(&rest, char_is_word);
-    if (str_starts(rest, S("\"")))
-      return 0;
-  }
-  size_t at = STR_NONE;
-  for (size_t i = 0; i < COUNT_OF(fences); i++)
-    if (str_find_char(line, fences[i].ptr[0]) != STR_NONE)
-      at = MIN(at, str_find(line, fences[i]));
-  return at;
+  bool is_after_bracket = str_eat(&rest, S(")"));
+  str_take_while(&rest, char_is_word);
+  return is_after_bracket && str_starts(rest, S("\"")) ? 0 : fence_in(line);
 }
 
 Str surroundings_remove(Arena *arena, Stage stage, Str text, bool is_embedded) {
@@ -294,8 +283,7 @@ Str surroundings_remove(Arena *arena, Stage stage, Str text, bool is_embedded) {
 
 bool surroundings_may_follow(Stage stage, Str raw) {
   raw = str_trim_right(raw);
-  size_t newline = str_find_last_char(raw, '\n');
-  Str last = newline == STR_NONE ? raw : str_drop(raw, newline + 1);
+  Str last = str_drop(raw, str_find_last_char(raw, '\n') + 1);
   if (fit_of(stage, last, false) != FIT_SURE && !str_starts(last, S("} loc(")) &&
       !str_eq(last, S("}")))
     return true;
