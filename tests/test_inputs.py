@@ -29,6 +29,17 @@ def test_a_parsed_trace_reads_as_the_raw_one(irlens, kernels):
     assert [document["warnings"] for document in documents] == [[], [], []]
 
 
+@pytest.mark.parametrize("before", ["", "Starting\n"])
+def test_a_trace_whose_stages_come_before_its_event_types(irlens, trace, tmp_path, before):
+    def turn(pairs):
+        return dict(reversed(pairs))
+
+    lines = [json.dumps(json.loads(line, object_pairs_hook=turn)) for line in trace.splitlines()]
+    (tmp_path / "turned").write_text(before + "\n".join(lines))
+    clean = figures(irlens.json("info", "-", stdin=trace))
+    assert figures(irlens.json("info", tmp_path / "turned")) == clean
+
+
 def test_a_pretty_printed_trace(irlens, trace):
     spread = "\n".join(json.dumps(json.loads(line), indent=2) for line in trace.splitlines())
     clean = figures(irlens.json("info", "-", stdin=trace))
@@ -200,3 +211,4 @@ def test_gluons_first_ir_is_a_stage_of_its_own(irlens, kernels, tmp_path):
     shutil.copy(entry / "row_softmax.ttgir", entry / "row_softmax.glir")
     (kernel,) = irlens.json("info", entry)["kernels"]
     assert kernel["stages"] == ["glir", "ttir", "ttgir", "llir", "ptx"]
+    assert "rowwise.py:" in irlens("info", entry / "row_softmax.glir").stdout

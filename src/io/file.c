@@ -171,10 +171,10 @@ bool file_remove_tree(const char *path) {
 
 bool file_write_all(int fd, Str bytes) {
   while (bytes.len) {
-    ssize_t written = write(fd, bytes.ptr, bytes.len);
-    if (written < 0 && errno != EINTR)
+    ssize_t written = TEMP_FAILURE_RETRY(write(fd, bytes.ptr, bytes.len));
+    if (written < 0)
       return false;
-    bytes = str_drop(bytes, (size_t)MAX(written, 0));
+    bytes = str_drop(bytes, (size_t)written);
   }
   return true;
 }

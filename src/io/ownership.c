@@ -44,8 +44,7 @@ static Str seal_of(Arena *arena, const Str *parts, size_t count) {
 StrVec report_seal(Arena *arena, StrVec parts) {
   StrVec sealed = {0};
   VEC_PUSH(arena, &sealed, (Str){0});
-  VEC_EACH (const Str, part, &parts)
-    VEC_PUSH(arena, &sealed, *part);
+  VEC_APPEND(arena, &sealed, &parts);
   str_eat(&sealed.items[1], S(DOCTYPE));
   sealed.items[0] = seal_of(arena, sealed.items + 1, parts.count);
   return sealed;

@@ -39,8 +39,7 @@ bool signals_are_waiting(void) {
 static void *await_signal(void *context) {
   const SignalWatch *watch = context;
   struct pollfd events[] = {{watch->signal_fd, POLLIN}, {watch->stop_fd, POLLIN}};
-  while (poll(events, COUNT_OF(events), -1) < 0 && errno == EINTR)
-    continue;
+  TEMP_FAILURE_RETRY(poll(events, COUNT_OF(events), -1));
   if (events[0].revents & POLLIN) {
     watch->clean_up(watch->context);
     pthread_sigmask(SIG_UNBLOCK, &watch->watched, NULL);

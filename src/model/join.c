@@ -11,8 +11,7 @@ static void move_sites(Arena *arena, TraceRecords *records, uint32_t by) {
 }
 
 void model_join(Arena *arena, Model *joined, const Model *from, const uint32_t *originals) {
-  VEC_EACH (const PythonCopies, copies, &from->python.copies)
-    VEC_PUSH(arena, &joined->python.copies, *copies);
+  VEC_APPEND(arena, &joined->python.copies, &from->python.copies);
   uint32_t first_site = joined->tuning_sites.count;
   uint32_t *places = no_indices(arena, from->kernels.count);
   for (uint32_t i = 0; i < joined->kernels.count && from->tuning_sites.count; i++) {

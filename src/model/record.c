@@ -1,5 +1,6 @@
 #include "model/record.h"
 
+#include "base/order.h"
 #include "io/file.h"
 
 Str trace_file_stem(Str path) {
@@ -42,7 +43,7 @@ TraceFile trace_file_named(const char *path) {
 
 int rank_compare(Figure first, Figure second) {
   return first.known != second.known ? second.known - first.known
-                                     : (first.value > second.value) - (first.value < second.value);
+                                     : ORDER(first.value, second.value);
 }
 
 Blob record_blob(const TraceRecord *record) {

@@ -161,8 +161,7 @@ static bool read_stream(Intake intake, Stream *stream, Content content) {
     trace_load(model, stream);
   } else if (content.kind == CONTENT_PROFILE) {
     TimingsList profiles = profile_read(&model->arena, stream, model->progress, intake.is_named);
-    VEC_EACH (const Timings *const, timings, &profiles)
-      VEC_PUSH(&model->arena, &model->profiles, *timings);
+    VEC_APPEND(&model->arena, &model->profiles, &profiles);
   } else if (content.kind == CONTENT_LOG) {
     keep(intake, &model->logs,
          blob_of_stream(&model->spool, stream, BLOB_TEXT, UINT64_MAX, model->progress));

@@ -56,10 +56,12 @@ static bool is_own_json(Str head) {
   return str_eat(&head, S("{")) && str_starts(str_trim_left(head), S("\"schema\":"));
 }
 
-// Other JSON may turn out to be a record whose event_type comes last.
-static bool wants_more(Content content) {
+// Other JSON may turn out to be a record whose event_type comes last, after the stages' text.
+static bool wants_more(Content content, Str head) {
   if (content.kind == CONTENT_STAGE)
     return !content.name.len;
+  if (content.kind == CONTENT_LITERALS)
+    return str_contains(head, S("\"file_content\":"));
   return !content.kind || content.kind == CONTENT_METADATA;
 }
 
@@ -90,7 +92,7 @@ Content identify(Arena *scratch, Stream *stream, Patience patience) {
       return (Content){.kind = CONTENT_OTHER};
     if (!content.kind && is_last && !str_trim(head).len)
       content.advice = "is empty";
-    if (!wants_more(content) || is_last)
+    if (!wants_more(content, head) || is_last)
       return content;
   }
 }

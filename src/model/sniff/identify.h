@@ -12,7 +12,7 @@ typedef enum {
   PATIENCE_NAMED,  // by the user
 } Patience;
 
-// Leaves the stream unread. The result lasts until `scratch` or the stream is next used. A document
+// Leaves the stream unread. The result lasts until `scratch` is next used. A document
 // or a program that quotes IR is CONTENT_OTHER unless it was named.
 Content identify(Arena *scratch, Stream *stream, Patience patience);
 // For text that `identify` left unknown: reads on to the first sign, or to the end.

@@ -225,7 +225,7 @@ static Content sniff_binary(Arena *arena, const Elf *elf) {
   Gpu vendor = {.vendor = is_cubin ? VENDOR_NVIDIA : VENDOR_AMD};
   return (Content){.kind = CONTENT_STAGE,
                    .stage = is_cubin ? STAGE_CUBIN : STAGE_HSACO,
-                   .name = binary.name,
+                   .name = arena_str(arena, binary.name),
                    .target = gpu_or(vendor, gpu_parse(arena, binary.arch))};
 }
 

@@ -35,7 +35,7 @@ typedef struct {
   Figure num_warps, num_ctas;
 } Content;
 
-// The result's text is in `arena`, or in `head`.
+// The result's text is in `arena`.
 Content sniff(Arena *arena, Str head);
 // The same for what a literal holds, which goes to *text. Unknown unless that is a whole stage, a
 // log or a trace.
