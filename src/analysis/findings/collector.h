@@ -17,6 +17,7 @@ typedef struct {
   VEC(Interner *) values; // for each cause of each finding, the values that it holds of
   const KernelCost *cost;
   const Traffic *traffic; // of its heaviest launch, or NULL
+  bool is_only_tried;     // the autotuner passed over the kernel
   Arena scratch;
 } Collector;
 
@@ -109,8 +110,10 @@ bool access_is_hashed(const Collector *collector, const ExplainedAccess *explain
 bool cause_breaks_runs(const Cause *cause);
 // Whether it follows from the algorithm or the hardware, and not from how the kernel is written.
 bool cause_is_inherent(const Cause *cause);
-// None unless the user can remove them all.
-CauseVec causes_if_removable(Arena *arena, const CauseVec *all);
+// Collects an access that missed a backend's faster form, if the user can remove all the causes.
+// `cost` is against its instructions at full width.
+void collect_fallback(Collector *collector, const ExplainedAccess *explained,
+                      const CauseVec *causes, Str predicate, const char *pass, double cost);
 // In Gluon the author makes the choices of such a pass, so there it is NULL.
 const char *pass_unless_gluon(const Collector *collector, const char *pass);
 
@@ -126,8 +129,6 @@ bool access_reaches_neighbours(const Collector *collector, const ExplainedAccess
 
 // Sets its gain and its saving.
 void finding_weigh(Collector *collector, Finding *finding);
-// The same for all that were collected.
-void findings_weigh(Collector *collector);
 static inline bool remedy_has_op(const Remedy *remedy, const WorkItem *item) {
   return item->op != NO_INDEX && remedy->is_its_op[item->op];
 }

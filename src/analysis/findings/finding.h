@@ -9,6 +9,8 @@
 #include "analysis/findings/exemptions.h"
 #include "model/log/pipeline.h"
 
+#include <math.h>
+
 typedef enum {
 #define KIND(constant, name) FINDING_##constant,
 #include "analysis/findings/kinds.def"
@@ -32,6 +34,8 @@ typedef struct {
   Str label;           // stands for a source that names no file: "line 2 of helper"
 } FindingPlace;
 
+typedef VEC(FindingPlace) FindingPlaces;
+
 // Ops that have the same trouble for the same reasons share one finding. So do the small
 // findings of one kind that add up to a greater severity.
 typedef struct {
@@ -40,17 +44,17 @@ typedef struct {
   bool estimated;
   double impact;
   // Each is NaN where unknown:
-  double gain;              // the kernel's time now, over its time with the fix
-  double scaled_gain;       // the same on more data, for a launch that does not fill the GPU
-  double saved_us;          // over all its launches
-  bool is_only_tried;       // only the autotuner launched the kernel
-  bool is_out_of_reach;     // only an edit of code that torch.compile generated would help
-  bool repeats_fix;         // an earlier finding of the kernel has the same fix
-  U32Vec ops;               // all that it is about in the TTGIR
-  unsigned loop_depth;      // the deepest of its places
-  Str layout;               // the attribute in full; may be empty
-  Str pass;                 // its flag, or the assembler's name; empty where the author chose
-  VEC(FindingPlace) places; // in the order of the IR; never empty
+  double gain;          // the kernel's time now, over its time with the fix
+  double scaled_gain;   // the same on more data, for a launch that does not fill the GPU
+  double saved_us;      // over all its launches
+  bool is_only_tried;   // only the autotuner launched the kernel
+  bool is_out_of_reach; // only an edit of code that torch.compile generated would help
+  bool repeats_fix;     // an earlier finding of the kernel has the same fix
+  U32Vec ops;           // all that it is about in the TTGIR
+  unsigned loop_depth;  // the deepest of its places
+  Str layout;           // the attribute in full; may be empty
+  Str pass;             // its flag, or the assembler's name; empty where the author chose
+  FindingPlaces places; // in the order of the IR; never empty
   CauseVec causes;
   Figure fixed_bits;         // of a narrow access, with all the fixes
   Figure pipeline, pass_run; // where a pass log shows `pass`, from 0
@@ -60,6 +64,9 @@ typedef struct {
 
 typedef VEC(Finding) Findings;
 
+// For an initializer.
+#define UNWEIGHED .gain = NAN, .scaled_gain = NAN, .saved_us = NAN
+
 // In the view's arena. `proposes_layouts` adds a better layout to the fix of a bank conflict, which
 // takes as long as all the rest, and changes nothing else. `exemptions` may be NULL.
 Findings findings_of(const Dossier *dossier, const Exemptions *exemptions, bool proposes_layouts);
@@ -67,6 +74,14 @@ Findings findings_of(const Dossier *dossier, const Exemptions *exemptions, bool 
 // one that did. `log` may be NULL.
 void findings_attribute(Findings *findings, KernelView *view, const PassLog *log,
                         Warnings *warnings);
+
+// How many of an access's causes are only its tile's size.
+static inline uint32_t causes_about_size(const CauseVec *causes) {
+  uint32_t count = 0;
+  VEC_EACH (const Cause, cause, causes)
+    count += cause_is_about_size(cause);
+  return count;
+}
 
 // Their names in JSON.
 const char *finding_kind_name(FindingKind kind);

@@ -3,6 +3,7 @@
 #include "analysis/dataflow/evaluate.h"
 #include "analysis/explain/cause/generated.h"
 #include "base/english.h"
+#include "base/order.h"
 #include "model/provenance.h"
 
 #include <math.h>
@@ -62,15 +63,11 @@ Severity finding_severity(const Finding *finding) {
   return (Severity)(MAX(finding_grade(finding), 1) - 1);
 }
 
-static int falling(double left, double right) {
-  return (left < right) - (left > right);
-}
-
 int finding_compare(const Finding *left, const Finding *right) {
-  int order = falling(finding_is_defect(left), finding_is_defect(right));
-  order = order ? order : falling(fmax(left->saved_us, -1), fmax(right->saved_us, -1));
-  order = order ? order : falling(fmax(left->gain, -1), fmax(right->gain, -1));
-  return order ? order : falling(left->impact, right->impact);
+  int order = ORDER(finding_is_defect(right), finding_is_defect(left));
+  order = order ? order : ORDER(fmax(right->saved_us, -1), fmax(left->saved_us, -1));
+  order = order ? order : ORDER(fmax(right->gain, -1), fmax(left->gain, -1));
+  return order ? order : ORDER(right->impact, left->impact);
 }
 
 bool finding_is_defect(const Finding *finding) {
@@ -135,8 +132,8 @@ static Finding *finding_for(Collector *c, const Trouble *trouble) {
   if (*index >= c->values.count) {
     *index = c->findings.count;
     VEC_PUSH(c->arena, &c->findings,
-             (Finding){c->kind, trouble->predicate, .parts = 1, .layout = trouble->layout,
-                       .pass = str_of(trouble->pass),
+             (Finding){c->kind, trouble->predicate, UNWEIGHED, .is_only_tried = c->is_only_tried,
+                       .layout = trouble->layout, .pass = str_of(trouble->pass), .parts = 1,
                        .causes = own_causes(c->arena, &trouble->causes),
                        .fixed_bits = trouble->fixed_bits});
     VEC_PUSH(c->arena, &c->values, ARENA_NEW(c->arena, Interner, trouble->causes.count));
@@ -145,8 +142,8 @@ static Finding *finding_for(Collector *c, const Trouble *trouble) {
   for (uint32_t i = 0; i < MIN(trouble->causes.count, finding->causes.count); i++) {
     const Cause *cause = &trouble->causes.items[i];
     Interner *values = &c->values.items[*index][i];
-    uint32_t known = values->texts.count;
-    if (cause->value.len && intern(c->arena, values, cause->value) == known && known)
+    if (cause->value.len && intern_is_new(c->arena, values, cause->value) &&
+        values->texts.count > 1)
       repeat_fixes(c->arena, &finding->causes.items[i], cause);
   }
   return finding;
@@ -210,7 +207,7 @@ static Str title_of(Arena *arena, const Finding *finding) {
     buf_add(&title, str_of(list_joint(i, counts.count, " and ")));
     if (finding->places.count > 1)
       buf_printf(&title, "%u ", counts.items[i]);
-    buf_printf(&title, "%s%s", nouns.texts.items[i].ptr, counts.items[i] > 1 ? "s" : "");
+    buf_printf(&title, "%s%s", nouns.texts.items[i].ptr, plural_s(counts.items[i]));
   }
   buf_printf(&title, " %.*s", STR_ARG(finding->title));
   return buf_finish(&title, arena);
@@ -218,10 +215,21 @@ static Str title_of(Arena *arena, const Finding *finding) {
 
 static int by_weight(const void *a, const void *b) {
   const Finding *left = a, *right = b;
-  if (finding_compare(left, right))
-    return finding_compare(left, right);
-  uint32_t first = left->places.items[0].stage_line, second = right->places.items[0].stage_line;
-  return first != second ? (first > second) - (first < second) : (int)left->kind - (int)right->kind;
+  int order = finding_compare(left, right);
+  order = order ? order : ORDER(left->places.items->stage_line, right->places.items->stage_line);
+  return order ? order : ORDER(left->kind, right->kind);
+}
+
+// Weighing takes time in proportion to the kernel, so of each kind only those with the most impact
+// are weighed. The others count in its sum.
+static void weigh_and_sort(Collector *c) {
+  enum { MAX_WEIGHED_APART = 32 };
+  uint32_t weighed[FINDING_KIND_COUNT] = {0};
+  VEC_SORT(&c->findings, by_weight);
+  VEC_EACH (Finding, finding, &c->findings)
+    if (weighed[finding->kind]++ < MAX_WEIGHED_APART)
+      finding_weigh(c, finding);
+  VEC_SORT(&c->findings, by_weight);
 }
 
 // A fix that names no value, such as smaller blocks, may mean another change in each finding.
@@ -255,6 +263,9 @@ Findings findings_of(const Dossier *dossier, const Exemptions *exemptions, bool 
     c.ideal_cost += access_weight(&c, explained);
   c.ideal_cost = c.ideal_cost > 0 ? c.ideal_cost : 1;
   c.cost = cost_of(dossier->view);
+  c.is_only_tried = c.cost->is_only_tried ||
+                    (!(c.cost->calls > 0) && occupancy_cannot_launch(occupancy_of(dossier->view)) &&
+                     dossier_is_tuned(dossier));
   VEC_EACH (const LaunchCost, launch, &c.cost->launches)
     c.traffic = !c.traffic || launch == c.cost->heaviest ? launch->traffic : c.traffic;
   for (c.kind = 0; c.kind < FINDING_KIND_COUNT; c.kind++) {
@@ -269,8 +280,7 @@ Findings findings_of(const Dossier *dossier, const Exemptions *exemptions, bool 
     if (view_is_generated(dossier->view))
       address_caller(c.arena, finding);
   }
-  findings_weigh(&c);
-  VEC_SORT(&c.findings, by_weight);
+  weigh_and_sort(&c);
   findings_add_up(&c);
   arena_free(&c.scratch);
   Findings kept = {0};

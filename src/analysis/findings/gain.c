@@ -5,8 +5,6 @@
 
 // The launches that take most of the time stand for the others.
 enum { MAX_WEIGHED = 8 };
-// Weighing takes time in proportion to the kernel. Further findings of a kind count in its sum.
-enum { MAX_WEIGHED_APART = 32 };
 
 static double weight_of(const KernelCost *cost, const LaunchCost *launch) {
   return launch->work ? launch_weight(cost, launch) * launch->estimate.us : 0;
@@ -35,20 +33,10 @@ static double gain_at_scale(Arena *scratch, const LaunchCost *launch, Work *fixe
   return estimate_of(&before).us / estimate_of(fixed).us;
 }
 
-static bool is_rejected(const Collector *c) {
-  return occupancy_cannot_launch(occupancy_of(c->dossier->view)) && dossier_is_tuned(c->dossier);
-}
-
-static void leave_unweighed(const Collector *c, Finding *finding) {
-  finding->gain = finding->scaled_gain = finding->saved_us = NAN;
-  finding->is_only_tried = c->cost->is_only_tried || (!(c->cost->calls > 0) && is_rejected(c));
-}
-
 void finding_weigh(Collector *c, Finding *finding) {
   const FindingRule *rule = finding_rule(finding->kind);
   const KernelCost *cost = c->cost;
   const LaunchCost *chosen[MAX_WEIGHED];
-  leave_unweighed(c, finding);
   uint32_t count = rule->relieve && !cost->is_lower_bound ? heaviest_launches(cost, chosen) : 0;
   if (!count)
     return;
@@ -71,25 +59,6 @@ void finding_weigh(Collector *c, Finding *finding) {
   finding->gain = before / after;
   finding->saved_us = cost->total_us * (1 - after / before);
   arena_reset(scratch);
-}
-
-static int by_impact(const void *a, const void *b) {
-  const Finding *left = *(Finding *const *)a, *right = *(Finding *const *)b;
-  return left->impact != right->impact ? (left->impact < right->impact ? 1 : -1)
-                                       : (left > right) - (left < right);
-}
-
-void findings_weigh(Collector *c) {
-  VEC(Finding *) order = {0};
-  VEC_EACH (Finding, finding, &c->findings)
-    VEC_PUSH(c->arena, &order, finding);
-  VEC_SORT(&order, by_impact);
-  uint32_t weighed[FINDING_KIND_COUNT] = {0};
-  for (uint32_t i = 0; i < order.count; i++)
-    if (weighed[order.items[i]->kind]++ < MAX_WEIGHED_APART)
-      finding_weigh(c, order.items[i]);
-    else
-      leave_unweighed(c, order.items[i]);
 }
 
 // Remedies that several kinds share

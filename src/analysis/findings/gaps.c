@@ -1,5 +1,7 @@
 #include "analysis/findings/gaps.h"
 
+#include "base/english.h"
+
 Str warning_path(Str warning) {
   static const Str verbs[] = {S_INIT(":"),       S_INIT(" is "),     S_INIT(" may lack "),
                               S_INIT(" holds "), S_INIT(" begins "), S_INIT(" did not ")};
@@ -9,12 +11,6 @@ Str warning_path(Str warning) {
 }
 
 // The first stands for all, because one fault tends to bring others.
-static Str first_of(Arena *arena, Str first, uint32_t count) {
-  return count == 1 ? arena_str(arena, first)
-                    : arena_printf(arena, "%.*s (and %u more warning%s)", STR_ARG(first), count - 1,
-                                   count == 2 ? "" : "s");
-}
-
 void gaps_add_warnings(Arena *arena, const StrVec *losses, uint32_t first, Gaps *gaps) {
   Interner paths = {0};
   U32Vec counts = {0};
@@ -29,7 +25,10 @@ void gaps_add_warnings(Arena *arena, const StrVec *losses, uint32_t first, Gaps 
   }
   for (uint32_t i = 0; i < counts.count; i++) {
     Gap *gap = &gaps->items[first_gap + i];
-    gap->why = first_of(arena, gap->why, counts.items[i]);
+    uint32_t more = counts.items[i] - 1;
+    gap->why = more ? arena_printf(arena, "%.*s (and %u more warning%s)", STR_ARG(gap->why), more,
+                                   plural_s(more))
+                    : arena_str(arena, gap->why);
   }
 }
 

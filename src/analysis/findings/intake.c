@@ -39,39 +39,24 @@ static Str entry_key(Arena *arena, Str path) {
   return path_join(arena, path_folder(path), path_stem(path));
 }
 
-StrVec intake_warnings(KernelSet set, uint32_t first) {
-  const StrVec *all = &set.warnings->losses.texts;
+Gaps loading_gaps(KernelSet set, const StrVec *losses, uint32_t first) {
+  Gaps all = {0}, kept = {0};
+  gaps_add_warnings(set.arena, losses, first, &all);
   const Kernel *kernels = set.model->kernels.items;
-  Map others = {0}; // cache entries, whose files share a stem
-  for (uint32_t i = 0; first < all->count && i < set.model->kernels.count; i++)
+  Map owners = {0}; // of cache entries, whose files share a stem
+  for (uint32_t i = 0; all.count && i < set.model->kernels.count; i++)
     if (kernels[i].metadata.path && !kernels[i].metadata.record)
-      *map_at(set.arena, &others, entry_key(set.arena, str_of(kernels[i].metadata.path))) = i;
+      *map_at(set.arena, &owners, entry_key(set.arena, str_of(kernels[i].metadata.path))) = i;
+  bool *is_chosen = ARENA_NEW(set.arena, bool, set.model->kernels.count);
   VEC_EACH (const uint32_t, index, &set.kernels)
-    if (others.count && kernels[*index].metadata.path)
-      *map_at(set.arena, &others, entry_key(set.arena, str_of(kernels[*index].metadata.path))) =
-          NO_INDEX;
-  StrVec kept = {0};
-  for (uint32_t i = first; i < all->count; i++)
-    if (map_get(&others, entry_key(set.arena, warning_path(all->items[i]))) == NO_INDEX)
-      VEC_PUSH(set.arena, &kept, all->items[i]);
-  return kept;
-}
-
-// A gap about a file of a cache entry is that kernel's.
-static void name_owners(KernelSet set, Gaps *gaps, uint32_t first) {
-  const Kernel *kernels = set.model->kernels.items;
-  Map owners = {0};
-  for (uint32_t i = 0; first < gaps->count && i < set.kernels.count; i++) {
-    const Blob *metadata = &kernels[set.kernels.items[i]].metadata;
-    if (metadata->path && !metadata->record)
-      *map_at(set.arena, &owners, entry_key(set.arena, str_of(metadata->path))) =
-          set.kernels.items[i];
-  }
-  for (uint32_t i = first; i < gaps->count; i++) {
-    Gap *gap = &gaps->items[i];
+    is_chosen[*index] = true;
+  VEC_EACH (Gap, gap, &all) {
     gap->index = map_get(&owners, entry_key(set.arena, warning_path(gap->why)));
     gap->kernel = gap->index == NO_INDEX ? (Str){0} : kernels[gap->index].name;
+    if (gap->index == NO_INDEX || is_chosen[gap->index])
+      VEC_PUSH(set.arena, &kept, *gap);
   }
+  return kept;
 }
 
 // A compile that failed is a finding. One that was only cut short is a gap.
@@ -84,19 +69,19 @@ static void add_loading_gaps(KernelSet set, const Choice *choice, const Messages
       VEC_PUSH(set.arena, gaps,
                (Gap){GAP_INPUT, compile->kernel, compile->warning, .index = NO_INDEX});
   }
-  StrVec warnings = intake_warnings(set, 0), rest = {0};
-  VEC_EACH (const Str, warning, &warnings)
+  StrVec rest = {0};
+  VEC_EACH (const Str, warning, &set.warnings->losses.texts)
     if (map_get(&unfinished, *warning) == NO_INDEX)
       VEC_PUSH(set.arena, &rest, *warning);
-  uint32_t first = gaps->count;
-  gaps_add_warnings(set.arena, &rest, 0, gaps);
-  name_owners(set, gaps, first);
+  Gaps loading = loading_gaps(set, &rest, 0);
+  VEC_APPEND(set.arena, gaps, &loading);
 }
 
 // A log shows a compile's passes, and is judged only through the kernel that it produced.
 static void add_log_gaps(Arena *arena, const PassLog *log, const Choice *choice,
                          const Messages *all, Gaps *gaps) {
-  Map told = {0}, unfinished = {0};
+  Interner told = {0};
+  Map unfinished = {0};
   VEC_EACH (const UnfinishedCompile, compile, &log->model->unfinished)
     *map_at(arena, &unfinished, compile->folder) = 0;
   VEC_EACH (const Pipeline, pipeline, &log->pipelines) {
@@ -106,8 +91,7 @@ static void add_log_gaps(Arena *arena, const PassLog *log, const Choice *choice,
     if (pipeline->joined_kernel != NO_INDEX || has_failed || !chooses(choice, name) ||
         map_get(&unfinished, path_folder(path)) != NO_INDEX)
       continue;
-    uint32_t *slot = map_at(arena, &told, arena_printf(arena, "%s\n%.*s", path.ptr, STR_ARG(name)));
-    if (*slot == NO_INDEX)
+    if (intern_is_new(arena, &told, arena_printf(arena, "%s\n%.*s", path.ptr, STR_ARG(name))))
       VEC_PUSH(arena, gaps,
                (Gap){GAP_INPUT, name,
                      arena_printf(arena,
@@ -115,7 +99,6 @@ static void add_log_gaps(Arena *arena, const PassLog *log, const Choice *choice,
                                   "its cache entry too",
                                   path.ptr, first->line),
                      .index = NO_INDEX});
-    *slot = 0;
   }
 }
 

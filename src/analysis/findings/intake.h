@@ -14,5 +14,6 @@ typedef struct {
 // In the set's arena. The set's warnings must be those of loading the model and reading `log`,
 // which may be NULL. `wanted` is what chose the set's kernels.
 Intake intake_of(KernelSet set, const PassLog *log, Str wanted);
-// The losses from `first` on, without those about the files of kernels outside the set.
-StrVec intake_warnings(KernelSet set, uint32_t first);
+// A gap for each file that the losses from `first` on are about. A file of a cache entry is that
+// kernel's, and has none if the kernel is outside the set.
+Gaps loading_gaps(KernelSet set, const StrVec *losses, uint32_t first);

@@ -15,8 +15,7 @@ static void offer_first(Arena *arena, Cause *cause, Fix fix) {
   Fixes others = cause->fixes;
   cause->fixes = (Fixes){0};
   cause_offer(arena, cause, fix);
-  VEC_EACH (const Fix, other, &others)
-    cause_offer(arena, cause, *other);
+  VEC_APPEND(arena, &cause->fixes, &others);
 }
 
 void advise_by_neighbours(const Collector *c, const ExplainedAccess *explained, CauseVec *causes) {

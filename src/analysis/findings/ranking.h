@@ -20,8 +20,10 @@ typedef struct {
   U32Vec merged;     // the kernels of its variants; none where it has only one
 } RankedFinding;
 
+typedef VEC(RankedFinding) RankedFindings;
+
 typedef struct {
-  VEC(RankedFinding) findings;      // defects, then the most costly first
+  RankedFindings findings;          // defects, then the most costly first
   const Measurements *measurements; // the options'
   KernelTimes times;                // of the set's kernels
   Diagnostics diagnostics;
@@ -51,12 +53,19 @@ Ranking findings_rank(KernelSet set, RankOptions options);
 // has others, it takes from the intake only what names this kernel.
 Ranking findings_rank_one(KernelSet set, KernelView *view, RankOptions options);
 // Puts a kernel's own findings in the options' memo, while its view is open anyway.
-void findings_keep(KernelView *view, RankOptions options);
+const Ranking *findings_keep(KernelView *view, RankOptions options);
+// As kernels_analyse, for a set that may repeat a kernel. The results go by the index in the model,
+// and are NULL for other kernels.
+const void **kernels_analyse_some(KernelSet set, Memo *memo, KernelAnalysis *analysis,
+                                  const void *context);
 // Each kernel's own findings and time, in step with the set. They do not name their kernel.
 const Ranking *const *findings_of_each(KernelSet set, RankOptions options);
 // Whether a summary should mention it.
 bool finding_is_worth_telling(const Finding *finding);
 
+// For one that was found without its kernel's view. From that it takes the file, its places' texts,
+// and its first place: that of `ptx_line` unless that is 0, or the `def` where it has none.
+void finding_locate(KernelSet set, RankedFinding *ranked, uint32_t ptx_line);
 // In kinds/. Their results are in the set's arena.
 RankedFinding finding_of_failure(KernelSet set, const Failure *failure);
 RankedFinding finding_of_recompiles(KernelSet set, const Recompiles *recompiles);

@@ -1,5 +1,6 @@
 // Findings of one kind that are small apart become one, if together they are more severe than any.
 #include "analysis/findings/collector.h"
+#include "base/order.h"
 
 static bool is_part(const Finding *finding, FindingKind kind, unsigned ceiling) {
   return finding->kind == kind && finding_grade(finding) < ceiling;
@@ -7,9 +8,8 @@ static bool is_part(const Finding *finding, FindingKind kind, unsigned ceiling) 
 
 static int by_line(const void *a, const void *b) {
   const FindingPlace *left = a, *right = b;
-  if (left->stage_line != right->stage_line)
-    return left->stage_line < right->stage_line ? -1 : 1;
-  return (left->op > right->op) - (left->op < right->op);
+  int order = ORDER(left->stage_line, right->stage_line);
+  return order ? order : ORDER(left->op, right->op);
 }
 
 // The sum keeps the layout and the pass of its first part, which is the largest.
@@ -23,12 +23,9 @@ static void absorb(Arena *arena, Finding *sum, const Finding *part) {
   sum->impact += part->impact;
   sum->loop_depth = MAX(sum->loop_depth, part->loop_depth);
   sum->parts += part->parts;
-  VEC_EACH (const FindingPlace, place, &part->places)
-    VEC_PUSH(arena, &sum->places, *place);
-  VEC_EACH (const OpId, op, &part->ops)
-    VEC_PUSH(arena, &sum->ops, *op);
-  VEC_EACH (const Cause, cause, &part->causes)
-    VEC_PUSH(arena, &sum->causes, *cause);
+  VEC_APPEND(arena, &sum->places, &part->places);
+  VEC_APPEND(arena, &sum->ops, &part->ops);
+  VEC_APPEND(arena, &sum->causes, &part->causes);
 }
 
 static void drop_repeated_causes(Arena *arena, CauseVec *causes) {
@@ -51,6 +48,8 @@ static bool sum_under(Collector *c, FindingKind kind, unsigned ceiling, Finding 
     if (!count++)
       *sum = (Finding){kind,
                        finding->title,
+                       UNWEIGHED,
+                       .is_only_tried = c->is_only_tried,
                        .layout = finding->layout,
                        .pass = finding->pass,
                        .fixed_bits = finding->fixed_bits,

@@ -3,32 +3,24 @@
 #include "analysis/explain/intel/block_io.h"
 #include "analysis/findings/collector.h"
 
-static const char *const inherent_causes[] = {"scalar",   "atomic",    "layout", "target",
-                                              "disabled", "operation", "rank",   "unknown"};
-
 bool cause_is_inherent(const Cause *cause) {
-  if (cause_is(cause, "layout") && cause->fixes.count) // its author chose it
-    return false;
-  for (size_t i = 0; i < COUNT_OF(inherent_causes); i++)
-    if (cause_is(cause, inherent_causes[i]))
-      return true;
-  return false;
+  static const Str names[] = {S_INIT("scalar"),   S_INIT("atomic"),    S_INIT("target"),
+                              S_INIT("disabled"), S_INIT("operation"), S_INIT("rank"),
+                              S_INIT("unknown")};
+  // A layout that has a fix was its author's choice.
+  return cause_is(cause, "layout") ? !cause->fixes.count
+                                   : str_is_any(str_of(cause->name), names, COUNT_OF(names));
 }
 
-// The instructions that each thread needs for all copies of the access, at full width.
-static double ideal_instructions(const Subject *subject, const ExplainedAccess *explained) {
+double access_weight(const Collector *c, const ExplainedAccess *explained) {
   const Access *access = explained->access;
   double bits = access->element_bits * (double)MAX(explained->copies, 1);
   for (uint32_t dim = 0; dim < access->tile.rank; dim++)
     bits *= (double)MAX(access->tile.shape[dim], 1);
-  double threads = (double)subject->target->num_warps * (double)subject->target->warp_size *
-                   (double)subject->target->num_ctas;
-  return bits / MAX(threads, 1) / (double)MAX(explained->full_bits, 128);
-}
-
-double access_weight(const Collector *c, const ExplainedAccess *explained) {
-  return ideal_instructions(&c->dossier->explanation->subject, explained) *
-         times_run(c, explanation_stage(c->dossier->explanation), explained->access->op);
+  double threads =
+      (double)c->target->num_warps * (double)c->target->warp_size * (double)c->target->num_ctas;
+  return bits / MAX(threads, 1) / (double)MAX(explained->full_bits, 128) *
+         times_run(c, explanation_stage(c->dossier->explanation), access->op);
 }
 
 Trouble trouble_at(const Collector *c, const ExplainedAccess *explained) {
@@ -48,15 +40,23 @@ Trouble trouble_at(const Collector *c, const ExplainedAccess *explained) {
   };
 }
 
-CauseVec causes_if_removable(Arena *arena, const CauseVec *all) {
-  CauseVec causes = {0};
-  VEC_EACH (const Cause, cause, all) {
+void collect_fallback(Collector *c, const ExplainedAccess *explained, const CauseVec *causes,
+                      Str predicate, const char *pass, double cost) {
+  CauseVec removable = {0};
+  VEC_EACH (const Cause, cause, causes) {
     if (cause_is_inherent(cause) || !cause->fixes.count)
-      return (CauseVec){0};
+      return;
     if (!block_io_cause_is_warning(cause))
-      VEC_PUSH(arena, &causes, *cause);
+      VEC_PUSH(c->arena, &removable, *cause);
   }
-  return causes;
+  if (!removable.count)
+    return;
+  Trouble trouble = trouble_at(c, explained);
+  trouble.predicate = predicate;
+  trouble.cost *= cost;
+  trouble.pass = pass;
+  trouble.causes = removable;
+  collect(c, &trouble);
 }
 
 double shared_cost(const Collector *c, double bytes) {
@@ -86,14 +86,14 @@ void each_miss(Collector *c, MissKind kind,
 }
 
 Str miss_place(const Collector *c, const LaunchCost *launch, const Miss *miss) {
-  Buf text = {0};
   const Figure *extents = launch->launch->launch.extents;
   size_t axes = extents[2].value > 1 ? 3 : extents[1].value > 1 ? 2 : 1;
-  buf_printf(&text, "in launch #%u, program %s", launch->launch->id, axes > 1 ? "(" : "");
+  Buf ids = {0};
   for (size_t axis = 0; axis < axes; axis++)
-    buf_printf(&text, "%s%lld", axis ? ", " : "", (long long)miss->program[axis].value);
-  buf_add(&text, axes > 1 ? S(")") : S(""));
-  return buf_finish(&text, c->arena);
+    buf_item(&ids, ", ", "%lld", (long long)miss->program[axis].value);
+  return arena_printf(c->arena,
+                      axes > 1 ? "in launch #%u, program (%s)" : "in launch #%u, program %s",
+                      launch->launch->id, buf_finish(&ids, c->arena).ptr);
 }
 
 static const MlirRegion *region_of(const MlirModule *module, const ExplainedAccess *explained) {

@@ -64,11 +64,11 @@ static void collect_atomic(Collector *c, const ExplainedAccess *explained,
     if (explained->loops_on_cas && cause_is(cause, "atomic"))
       VEC_PUSH(c->arena, &trouble.causes, *cause);
   if (is_fenced) {
-    CauseVec order = sole_cause(c->arena, "ordering",
-                                S("by default an atomic is `acq_rel`, so each waits for all "
-                                  "earlier writes, and then for its answer"),
-                                (Fix){FIX_RELAXED});
-    VEC_PUSH(c->arena, &trouble.causes, *order.items);
+    VEC_PUSH(
+        c->arena, &trouble.causes,
+        (Cause){"ordering", .why = S("by default an atomic is `acq_rel`, so each waits for all "
+                                     "earlier writes, and then for its answer")});
+    cause_offer(c->arena, VEC_LAST(&trouble.causes), (Fix){FIX_RELAXED});
   }
   trouble.cost = IMPACT * c->ideal_cost / times_run(c, trouble.stage, trouble.op);
   if (trouble.causes.count)

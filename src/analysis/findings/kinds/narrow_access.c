@@ -38,13 +38,6 @@ static double *weight_of_size(SmallTiles *small, const ExplainedAccess *explaine
   return &small->of[size];
 }
 
-static bool is_small_tile(const ExplainedAccess *explained) {
-  VEC_EACH (const Cause, cause, &explained->causes)
-    if (cause_is_about_size(cause))
-      return true;
-  return false;
-}
-
 static void collect_narrow(Collector *c, const ExplainedAccess *explained, SmallTiles *small) {
   bool is_minor = *weight_of_size(small, explained) < SMALL_TILE_SHARE * c->ideal_cost;
   int64_t bits = explained->bits.value, reachable = explained->full_bits;
@@ -62,10 +55,7 @@ static void collect_narrow(Collector *c, const ExplainedAccess *explained, Small
   trouble.estimated = explained->origin != WIDTH_FROM_ISA;
   trouble.cost *= (double)explained->full_bits * (1 / (double)bits - 1 / (double)reachable);
   trouble.cost /= repeats_of(explained);
-  bool only_size = true;
-  VEC_EACH (const Cause, cause, &causes)
-    only_size &= cause_is_about_size(cause);
-  trouble.cost *= only_size ? SMALL_TILE_DISCOUNT : 1;
+  trouble.cost *= causes_about_size(&causes) == causes.count ? SMALL_TILE_DISCOUNT : 1;
   trouble.fixed_bits =
       causes.count == explained->causes.count ? explained->fixed_bits : (Figure){0};
   // Coalescing chooses the layout from the address alone; a mask counts only when it is lowered.
@@ -89,8 +79,8 @@ static void collect_all(Collector *c) {
   const Explanation *explanation = c->dossier->explanation;
   SmallTiles small = {0};
   VEC_EACH (const ExplainedAccess, explained, &explanation->accesses)
-    *weight_of_size(&small, explained) +=
-        is_small_tile(explained) ? access_weight(c, explained) : 0;
+    if (causes_about_size(&explained->causes))
+      *weight_of_size(&small, explained) += access_weight(c, explained);
   VEC_EACH (const ExplainedAccess, explained, &explanation->accesses)
     if (access_is_per_thread(explained) && !explained->block_io &&
         !access_is_remainder(c, explained) && !access_is_hashed(c, explained))
@@ -150,20 +140,18 @@ static void relieve(const Remedy *r) {
       continue;
     const ExplainedAccess *explained = item->access->explained;
     const Touch *touch = &item->access->touch;
-    double bits = (double)explained->bits.value,
-           reached =
-               (double)figure_or(explained->fixed_bits, figure_of(explained->full_bits)).value;
+    int64_t bits = explained->bits.value;
+    int64_t reached = figure_or(explained->fixed_bits, figure_of(explained->full_bits)).value;
     bool coalesces = false;
     VEC_EACH (const Cause, cause, &explained->causes) {
-      reached = cause_is_inherent(cause) && cause->limit_bits.known
-                    ? fmin(reached, (double)cause->limit_bits.value)
-                    : reached;
+      if (cause_is_inherent(cause) && cause->limit_bits.known)
+        reached = MIN(reached, cause->limit_bits.value);
       coalesces |= cause_breaks_runs(cause) && cause->fixes.count;
       if (cause_is(cause, "small_block") && cause->fixes.count)
         growth =
             fmax(growth, (double)explained->full_bits / (double)MAX(cause->limit_bits.value, 1));
     }
-    double requests = touch->requests * bits / fmax(reached, bits);
+    double requests = touch->requests * (double)bits / (double)MAX(reached, bits);
     remedy_save(r, UNIT_GLOBAL, touch->requests - requests);
     remedy_save(r, UNIT_LOGIC, touch->requests - requests);
     if (coalesces)
@@ -173,9 +161,8 @@ static void relieve(const Remedy *r) {
           fmin(item->needs[NEED_L1], work_l1_clocks(r->work->card, requests,
                                                     touch->touched[2] / LINE_BYTES, touch->bytes));
     // A sector that is written in pieces crosses to the L2 with each.
-    item->needs[NEED_L2] =
-        fmin(item->needs[NEED_L2],
-             item->access->explained->access->kind == ACCESS_LOAD ? INFINITY : touch->touched[0]);
+    if (explained->access->kind != ACCESS_LOAD)
+      item->needs[NEED_L2] = fmin(item->needs[NEED_L2], touch->touched[0]);
   }
   pipeline_loops(r);
   // Not into a grid that would leave multiprocessors idle, nor where a dot sets the tiles' sizes.

@@ -5,17 +5,9 @@
 static const double RELATIVE_COST = 1;
 
 static void collect_all(Collector *c) {
-  VEC_EACH (const ExplainedAccess, explained, &c->dossier->explanation->accesses) {
-    CauseVec causes = causes_if_removable(c->arena, &explained->block_io_causes);
-    if (!causes.count)
-      continue;
-    Trouble trouble = trouble_at(c, explained);
-    trouble.predicate = S("without 2D block IO");
-    trouble.cost *= RELATIVE_COST;
-    trouble.pass = channel_name(CHANNEL_BLOCK_POINTER);
-    trouble.causes = causes;
-    collect(c, &trouble);
-  }
+  VEC_EACH (const ExplainedAccess, explained, &c->dossier->explanation->accesses)
+    collect_fallback(c, explained, &explained->block_io_causes, S("without 2D block IO"),
+                     channel_name(CHANNEL_BLOCK_POINTER), RELATIVE_COST);
 }
 
 const FindingRule no_block_io_rule = {collect_all};

@@ -6,17 +6,9 @@
 static const double RELATIVE_COST = 0.25;
 
 static void collect_all(Collector *c) {
-  VEC_EACH (const ExplainedAccess, explained, &c->dossier->explanation->accesses) {
-    CauseVec causes = causes_if_removable(c->arena, &explained->buffer_causes);
-    if (!causes.count)
-      continue;
-    Trouble trouble = trouble_at(c, explained);
-    trouble.predicate = S("without buffer ops");
-    trouble.cost *= RELATIVE_COST;
-    trouble.pass = channel_name(CHANNEL_BUFFER_OPS);
-    trouble.causes = causes;
-    collect(c, &trouble);
-  }
+  VEC_EACH (const ExplainedAccess, explained, &c->dossier->explanation->accesses)
+    collect_fallback(c, explained, &explained->buffer_causes, S("without buffer ops"),
+                     channel_name(CHANNEL_BUFFER_OPS), RELATIVE_COST);
 }
 
 // Two halves of a 64-bit sum, and the test, the branch and the restoring of a mask.

@@ -24,11 +24,13 @@ static Trouble trouble_of(const Collector *c, const Loop *loop, OpId op, Source 
   };
 }
 
-static void collect_loop(Collector *c, const LoopVerdict *verdict) {
+// Where its author asked for one stage, only time that it costs makes it a finding.
+static void collect_loop(Collector *c, const LoopVerdict *verdict, bool has_one_stage) {
   double cost = 0;
   VEC_EACH (const WaitingLoad, load, &verdict->waiting)
-    cost += stall_cost(c, load);
+    cost += has_one_stage ? 0 : stall_cost(c, load);
   Trouble trouble = trouble_of(c, verdict->loop, verdict->loop->op, verdict->loop->source, cost);
+  trouble.predicate = has_one_stage ? S("not pipelined") : trouble.predicate;
   trouble.causes = verdict->causes;
   collect(c, &trouble);
 }
@@ -44,26 +46,17 @@ static void collect_left_out(Collector *c, const LoopVerdict *verdict) {
   }
 }
 
-static bool has_one_stage(const LoopVerdict *verdict) {
-  return verdict->causes.count && cause_is(verdict->causes.items, "one_stage") &&
-         verdict->causes.items->fixes.count;
-}
-
-// Its author asked for that, so only time that it costs makes it a finding.
-static void collect_one_stage(Collector *c, const LoopVerdict *verdict) {
-  Trouble trouble = trouble_of(c, verdict->loop, verdict->loop->op, verdict->loop->source, 0);
-  trouble.predicate = S("not pipelined");
-  trouble.causes = verdict->causes;
-  collect(c, &trouble);
-}
-
 static void collect_all(Collector *c) {
   LoopVerdicts verdicts = loop_verdicts(c->dossier->view);
-  VEC_EACH (const LoopVerdict, verdict, &verdicts)
-    if (has_one_stage(verdict))
-      collect_one_stage(c, verdict);
+  VEC_EACH (const LoopVerdict, verdict, &verdicts) {
+    const Cause *first = verdict->causes.items;
+    bool has_one_stage =
+        verdict->causes.count && cause_is(first, "one_stage") && first->fixes.count;
+    if (has_one_stage || (verdict->is_asked && !verdict->loop->pipelined))
+      collect_loop(c, verdict, has_one_stage);
     else if (verdict->is_asked)
-      (verdict->loop->pipelined ? collect_left_out : collect_loop)(c, verdict);
+      collect_left_out(c, verdict);
+  }
 }
 
 static void relieve(const Remedy *r) {

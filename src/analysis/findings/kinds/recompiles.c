@@ -2,8 +2,6 @@
 #include "analysis/findings/collector.h"
 #include "analysis/findings/ranking.h"
 
-#include <math.h>
-
 enum { VALUES_SHOWN = 3 };
 // Compiling stalls the program for seconds, but makes no kernel slower.
 static const double STORM_IMPACT = 0.5, OTHER_IMPACT = 0.05;
@@ -28,11 +26,6 @@ static Cause cause_of(Arena *arena, const RecompileCause *why) {
 }
 
 RankedFinding finding_of_recompiles(KernelSet set, const Recompiles *recompiles) {
-  Arena scratch = {0};
-  Warnings unused = {0};
-  uint32_t index = recompiles->kernels.items[0];
-  KernelView *view = view_open(&scratch, set.model, &set.model->kernels.items[index], &unused);
-  Frame definition = view_definition(view);
   Figure saved = recompiles->avoidable.microseconds;
   RankedFinding ranked = {
       {FINDING_RECOMPILES,
@@ -40,20 +33,16 @@ RankedFinding finding_of_recompiles(KernelSet set, const Recompiles *recompiles)
                     recompiles->cases - recompiles->avoidable.variants),
        .impact = recompiles->is_storm ? STORM_IMPACT : OTHER_IMPACT, .gain = NAN,
        .scaled_gain = NAN, .saved_us = saved.known ? (double)saved.value : NAN},
-      index,
+      recompiles->kernels.items[0],
       .variants = recompiles->kernels.count,
-      .own_file = arena_str(set.arena, definition.file),
       .name = recompiles->name,
       .merged = recompiles->kernels};
   VEC_PUSH(set.arena, &ranked.finding.places,
-           (FindingPlace){source_copy(set.arena, (Source){&definition, definition.file.len > 0}),
-                          arena_str(set.arena, view_python_line(view, &definition)), STAGE_COUNT,
-                          .noun = "kernel", NO_INDEX});
+           (FindingPlace){.stage = STAGE_COUNT, .noun = "kernel", .op = NO_INDEX});
+  finding_locate(set, &ranked, 0);
   VEC_EACH (const RecompileCause, why, &recompiles->causes)
     if (why->intent != INTENT_MEANT)
       VEC_PUSH(set.arena, &ranked.finding.causes, cause_of(set.arena, why));
-  warnings_free(&unused);
-  arena_free(&scratch);
   return ranked;
 }
 

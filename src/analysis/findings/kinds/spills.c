@@ -86,22 +86,16 @@ static void collect_spills(Collector *c) {
     return;
   bool is_amd = dossier->profile->resources[RESOURCE_VGPR_SPILLS].known;
   double registers = (double)dossier->spills.value / (is_amd ? 1 : 4);
-  Trouble trouble = {
-      .noun = "spill",
-      .predicate = arena_printf(c->arena, "%s spilled to %s", dossier_spill_text(dossier).ptr,
-                                is_amd ? "scratch memory" : "the stack"),
-      .cost = c->ideal_cost * (SPILL_IMPACT + registers / SPILLED_REGISTERS_PER_IMPACT),
-      .stage = STAGE_COUNT,
-      .op = NO_INDEX,
-      .source = dossier_kernel_source(dossier),
-      .pass = is_amd ? "llvm" : "ptxas",
-  };
+  Trouble trouble = trouble_of_kernel(c, "spill");
+  trouble.predicate = arena_printf(c->arena, "%s spilled to %s", dossier_spill_text(dossier).ptr,
+                                   is_amd ? "scratch memory" : "the stack");
+  trouble.pass = is_amd ? "llvm" : "ptxas";
   VEC_PUSH(c->arena, &trouble.causes, pressure_cause(c));
   Trouble whole = trouble;
+  trouble.cost = c->ideal_cost * (SPILL_IMPACT + registers / SPILLED_REGISTERS_PER_IMPACT);
   locate_spills(c, &trouble);
   collect(c, &trouble);
   // It concerns the whole kernel, so the `def` is among its places.
-  whole.cost = 0;
   if (trouble.stage != STAGE_COUNT && whole.source.count)
     collect(c, &whole);
 }

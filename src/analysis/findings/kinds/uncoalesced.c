@@ -19,16 +19,15 @@ static Cause spacing_cause(const Collector *c, const ExplainedAccess *explained,
                                      "lanes are %lld bytes apart and each moves %lld",
                                      (long long)held, (long long)bytes,
                                      (long long)explained->bits.value / 8)};
-  if (view_is_gluon(c->dossier->view))
-    cause_offer(c->arena, &cause,
-                (Fix){FIX_SIZE_PER_THREAD,
-                      .amount = explained->bits.value / explained->access->element_bits,
-                      explained->dim});
-  else if (warps * c->target->warp_size <= (int64_t)MAX_WARPS * 32)
+  if (view_is_gluon(c->dossier->view)) {
+    int64_t elements = explained->bits.value / explained->access->element_bits;
+    cause_offer(c->arena, &cause, (Fix){FIX_SIZE_PER_THREAD, .amount = elements, explained->dim});
+    return cause;
+  }
+  if (warps * c->target->warp_size <= (int64_t)MAX_WARPS * 32)
     cause_offer(c->arena, &cause,
                 (Fix){FIX_NUM_WARPS, S("num_warps"), warps, c->target->num_warps});
-  if (!view_is_gluon(c->dossier->view))
-    cause_offer(c->arena, &cause, (Fix){FIX_SHRINK_BLOCK});
+  cause_offer(c->arena, &cause, (Fix){FIX_SHRINK_BLOCK});
   return cause;
 }
 
@@ -50,14 +49,13 @@ static CauseVec causes_of(const Collector *c, const AccessTraffic *traffic) {
       VEC_PUSH(c->arena, &causes, *cause);
   // The lanes of a narrow access leave gaps that its other requests fill, and that is its own
   // finding.
-  if (causes.count ||
-      (access_is_narrow(explained) && traffic->touch.touched[0] < WASTEFUL * traffic->touch.bytes))
+  bool is_dense = traffic->touch.touched[0] < WASTEFUL * traffic->touch.bytes;
+  if (causes.count || (access_is_narrow(explained) && is_dense))
     return causes;
   const LaidType *laid =
       explained->lowered ? laid_type(c->dossier->layouts, &explained->lowered->tile) : NULL;
   int64_t held =
       laid && laid->layout ? (int64_t)layout_contiguity(laid->layout, explained->dim) : 0;
-  bool is_dense = traffic->touch.touched[0] < WASTEFUL * traffic->touch.bytes;
   if (is_dense && held * explained->access->element_bits > explained->bits.value &&
       explained->bits.value > 0) {
     VEC_PUSH(c->arena, &causes, spacing_cause(c, explained, held));
