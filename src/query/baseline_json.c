@@ -3,7 +3,6 @@
 #include "analysis/scorecard/baseline.h"
 #include "base/order.h"
 #include "io/baseline_mark.h"
-#include "io/json_writer.h"
 
 #include <math.h>
 
@@ -93,8 +92,7 @@ static Str access_words(Arena *arena, const ScoredAccess *access, Vendor vendor)
   else if (access->has_width)
     buf_add_char(&text, '?');
   if (access->is_special.known)
-    buf_printf(&text, "%s%s", text.len ? " " : "",
-               baseline_special_word(vendor, access->is_special.value));
+    buf_item(&text, " ", "%s", baseline_special_word(vendor, access->is_special.value));
   return text.len ? buf_finish(&text, arena) : S("scalar");
 }
 
@@ -104,10 +102,10 @@ static Str runs_text(Arena *arena, const StrVec *words) {
   for (uint32_t i = 0, end = 0; i < words->count; i = end) {
     while (end < words->count && str_eq(words->items[i], words->items[end]))
       end++;
-    buf_add(&text, i ? S(", ") : S(""));
     if (end - i > 1)
-      buf_printf(&text, "%ux ", end - i);
-    buf_add(&text, words->items[i]);
+      buf_item(&text, ", ", "%ux %s", end - i, words->items[i].ptr);
+    else
+      buf_item(&text, ", ", "%s", words->items[i].ptr);
   }
   return buf_finish(&text, arena);
 }
@@ -159,6 +157,14 @@ static void write_defects(Arena *arena, Lines *lines, const Scorecard *card) {
   close_block(lines, ']');
 }
 
+void json_toolchain(JsonWriter *json, const char *key, Toolchain toolchain) {
+  json_begin_object(json, key);
+  json_string_or_null(json, "triton", toolchain.triton);
+  json_string_or_null(json, "llvm", toolchain.llvm);
+  json_string_or_null(json, "ptxas", toolchain.ptxas);
+  json_end_object(json);
+}
+
 static void write_identity(Lines *lines, const Scorecard *card) {
   const Kernel *kernel = card->kernel;
   write_text(lines, "name", kernel->name);
@@ -171,12 +177,7 @@ static void write_identity(Lines *lines, const Scorecard *card) {
   write_text(lines, "tile", card->tile);
   if (card->is_only_tried)
     json_bool(begin_line(lines, S("only_tried")), NULL, true);
-  JsonWriter *json = begin_line(lines, S("toolchain"));
-  json_begin_object(json, NULL);
-  json_string_or_null(json, "triton", card->toolchain.triton);
-  json_string_or_null(json, "llvm", card->toolchain.llvm);
-  json_string_or_null(json, "ptxas", card->toolchain.ptxas);
-  json_end_object(json);
+  json_toolchain(begin_line(lines, S("toolchain")), NULL, card->toolchain);
 }
 
 static Str kernel_text(Arena *arena, const Scorecard *card) {
@@ -207,8 +208,8 @@ static Str kernel_text(Arena *arena, const Scorecard *card) {
 
 Str baseline_text(Arena *arena, Scorecards cards) {
   StrVec kernels = {0};
-  for (uint32_t i = 0; i < cards.count; i++)
-    VEC_PUSH(arena, &kernels, kernel_text(arena, &cards.items[i]));
+  VEC_EACH (const Scorecard, card, &cards)
+    VEC_PUSH(arena, &kernels, kernel_text(arena, card));
   VEC_SORT(&kernels, order_strs);
   Lines *lines = &(Lines){.depth = 1};
   buf_add_char(&lines->out, '{');

@@ -3,5 +3,7 @@
 #pragma once
 
 #include "analysis/scorecard/scorecard.h"
+#include "io/json_writer.h"
 
 Str baseline_text(Arena *arena, Scorecards cards);
+void json_toolchain(JsonWriter *json, const char *key, Toolchain toolchain);

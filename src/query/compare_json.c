@@ -1,8 +1,7 @@
 #include "query/compare_json.h"
 
-#include "query/diff_table_json.h"
+#include "analysis/compare/highlights.h"
 #include "query/findings_json.h"
-#include "query/growth_json.h"
 #include "query/source_json.h"
 #include "query/timeline_json.h"
 
@@ -18,7 +17,7 @@ static void write_highlight(JsonWriter *json, KernelView *view, const Highlight 
 void json_kernel_diff_fields(JsonWriter *json, const KernelDiff *diff,
                              const DiffJsonOptions *options) {
   json_bool(json, "same", diff->same);
-  Highlights highlights = kernel_diff_highlights(diff);
+  Highlights highlights = highlights_of(diff);
   JSON_OBJECTS (json, "highlights", const Highlight, highlight, &highlights)
     write_highlight(json, diff->views[AFTER], highlight);
   JSON_OBJECTS (json, "stages", const StageDiff, stage, &diff->stages) {
@@ -55,16 +54,12 @@ static void write_pipeline(JsonWriter *json, const PipelineDiff *diff, DiffJsonO
   json_string_or_null(json, "first_divergence", first_divergence(diff));
   json_string_or_null(json, "rejoined_after", aligned_label(diff, diff->rejoined));
   json_string_or_null(json, "diverged_again_after", aligned_label(diff, diff->diverged_again));
-  if (has_passes)
+  if (!json_null_if(json, "passes", !has_passes))
     write_passes(json, diff);
-  else
-    json_null(json, "passes");
   Arena arena = {0};
   const Diff *difference = divergence_diff(&arena, diff, warnings);
-  if (difference)
+  if (!json_null_if(json, "diff", !difference))
     json_diff(json, "diff", difference, options);
-  else
-    json_null(json, "diff");
   arena_free(&arena);
   json_end_object(json);
 }

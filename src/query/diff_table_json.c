@@ -1,5 +1,5 @@
-#include "query/diff_table_json.h"
-
+#include "query/baseline_json.h"
+#include "query/compare_json.h"
 #include "query/cost_json.h"
 #include "query/source_json.h"
 
@@ -53,14 +53,6 @@ void json_table_row_fields(JsonWriter *json, const DiffTableRow *row) {
   }
 }
 
-static void write_toolchain(JsonWriter *json, const char *key, Toolchain toolchain) {
-  json_begin_object(json, key);
-  json_string_or_null(json, "triton", toolchain.triton);
-  json_string_or_null(json, "llvm", toolchain.llvm);
-  json_string_or_null(json, "ptxas", toolchain.ptxas);
-  json_end_object(json);
-}
-
 void json_diff_table(JsonWriter *json, const DiffTable *table) {
   uint32_t count = 0;
   while (count < table->count && table->items[count].verdict.effect != EFFECT_NEUTRAL)
@@ -71,7 +63,7 @@ void json_diff_table(JsonWriter *json, const DiffTable *table) {
   U32Vec rows = diff_table_toolchains(&scratch, table);
   JSON_OBJECTS (json, "toolchain_changes", const uint32_t, index, &rows)
     for (Side side = BEFORE; side < SIDE_COUNT; side++)
-      write_toolchain(json, side == BEFORE ? "before" : "after",
-                      table->items[*index].toolchains[side]);
+      json_toolchain(json, side == BEFORE ? "before" : "after",
+                     table->items[*index].toolchains[side]);
   arena_free(&scratch);
 }

@@ -1,7 +1,6 @@
 // "compare/A/B": kernel A against kernel B.
 #include "query/compare_json.h"
 #include "query/compared_pairs.h"
-#include "query/diff_table_json.h"
 
 static StrVec parts(const Request *request) {
   StrVec names = {0};
@@ -19,9 +18,8 @@ static bool write(const Request *request, Str part, JsonWriter *json) {
     return false;
   KernelView *before = route_open_kernel(request, first),
              *after = route_open_kernel(request, second);
-  const KernelDiff *diff = compare_kernels(before, after, STAGE_COUNT, NULL);
-  DiffTableRow row = table_row_of(diff, NULL);
-  row.pair = (KernelPair){{first, second}};
+  const KernelDiff *diff = compare_kernels(before, after, STAGE_COUNT);
+  DiffTableRow row = table_row_of(diff, NULL, NULL);
   json_begin_object(json, NULL);
   json_kernel_diff_fields(json, diff, NULL);
   if (json_begin_object_if(json, "verdict", row.is_judged)) {

@@ -1,6 +1,6 @@
 // "comparisons": the pairs of kernels that route "compare" has, and their table.
+#include "query/compare_json.h"
 #include "query/compared_pairs.h"
-#include "query/diff_table_json.h"
 
 typedef struct {
   const Model *model;
@@ -15,8 +15,7 @@ static void fill_row(void *context, const Task *task) {
     views[side] = view_open(task->scratch, job->model,
                             &job->model->kernels.items[pair.kernel[side]], task->warnings);
   DiffTableRow row =
-      table_row_of(compare_kernels(views[BEFORE], views[AFTER], STAGE_COUNT, NULL), NULL);
-  row.pair = pair;
+      table_row_of(compare_kernels(views[BEFORE], views[AFTER], STAGE_COUNT), NULL, NULL);
   job->rows[task->index] = table_row_copy(task->results, &row);
 }
 

@@ -45,13 +45,10 @@ static void write_message(Arena *arena, JsonWriter *json, const char *key, Str t
 static void write_result(Arena *arena, JsonWriter *json, const Annotation *annotation,
                          uint32_t rule) {
   static const char *const levels[] = {"note", "warning", "error"};
-  Str subject = annotation_subject(arena, annotation);
   json_cstring(json, "ruleId", annotation->rule);
   json_int(json, "ruleIndex", rule);
   json_cstring(json, "level", levels[annotation->level]);
-  write_message(arena, json, "message",
-                arena_printf(arena, "%s%s%.*s", subject.ptr, subject.len ? ": " : "",
-                             STR_ARG(annotation->message)));
+  write_message(arena, json, "message", annotation_text(arena, annotation));
   JSON_OBJECTS_BY_INDEX (json, "locations", i, 1)
     write_location(arena, json, annotation->position);
   JSON_OBJECTS_BY_INDEX (json, "relatedLocations", i, annotation->related.count) {
@@ -79,8 +76,7 @@ static void write_tool(Arena *arena, JsonWriter *json, const StrVec *rules) {
 // What has no file, such as a waiver on the command line, is no result: GitHub refuses those.
 static void write_invocation(Arena *arena, JsonWriter *json, const Annotations *annotations) {
   StrVec notes = {0};
-  VEC_EACH (const Str, note, &annotations->notes)
-    VEC_PUSH(arena, &notes, *note);
+  VEC_APPEND(arena, &notes, &annotations->notes);
   VEC_EACH (const Annotation, annotation, &annotations->list)
     if (!annotation->position.file.len)
       VEC_PUSH(arena, &notes, annotation->message);

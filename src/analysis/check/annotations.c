@@ -1,40 +1,6 @@
 #include "analysis/check/annotations.h"
 
-static const char *plural(uint32_t count) {
-  return count == 1 ? "" : "s";
-}
-
-Str check_headline(Arena *arena, const Check *check) {
-  uint32_t failures = check_failures(check), checked = check->set.kernels.count;
-  if (failures && !checked)
-    return S("check failed: no kernel compiled");
-  if (failures)
-    return arena_printf(arena, "check failed: %u violation%s in %u kernel%s", failures,
-                        plural(failures), checked, plural(checked));
-  return arena_printf(arena, "check passed: %s%u kernel%s",
-                      check_judges_findings(check) ? "no high finding in " : "", checked,
-                      plural(checked));
-}
-
-StrVec check_notes(Arena *arena, const Check *check) {
-  StrVec notes = {0};
-  VEC_EACH (const CheckOutcome, outcome, &check->outcomes)
-    if (outcome->assumed.len && !notes.count)
-      VEC_PUSH(arena, &notes,
-               arena_printf(arena, "assuming %s, which the input does not record",
-                            outcome->assumed.ptr));
-  VEC_EACH (const Str, note, &check->notes)
-    VEC_PUSH(arena, &notes, *note);
-  if (check->unmatched)
-    VEC_PUSH(arena, &notes,
-             arena_printf(arena, "%u of the kernels %s no counterpart in the baseline",
-                          check->unmatched, check->unmatched == 1 ? "has" : "have"));
-  if (check->improved)
-    VEC_PUSH(arena, &notes,
-             arena_printf(arena, "%u of the kernels %s better than in the baseline",
-                          check->improved, check->improved == 1 ? "is" : "are"));
-  return notes;
-}
+#include "base/english.h"
 
 typedef struct {
   Arena *arena;
@@ -73,6 +39,10 @@ static void add(Gatherer *g, Annotation annotation) {
         arena_printf(g->arena, "%.*s, %.*s", STR_ARG(first->targets), STR_ARG(annotation.targets));
 }
 
+static Str target_of(const Kernel *kernel) {
+  return kernel ? kernel->target.arch : S("");
+}
+
 // A regression's message ends in its kind, which an annotation shows apart.
 static Str message_of(Arena *arena, const Violation *violation) {
   Str message = violation->message,
@@ -81,13 +51,11 @@ static Str message_of(Arena *arena, const Violation *violation) {
 }
 
 Annotations annotations_of_check(Arena *arena, const Check *check) {
-  Gatherer g = {arena, {.headline = check_headline(arena, check), check_notes(arena, check)}};
-  VEC_EACH (const CheckOutcome, outcome, &check->outcomes)
-    VEC_EACH (const Violation, violation, &outcome->violations)
-      add(&g,
-          (Annotation){ANNOTATION_ERROR, violation->kind ? violation->kind : violation->rule,
-                       outcome->name, outcome->kernel ? outcome->kernel->target.arch : S(""), 1,
-                       message_of(arena, violation), check_position(check, outcome, violation)});
+  Gatherer g = {arena, {.headline = check_headline(check), check->notes}};
+  VEC_EACH (const Violation, violation, &check->violations)
+    add(&g, (Annotation){ANNOTATION_ERROR, violation->kind ? violation->kind : violation->rule,
+                         violation->name, target_of(violation->kernel), 1,
+                         message_of(arena, violation), violation->position});
   VEC_EACH (const Exemption, unused, &check->unused)
     add(&g, (Annotation){ANNOTATION_WARNING, "unused_waiver",
                          .message = unused_waiver_text(arena, unused), unused->written});
@@ -112,31 +80,12 @@ static Str finding_message(Arena *arena, const Finding *finding) {
   return buf_finish(&text, arena);
 }
 
-typedef struct {
-  const Waivers *waivers;
-  const Model *model;
-  Exemptions *by_kernel;
-} Job;
-
-static void find_exemptions(void *context, KernelView *view, const Task *task) {
-  const Job *job = context;
-  job->by_kernel[view_kernel(view) - job->model->kernels.items] =
-      waivers_of_kernel(task->results, job->waivers, view);
-}
-
-// By a kernel's index in the model, for those that have findings.
-static const Exemptions *exemptions_of(KernelSet set, const Ranking *ranking,
-                                       const Waivers *waivers) {
-  Job job = {waivers, set.model, ARENA_NEW(set.arena, Exemptions, set.model->kernels.count)};
-  bool *is_listed = ARENA_NEW(set.arena, bool, set.model->kernels.count);
-  set.kernels = (U32Vec){0};
-  VEC_EACH (const RankedFinding, ranked, &ranking->findings)
-    if (ranked->kernel != NO_INDEX && !is_listed[ranked->kernel]) {
-      is_listed[ranked->kernel] = true;
-      VEC_PUSH(set.arena, &set.kernels, ranked->kernel);
-    }
-  kernels_each(set, find_exemptions, &job);
-  return job.by_kernel;
+static const void *find_exemptions(const void *waivers, KernelView *view, Arena *arena,
+                                   Warnings *warnings) {
+  (void)warnings;
+  Exemptions *exemptions = ARENA_NEW(arena, Exemptions, 1);
+  *exemptions = waivers_of_kernel(arena, waivers, view);
+  return exemptions;
 }
 
 // False if all its places are waived.
@@ -146,7 +95,7 @@ static bool add_finding(Gatherer *g, const Kernel *kernel, const RankedFinding *
   Annotation annotation = {(AnnotationLevel)finding_severity(finding),
                            finding_kind_name(finding->kind),
                            ranked->name,
-                           kernel ? kernel->target.arch : S(""),
+                           target_of(kernel),
                            ranked->variants,
                            finding_message(g->arena, finding)};
   bool has_place = false;
@@ -166,29 +115,33 @@ static bool add_finding(Gatherer *g, const Kernel *kernel, const RankedFinding *
   return has_place;
 }
 
-Annotations annotations_of_findings(KernelSet set, const Ranking *ranking, const Waivers *waivers,
-                                    Str input) {
+Annotations annotations_of_findings(KernelSet set, const Ranking *ranking,
+                                    const Exemptions *waivers, Str input) {
   Gatherer g = {set.arena};
   const Kernel *kernels = set.model->kernels.items;
-  const Exemptions *by_kernel = exemptions_of(set, ranking, waivers);
+  set.kernels = (U32Vec){0};
+  VEC_EACH (const RankedFinding, ranked, &ranking->findings)
+    if (ranked->kernel != NO_INDEX)
+      VEC_PUSH(set.arena, &set.kernels, ranked->kernel);
+  const Exemptions **by_kernel =
+      (const Exemptions **)kernels_analyse_some(set, NULL, find_exemptions, waivers);
   uint32_t count = 0;
   VEC_EACH (const RankedFinding, ranked, &ranking->findings) {
     const Kernel *kernel = ranked->kernel == NO_INDEX ? NULL : &kernels[ranked->kernel];
     Exemptions exemptions =
-        kernel ? by_kernel[ranked->kernel] : waivers_for(set.arena, waivers, ranked->name);
+        kernel ? *by_kernel[ranked->kernel] : waivers_for(set.arena, waivers, ranked->name);
     count += add_finding(&g, kernel, ranked, &exemptions, input);
   }
   VEC_EACH (const Gap, gap, &ranking->gaps) {
     const Kernel *kernel = gap->index == NO_INDEX ? NULL : &kernels[gap->index];
-    add(&g,
-        (Annotation){ANNOTATION_WARNING, "input", gap->kernel, kernel ? kernel->target.arch : S(""),
-                     1, violation_of_gap(set.arena, gap).message,
-                     position_of(set.arena, kernel,
-                                 (FindingPlace){gap->source, .stage = STAGE_COUNT}, input)});
+    add(&g, (Annotation){ANNOTATION_WARNING, "input", gap->kernel, target_of(kernel), 1,
+                         violation_of_gap(set.arena, gap).message,
+                         position_of(set.arena, kernel,
+                                     (FindingPlace){gap->source, .stage = STAGE_COUNT}, input)});
   }
   uint32_t waived = ranking->findings.count - count;
-  g.all.headline = arena_printf(set.arena, "%u finding%s in %u kernel%s%s", count, plural(count),
-                                ranking->judged, plural(ranking->judged),
+  g.all.headline = arena_printf(set.arena, "%u finding%s in %u kernel%s%s", count, plural_s(count),
+                                ranking->judged, plural_s(ranking->judged),
                                 ranking->gaps.count ? ", and a part was not judged" : "");
   if (waived)
     VEC_PUSH(set.arena, &g.all.notes,
@@ -206,4 +159,10 @@ Str annotation_subject(Arena *arena, const Annotation *annotation) {
     buf_add(&text, annotation->figures_vary ? S("; figures of the first)") : S(")"));
   }
   return buf_finish(&text, arena);
+}
+
+Str annotation_text(Arena *arena, const Annotation *annotation) {
+  Str subject = annotation_subject(arena, annotation);
+  return arena_printf(arena, "%s%s%.*s", subject.ptr, subject.len ? ": " : "",
+                      STR_ARG(annotation->message));
 }

@@ -27,11 +27,9 @@ typedef struct {
 // Both are in `arena`. What several variants have on one line is one annotation.
 Annotations annotations_of_check(Arena *arena, const Check *check);
 // Without the findings that are waived. `input` is the place of what has no other.
-Annotations annotations_of_findings(KernelSet set, const Ranking *ranking, const Waivers *waivers,
-                                    Str input);
+Annotations annotations_of_findings(KernelSet set, const Ranking *ranking,
+                                    const Exemptions *waivers, Str input);
 // "matmul (sm90, 3 variants)"; empty for what is no kernel's.
 Str annotation_subject(Arena *arena, const Annotation *annotation);
-
-// The last line of a check, and what is to be said before it.
-Str check_headline(Arena *arena, const Check *check);
-StrVec check_notes(Arena *arena, const Check *check);
+// The subject and the message.
+Str annotation_text(Arena *arena, const Annotation *annotation);

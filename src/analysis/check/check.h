@@ -6,15 +6,14 @@
 #include "analysis/findings/intake.h"
 #include "analysis/scorecard/scorecard.h"
 
-// What is found of one kernel.
+// What is found of one kernel, or of something else that was given.
 typedef struct {
-  const Kernel *kernel; // NULL if it has no IR, or if this concerns the input as a whole
-  Str name;             // of the kernel; may be empty
-  Str origin;           // the input, where there is no `kernel`; may be empty
+  const Kernel *kernel; // may be NULL
+  Str name, origin;     // of the kernel, and the input where there is no `kernel`; may be empty
+  Exemptions exemptions;
   Violations violations;
   Vendor vendor;
   Str assumed; // see dossier_assumptions
-  Exemptions exemptions;
 } CheckOutcome;
 
 typedef struct {
@@ -29,26 +28,27 @@ typedef struct {
   Scorecards cards;
   VEC(CheckOutcome) outcomes; // the kernels in order, then what concerns none of them
   uint32_t unmatched;         // kernels that the baseline lacks
-  uint32_t improved;          // those that are better than in it, and in no way worse
   StrVec notes;               // on what fails nothing, such as times that could not be compared
+  // Set by check_finish:
+  Violations violations;
   Exemptions unused;
 } Check;
 
-// Call these in turn; the second only with a baseline. Its losses are the warnings of loading that.
+// Call these in turn; the second only with a baseline. Its gaps are those of loading that.
 void check_kernels(Check *check, KernelSet set);
-void check_baseline(Check *check, Scorecards baseline, const StrVec *losses);
+void check_baseline(Check *check, Scorecards baseline, const Gaps *gaps);
 void check_finish(Check *check, const Intake *intake);
-// The kernels of an earlier build, as a baseline.
-Scorecards check_scorecards(KernelSet set);
+// Adds a violation that was not found in a checked kernel, unless it is waived for that name.
+void check_reject(Check *check, const Kernel *kernel, Str name, Violation violation);
+// Appends those of the set's kernels, in its arena.
+void scorecards_add(KernelSet set, Scorecards *cards);
 // `kernels`, and then the others of the model that have the name and target of a checked one.
 U32Vec check_with_namesakes(const Check *check, const Model *model, U32Vec kernels);
 
-// Where there is no limit for all kernels, and no baseline.
-bool check_judges_findings(const Check *check);
-uint32_t check_failures(const Check *check);
+// Its last line: "check failed: 3 violations in 2 kernels".
+Str check_headline(const Check *check);
 // The Python line, else the line of the IR, else the input. `kernel` may be NULL.
 Frame position_of(Arena *arena, const Kernel *kernel, FindingPlace place, Str input);
-Frame check_position(const Check *check, const CheckOutcome *outcome, const Violation *violation);
 // CI systems link a path that is relative to the checkout.
 Str checkout_path(Arena *arena, Str path);
 // "`ignore[spills]` matches nothing"

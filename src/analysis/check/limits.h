@@ -3,7 +3,6 @@
 
 #include "analysis/check/settings.h"
 #include "analysis/check/violation.h"
-#include "analysis/findings/dossier.h"
 
 // In the view's arena.
 Violations limits_check(const CheckLimits *limits, const Exemptions *exemptions,

@@ -7,10 +7,12 @@ static void visit(void *cards, KernelView *view, const Task *task) {
   ((Scorecard *)cards)[task->index] = scorecard_of(task->results, view);
 }
 
-Scorecards check_scorecards(KernelSet set) {
-  Scorecards cards = {ARENA_NEW(set.arena, Scorecard, set.kernels.count), set.kernels.count};
-  kernels_each(set, visit, cards.items);
-  return cards;
+void scorecards_add(KernelSet set, Scorecards *cards) {
+  uint32_t first = cards->count;
+  while (cards->count < first + set.kernels.count)
+    VEC_PUSH(set.arena, cards, (Scorecard){0});
+  if (set.kernels.count)
+    kernels_each(set, visit, cards->items + first);
 }
 
 // Two variants of the baseline may answer to one kernel, and say the same of it.
@@ -23,22 +25,22 @@ static void add_violation(Arena *arena, CheckOutcome *outcome, uint32_t earlier,
   VEC_PUSH(arena, &outcome->violations, violation);
 }
 
+static void add_unknown(Arena *arena, CheckOutcome *outcome, Source source, Str message) {
+  if (!exempts_source(&outcome->exemptions, "baseline", source))
+    add_violation(arena, outcome, outcome->violations.count,
+                  (Violation){"baseline", true, message, source, STAGE_COUNT});
+}
+
 static void add_missing(Arena *arena, CheckOutcome *outcome, const Verdict *verdict,
-                        const Scorecard *before, const Scorecard *now) {
-  StrVec messages = {0};
+                        const Scorecard *before, Source source) {
   VEC_EACH (const Str, part, &verdict->missing)
-    VEC_PUSH(
-        arena, &messages,
+    add_unknown(
+        arena, outcome, source,
         arena_printf(arena, "cannot compare %s, which only the baseline's files show", part->ptr));
-  bool shows_any = false;
   for (Score score = 0; score < SCORE_COUNT; score++)
-    shows_any |= before->scores[score].known;
-  if (!shows_any)
-    VEC_PUSH(arena, &messages, S("the baseline's files show nothing to compare"));
-  VEC_EACH (const Str, message, &messages)
-    if (!exempts_source(&outcome->exemptions, "baseline", now->source))
-      add_violation(arena, outcome, outcome->violations.count,
-                    (Violation){"baseline", true, *message, now->source, STAGE_COUNT});
+    if (before->scores[score].known)
+      return;
+  add_unknown(arena, outcome, source, S("the baseline's files show nothing to compare"));
 }
 
 // Whoever accepts a cause accepts the time and the occupancy that it costs.
@@ -65,10 +67,11 @@ static void add_harms(Arena *arena, CheckOutcome *outcome, const Verdict *verdic
   }
 }
 
-// The kernels of which one thing is to be said.
+// What is to be said, and of which kernels.
 typedef struct {
   Interner texts;
   VEC(Interner) names;
+  uint32_t improved; // kernels that are better, and in no way worse
 } Remarks;
 
 static void remark(Arena *arena, Remarks *remarks, Str name, Str text) {
@@ -87,29 +90,52 @@ static void compare(Check *check, const Scorecard *before, uint32_t index, Remar
   Verdict verdict = verdict_of(arena, before, now,
                                (Leeway){limits.of[RULE_TOLERANCE], limits.of[RULE_MAX_SLOWDOWN]});
   check->unmatched += !before;
-  check->improved += verdict.effect == EFFECT_BETTER;
+  remarks->improved += verdict.effect == EFFECT_BETTER;
   add_harms(arena, outcome, &verdict);
   if (!before)
     return;
-  add_missing(arena, outcome, &verdict, before, now);
+  add_missing(arena, outcome, &verdict, before, now->source);
   if (verdict.untimed)
     remark(arena, remarks, outcome->name,
            arena_printf(arena, "time was not compared, as %s", verdict.untimed));
-  if (toolchains_differ(before->toolchain, now->toolchain))
-    remark(arena, remarks, (Str){0},
-           arena_printf(arena, "the toolchains differ: %s",
-                        toolchain_change_text(arena, before->toolchain, now->toolchain).ptr));
+  Str tools = toolchain_change_text(arena, before->toolchain, now->toolchain);
+  if (tools.len)
+    remark(arena, remarks, (Str){0}, arena_printf(arena, "the toolchains differ: %s", tools.ptr));
+}
+
+static void add_notes(Check *check, const Remarks *remarks) {
+  Arena *arena = check->set.arena;
+  for (uint32_t i = 0; i < remarks->names.count; i++) {
+    Str text = remarks->texts.texts.items[i];
+    StrVec names = remarks->names.items[i].texts;
+    VEC_PUSH(arena, &check->notes,
+             names.count ? arena_printf(arena, "%s (%s)", text.ptr, names_listed(arena, names).ptr)
+                         : text);
+  }
+  if (check->unmatched)
+    VEC_PUSH(arena, &check->notes,
+             arena_printf(arena, "%u of the kernels %s no counterpart in the baseline",
+                          check->unmatched, check->unmatched == 1 ? "has" : "have"));
+  if (remarks->improved)
+    VEC_PUSH(arena, &check->notes,
+             arena_printf(arena, "%u of the kernels %s better than in the baseline",
+                          remarks->improved, remarks->improved == 1 ? "is" : "are"));
 }
 
 static Str name_key(Arena *arena, const Kernel *kernel) {
   return arena_printf(arena, "%.*s %.*s", STR_ARG(kernel->name), STR_ARG(kernel->target.arch));
 }
 
+static Interner checked_names(const Check *check) {
+  Interner names = {0};
+  VEC_EACH (const Scorecard, card, &check->cards)
+    intern(check->set.arena, &names, name_key(check->set.arena, card->kernel));
+  return names;
+}
+
 U32Vec check_with_namesakes(const Check *check, const Model *model, U32Vec kernels) {
   Arena *arena = check->set.arena;
-  Map names = {0};
-  for (uint32_t i = 0; i < check->cards.count; i++)
-    *map_at(arena, &names, name_key(arena, check->cards.items[i].kernel)) = 0;
+  Interner names = checked_names(check);
   bool *is_listed = ARENA_NEW(arena, bool, model->kernels.count);
   U32Vec all = {0};
   VEC_EACH (const uint32_t, index, &kernels) {
@@ -117,7 +143,7 @@ U32Vec check_with_namesakes(const Check *check, const Model *model, U32Vec kerne
     VEC_PUSH(arena, &all, *index);
   }
   for (uint32_t i = 0; i < model->kernels.count; i++)
-    if (!is_listed[i] && map_get(&names, name_key(arena, &model->kernels.items[i])) != NO_INDEX)
+    if (!is_listed[i] && map_get(&names.ids, name_key(arena, &model->kernels.items[i])) != NO_INDEX)
       VEC_PUSH(arena, &all, i);
   return all;
 }
@@ -126,48 +152,17 @@ U32Vec check_with_namesakes(const Check *check, const Model *model, U32Vec kerne
 // records.
 static Scorecards cards_to_pair(const Check *check) {
   KernelSet rest = check->set;
+  Scorecards cards = check->cards;
   U32Vec all = check_with_namesakes(check, rest.model, rest.kernels);
-  uint32_t checked = check->cards.count;
-  if (all.count == checked)
-    return check->cards;
-  Scorecards cards = {ARENA_NEW(rest.arena, Scorecard, all.count), all.count};
-  memcpy(cards.items, check->cards.items, checked * sizeof *cards.items);
-  rest.kernels = (U32Vec){all.items + checked, all.count - checked};
-  kernels_each(rest, visit, cards.items + checked);
+  rest.kernels = (U32Vec){all.items + cards.count, all.count - cards.count};
+  scorecards_add(rest, &cards);
   return cards;
 }
 
-static void add_outcome(Check *check, CheckOutcome outcome, Violation violation) {
+void check_baseline(Check *check, Scorecards baseline, const Gaps *gaps) {
   Arena *arena = check->set.arena;
-  outcome.exemptions = waivers_for(arena, &check->settings.waivers, outcome.name);
-  if (!outcome.name.len || !exempts_source(&outcome.exemptions, violation.rule, (Source){0}))
-    VEC_PUSH(arena, &outcome.violations, violation);
-  VEC_PUSH(arena, &check->outcomes, outcome);
-}
-
-// One for each name and target, since a variant may go with the test that made it.
-static void add_vanished(Check *check, Scorecards baseline) {
-  Arena *arena = check->set.arena;
-  Interner seen = {0};
-  for (uint32_t i = 0; i < check->cards.count; i++)
-    intern(arena, &seen, name_key(arena, check->cards.items[i].kernel));
-  for (const Scorecard *card = baseline.items; card && card < baseline.items + baseline.count;
-       card++) {
-    uint32_t known = seen.texts.count;
-    if (intern(arena, &seen, name_key(arena, card->kernel)) == known)
-      add_outcome(check, (CheckOutcome){card->kernel, card->kernel->name},
-                  (Violation){"baseline", true,
-                              S("this kernel is in the baseline, and not in the input"),
-                              .stage = STAGE_COUNT});
-  }
-}
-
-void check_baseline(Check *check, Scorecards baseline, const StrVec *losses) {
-  Arena *arena = check->set.arena;
-  Gaps gaps = {0};
-  gaps_add_warnings(arena, losses, 0, &gaps);
-  VEC_EACH (const Gap, gap, &gaps)
-    add_outcome(check, (CheckOutcome){0}, violation_of_gap(arena, gap));
+  VEC_EACH (const Gap, gap, gaps)
+    check_reject(check, NULL, (Str){0}, violation_of_gap(arena, gap));
   KernelPairs pairs = scorecards_pair(arena, (Scorecards[]){baseline, cards_to_pair(check)}, true);
   Remarks remarks = {0};
   VEC_EACH (const KernelPair, pair, &pairs)
@@ -175,16 +170,15 @@ void check_baseline(Check *check, Scorecards baseline, const StrVec *losses) {
       compare(check,
               pair->kernel[BEFORE] == NO_INDEX ? NULL : &baseline.items[pair->kernel[BEFORE]],
               pair->kernel[AFTER], &remarks);
-  for (uint32_t i = 0; i < remarks.names.count; i++) {
-    Str text = remarks.texts.texts.items[i];
-    StrVec names = remarks.names.items[i].texts;
-    VEC_PUSH(arena, &check->notes,
-             names.count ? arena_printf(arena, "%s (%s)", text.ptr, names_listed(arena, names).ptr)
-                         : text);
-  }
-  add_vanished(check, baseline);
+  add_notes(check, &remarks);
+  // A name and target vanish once, since a variant may go with the test that made it.
+  Interner seen = checked_names(check);
+  Violation absence = {"baseline", true, S("this kernel is in the baseline, and not in the input"),
+                       .stage = STAGE_COUNT};
+  VEC_EACH (const Scorecard, card, &baseline)
+    if (intern_is_new(arena, &seen, name_key(arena, card->kernel)))
+      check_reject(check, card->kernel, card->kernel->name, absence);
+  absence.message = S("the baseline has no such kernel to compare with");
   if (!baseline.count)
-    add_outcome(check, (CheckOutcome){0},
-                (Violation){"baseline", true, S("the baseline has no such kernel to compare with"),
-                            .stage = STAGE_COUNT});
+    check_reject(check, NULL, (Str){0}, absence);
 }

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
   CheckLimits limits;
   VEC(KernelLimits) kernels; // a later one overrides an earlier
-  Waivers waivers;
+  Exemptions waivers;
   Str baseline; // a path from the current folder; may be empty
 } Settings;
 

@@ -12,13 +12,10 @@ Violation violation_of_finding(Arena *arena, const Finding *finding) {
   buf_printf(&text, ": %s%.*s", finding->parts > 1 ? "for one, " : "", STR_ARG(cause->why));
   if (!finding_is_defect(finding))
     buf_printf(&text, " (%s)", cause->name);
-  return (Violation){finding_kind_name(finding->kind),
-                     false,
-                     buf_finish(&text, arena),
-                     place->source,
-                     place->stage,
-                     place->stage_line,
-                     .kind = finding_kind_name(finding->kind)};
+  const char *kind = finding_kind_name(finding->kind);
+  Str message = buf_finish(&text, arena);
+  return (Violation){kind,        false, message, place->source, place->stage, place->stage_line,
+                     .kind = kind};
 }
 
 Violation violation_of_gap(Arena *arena, const Gap *gap) {

@@ -13,6 +13,10 @@ typedef struct {
   uint32_t stage_line;
   Figure value, limit;
   const char *kind; // by which a waiver names it; may be NULL
+  // Set by check_finish:
+  const Kernel *kernel; // NULL if it has no IR, or if this concerns the input as a whole
+  Str name;             // of the kernel; may be empty
+  Frame position;
 } Violation;
 
 typedef VEC(Violation) Violations;

@@ -14,33 +14,31 @@ bool glob_matches(Arena *arena, Str glob, Str name) {
   return !glob.len || fnmatch(glob.ptr, arena_str(arena, name).ptr, 0) == 0;
 }
 
-bool waivers_add(Arena *arena, Waivers *waivers, Str text, Str kernels, Frame written) {
-  Exemption exemption = {.text = text, .written = written};
+bool waivers_add(Arena *arena, Exemptions *waivers, Str text, Str kernels, Frame written) {
+  Exemption waiver = {.text = text, .written = written, .kernels = kernels};
   Str head = str_before(text, ':'), tail = str_after(text, S(":"));
   uint32_t known = waivers->count;
-  if (line_query_parse(text, &exemption.from)) {
-    exemption.last_line = exemption.from.line;
-    VEC_PUSH(arena, waivers, (Waiver){kernels, exemption});
+  if (line_query_parse(text, &waiver.from)) {
+    waiver.last_line = waiver.from.line;
+    VEC_PUSH(arena, waivers, waiver);
     return true;
   }
   // A bare word may be a kernel's name as well as a cause's.
   if (!kernels.len && str_is_all(head, is_glob_char) &&
-      (!tail.ptr || str_is_all(tail, char_is_word))) {
-    exemption.what = tail;
-    VEC_PUSH(arena, waivers, (Waiver){arena_str(arena, head), exemption});
-  }
+      (!tail.ptr || str_is_all(tail, char_is_word)))
+    VEC_PUSH(arena, waivers, (Exemption){tail, .text = text, written, arena_str(arena, head)});
   if (str_is_all(text, char_is_word) || (kernels.len && str_eq(text, S("*")))) {
-    exemption.what = str_eq(text, S("*")) ? (Str){0} : text;
-    VEC_PUSH(arena, waivers, (Waiver){kernels, exemption});
+    waiver.what = str_eq(text, S("*")) ? (Str){0} : text;
+    VEC_PUSH(arena, waivers, waiver);
   }
   return waivers->count > known;
 }
 
-Exemptions waivers_for(Arena *arena, const Waivers *waivers, Str name) {
+Exemptions waivers_for(Arena *arena, const Exemptions *waivers, Str name) {
   Exemptions exemptions = {0};
-  VEC_EACH (const Waiver, waiver, waivers)
+  VEC_EACH (const Exemption, waiver, waivers)
     if (glob_matches(arena, waiver->kernels, name))
-      VEC_PUSH(arena, &exemptions, waiver->exemption);
+      VEC_PUSH(arena, &exemptions, *waiver);
   return exemptions;
 }
 
@@ -109,7 +107,7 @@ static const SourceMap *earliest_map(KernelView *view) {
   return NULL;
 }
 
-Exemptions waivers_of_kernel(Arena *arena, const Waivers *waivers, KernelView *view) {
+Exemptions waivers_of_kernel(Arena *arena, const Exemptions *waivers, KernelView *view) {
   Exemptions exemptions = waivers_for(arena, waivers, view_kernel(view)->name);
   const SourceMap *map = earliest_map(view);
   Interner seen = {0};
@@ -119,29 +117,26 @@ Exemptions waivers_of_kernel(Arena *arena, const Waivers *waivers, KernelView *v
       const Outline *outline =
           source_is_library(frame->file) ? NULL : view_outline(view, frame->file);
       const PyFunction *function = outline ? outline_function(outline, frame->line) : NULL;
-      uint32_t known = seen.texts.count;
       if (function &&
-          intern(view_arena(view), &seen, (Str){(const char *)&function, sizeof function}) == known)
+          intern_is_new(view_arena(view), &seen, (Str){(const char *)&function, sizeof function}))
         add_comments(arena, view, outline, function, &exemptions);
     }
   return exemptions;
 }
 
-Exemptions waivers_unused(Arena *arena, const Exemptions *lists, uint32_t count) {
-  Interner keys = {0};
-  Exemptions distinct = {0}, unused = {0};
-  for (const Exemptions *list = lists; list < lists + count; list++)
-    VEC_EACH (const Exemption, each, list) {
-      uint32_t id = intern(arena, &keys,
-                           arena_printf(arena, "%.*s:%u %.*s", STR_ARG(each->written.file),
-                                        each->written.line, STR_ARG(each->text)));
-      if (id >= distinct.count)
-        VEC_PUSH(arena, &distinct, *each);
-      else
-        distinct.items[id].was_used |= each->was_used;
-    }
-  VEC_EACH (const Exemption, each, &distinct)
-    if (!each->was_used)
+static Str waiver_key(Arena *arena, const Exemption *waiver) {
+  return arena_printf(arena, "%.*s:%u %.*s", STR_ARG(waiver->written.file), waiver->written.line,
+                      STR_ARG(waiver->text));
+}
+
+Exemptions waivers_unused(Arena *arena, const Exemptions *all) {
+  Interner settled = {0};
+  VEC_EACH (const Exemption, each, all)
+    if (each->was_used)
+      intern(arena, &settled, waiver_key(arena, each));
+  Exemptions unused = {0};
+  VEC_EACH (const Exemption, each, all)
+    if (intern_is_new(arena, &settled, waiver_key(arena, each)))
       VEC_PUSH(arena, &unused, *each);
   return unused;
 }

@@ -36,12 +36,10 @@ typedef struct {
   PairRender *render;
   const void *context;
   Sink sink;
-  KernelPairs pairs;
 } Run;
 
 typedef struct {
   Str text;
-  bool differs, is_incomplete;
   DiffTableRow row;
 } Outcome;
 
@@ -52,33 +50,44 @@ static const PipelineDiff *pipelines_of(const Comparison *c, KernelPair pair) {
   return diff && diff->pipelines[BEFORE]->joined_kernel == pair.kernel[BEFORE] ? diff : NULL;
 }
 
-static const void *compare_pair(void *context, const Task *task) {
-  const Run *run = context;
-  const Comparison *c = run->comparison;
-  KernelPair pair = run->pairs.items[task->index];
+static const KernelDiff *open_pair(const Comparison *c, KernelPair pair, const Task *task) {
   KernelView *views[SIDE_COUNT];
-  const Scorecard *cards[SIDE_COUNT];
-  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
+  for (Side side = BEFORE; side < SIDE_COUNT; side++)
     views[side] =
         view_open(task->scratch, c->sets[side].model, pair_kernel(c, pair, side), task->warnings);
-    cards[side] = c->scored[side][pair.kernel[side]];
-  }
-  const KernelDiff *diff = compare_kernels(views[BEFORE], views[AFTER], c->stage, cards);
+  return compare_kernels(views[BEFORE], views[AFTER], c->stage);
+}
+
+static const Outcome *render_pair(const Run *run, const KernelDiff *diff, const DiffTableRow *row,
+                                  const Task *task) {
   Buf text = {0};
-  DiffTableRow row = table_row_of(diff, pipelines_of(c, pair));
-  row.pair = pair;
   if (run->render)
-    run->render(run->context, diff, &row, &text);
+    run->render(run->context, diff, row, &text);
+  Outcome *outcome = ARENA_NEW(task->results, Outcome, 1);
+  *outcome = (Outcome){buf_finish(&text, task->results), table_row_copy(task->results, row)};
+  return outcome;
+}
+
+static const void *judge_pair(void *context, const Task *task) {
+  const Comparison *c = ((const Run *)context)->comparison;
+  KernelPair pair = c->paired.items[task->index];
+  const KernelDiff *diff = open_pair(c, pair, task);
+  const Scorecard *cards[SIDE_COUNT];
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    const Kernel *kernel = view_kernel(views[side]);
+    const Kernel *kernel = pair_kernel(c, pair, side);
+    cards[side] = c->scored[side][pair.kernel[side]];
     if (diff->lacks[side] != STAGE_COUNT)
       warn(task->warnings, "%.*s: the %s of %.*s is missing", STR_ARG(kernel->origin),
            stage_info(diff->lacks[side])->title, STR_ARG(kernel->name));
   }
-  Outcome *outcome = ARENA_NEW(task->results, Outcome, 1);
-  *outcome = (Outcome){buf_finish(&text, task->results), diff->differs, diff->is_incomplete,
-                       table_row_copy(task->results, &row)};
-  return outcome;
+  DiffTableRow row = table_row_of(diff, cards, pipelines_of(c, pair));
+  return render_pair(context, diff, &row, task);
+}
+
+static const void *revisit_pair(void *context, const Task *task) {
+  const Comparison *c = ((const Run *)context)->comparison;
+  const DiffTableRow *row = &c->table.items[task->index];
+  return row->same ? NULL : render_pair(context, open_pair(c, row->pair, task), row, task);
 }
 
 static void take_text(void *context, const void *result) {
@@ -89,27 +98,21 @@ static void take_text(void *context, const void *result) {
 
 static void take_outcome(void *context, const void *result) {
   Comparison *c = ((const Run *)context)->comparison;
-  const Outcome *outcome = result;
-  Arena *arena = c->sets[BEFORE].arena;
-  c->differing += outcome->differs;
-  c->incomplete += outcome->is_incomplete && !outcome->differs;
-  VEC_PUSH(arena, &c->table, table_row_copy(arena, &outcome->row));
+  const DiffTableRow *row = &((const Outcome *)result)->row;
+  c->differing += row->differs;
+  VEC_PUSH(c->sets[BEFORE].arena, &c->table, table_row_copy(c->sets[BEFORE].arena, row));
   take_text(context, result);
 }
 
 void comparison_run(Comparison *c, PairRender *render, const void *context, Sink sink) {
-  pool_stream(c->sets[BEFORE].jobs, c->paired.count, c->sets[BEFORE].warnings, compare_pair,
-              take_outcome, &(Run){c, render, context, sink, c->paired});
+  pool_stream(c->sets[BEFORE].jobs, c->paired.count, c->sets[BEFORE].warnings, judge_pair,
+              take_outcome, &(Run){c, render, context, sink});
   diff_table_sort(&c->table);
 }
 
 void comparison_revisit(Comparison *c, PairRender *render, const void *context, Sink sink) {
-  Run run = {c, render, context, sink};
-  VEC_EACH (const DiffTableRow, row, &c->table)
-    if (!row->same)
-      VEC_PUSH(c->sets[BEFORE].arena, &run.pairs, row->pair);
-  pool_stream(c->sets[BEFORE].jobs, run.pairs.count, c->sets[BEFORE].warnings, compare_pair,
-              take_text, &run);
+  pool_stream(c->sets[BEFORE].jobs, c->table.count, c->sets[BEFORE].warnings, revisit_pair,
+              take_text, &(Run){c, render, context, sink});
 }
 
 void comparison_end(Comparison *c) {

@@ -21,8 +21,8 @@ typedef struct {
   Str divergence;                // the first_divergence of the first pipeline that has one
   uint32_t *pipelines_by_kernel; // of the second side: places in `pipelines`, or NO_INDEX
   // Set by comparison_run:
-  DiffTable table;                // sorted, with a row for each pair
-  uint32_t differing, incomplete; // no pair is both
+  DiffTable table; // sorted, with a row for each pair
+  uint32_t differing;
 } Comparison;
 
 // Pairs the kernels, and compares the pipelines.
@@ -32,7 +32,7 @@ void comparison_begin(Comparison *comparison);
 typedef void PairRender(const void *context, const KernelDiff *diff, const DiffTableRow *row,
                         Buf *out);
 void comparison_run(Comparison *comparison, PairRender *render, const void *context, Sink sink);
-// Afterwards: compares the pairs that are not the same once more, in the table's order.
+// Afterwards: renders the pairs that are not the same, in the table's order.
 void comparison_revisit(Comparison *comparison, PairRender *render, const void *context, Sink sink);
 // Adds a gap for whatever was lost since it began.
 void comparison_end(Comparison *comparison);

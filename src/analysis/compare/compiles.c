@@ -1,5 +1,7 @@
 #include "analysis/compare/compiles.h"
 
+#include "base/order.h"
+
 typedef struct {
   const TraceRecord *record;
   uint32_t kernel;
@@ -8,7 +10,7 @@ typedef struct {
 static int by_place(const void *left, const void *right) {
   const TraceRecord *a = ((const Event *)left)->record, *b = ((const Event *)right)->record;
   int order = strcmp(a->file->path, b->file->path);
-  return order ? order : (a->line > b->line) - (a->line < b->line);
+  return order ? order : ORDER(a->line, b->line);
 }
 
 U32Vec compiles_in_order(Arena *arena, const Model *model, U32Vec kernels) {

@@ -1,8 +1,9 @@
 #include "analysis/compare/growth.h"
 
+#include "analysis/compare/alignment.h"
 #include "analysis/cost/registers.h"
 #include "base/keys.h"
-#include "diff/sequence.h"
+#include "base/order.h"
 #include "model/view_python.h"
 
 #include <stdlib.h>
@@ -13,8 +14,7 @@ typedef struct {
   uint32_t file; // among view_files
   const PyLine *statement;
   uint64_t ops; // a hash of their names, in the first stage
-  uint32_t counts[STAGE_COUNT];
-  uint32_t registers;
+  uint32_t counts[MEASURE_COUNT];
 } Line;
 
 typedef struct {
@@ -37,46 +37,44 @@ static bool has_lines(const SourceMap *map) {
 
 static int by_place(const void *left, const void *right) {
   const Line *a = left, *b = right;
-  if (a->file != b->file)
-    return a->file < b->file ? -1 : 1;
-  return (a->frame.line > b->frame.line) - (a->frame.line < b->frame.line);
+  return a->file != b->file ? ORDER(a->file, b->file) : ORDER(a->frame.line, b->frame.line);
 }
 
-// One Line for each distinct source, which merge_lines then joins.
+// There is one for each measure of each distinct source, until merge_lines joins them.
+static void add_line(Tally *tally, const Frame *frame, Measure measure, uint32_t count,
+                     uint64_t ops) {
+  KernelView *view = tally->view;
+  Line line = {{frame->file, frame->line, NO_COLUMN},
+               map_get(&view_files(view)->ids, frame->file),
+               view_python_statement(view, frame),
+               ops};
+  line.counts[measure] = count;
+  VEC_PUSH(view_arena(view), &tally->lines, line);
+}
+
 static void add_stage(Tally *tally, Stage stage, bool is_first) {
   KernelView *view = tally->view;
   const SourceMap *map = view_map(view, stage);
-  Line *lines = ARENA_NEW(view_arena(view), Line, map->sources.count);
+  uint32_t *counts = ARENA_NEW(view_arena(view), uint32_t, map->sources.count);
+  uint64_t *ops = ARENA_NEW(view_arena(view), uint64_t, map->sources.count);
   for (uint32_t i = 0; i < map->line_count; i++)
-    lines[map->lines[i].source].counts[stage] += map->lines[i].is_code;
+    counts[map->lines[i].source] += map->lines[i].is_code;
   const MlirModule *module = is_first ? view_module(view, stage) : NULL;
   for (OpId op = 0; module && op < module->ops.count; op++)
-    lines[source_map_index(map, module->ops.items[op].line)].ops +=
-        str_hash(module->ops.items[op].name);
+    ops[source_map_index(map, module->ops.items[op].line)] += str_hash(module->ops.items[op].name);
   for (uint32_t i = 0; i < map->sources.count; i++) {
     const Frame *frame = users_frame(map->sources.items[i]);
-    if (!frame) {
-      tally->elsewhere.counts[stage] += lines[i].counts[stage];
-    } else if (lines[i].counts[stage]) {
-      lines[i].frame = (Frame){frame->file, frame->line, NO_COLUMN};
-      lines[i].file = map_get(&view_files(view)->ids, frame->file);
-      lines[i].statement = view_python_statement(view, frame);
-      VEC_PUSH(view_arena(view), &tally->lines, lines[i]);
-    }
+    if (!frame)
+      tally->elsewhere.counts[stage] += counts[i];
+    else if (counts[i])
+      add_line(tally, frame, stage, counts[i], ops[i]);
   }
 }
 
 static void add_registers(Tally *tally) {
-  KernelView *view = tally->view;
-  VEC_EACH (const RegisterLine, line, &live_registers_of(view)->lines) {
-    const Frame *frame = users_frame(line->source);
-    if (frame && line->written)
-      VEC_PUSH(view_arena(view), &tally->lines,
-               (Line){{frame->file, frame->line, NO_COLUMN},
-                      map_get(&view_files(view)->ids, frame->file),
-                      view_python_statement(view, frame),
-                      .registers = line->written});
-  }
+  VEC_EACH (const RegisterLine, line, &live_registers_of(tally->view)->lines)
+    if (users_frame(line->source) && line->written)
+      add_line(tally, users_frame(line->source), MEASURE_REGISTERS, line->written, 0);
 }
 
 static void merge_lines(Tally *tally, bool by_python) {
@@ -91,9 +89,8 @@ static void merge_lines(Tally *tally, bool by_python) {
       continue;
     }
     last->ops += lines[i].ops;
-    last->registers += lines[i].registers;
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-      last->counts[stage] += lines[i].counts[stage];
+    for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+      last->counts[measure] += lines[i].counts[measure];
   }
   tally->lines.count = kept;
 }
@@ -105,16 +102,14 @@ static bool has_python(const Tally *tally) {
   return false;
 }
 
-// An edit moves lines, so one is known by its tokens, else by its ops, and only then by its number.
+// A line without its Python is known by its ops, and only then by its number.
 static Sequence keys_of(const Tally *tally, bool by_python) {
   uint64_t *keys = ARENA_NEW(view_arena(tally->view), uint64_t, tally->lines.count);
   for (uint32_t i = 0; i < tally->lines.count; i++) {
     const Line *line = &tally->lines.items[i];
-    if (by_python && line->statement)
-      for (const PyToken *token = line->statement->tokens; token->kind != PY_END; token++)
-        keys[i] = key_mix(keys[i], str_hash(token->text));
-    else
-      keys[i] = line->ops ? line->ops : key_mix(line->file, line->frame.line);
+    keys[i] = by_python && line->statement ? statement_key(line->statement)
+              : line->ops                  ? line->ops
+                                           : key_mix(line->file, line->frame.line);
   }
   return (Sequence){keys, tally->lines.count};
 }
@@ -125,18 +120,13 @@ typedef struct {
   bool by_python;
 } Pairing;
 
-// Either may be NULL.
+static const Line absent = {0};
+
 static void add_pair(Pairing *pairing, const Line *before, const Line *after) {
-  const Line *sides[SIDE_COUNT] = {before, after};
-  LineGrowth line = {0};
-  for (Side side = BEFORE; side < SIDE_COUNT; side++)
-    if (sides[side]) {
-      line.frames[side] = sides[side]->frame;
-      line.registers[side] = sides[side]->registers;
-      memcpy(line.counts[side], sides[side]->counts, sizeof line.counts[side]);
-    }
-  if (memcmp(line.counts[BEFORE], line.counts[AFTER], sizeof line.counts[AFTER]) != 0 ||
-      line.registers[BEFORE] != line.registers[AFTER])
+  LineGrowth line = {{before->frame, after->frame}};
+  memcpy(line.counts[BEFORE], before->counts, sizeof before->counts);
+  memcpy(line.counts[AFTER], after->counts, sizeof after->counts);
+  if (memcmp(before->counts, after->counts, sizeof after->counts) != 0)
     VEC_PUSH(pairing->arena, &pairing->growth.lines, line);
 }
 
@@ -146,7 +136,7 @@ static bool may_be_edited(const Pairing *pairing, const Line *a, const Line *b) 
          str_eq(a->statement->tokens->text, b->statement->tokens->text);
 }
 
-// The lines between two that are alike: in order if they are as many, else by number.
+// The lines of one span: in order if they are as many, else by number.
 static void pair_runs(Pairing *pairing, const Line *a, uint32_t a_count, const Line *b,
                       uint32_t b_count) {
   for (uint32_t i = 0, j = 0; i < a_count || j < b_count;) {
@@ -156,29 +146,20 @@ static void pair_runs(Pairing *pairing, const Line *a, uint32_t a_count, const L
                                      : by_place(&a[i], &b[j]);
     bool is_pair = !order && may_be_edited(pairing, &a[i], &b[j]);
     if (order <= 0)
-      add_pair(pairing, &a[i], is_pair ? &b[j] : NULL);
+      add_pair(pairing, &a[i], is_pair ? &b[j] : &absent);
     if (order >= 0 && !is_pair)
-      add_pair(pairing, NULL, &b[j]);
+      add_pair(pairing, &absent, &b[j]);
     i += order <= 0;
     j += order >= 0;
   }
 }
 
 static void pair_lines(Pairing *pairing, const Tally tallies[SIDE_COUNT]) {
-  const Line *a = tallies[BEFORE].lines.items, *b = tallies[AFTER].lines.items;
-  Sequence keys[] = {keys_of(&tallies[BEFORE], pairing->by_python),
-                     keys_of(&tallies[AFTER], pairing->by_python)};
-  const uint32_t *partner = sequence_align(pairing->arena, keys[BEFORE], keys[AFTER]);
-  for (uint32_t i = 0, from_a = 0, from_b = 0; i <= keys[BEFORE].count; i++) {
-    uint32_t j = i < keys[BEFORE].count ? partner[i] : keys[AFTER].count;
-    if (j == NO_INDEX)
-      continue;
-    pair_runs(pairing, a + from_a, i - from_a, b + from_b, j - from_b);
-    if (i < keys[BEFORE].count)
-      add_pair(pairing, &a[i], &b[j]);
-    from_a = i + 1;
-    from_b = j + 1;
-  }
+  LineSpans spans = spans_between(pairing->arena, keys_of(&tallies[BEFORE], pairing->by_python),
+                                  keys_of(&tallies[AFTER], pairing->by_python));
+  VEC_EACH (const LineSpan, each, &spans)
+    pair_runs(pairing, tallies[BEFORE].lines.items + each->first[BEFORE], each->count[BEFORE],
+              tallies[AFTER].lines.items + each->first[AFTER], each->count[AFTER]);
   add_pair(pairing, &tallies[BEFORE].elsewhere, &tallies[AFTER].elsewhere);
 }
 
@@ -187,10 +168,8 @@ static int by_change(const void *left, const void *right) {
   for (Stage stage = STAGE_COUNT; stage--;)
     if (llabs(growth_in(a, stage)) != llabs(growth_in(b, stage)))
       return llabs(growth_in(a, stage)) > llabs(growth_in(b, stage)) ? -1 : 1;
-  for (Side side = SIDE_COUNT; side--;)
-    if (a->frames[side].line != b->frames[side].line)
-      return a->frames[side].line < b->frames[side].line ? -1 : 1;
-  return 0;
+  int order = ORDER(a->frames[AFTER].line, b->frames[AFTER].line);
+  return order ? order : ORDER(a->frames[BEFORE].line, b->frames[BEFORE].line);
 }
 
 // Triton's first IR is left out: it is not yet inlined, so a line there is not what it becomes.

@@ -3,11 +3,15 @@
 
 #include "analysis/compare/kernels.h"
 
+// What a line has more or less of: the ops or instructions of a Stage, or else the registers that
+// it writes (see RegisterLine).
+typedef unsigned Measure;
+enum { MEASURE_REGISTERS = STAGE_COUNT, MEASURE_COUNT };
+
 typedef struct {
   // At line 0 on a side where it became no code, and on both for the code that has no line.
   Frame frames[SIDE_COUNT];
-  uint32_t counts[SIDE_COUNT][STAGE_COUNT]; // ops or instructions
-  uint32_t registers[SIDE_COUNT];           // see RegisterLine.written
+  uint32_t counts[SIDE_COUNT][MEASURE_COUNT];
 } LineGrowth;
 
 typedef struct {
@@ -20,6 +24,6 @@ typedef struct {
 // changes add up to its own. The lines of one statement are one, where the Python is at hand.
 Growth growth_of(const KernelDiff *diff);
 
-static inline int64_t growth_in(const LineGrowth *line, Stage stage) {
-  return (int64_t)line->counts[AFTER][stage] - line->counts[BEFORE][stage];
+static inline int64_t growth_in(const LineGrowth *line, Measure measure) {
+  return (int64_t)line->counts[AFTER][measure] - line->counts[BEFORE][measure];
 }

@@ -3,6 +3,7 @@
 #include "analysis/compare/lines.h"
 #include "analysis/counts/config.h"
 #include "analysis/dataflow/loops.h"
+#include "base/order.h"
 
 typedef struct {
   Arena *arena;
@@ -49,7 +50,7 @@ static int compare_by_line(const void *left, const void *right) {
   const Highlight *a = left, *b = right;
   uint32_t x = a->source.count ? source_user_frame(a->source)->line : 0;
   uint32_t y = b->source.count ? source_user_frame(b->source)->line : 0;
-  return x != y ? (x > y) - (x < y) : strcmp(b->what, a->what);
+  return x != y ? ORDER(x, y) : strcmp(b->what, a->what);
 }
 
 static void compare_accesses(Comparer *c) {
@@ -140,7 +141,10 @@ static void compare_options(Comparer *c) {
       compare_text(c, "constant", to.items[i].name, from.items[i].value, to.items[i].value);
 }
 
-Highlights highlights_of(KernelView *const views[SIDE_COUNT]) {
+Highlights highlights_of(const KernelDiff *diff) {
+  if (!diff->differs)
+    return (Highlights){0};
+  KernelView *const *views = diff->views;
   Comparer c = {
       view_arena(views[AFTER]), views, {profile_of(views[BEFORE]), profile_of(views[AFTER])}};
   compare_accesses(&c);

@@ -1,6 +1,7 @@
 // The differences between two kernels that bear on their speed.
 #pragma once
 
+#include "analysis/compare/kernels.h"
 #include "analysis/scorecard/verdict.h"
 
 typedef struct {
@@ -14,5 +15,6 @@ typedef struct {
 typedef VEC(Highlight) Highlights;
 
 // Accesses by Python line, then resources and op counts, then the options that may be the cause.
-// In the second view's arena. A figure that either kernel lacks gives none.
-Highlights highlights_of(KernelView *const views[SIDE_COUNT]);
+// In the second view's arena. A figure that either kernel lacks gives none, and nor do kernels
+// that do not differ.
+Highlights highlights_of(const KernelDiff *diff);

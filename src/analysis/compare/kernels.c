@@ -3,8 +3,6 @@
 #include "analysis/access/flaws.h"
 #include "analysis/counts/profile.h"
 
-#include <math.h>
-
 static DiffSyntax syntax_of(Stage stage) {
   static const DiffSyntax syntaxes[STAGE_COUNT] = {[STAGE_LLIR] = DIFF_LLVM,
                                                    [STAGE_PTX] = DIFF_PTX,
@@ -57,11 +55,6 @@ static void note_missing(KernelDiff *result, KernelView *view, Stage stage) {
   result->lacks[view == result->views[AFTER]] = stage;
 }
 
-static const Diff *compare_texts(KernelView *const views[SIDE_COUNT], Stage before, Stage after) {
-  const DiffText *old = prepare(views[BEFORE], before);
-  return diff_compare(view_arena(views[AFTER]), old, prepare(views[AFTER], after));
-}
-
 static const void *find_null_diff(KernelView *view, Stage stage) {
   const DiffText *text = prepare(view, stage);
   return diff_compare(view_arena(view), text, text);
@@ -76,7 +69,9 @@ static void add_stage(KernelDiff *result, Stage before, Stage after) {
   KernelView *const *views = result->views;
   Str text = view_text(views[BEFORE], before);
   bool identical = str_eq(text, view_text(views[AFTER], after));
-  const Diff *diff = identical ? NULL : compare_texts(views, before, after);
+  const DiffText *old = identical ? NULL : prepare(views[BEFORE], before);
+  const Diff *diff =
+      old ? diff_compare(view_arena(views[AFTER]), old, prepare(views[AFTER], after)) : NULL;
   StageDiff stage = {{before, after}, identical || diff->same, diff};
   VEC_PUSH(view_arena(views[AFTER]), &result->stages, stage);
   result->differs |= !stage.same;
@@ -102,26 +97,10 @@ static bool resources_agree(KernelView *before, KernelView *after) {
   return true;
 }
 
-static bool can_be_judged(const KernelDiff *diff) {
-  const Kernel *a = view_kernel(diff->views[BEFORE]), *b = view_kernel(diff->views[AFTER]);
-  return diff->differs && !diff->is_incomplete && !kernel_has(a, STAGE_MLIR) &&
-         !kernel_has(b, STAGE_MLIR) &&
-         (!a->target.arch.len || !b->target.arch.len || str_eq(a->target.arch, b->target.arch));
-}
-
-static Verdict judge(KernelView *const views[SIDE_COUNT],
-                     const Scorecard *const known[SIDE_COUNT]) {
-  Arena *arena = view_arena(views[AFTER]);
-  Scorecard *cards = ARENA_NEW(arena, Scorecard, SIDE_COUNT);
-  for (Side side = BEFORE; side < SIDE_COUNT; side++)
-    cards[side] = known && known[side] ? *known[side] : scorecard_of(arena, views[side]);
-  return verdict_of(arena, &cards[BEFORE], &cards[AFTER], (Leeway){0});
-}
-
-KernelDiff *compare_kernels(KernelView *before, KernelView *after, Stage only,
-                            const Scorecard *const cards[SIDE_COUNT]) {
+KernelDiff *compare_kernels(KernelView *before, KernelView *after, Stage only) {
   KernelDiff *result = ARENA_NEW(view_arena(after), KernelDiff, 1);
-  *result = (KernelDiff){.views = {before, after}, .lacks = {STAGE_COUNT, STAGE_COUNT}};
+  *result =
+      (KernelDiff){.views = {before, after}, .lacks = {STAGE_COUNT, STAGE_COUNT}, .only = only};
   Stage a = sole_stage(before), b = sole_stage(after);
   if (a != STAGE_COUNT && b != STAGE_COUNT && syntax_of(a) == syntax_of(b) && only == STAGE_COUNT) {
     add_stage(result, a, b);
@@ -141,12 +120,5 @@ KernelDiff *compare_kernels(KernelView *before, KernelView *after, Stage only,
   result->resources_differ = only == STAGE_COUNT && !resources_agree(before, after);
   result->differs |= !result->stages.count || result->resources_differ;
   result->same = !result->differs && !result->is_incomplete;
-  result->is_judged = only == STAGE_COUNT && can_be_judged(result);
-  result->verdict =
-      result->is_judged ? judge(result->views, cards) : (Verdict){EFFECT_NEUTRAL, .us = {NAN, NAN}};
   return result;
-}
-
-Highlights kernel_diff_highlights(const KernelDiff *diff) {
-  return diff->differs ? highlights_of(diff->views) : (Highlights){0};
 }

@@ -1,8 +1,9 @@
 #include "analysis/compare/lines.h"
 
+#include "analysis/compare/alignment.h"
 #include "analysis/counts/buffer_split.h"
 #include "base/keys.h"
-#include "diff/sequence.h"
+#include "base/order.h"
 #include "io/file.h"
 #include "model/view_python.h"
 
@@ -21,7 +22,7 @@ static int by_place(const void *left, const void *right) {
   if (a->kind != b->kind)
     return a->kind < b->kind ? -1 : 1;
   int order = str_compare(path_base(a->frame->file), path_base(b->frame->file));
-  return order ? order : (a->frame->line > b->frame->line) - (a->frame->line < b->frame->line);
+  return order ? order : ORDER(a->frame->line, b->frame->line);
 }
 
 static Lines list_lines(Arena *arena, KernelView *view, const StageCounts *counts) {
@@ -65,11 +66,6 @@ static Lines lines_of(Arena *arena, KernelView *view, const StageCounts *ttgir,
   return lines;
 }
 
-typedef struct {
-  const AccessLine *items;
-  uint32_t count;
-} Run;
-
 static Str traits_of(Arena *arena, const AccessLine *line) {
   return arena_printf(arena, "%u %u %d %d", line->kind, line->bits, line->buffer_ops > 0,
                       line->async_copies > 0);
@@ -77,9 +73,9 @@ static Str traits_of(Arena *arena, const AccessLine *line) {
 
 // Whether each line of the shorter run has its like in the other: they were then only moved, added
 // or removed.
-static bool is_rearranged(Arena *arena, Run a, Run b) {
+static bool is_rearranged(Arena *arena, Lines a, Lines b) {
   Map spare = {0}; // from NO_INDEX, which is none
-  Run few = a.count < b.count ? a : b, many = a.count < b.count ? b : a;
+  Lines few = a.count < b.count ? a : b, many = a.count < b.count ? b : a;
   for (uint32_t i = 0; i < many.count; i++)
     ++*map_at(arena, &spare, traits_of(arena, &many.items[i]));
   for (uint32_t i = 0; i < few.count; i++)
@@ -88,7 +84,7 @@ static bool is_rearranged(Arena *arena, Run a, Run b) {
   return true;
 }
 
-static bool have_same(Run a, Run b, bool places) {
+static bool have_same(Lines a, Lines b, bool places) {
   for (uint32_t i = 0; i < MIN(a.count, b.count); i++)
     if (places ? by_place(&a.items[i], &b.items[i]) != 0 : a.items[i].kind != b.items[i].kind)
       return false;
@@ -96,7 +92,7 @@ static bool have_same(Run a, Run b, bool places) {
 }
 
 // Pairs lines whose Python does not tell: the same kinds in the same order, else equal numbers.
-static void pair_runs(Arena *arena, Run a, Run b, LinePairs *pairs) {
+static void pair_runs(Arena *arena, Lines a, Lines b, LinePairs *pairs) {
   if (!have_same(a, b, true) && is_rearranged(arena, a, b))
     return;
   bool in_step = have_same(a, b, false);
@@ -109,15 +105,14 @@ static void pair_runs(Arena *arena, Run a, Run b, LinePairs *pairs) {
   }
 }
 
-// A line is known by its statement's tokens. One with no Python gets a key that no other has.
+// A line with no Python gets a key that no other has.
 static Sequence statement_keys(Arena *arena, KernelView *view, Lines lines, Side side) {
   uint64_t *keys = ARENA_NEW(arena, uint64_t, lines.count);
   for (uint32_t i = 0; i < lines.count; i++) {
     const AccessLine *line = &lines.items[i];
     const PyLine *statement = line->source.count ? view_python_statement(view, line->frame) : NULL;
-    keys[i] = statement ? line->kind : key_mix(side + MEMORY_KIND_COUNT, i);
-    for (const PyToken *token = statement ? statement->tokens : NULL; token && token->kind; token++)
-      keys[i] = key_mix(keys[i], str_hash(token->text));
+    keys[i] = statement ? key_mix(line->kind, statement_key(statement))
+                        : key_mix(side + MEMORY_KIND_COUNT, i);
   }
   return (Sequence){keys, lines.count};
 }
@@ -157,18 +152,15 @@ LinePairs lines_pair(KernelView *const views[SIDE_COUNT],
   Lines a = lines[BEFORE], b = lines[AFTER];
   if (!a.count || !b.count)
     return pairs;
-  const uint32_t *partner = sequence_align(arena, statement_keys(arena, views[BEFORE], a, BEFORE),
-                                           statement_keys(arena, views[AFTER], b, AFTER));
-  for (uint32_t i = 0, from_a = 0, from_b = 0; i <= a.count; i++) {
-    uint32_t j = i < a.count ? partner[i] : b.count;
-    if (j == NO_INDEX)
-      continue;
-    pair_runs(arena, (Run){a.items + from_a, i - from_a}, (Run){b.items + from_b, j - from_b},
-              &pairs);
-    if (i < a.count)
-      VEC_PUSH(arena, &pairs, (LinePair){{&a.items[i], &b.items[j]}});
-    from_a = i + 1;
-    from_b = j + 1;
+  LineSpans spans = spans_between(arena, statement_keys(arena, views[BEFORE], a, BEFORE),
+                                  statement_keys(arena, views[AFTER], b, AFTER));
+  VEC_EACH (const LineSpan, each, &spans) {
+    Lines was = {a.items + each->first[BEFORE], each->count[BEFORE]},
+          now = {b.items + each->first[AFTER], each->count[AFTER]};
+    if (each->is_alike)
+      VEC_PUSH(arena, &pairs, (LinePair){{was.items, now.items}});
+    else
+      pair_runs(arena, was, now, &pairs);
   }
   for (MemoryKind kind = MEMORY_LOAD; by_isa && a.count == b.count && kind <= MEMORY_ATOMIC; kind++)
     pair_narrowest(arena, profiles, kind, &pairs);

@@ -1,6 +1,7 @@
 #include "analysis/compare/pairing.h"
 
 #include "analysis/counts/config.h"
+#include "base/english.h"
 
 typedef struct {
   Scorecard *cards;
@@ -15,7 +16,8 @@ static void read_card(void *context, KernelView *view, const Task *task) {
   const Kernel *kernel = view_kernel(view);
   bool is_in_doubt = map_get(&job->namesakes, kernel->name) >= SIDE_COUNT &&
                      (!kernel->hash.len || map_get(&job->other_hashes, kernel->hash) == NO_INDEX);
-  job->cards[task->index] = (is_in_doubt ? scorecard_of : scorecard_identity)(task->results, view);
+  job->cards[task->index] = is_in_doubt ? scorecard_of(task->results, view)
+                                        : scorecard_identity(task->results, view, false);
   if (is_in_doubt)
     job->scored[kernel - view_model(view)->kernels.items] = &job->cards[task->index];
 }
@@ -56,8 +58,7 @@ KernelPairs pair_kernels(const KernelSet sets[SIDE_COUNT], const Scorecard **sco
 
 static void add_count(Buf *text, Figure count, const char *noun) {
   if (count.known)
-    buf_printf(text, "%s%lld %s%s", text->len ? ", " : "", (long long)count.value, noun,
-               count.value == 1 ? "" : "s");
+    buf_item(text, ", ", "%lld %s%s", (long long)count.value, noun, plural_s(count.value));
 }
 
 Str kernel_setting(Arena *arena, KernelView *view) {
@@ -68,6 +69,6 @@ Str kernel_setting(Arena *arena, KernelView *view) {
   add_count(&text, kernel->num_stages, "stage");
   Str tile = config_tile(view);
   if (tile.len)
-    buf_printf(&text, "%s%.*s", text.len ? ", " : "", STR_ARG(tile));
+    buf_item(&text, ", ", "%.*s", STR_ARG(tile));
   return buf_finish(&text, arena);
 }

@@ -2,6 +2,8 @@
 
 #include "analysis/compare/growth.h"
 #include "analysis/cost/registers.h"
+#include "base/english.h"
+#include "base/order.h"
 
 #include <math.h>
 
@@ -18,48 +20,44 @@ static bool is_about_registers(const Verdict *verdict) {
 
 static int by_rise(const void *left, const void *right) {
   const GrownLine *a = left, *b = right;
-  int64_t first = a->to - a->from, second = b->to - b->from;
-  return first != second ? (first < second) - (first > second)
-                         : (a->frame.line > b->frame.line) - (a->frame.line < b->frame.line);
+  int order = ORDER(b->to - b->from, a->to - a->from);
+  return order ? order : ORDER(a->frame.line, b->frame.line);
 }
 
-typedef VEC(GrownLine) GrownLines;
-
-static void keep_largest(const KernelDiff *diff, GrownLines *lines, DiffTableRow *row) {
-  KernelView *view = diff->views[AFTER];
-  VEC_SORT(lines, by_rise);
-  for (uint32_t i = 0; i < MIN(lines->count, MAX_LINES); i++) {
-    lines->items[i].python = view_python_line(view, &lines->items[i].frame);
-    VEC_PUSH(view_arena(view), &row->lines, lines->items[i]);
-  }
-}
-
-static void add_register_lines(const KernelDiff *diff, const Growth *growth, DiffTableRow *row) {
-  Arena *arena = view_arena(diff->views[AFTER]);
-  Figure from = live_registers_of(diff->views[BEFORE])->most_live,
-         to = live_registers_of(diff->views[AFTER])->most_live;
-  if (!growth->has_registers || to.value <= from.value)
-    return;
-  int64_t least = MAX((to.value - from.value) / PART_OF_GROWTH, LEAST_REGISTERS);
+// Without their texts.
+static GrownLines largest_rises(KernelView *view, const Growth *growth, Measure measure,
+                                int64_t least) {
   GrownLines lines = {0};
-  VEC_EACH (const LineGrowth, line, &growth->lines) {
-    int64_t was = line->registers[BEFORE], now = line->registers[AFTER];
-    if (line->frames[AFTER].line && now - was >= least)
-      VEC_PUSH(
-          arena, &lines,
-          (GrownLine){
-              "registers", was, now,
-              arena_printf(
-                  arena, "holds %lld of the %lld live registers at the peak, up from %lld of %lld",
-                  (long long)now, (long long)to.value, (long long)was, (long long)from.value),
-              line->frames[AFTER]});
-  }
-  keep_largest(diff, &lines, row);
+  VEC_EACH (const LineGrowth, line, &growth->lines)
+    if (line->frames[AFTER].line && growth_in(line, measure) >= least)
+      VEC_PUSH(view_arena(view), &lines,
+               (GrownLine){measure == MEASURE_REGISTERS ? "registers" : "instructions",
+                           line->counts[BEFORE][measure], line->counts[AFTER][measure],
+                           .frame = line->frames[AFTER]});
+  VEC_SORT(&lines, by_rise);
+  lines.count = MIN(lines.count, MAX_LINES);
+  VEC_EACH (GrownLine, line, &lines)
+    line->python = view_python_line(view, &line->frame);
+  return lines;
+}
+
+static GrownLines register_lines(const KernelDiff *diff, const Growth *growth) {
+  long long from = live_registers_of(diff->views[BEFORE])->most_live.value,
+            to = live_registers_of(diff->views[AFTER])->most_live.value;
+  if (to <= from)
+    return (GrownLines){0};
+  GrownLines lines = largest_rises(diff->views[AFTER], growth, MEASURE_REGISTERS,
+                                   MAX((to - from) / PART_OF_GROWTH, LEAST_REGISTERS));
+  VEC_EACH (GrownLine, line, &lines)
+    line->text =
+        arena_printf(view_arena(diff->views[AFTER]),
+                     "holds %lld of the %lld live registers at the peak, up from %lld of %lld",
+                     (long long)line->to, to, (long long)line->from, from);
+  return lines;
 }
 
 // Where instructions only moved between lines, the kernel's total shows it.
-static void add_instruction_lines(const KernelDiff *diff, const Growth *growth, DiffTableRow *row) {
-  Arena *arena = view_arena(diff->views[AFTER]);
+static GrownLines instruction_lines(const KernelDiff *diff, const Growth *growth) {
   Stage last = growth->stages.count ? *VEC_LAST(&growth->stages) : STAGE_SOURCE;
   int64_t size = 0, rise = 0;
   VEC_EACH (const StageDiff, stage, &diff->stages)
@@ -67,68 +65,72 @@ static void add_instruction_lines(const KernelDiff *diff, const Growth *growth, 
   VEC_EACH (const LineGrowth, line, &growth->lines)
     rise += growth_in(line, last);
   if (stage_info(last)->syntax != SYNTAX_ASSEMBLY || 100 * rise < LEAST_PERCENT_OF_CODE * size)
-    return;
-  GrownLines lines = {0};
-  VEC_EACH (const LineGrowth, line, &growth->lines) {
-    uint32_t was = line->counts[BEFORE][last], now = line->counts[AFTER][last];
-    if (line->frames[AFTER].line && now > was && PART_OF_GROWTH * growth_in(line, last) >= rise)
-      VEC_PUSH(arena, &lines,
-               (GrownLine){"instructions", was, now,
-                           arena_printf(arena, "has %u instruction%s, up from %u", now,
-                                        now == 1 ? "" : "s", was),
-                           line->frames[AFTER]});
-  }
-  keep_largest(diff, &lines, row);
+    return (GrownLines){0};
+  GrownLines lines =
+      largest_rises(diff->views[AFTER], growth, last, 1 + (rise - 1) / PART_OF_GROWTH);
+  VEC_EACH (GrownLine, line, &lines)
+    line->text =
+        arena_printf(view_arena(diff->views[AFTER]), "has %lld instruction%s, up from %lld",
+                     (long long)line->to, plural_s(line->to), (long long)line->from);
+  return lines;
 }
 
-DiffTableRow table_row_of(const KernelDiff *diff, const PipelineDiff *pipelines) {
-  DiffTableRow row = {.same = diff->same, diff->is_judged, diff->verdict};
+static bool can_be_judged(const KernelDiff *diff) {
+  const Kernel *a = view_kernel(diff->views[BEFORE]), *b = view_kernel(diff->views[AFTER]);
+  return diff->only == STAGE_COUNT && diff->differs && !diff->is_incomplete &&
+         !kernel_has(a, STAGE_MLIR) && !kernel_has(b, STAGE_MLIR) &&
+         (!a->target.arch.len || !b->target.arch.len || str_eq(a->target.arch, b->target.arch));
+}
+
+DiffTableRow table_row_of(const KernelDiff *diff, const Scorecard *const cards[SIDE_COUNT],
+                          const PipelineDiff *pipelines) {
+  Arena *arena = view_arena(diff->views[AFTER]);
+  DiffTableRow row = {
+      .same = diff->same, diff->differs, can_be_judged(diff), {EFFECT_NEUTRAL, .us = {NAN, NAN}}};
+  Scorecard scored[SIDE_COUNT];
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    row.kernels[side] = view_kernel(diff->views[side]);
-    row.toolchains[side] = toolchain_of(view_arena(diff->views[AFTER]), diff->views[side]);
+    KernelView *view = diff->views[side];
+    row.kernels[side] = view_kernel(view);
+    row.pair.kernel[side] = (uint32_t)(view_kernel(view) - view_model(view)->kernels.items);
+    row.toolchains[side] = toolchain_of(arena, view);
+    if (row.is_judged)
+      scored[side] = cards && cards[side] ? *cards[side] : scorecard_of(arena, view);
   }
+  if (row.is_judged)
+    row.verdict = verdict_of(arena, &scored[BEFORE], &scored[AFTER], (Leeway){0});
   if (diff->differs)
     row.beginning = beginning_of(diff, pipelines);
   if (row.verdict.effect != EFFECT_WORSE)
     return row;
   Growth growth = growth_of(diff);
-  if (is_about_registers(&row.verdict))
-    add_register_lines(diff, &growth, &row);
-  add_instruction_lines(diff, &growth, &row);
+  if (growth.has_registers && is_about_registers(&row.verdict))
+    row.lines = register_lines(diff, &growth);
+  GrownLines longer = instruction_lines(diff, &growth);
+  VEC_APPEND(arena, &row.lines, &longer);
   return row;
-}
-
-// With only its first cause.
-static Delta copy_delta(Arena *arena, Delta delta) {
-  const Cause *cause = delta.grounds.causes.items;
-  delta.text = arena_str(arena, delta.text);
-  delta.grounds = (Grounds){source_copy(arena, delta.grounds.source)};
-  if (cause)
-    VEC_PUSH(arena, &delta.grounds.causes,
-             (Cause){cause->name, .why = arena_str(arena, cause->why)});
-  return delta;
 }
 
 DiffTableRow table_row_copy(Arena *arena, const DiffTableRow *row) {
   DiffTableRow copy = *row;
-  memset(&copy.lines, 0, sizeof copy.lines);
-  memset(&copy.verdict.deltas, 0, sizeof copy.verdict.deltas);
   copy.verdict.missing = (StrVec){0};
   copy.verdict.settings = arena_str(arena, row->verdict.settings);
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
     copy.toolchains[side].llvm = arena_str(arena, row->toolchains[side].llvm);
     copy.toolchains[side].ptxas = arena_str(arena, row->toolchains[side].ptxas);
   }
-  VEC_EACH (const Delta, delta, &row->verdict.deltas)
-    VEC_PUSH(arena, &copy.verdict.deltas, copy_delta(arena, *delta));
-  VEC_EACH (const GrownLine, line, &row->lines)
-    VEC_PUSH(arena, &copy.lines,
-             (GrownLine){line->what,
-                         line->from,
-                         line->to,
-                         arena_str(arena, line->text),
-                         {arena_str(arena, line->frame.file), line->frame.line, NO_COLUMN},
-                         arena_str(arena, line->python)});
+  copy.verdict.deltas = (Deltas){0};
+  VEC_APPEND(arena, &copy.verdict.deltas, &row->verdict.deltas);
+  VEC_EACH (Delta, delta, &copy.verdict.deltas) {
+    delta->text = arena_str(arena, delta->text);
+    delta->grounds = grounds_of(arena, delta->grounds.source, &delta->grounds.causes);
+  }
+  copy.lines = (GrownLines){0};
+  VEC_APPEND(arena, &copy.lines, &row->lines);
+  VEC_EACH (GrownLine, line, &copy.lines) {
+    line->text = arena_str(arena, line->text);
+    line->frame.file = arena_str(arena, line->frame.file);
+    line->python = arena_str(arena, line->python);
+  }
   return copy;
 }
 
@@ -136,12 +138,14 @@ static bool has_defect(const Verdict *verdict) {
   return verdict->deltas.count && verdict->deltas.items->role == DELTA_DEFECT;
 }
 
-// Where the time stayed within the noise, or is unknown, the first figure's change must do.
-static double weight_of(const Verdict *verdict, bool by_time) {
-  double sign = verdict->effect == EFFECT_BETTER ? -1 : 1,
-         ratio = verdict->us[AFTER] / verdict->us[BEFORE];
-  if (by_time)
-    return fabs(ratio - 1) > 0.01 ? sign * verdict->added_us : 0;
+// 0 where the time stayed within the noise, or is unknown. The first figure's change must then do.
+static double time_moved(const Verdict *verdict) {
+  if (!verdict->deltas.count || !(fabs(verdict->us[AFTER] / verdict->us[BEFORE] - 1) > 0.01))
+    return 0;
+  return verdict->effect == EFFECT_BETTER ? -verdict->added_us : verdict->added_us;
+}
+
+static double figure_moved(const Verdict *verdict) {
   const Delta *first = verdict->deltas.items;
   return first ? fabs(log(((double)first->to.value + 1) / ((double)first->from.value + 1))) : 0;
 }
@@ -149,18 +153,13 @@ static double weight_of(const Verdict *verdict, bool by_time) {
 static int worst_first(const void *left, const void *right) {
   const DiffTableRow *a = left, *b = right;
   const Verdict *x = &a->verdict, *y = &b->verdict;
-  if (x->effect != y->effect)
-    return x->effect < y->effect ? -1 : 1;
-  if (has_defect(x) != has_defect(y))
-    return has_defect(x) ? -1 : 1;
-  for (int by_time = 1; by_time >= 0 && x->deltas.count; by_time--)
-    if (weight_of(x, by_time) != weight_of(y, by_time))
-      return weight_of(x, by_time) > weight_of(y, by_time) ? -1 : 1;
-  int order = str_compare(a->kernels[AFTER]->name, b->kernels[AFTER]->name);
-  Side side = a->pair.kernel[BEFORE] != b->pair.kernel[BEFORE] ? BEFORE : AFTER;
-  return order ? order
-               : (a->pair.kernel[side] > b->pair.kernel[side]) -
-                     (a->pair.kernel[side] < b->pair.kernel[side]);
+  int order = ORDER(x->effect, y->effect);
+  order = order ? order : ORDER(has_defect(y), has_defect(x));
+  order = order ? order : ORDER(time_moved(y), time_moved(x));
+  order = order ? order : ORDER(figure_moved(y), figure_moved(x));
+  order = order ? order : str_compare(a->kernels[AFTER]->name, b->kernels[AFTER]->name);
+  order = order ? order : ORDER(a->pair.kernel[BEFORE], b->pair.kernel[BEFORE]);
+  return order ? order : ORDER(a->pair.kernel[AFTER], b->pair.kernel[AFTER]);
 }
 
 void diff_table_sort(DiffTable *table) {
@@ -172,9 +171,8 @@ U32Vec diff_table_toolchains(Arena *arena, const DiffTable *table) {
   U32Vec rows = {0};
   for (uint32_t i = 0; i < table->count; i++) {
     const Toolchain *both = table->items[i].toolchains;
-    if (toolchains_differ(both[BEFORE], both[AFTER]) &&
-        intern(arena, &changes, toolchain_change_text(arena, both[BEFORE], both[AFTER])) ==
-            rows.count)
+    Str change = toolchain_change_text(arena, both[BEFORE], both[AFTER]);
+    if (change.len && intern_is_new(arena, &changes, change))
       VEC_PUSH(arena, &rows, i);
   }
   return rows;

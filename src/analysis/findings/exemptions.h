@@ -1,4 +1,4 @@
-// What the user has let off in one kernel. analysis/check/waivers.h gathers it.
+// What the user has let off. analysis/check/waivers.h gathers it.
 #pragma once
 
 #include "analysis/explain/cause/cause.h"
@@ -10,6 +10,7 @@ typedef struct {
   bool was_used;      // set by the functions below
   Str text;           // as it was written,
   Frame written;      // and where; the zero Frame for the command line
+  Str kernels;        // a glob that ends in NUL; empty for all
 } Exemption;
 
 typedef VEC(Exemption) Exemptions;

@@ -48,6 +48,11 @@ static Gap lack_of_ir(const Dossier *dossier) {
                           : S("it has no TTIR, TTGIR or machine code")};
 }
 
+Str unknown_op_text(Arena *arena, const Explanation *explanation, const Access *op) {
+  return arena_printf(arena, "`%.*s`, an op that irlens has no rule for, may access memory",
+                      STR_ARG(explanation_op(explanation, op)->name));
+}
+
 static void add_unknown_widths(Arena *arena, const Dossier *dossier, const Exemptions *exemptions,
                                Gaps *gaps) {
   const Explanation *explanation = dossier->explanation;
@@ -65,10 +70,7 @@ static void add_unknown_widths(Arena *arena, const Dossier *dossier, const Exemp
   VEC_EACH (const Access, access, &explanation->unknown_ops)
     if (!exempts_source(exemptions, "narrow_access", access->source))
       VEC_PUSH(arena, gaps,
-               (Gap){GAP_WIDTH,
-                     .why = arena_printf(
-                         arena, "`%.*s`, an op that irlens has no rule for, may access memory",
-                         STR_ARG(explanation_op(explanation, access)->name)),
+               (Gap){GAP_WIDTH, .why = unknown_op_text(arena, explanation, access),
                      source_copy(arena, access->source)});
 }
 

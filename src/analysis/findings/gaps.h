@@ -26,6 +26,8 @@ void gaps_add_warnings(Arena *arena, const StrVec *losses, uint32_t first, Gaps 
 // The file that a warning begins with.
 Str warning_path(Str warning);
 
+// Why one of the explanation's `unknown_ops` is a gap.
+Str unknown_op_text(Arena *arena, const Explanation *explanation, const Access *op);
 // In `arena`, with `index` left for the caller. `warnings` are those of the dossier's view and of
 // no other. `exemptions` may be NULL.
 Gaps gaps_of_kernel(Arena *arena, const Dossier *dossier, const Warnings *warnings,

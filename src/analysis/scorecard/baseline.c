@@ -160,7 +160,7 @@ static size_t line_at(Str text, const char *at) {
   return str_count_char(str_between(text.ptr, at), '\n') + 1;
 }
 
-Str baseline_read(Arena *arena, Str path, Str text, ScorecardVec *cards) {
+Str baseline_read(Arena *arena, Str path, Str text, Scorecards *cards) {
   const char *conflict = str_after(text, S("\n<<<<<<<")).ptr;
   if (conflict)
     return arena_printf(arena, ":%zu: this baseline has a merge conflict", line_at(text, conflict));

@@ -11,8 +11,6 @@ const char *baseline_special_word(Vendor vendor, bool is_special);
 // "loads", "stores" or "atomics".
 const char *baseline_access_key(AccessKind kind);
 
-typedef VEC(Scorecard) ScorecardVec;
-
 // Appends its kernels, whose origin is `path`. Returns an error that follows the path, or the zero
 // Str. All is in `arena`.
-Str baseline_read(Arena *arena, Str path, Str text, ScorecardVec *cards);
+Str baseline_read(Arena *arena, Str path, Str text, Scorecards *cards);

@@ -17,6 +17,11 @@ typedef struct {
 void judge_add(Judge *judge, Delta delta, const char *format, ...) PRINTF_LIKE(3, 4);
 bool judge_has(const Judge *judge, const char *kind, Effect effect);
 
+// renaming.c. The tensors' names in the order of their first load, else store, else atomic, which
+// a baseline keeps.
+Interner tensors_of(Arena *arena, const Scorecard *card);
+// If both have the same names in another order, `before` with those of `after`; else NULL.
+const Scorecard *with_names_swapped(Arena *arena, const Scorecard *before, const Scorecard *after);
 // judge_defects.c
 void judge_defects(Judge *judge);
 // judge_ops.c: widths, buffer ops, block IO and atomics; and dots.

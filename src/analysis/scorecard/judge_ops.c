@@ -1,6 +1,7 @@
 // Accesses are told apart by their tensor, and dots not at all, so that no edit of the Python
 // upsets the comparison. Within such a group, what is the same on both sides cancels out.
 #include "analysis/scorecard/judge.h"
+#include "base/order.h"
 
 // A matrix instruction is lost where the new one has less than this share of its rate.
 static const double SAME_RATE = 0.8;
@@ -22,14 +23,12 @@ typedef VEC(Step) Steps;
 
 static int lowest_first(const void *left, const void *right) {
   const Rung *a = left, *b = right;
-  if (a->level != b->level)
-    return a->level < b->level ? -1 : 1;
-  return (a->index > b->index) - (a->index < b->index);
+  return a->level != b->level ? ORDER(a->level, b->level) : ORDER(a->index, b->index);
 }
 
 static int in_second_order(const void *left, const void *right) {
-  uint32_t a = ((const Step *)left)->of[AFTER].index, b = ((const Step *)right)->of[AFTER].index;
-  return (a > b) - (a < b);
+  const Step *a = left, *b = right;
+  return ORDER(a->of[AFTER].index, b->of[AFTER].index);
 }
 
 // The ops that changed their level. With `counts_new`, so has a new one that is lower than all that
@@ -77,19 +76,17 @@ typedef struct {
 static const char *family_name(Arena *arena, const ScoredAccess *access) {
   static const char *const joints[] = {"from", "to", "on"};
   const char *kind = access_kind_name(access->kind);
-  return access->tensor.len ? arena_printf(arena, "%ss %s `%.*s`", kind, joints[access->kind],
-                                           STR_ARG(access->tensor))
-                                  .ptr
-                            : arena_printf(arena, "other %ss", kind).ptr;
+  Str name = access->tensor.len ? arena_printf(arena, "%ss %s `%.*s`", kind, joints[access->kind],
+                                               STR_ARG(access->tensor))
+                                : arena_printf(arena, "other %ss", kind);
+  return name.ptr;
 }
 
 // Smaller tiles and types leave a thread fewer bits to move, and the estimate has weighed that
 // trade. Nor is a new access of a few elements, such as one for each row, a fall.
 static bool is_only_small(const ScoredAccess *access) {
-  VEC_EACH (const Cause, cause, &access->width.causes)
-    if (!cause_is_about_size(cause))
-      return false;
-  return access->width.causes.count;
+  const CauseVec *causes = &access->width.causes;
+  return causes->count && causes_about_size(causes) == causes->count;
 }
 
 static void judge_widths(Judge *j, const Family *family) {

@@ -119,8 +119,7 @@ static Str time_cause(Arena *arena, LaunchPair pair, bool rose) {
                load_text(arena, chosen, from[chosen]).ptr,
                load_text(arena, chosen, to[chosen]).ptr);
   if (!str_eq(pair.of[BEFORE]->bound, pair.of[AFTER]->bound) && (rose || !text.len))
-    buf_printf(&text, "%sit is now bound by %.*s", text.len ? ", and " : "",
-               STR_ARG(pair.of[AFTER]->bound));
+    buf_item(&text, ", and ", "it is now bound by %.*s", STR_ARG(pair.of[AFTER]->bound));
   return buf_finish(&text, arena);
 }
 

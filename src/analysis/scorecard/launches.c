@@ -31,7 +31,7 @@ static void add_argument(Arguments *all, const Json *info) {
   double elements = 1;
   JSON_EACH (extent, json_get(info, "shape")) {
     elements *= (double)json_integer(extent).value;
-    buf_printf(&text, "%s%lld", text.len ? "x" : "", (long long)json_integer(extent).value);
+    buf_item(&text, "x", "%lld", (long long)json_integer(extent).value);
   }
   if (text.len)
     VEC_PUSH(all->arena, &all->shapes, (Shape){elements, buf_finish(&text, all->arena)});
@@ -39,7 +39,7 @@ static void add_argument(Arguments *all, const Json *info) {
 
 static int largest_first(const void *left, const void *right) {
   const Shape *a = left, *b = right;
-  return a->elements != b->elements ? (a->elements < b->elements) - (a->elements > b->elements)
+  return a->elements != b->elements ? ORDER(b->elements, a->elements)
                                     : str_compare(a->text, b->text);
 }
 
@@ -74,8 +74,8 @@ static Candidate candidate_of(Arena *arena, const Launch *launch, const Map *con
 static int by_size(const void *left, const void *right) {
   const Candidate *a = left, *b = right;
   int order = largest_first(&a->largest, &b->largest);
-  order = order ? order : (a->integers > b->integers) - (a->integers < b->integers);
-  return order ? order : (a->index > b->index) - (a->index < b->index);
+  order = order ? order : ORDER(a->integers, b->integers);
+  return order ? order : ORDER(a->index, b->index);
 }
 
 // As a baseline holds it, so that a capture and its baseline give one verdict.

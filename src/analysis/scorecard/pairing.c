@@ -30,7 +30,6 @@ typedef struct {
 } Variant;
 
 typedef struct {
-  Arena *arena;
   Variant *variants[SIDE_COUNT];
   uint32_t count[SIDE_COUNT];
 } Pairing;
@@ -113,10 +112,9 @@ typedef struct {
 
 static int closest_first(const void *left, const void *right) {
   const Match *a = left, *b = right;
-  if (a->distance != b->distance)
-    return a->distance < b->distance ? -1 : 1;
-  Side side = a->of[BEFORE] != b->of[BEFORE] ? BEFORE : AFTER;
-  return (a->of[side] > b->of[side]) - (a->of[side] < b->of[side]);
+  int order = ORDER(a->distance, b->distance);
+  order = order ? order : ORDER(a->of[BEFORE], b->of[BEFORE]);
+  return order ? order : ORDER(a->of[AFTER], b->of[AFTER]);
 }
 
 typedef struct {
@@ -158,15 +156,21 @@ static void pair_group(Pairing *p, const Group *group, bool by_launches) {
 
 typedef VEC(Group) Groups;
 
-// `keys` has one for each variant of each side, or 0 to leave that out.
-static Groups group_by(Arena *arena, const Pairing *p, uint64_t *const keys[SIDE_COUNT]) {
+// A config that the autotuner passed over does not stand for another.
+static bool is_free(const Variant *variant, Kinship kinship) {
+  bool is_passed_over = variant->card->is_only_tried && !variant->is_sole;
+  return variant->partner == NO_INDEX && !(kinship == SAME_NAME && is_passed_over);
+}
+
+static Groups group_by(Arena *arena, const Pairing *p, Kinship kinship, bool only_free) {
   KeyTable table = key_table(arena, p->count[BEFORE] + p->count[AFTER]);
   Groups groups = {0};
   for (Side side = BEFORE; side < SIDE_COUNT; side++)
     for (uint32_t i = 0; i < p->count[side]; i++) {
-      if (!keys[side][i])
+      const Variant *variant = &p->variants[side][i];
+      if (!variant->keys[kinship] || (only_free && !is_free(variant, kinship)))
         continue;
-      uint32_t id = key_add(&table, keys[side][i]);
+      uint32_t id = key_add(&table, variant->keys[kinship]);
       if (id >= groups.count)
         VEC_PUSH(arena, &groups, (Group){0});
       VEC_PUSH(arena, &groups.items[id].of[side], i);
@@ -174,36 +178,14 @@ static Groups group_by(Arena *arena, const Pairing *p, uint64_t *const keys[SIDE
   return groups;
 }
 
-// A config that the autotuner passed over does not stand for another.
-static uint64_t key_of(const Variant *variant, Kinship kinship) {
-  bool is_passed_over = variant->card->is_only_tried && !variant->is_sole;
-  return variant->partner != NO_INDEX || (kinship == SAME_NAME && is_passed_over)
-             ? 0
-             : variant->keys[kinship];
-}
-
-static void pair_alike(Pairing *p, Kinship kinship, bool by_launches) {
-  Arena scratch = {0};
-  uint64_t *keys[SIDE_COUNT];
-  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    keys[side] = ARENA_NEW(&scratch, uint64_t, p->count[side]);
-    for (uint32_t i = 0; i < p->count[side]; i++)
-      keys[side][i] = key_of(&p->variants[side][i], kinship);
+static void pair_alike(Pairing *p, bool by_launches) {
+  for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++) {
+    Arena scratch = {0};
+    Groups groups = group_by(&scratch, p, kinship, true);
+    VEC_EACH (const Group, group, &groups)
+      pair_group(p, group, by_launches);
+    arena_free(&scratch);
   }
-  Groups groups = group_by(&scratch, p, keys);
-  VEC_EACH (const Group, group, &groups)
-    pair_group(p, group, by_launches);
-  arena_free(&scratch);
-}
-
-static Groups namesakes(const Pairing *p) {
-  uint64_t *keys[SIDE_COUNT];
-  for (Side side = BEFORE; side < SIDE_COUNT; side++) {
-    keys[side] = ARENA_NEW(p->arena, uint64_t, p->count[side]);
-    for (uint32_t i = 0; i < p->count[side]; i++)
-      keys[side][i] = p->variants[side][i].keys[SAME_NAME];
-  }
-  return group_by(p->arena, p, keys);
 }
 
 // Whether `now` does some of the work that `was` did, though they are not partners. Launches that
@@ -259,7 +241,7 @@ static bool has_constants(Scorecards cards) {
 }
 
 KernelPairs scorecards_pair(Arena *arena, const Scorecards cards[SIDE_COUNT], bool guesses_heirs) {
-  Pairing p = {arena};
+  Pairing p = {0};
   bool by_constants = has_constants(cards[BEFORE]) && has_constants(cards[AFTER]);
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
     p.count[side] = cards[side].count;
@@ -267,14 +249,13 @@ KernelPairs scorecards_pair(Arena *arena, const Scorecards cards[SIDE_COUNT], bo
     for (uint32_t i = 0; i < p.count[side]; i++)
       p.variants[side][i] = variant_of(arena, &cards[side].items[i], by_constants);
   }
-  Groups groups = namesakes(&p);
+  Groups groups = group_by(arena, &p, SAME_NAME, false);
   VEC_EACH (const Group, group, &groups)
     for (Side side = BEFORE; side < SIDE_COUNT; side++)
       if (group->of[BEFORE].count == 1 && group->of[AFTER].count == 1)
         p.variants[side][group->of[side].items[0]].is_sole = true;
-  for (int round = 0; round < 2; round++)
-    for (Kinship kinship = 0; kinship < KINSHIP_COUNT; kinship++)
-      pair_alike(&p, kinship, !round);
+  pair_alike(&p, true);
+  pair_alike(&p, false);
   VEC_EACH (const Group, group, &groups)
     for (Side side = BEFORE; side < SIDE_COUNT; side++)
       find_heirs(&p, group, side, guesses_heirs);

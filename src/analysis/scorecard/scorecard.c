@@ -5,7 +5,6 @@
 #include "analysis/cost/occupancy.h"
 #include "analysis/dataflow/flow.h"
 #include "analysis/explain/pipelining.h"
-#include "analysis/scorecard/launches.h"
 #include "base/chars.h"
 #include "ir/mlir_loc.h"
 
@@ -39,12 +38,11 @@ typedef struct {
   Scorecard card;
 } Scorer;
 
-// `causes` may be NULL.
-static Grounds grounds_of(const Scorer *s, Source source, const CauseVec *causes) {
-  Grounds grounds = {source_copy(s->arena, source)};
+Grounds grounds_of(Arena *arena, Source source, const CauseVec *causes) {
+  Grounds grounds = {source_copy(arena, source)};
   for (uint32_t i = 0; causes && i < causes->count; i++)
-    VEC_PUSH(s->arena, &grounds.causes,
-             (Cause){causes->items[i].name, .why = arena_str(s->arena, causes->items[i].why)});
+    VEC_PUSH(arena, &grounds.causes,
+             (Cause){causes->items[i].name, .why = arena_str(arena, causes->items[i].why)});
   return grounds;
 }
 
@@ -91,8 +89,8 @@ static void score_accesses(Scorer *s) {
       continue;
     if (parameter != NO_INDEX)
       scored.tensor = arena_str(s->arena, name_value(stage->namer, parameter));
-    scored.width = grounds_of(s, access->source, &explained->causes);
-    scored.special = grounds_of(s, access->source,
+    scored.width = grounds_of(s->arena, access->source, &explained->causes);
+    scored.special = grounds_of(s->arena, access->source,
                                 is_intel ? &explained->block_io_causes : &explained->buffer_causes);
     VEC_PUSH(s->arena, &s->card.accesses, scored);
   }
@@ -110,28 +108,26 @@ static void score_instructions(Scorer *s) {
       continue;
     *least = figure_of(op->bits);
     s->card.grounds[score] =
-        grounds_of(s, source_map_at(view_map(s->dossier->view, isa->stage), op->line), NULL);
+        grounds_of(s->arena, source_map_at(view_map(s->dossier->view, isa->stage), op->line), NULL);
   }
 }
 
-// The copies that unrolling and pipelining make of an op count as one.
-static bool is_first_copy(const Scorer *s, Interner *seen, Source source) {
-  uint32_t known = seen->texts.count;
-  Arena *scratch = s->dossier->arena;
-  return !source.count || intern(scratch, seen, access_site_key(scratch, 0, source)) == known;
-}
-
+// The copies that unrolling and pipelining make of a dot count as one.
 static void score_dots(Scorer *s) {
+  Arena *scratch = s->dossier->arena;
   const CostedDots *dots = dots_of(s->dossier->view);
   Interner seen = {0};
   VEC_EACH (const CostedDot, dot, dots) {
-    if (!dot->used.name.len || !is_first_copy(s, &seen, dot->source))
+    if (!dot->used.name.len ||
+        (dot->source.count &&
+         !intern_is_new(scratch, &seen, access_site_key(scratch, 0, dot->source))))
       continue;
-    Str why = dot_why(s->dossier->arena, dot);
+    Str why = dot_why(scratch, dot);
     CauseVec causes = {&(Cause){"matrix_unit", .why = why}, why.len > 0};
     VEC_PUSH(s->arena, &s->card.dots,
              (ScoredDot){arena_str(s->arena, dot->used.name), dot->used.means != BY_FMA,
-                         (int64_t)dot->used.flops_per_clock, grounds_of(s, dot->source, &causes)});
+                         (int64_t)dot->used.flops_per_clock,
+                         grounds_of(s->arena, dot->source, &causes)});
   }
 }
 
@@ -139,6 +135,8 @@ static void score_loops(Scorer *s) {
   Figure *scores = s->card.scores;
   Grounds *grounds = s->card.grounds;
   LoopVerdicts verdicts = loop_verdicts(s->dossier->view);
+  for (Score score = SCORE_PIPELINED_LOOPS; score <= SCORE_LOADS_WAITING; score++)
+    scores[score] = figure_of(0);
   bool blames_asked = false;
   VEC_EACH (const LoopVerdict, verdict, &verdicts) {
     const Loop *loop = verdict->loop;
@@ -151,10 +149,10 @@ static void score_loops(Scorer *s) {
     const WaitingLoad *load = verdict->waiting.items;
     if (load && is_pipelined) {
       Cause cause = load->cause;
-      grounds[SCORE_LOADS_WAITING] =
-          grounds_of(s, load->source, &(CauseVec){&cause, cause.name != NULL});
+      grounds[SCORE_LOADS_AHEAD] =
+          grounds_of(s->arena, load->source, &(CauseVec){&cause, cause.name != NULL});
     } else if (load && !blames_asked) {
-      grounds[SCORE_PLAIN_LOOPS] = grounds_of(s, loop->source, &verdict->causes);
+      grounds[SCORE_PIPELINED_LOOPS] = grounds_of(s->arena, loop->source, &verdict->causes);
       blames_asked = verdict->is_asked;
     }
   }
@@ -169,7 +167,7 @@ static void score_fp64(Scorer *s, const MlirModule *module) {
     bool computes = op_is_elementwise(op) && op->operands.count;
     if (computes && type->rank && str_eq(type->element, S("f64")) && !count->value++)
       s->card.grounds[SCORE_FP64] =
-          grounds_of(s, mlir_op_source(s->dossier->arena, module, id), NULL);
+          grounds_of(s->arena, mlir_op_source(s->dossier->arena, module, id), NULL);
   }
 }
 
@@ -177,26 +175,17 @@ static void score_shared_memory(Scorer *s) {
   const Moves *moves = &s->dossier->moves;
   Figure *ways = &s->card.scores[SCORE_CONFLICT_WAYS];
   *ways = figure_of(1);
+  s->card.scores[SCORE_CONVERSIONS] = figure_of(0);
   VEC_EACH (const SharedAccess, access, &moves->accesses)
     if (access_has_conflicts(access) && access->simulation->ways > ways->value) {
       ways->value = access->simulation->ways;
-      s->card.grounds[SCORE_CONFLICT_WAYS] = grounds_of(s, access->source, NULL);
+      s->card.grounds[SCORE_CONFLICT_WAYS] = grounds_of(s->arena, access->source, NULL);
     }
   VEC_EACH (const LayoutChange, change, &moves->conversions)
     if (change->known && change->conversion.kind == CONVERT_SHARED_MEMORY) {
       s->card.scores[SCORE_CONVERSIONS].value++;
-      s->card.grounds[SCORE_CONVERSIONS] = grounds_of(s, change->source, NULL);
+      s->card.grounds[SCORE_CONVERSIONS] = grounds_of(s->arena, change->source, NULL);
     }
-}
-
-static void score_ttgir(Scorer *s) {
-  static const Score counted[] = {SCORE_PIPELINED_LOOPS, SCORE_PLAIN_LOOPS, SCORE_LOADS_AHEAD,
-                                  SCORE_LOADS_WAITING, SCORE_CONVERSIONS};
-  for (size_t i = 0; i < COUNT_OF(counted); i++)
-    s->card.scores[counted[i]] = figure_of(0);
-  score_dots(s);
-  score_loops(s);
-  score_shared_memory(s);
 }
 
 static void score_defect(Scorer *s, const Finding *finding) {
@@ -206,13 +195,14 @@ static void score_defect(Scorer *s, const Finding *finding) {
     VEC_PUSH(s->arena, &s->card.defects,
              (ScoredDefect){finding->kind, str_of(place->noun), value,
                             arena_str(s->arena, finding->title),
-                            grounds_of(s, place->source, &finding->causes)});
+                            grounds_of(s->arena, place->source, &finding->causes)});
 }
 
-static void score_findings(Scorer *s, const Findings *findings) {
-  VEC_EACH (const Finding, finding, findings)
+static void score_findings(Scorer *s) {
+  Findings findings = findings_of(s->dossier, NULL, false);
+  VEC_EACH (const Finding, finding, &findings)
     if (finding->kind == FINDING_SPILLS)
-      s->card.grounds[SCORE_SPILLS] = grounds_of(s, s->card.source, &finding->causes);
+      s->card.grounds[SCORE_SPILLS] = grounds_of(s->arena, s->card.source, &finding->causes);
     else if (finding_is_defect(finding))
       score_defect(s, finding);
 }
@@ -220,19 +210,19 @@ static void score_findings(Scorer *s, const Findings *findings) {
 Scorecard scorecard_of(Arena *arena, KernelView *view) {
   Dossier dossier = dossier_gather(view);
   const Subject *subject = &dossier.explanation->subject;
-  Scorer s = {arena, &dossier, scorecard_identity(arena, view)};
+  Scorer s = {arena, &dossier, scorecard_identity(arena, view, true)};
   s.card.source = source_copy(arena, dossier_kernel_source(&dossier));
   s.card.estimator = S(IRLENS_VERSION);
-  s.card.launches.count = 0;
-  score_launches(arena, view, true, &s.card);
   score_resources(&s);
   score_accesses(&s);
   score_instructions(&s);
   if (s.card.has_ir)
     score_fp64(&s, subject_written(subject)->module);
-  if (subject->ttgir.module)
-    score_ttgir(&s);
-  Findings found = findings_of(&dossier, NULL, false);
-  score_findings(&s, &found);
+  if (subject->ttgir.module) {
+    score_dots(&s);
+    score_loops(&s);
+    score_shared_memory(&s);
+  }
+  score_findings(&s);
   return s.card;
 }

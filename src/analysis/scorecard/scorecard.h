@@ -13,9 +13,7 @@ typedef struct {
 } Toolchain;
 
 Toolchain toolchain_of(Arena *arena, KernelView *view);
-// In a part that both know.
-bool toolchains_differ(Toolchain a, Toolchain b);
-// Those parts: "Triton 3.6.0 to 3.9.0, LLVM 22.0.0git to 24.0.0git".
+// "Triton 3.6.0 to 3.9.0, LLVM 22.0.0git to 24.0.0git"; empty unless a part that both know differs.
 Str toolchain_change_text(Arena *arena, Toolchain from, Toolchain to);
 
 // What a launch asks of the GPU, which explains a change in its time.
@@ -43,6 +41,9 @@ typedef struct {
   CauseVec causes; // only their names and reasons
 } Grounds;
 
+// In `arena`. `causes` may be NULL.
+Grounds grounds_of(Arena *arena, Source source, const CauseVec *causes);
+
 typedef struct {
   AccessKind kind;
   Str tensor; // the parameter that it goes through; empty if there is none
@@ -51,6 +52,8 @@ typedef struct {
   Figure is_special; // a buffer op on AMD, block IO on Intel; unknown where neither can be
   Grounds width, special;
 } ScoredAccess;
+
+typedef VEC(ScoredAccess) ScoredAccesses;
 
 typedef struct {
   Str instruction;
@@ -65,6 +68,8 @@ typedef struct {
   Str title;
   Grounds grounds;
 } ScoredDefect;
+
+typedef VEC(ScoredDefect) ScoredDefects;
 
 // The figures of the whole kernel.
 typedef enum {
@@ -108,17 +113,17 @@ typedef struct {
   Grounds grounds[SCORE_COUNT];
   Str limited_by; // see limiter_key
   bool has_ir;
-  VEC(ScoredAccess) accesses; // atomics, and what moves tensors, in the order of the IR
+  ScoredAccesses accesses; // atomics, and what moves tensors, in the order of the IR
   VEC(ScoredDot) dots;
-  VEC(ScoredDefect) defects;
+  ScoredDefects defects;
   LineShares lines; // of the time of its heaviest launch; a baseline file has none
 } Scorecard;
 
-typedef struct {
-  Scorecard *items;
-  uint32_t count;
-} Scorecards;
+typedef VEC(Scorecard) Scorecards;
 
-// Both are in `arena`. The first says only which variant it is, and takes little time.
-Scorecard scorecard_identity(Arena *arena, KernelView *view);
+// All are in `arena`.
 Scorecard scorecard_of(Arena *arena, KernelView *view);
+// Only which variant it is. That takes little time, unless its launches are to have their times.
+Scorecard scorecard_identity(Arena *arena, KernelView *view, bool wants_times);
+// "num_warps 4 to 8, BLOCK 64 to 128"; empty if they are the same.
+Str settings_change_text(Arena *arena, const Scorecard *from, const Scorecard *to);

@@ -7,7 +7,25 @@
 static const double SAME_SPILLS = 1.1;
 // A conversion or a bank conflict counts where the time rose this much, or is unknown.
 static const double SLIGHTLY_SLOWER = 1.02;
-enum { MAX_SETTINGS_SHOWN = 4 };
+
+// How a change of each score is told.
+static const struct {
+  const char *kind;
+  DeltaRole role;
+  const char *name, *unit;
+} tellings[SCORE_COUNT] = {
+    [SCORE_REGISTERS] = {"registers", DELTA_CONSEQUENCE, "registers"},
+    [SCORE_SPILLS] = {"spills", DELTA_CAUSE, "spills", " bytes"},
+    [SCORE_SHARED] = {"shared_memory", DELTA_CONSEQUENCE, "shared memory", " bytes"},
+    [SCORE_OCCUPANCY] = {"low_occupancy", DELTA_CONSEQUENCE, "occupancy", " warps"},
+    [SCORE_PIPELINED_LOOPS] = {"not_pipelined", DELTA_CAUSE, "pipelined loops"},
+    [SCORE_LOADS_AHEAD] = {"not_pipelined", DELTA_CAUSE, "pipelined loads"},
+    [SCORE_FP64] = {"fp64", DELTA_CAUSE},
+    [SCORE_CONVERSIONS] = {"shared_conversion", DELTA_MINOR, "conversions through shared memory"},
+    [SCORE_CONFLICT_WAYS] = {"bank_conflicts", DELTA_MINOR, "the worst bank conflict", "-way"},
+    [SCORE_NARROWEST_LOAD] = {"narrow_access", DELTA_CAUSE, "the narrowest load", " bits"},
+    [SCORE_NARROWEST_STORE] = {"narrow_access", DELTA_CAUSE, "the narrowest store", " bits"},
+};
 
 const char *effect_name(Effect effect) {
   static const char *const names[] = {"worse", "better", "neutral"};
@@ -40,83 +58,81 @@ Str delta_sentence(Arena *arena, const Delta *delta) {
              : delta->text;
 }
 
-// 0 unless both know it.
-static int64_t rise_of(const Judge *j, Score score) {
-  Figure from = j->before->scores[score], to = j->after->scores[score];
-  return from.known && to.known ? to.value - from.value : 0;
+static bool both_know(const Judge *j, Score score) {
+  return j->before->scores[score].known && j->after->scores[score].known;
 }
 
-static bool exceeds(const Scorecard *more, const Scorecard *less, Score score, double factor) {
-  return more->scores[score].known && less->scores[score].known &&
-         (double)more->scores[score].value > (double)less->scores[score].value * factor;
+// 0 unless both know it.
+static int64_t rise_of(const Judge *j, Score score) {
+  return both_know(j, score) ? j->after->scores[score].value - j->before->scores[score].value : 0;
+}
+
+// Whether it rose, or with `rose` false fell, by more than a factor.
+static bool moved_by(const Judge *j, Score score, bool rose, double factor) {
+  double from = (double)j->before->scores[score].value, to = (double)j->after->scores[score].value;
+  return both_know(j, score) && (rose ? to > from * factor : from > to * factor);
 }
 
 // "registers rose from 72 to 157"
-static Str movement(const Judge *j, Score score, const char *name, const char *unit) {
-  return arena_printf(
-      j->arena, "%s %s from %lld to %lld%s", name, rise_of(j, score) > 0 ? "rose" : "fell",
-      (long long)j->before->scores[score].value, (long long)j->after->scores[score].value, unit);
+static const char *movement(const Judge *j, Score score) {
+  bool counts_registers = score == SCORE_SPILLS && j->after->kernel->target.vendor == VENDOR_AMD;
+  const char *unit = counts_registers ? " registers" : tellings[score].unit;
+  return arena_printf(j->arena, "%s %s from %lld to %lld%s", tellings[score].name,
+                      rise_of(j, score) > 0 ? "rose" : "fell",
+                      (long long)j->before->scores[score].value,
+                      (long long)j->after->scores[score].value, unit ? unit : "")
+      .ptr;
 }
 
-// `blamed` is the score whose grounds explain a harm.
-static Delta delta_of(const Judge *j, const char *kind, DeltaRole role, bool is_worse, Score score,
-                      Score blamed) {
-  Delta delta = {kind, role, is_worse ? EFFECT_WORSE : EFFECT_BETTER};
+static Delta delta_of(const Judge *j, Score score, bool is_worse) {
+  Delta delta = {tellings[score].kind, tellings[score].role,
+                 is_worse ? EFFECT_WORSE : EFFECT_BETTER};
   delta.from = j->before->scores[score];
   delta.to = j->after->scores[score];
-  if (is_worse)
-    delta.grounds = j->after->grounds[blamed];
+  delta.grounds = is_worse ? j->after->grounds[score] : delta.grounds;
   return delta;
 }
 
+static void add_movement(Judge *j, Score score, bool is_worse) {
+  judge_add(j, delta_of(j, score, is_worse), "%s", movement(j, score));
+}
+
 static void judge_spills(Judge *j) {
-  bool rose = exceeds(j->after, j->before, SCORE_SPILLS, SAME_SPILLS);
-  const char *unit = j->after->kernel->target.vendor == VENDOR_AMD ? " registers" : " bytes";
-  if (rose || exceeds(j->before, j->after, SCORE_SPILLS, SAME_SPILLS))
-    judge_add(j, delta_of(j, "spills", DELTA_CAUSE, rose, SCORE_SPILLS, SCORE_SPILLS), "%s",
-              movement(j, SCORE_SPILLS, "spills", unit).ptr);
+  bool rose = rise_of(j, SCORE_SPILLS) > 0;
+  if (moved_by(j, SCORE_SPILLS, rose, SAME_SPILLS))
+    add_movement(j, SCORE_SPILLS, rose);
 }
 
 // A loop or a load that was only added or removed leaves one of the two counts as it was.
-static bool judge_exchange(Judge *j, Score good, Score bad, const char *name) {
-  bool is_worse = rise_of(j, good) < 0 && rise_of(j, bad) > 0;
-  if (!is_worse && !(rise_of(j, good) > 0 && rise_of(j, bad) < 0))
-    return false;
-  judge_add(j, delta_of(j, "not_pipelined", DELTA_CAUSE, is_worse, good, bad), "%s",
-            movement(j, good, name, "").ptr);
-  return true;
+static bool judge_exchange(Judge *j, Score good, Score bad) {
+  bool is_exchange = rise_of(j, good) * rise_of(j, bad) < 0;
+  if (is_exchange)
+    add_movement(j, good, rise_of(j, good) < 0);
+  return is_exchange;
 }
 
 static void judge_fp64(Judge *j) {
   bool had = j->before->scores[SCORE_FP64].value, has = j->after->scores[SCORE_FP64].value;
-  if (rise_of(j, SCORE_FP64) && had != has)
-    judge_add(j, delta_of(j, "fp64", DELTA_CAUSE, has, SCORE_FP64, SCORE_FP64), "it %s in fp64",
+  if (both_know(j, SCORE_FP64) && had != has)
+    judge_add(j, delta_of(j, SCORE_FP64, has), "it %s in fp64",
               has ? "now computes" : "no longer computes");
 }
 
-static void judge_narrowest(Judge *j, Score score, const char *name) {
-  if (rise_of(j, score))
-    judge_add(j, delta_of(j, "narrow_access", DELTA_CAUSE, rise_of(j, score) < 0, score, score),
-              "%s", movement(j, score, name, " bits").ptr);
-}
-
-static void judge_minor(Judge *j, const char *kind, Score score, const char *name,
-                        const char *unit) {
+static void judge_minor(Judge *j, Score score) {
   double ratio = j->verdict.us[AFTER] / j->verdict.us[BEFORE];
   bool rose = rise_of(j, score) > 0;
   if (rise_of(j, score) && !((rose ? ratio : 1 / ratio) < SLIGHTLY_SLOWER))
-    judge_add(j, delta_of(j, kind, DELTA_MINOR, rose, score, score), "%s",
-              movement(j, score, name, unit).ptr);
+    add_movement(j, score, rose);
 }
 
 static const struct {
   Score score;
   Limiter limiter;
-  const char *kind, *name, *unit;
-} resources[] = {
-    {SCORE_REGISTERS, LIMITER_REGISTERS, "registers", "registers", ""},
-    {SCORE_SHARED, LIMITER_SHARED_MEMORY, "shared_memory", "shared memory", " bytes"},
-};
+} resources[] = {{SCORE_REGISTERS, LIMITER_REGISTERS}, {SCORE_SHARED, LIMITER_SHARED_MEMORY}};
+
+static double tolerated_factor(const Judge *j) {
+  return 1 + (double)j->leeway.tolerance.value / 100;
+}
 
 // Larger tiles and more stages buy time with occupancy, and the estimate has weighed that trade.
 static void judge_occupancy(Judge *j) {
@@ -124,35 +140,25 @@ static void judge_occupancy(Judge *j) {
   if (!rise_of(j, SCORE_OCCUPANCY) || judge_has(j, "out_of_resources", EFFECT_WORSE) ||
       judge_has(j, "slower", fell ? EFFECT_BETTER : EFFECT_WORSE))
     return;
-  const Scorecard *lower = fell ? j->after : j->before, *higher = fell ? j->before : j->after;
-  double allowed = fell ? 1 + (double)j->leeway.tolerance.value / 100 : 1;
-  Str cause = str_eq(lower->limited_by, str_of(limiter_key(LIMITER_TENSOR_MEMORY)))
-                  ? arena_printf(j->arena, "it takes %s tensor memory", fell ? "more" : "less")
-                  : (Str){0};
-  for (size_t i = 0; i < COUNT_OF(resources) && !cause.len; i++)
-    if ((!lower->limited_by.len ||
-         str_eq(lower->limited_by, str_of(limiter_key(resources[i].limiter)))) &&
-        exceeds(lower, higher, resources[i].score, allowed))
-      cause = movement(j, resources[i].score, resources[i].name, resources[i].unit);
-  if (cause.len)
-    judge_add(
-        j, delta_of(j, "low_occupancy", DELTA_CONSEQUENCE, fell, SCORE_OCCUPANCY, SCORE_OCCUPANCY),
-        "%s, as %s", movement(j, SCORE_OCCUPANCY, "occupancy", " warps").ptr, cause.ptr);
+  Str limited_by = (fell ? j->after : j->before)->limited_by;
+  const char *cause = NULL;
+  if (str_eq(limited_by, str_of(limiter_key(LIMITER_TENSOR_MEMORY))))
+    cause = fell ? "it takes more tensor memory" : "it takes less tensor memory";
+  for (size_t i = 0; i < COUNT_OF(resources) && !cause; i++)
+    if ((!limited_by.len || str_eq(limited_by, str_of(limiter_key(resources[i].limiter)))) &&
+        moved_by(j, resources[i].score, fell, fell ? tolerated_factor(j) : 1))
+      cause = movement(j, resources[i].score);
+  if (cause)
+    judge_add(j, delta_of(j, SCORE_OCCUPANCY, fell), "%s, as %s", movement(j, SCORE_OCCUPANCY),
+              cause);
 }
 
 // Growth counts by itself where the user has set a tolerance, or where its cost cannot be told.
-static void judge_resources(Judge *j) {
-  Figure tolerance = j->leeway.tolerance;
-  if (!tolerance.known && j->before->scores[SCORE_OCCUPANCY].known &&
-      j->after->scores[SCORE_OCCUPANCY].known)
-    return;
-  for (size_t i = 0; i < COUNT_OF(resources); i++) {
-    Score score = resources[i].score;
-    if (exceeds(j->after, j->before, score, 1 + (double)tolerance.value / 100))
-      judge_add(j, delta_of(j, resources[i].kind, DELTA_CONSEQUENCE, true, score, score), "%s%s",
-                movement(j, score, resources[i].name, resources[i].unit).ptr,
-                tolerance.known ? "" : ", and its occupancy is unknown");
-  }
+static void judge_resource(Judge *j, Score score) {
+  bool is_asked = j->leeway.tolerance.known;
+  if ((is_asked || !both_know(j, SCORE_OCCUPANCY)) && moved_by(j, score, true, tolerated_factor(j)))
+    judge_add(j, delta_of(j, score, true), "%s%s", movement(j, score),
+              is_asked ? "" : ", and its occupancy is unknown");
 }
 
 static void note_missing(Judge *j) {
@@ -173,85 +179,38 @@ static void note_missing(Judge *j) {
     VEC_PUSH(j->arena, &j->verdict.missing, S("instruction widths"));
 }
 
-static void add_setting(Arena *arena, StrVec *changes, Str name, Str from, Str to) {
-  if (from.len && to.len && !str_eq(from, to))
-    VEC_PUSH(arena, changes,
-             arena_printf(arena, "%.*s %.*s to %.*s", STR_ARG(name), STR_ARG(from), STR_ARG(to)));
-}
-
-static Str figure_text(Arena *arena, Figure figure) {
-  return figure.known ? arena_printf(arena, "%lld", (long long)figure.value) : (Str){0};
-}
-
-// The first argument whose type differs stands for the others.
-static void add_type(const Judge *j, StrVec *changes) {
-  Str olds = j->before->signature, news = j->after->signature;
-  uint32_t known = changes->count;
-  if (str_count_char(olds, ' ') == str_count_char(news, ' '))
-    for (Str was, now;
-         changes->count == known && str_next(&olds, ' ', &was) && str_next(&news, ' ', &now);)
-      if (str_starts(was, S("*")) && str_starts(now, S("*")))
-        add_setting(j->arena, changes, S("element type"), str_drop(str_before(was, ':'), 1),
-                    str_drop(str_before(now, ':'), 1));
-}
-
-static Str settings_of(const Judge *j) {
-  Arena *arena = j->arena;
-  const Kernel *a = j->before->kernel, *b = j->after->kernel;
-  StrVec changes = {0};
-  add_setting(arena, &changes, S("target"), a->target.arch, b->target.arch);
-  const Str names[] = {S("num_warps"), S("num_stages"), S("num_ctas")};
-  const Figure from[] = {a->num_warps, a->num_stages, a->num_ctas},
-               to[] = {b->num_warps, b->num_stages, b->num_ctas};
-  for (size_t i = 0; i < COUNT_OF(names); i++)
-    add_setting(arena, &changes, names[i], figure_text(arena, from[i]), figure_text(arena, to[i]));
-  add_type(j, &changes);
-  uint32_t options = changes.count;
-  for (Str news = j->after->constants, now; str_next(&news, ' ', &now);)
-    for (Str olds = j->before->constants, was; str_next(&olds, ' ', &was);)
-      if (str_eq(str_before(was, '='), str_before(now, '=')) && !str_starts(now, S("...")))
-        add_setting(arena, &changes, str_before(now, '='), str_after(was, S("=")),
-                    str_after(now, S("=")));
-  if (changes.count == options)
-    add_setting(arena, &changes, S("tile"), j->before->tile, j->after->tile);
-  Buf text = {0};
-  for (uint32_t i = 0; i < MIN(changes.count, MAX_SETTINGS_SHOWN); i++)
-    buf_printf(&text, "%s%s", i ? ", " : "", changes.items[i].ptr);
-  if (changes.count > MAX_SETTINGS_SHOWN)
-    buf_printf(&text, " and %u more", changes.count - MAX_SETTINGS_SHOWN);
-  return buf_finish(&text, arena);
-}
-
 static void judge_costs(Judge *j) {
   judge_time(j);
-  if (j->before->scores[SCORE_CONVERSIONS].known && j->after->scores[SCORE_CONVERSIONS].known)
+  if (both_know(j, SCORE_CONVERSIONS))
     judge_dots(j);
-  if (j->before->has_ir && j->after->has_ir) {
+  if (j->before->has_ir && j->after->has_ir)
     judge_accesses(j);
-  } else {
-    judge_narrowest(j, SCORE_NARROWEST_LOAD, "the narrowest load");
-    judge_narrowest(j, SCORE_NARROWEST_STORE, "the narrowest store");
-  }
+  else
+    for (Score score = SCORE_NARROWEST_LOAD; score <= SCORE_NARROWEST_STORE; score++)
+      if (rise_of(j, score))
+        add_movement(j, score, rise_of(j, score) < 0);
   judge_fp64(j);
-  if (!judge_exchange(j, SCORE_PIPELINED_LOOPS, SCORE_PLAIN_LOOPS, "pipelined loops"))
-    judge_exchange(j, SCORE_LOADS_AHEAD, SCORE_LOADS_WAITING, "pipelined loads");
+  if (!judge_exchange(j, SCORE_PIPELINED_LOOPS, SCORE_PLAIN_LOOPS))
+    judge_exchange(j, SCORE_LOADS_AHEAD, SCORE_LOADS_WAITING);
   judge_spills(j);
-  judge_minor(j, "shared_conversion", SCORE_CONVERSIONS, "conversions through shared memory", "");
-  judge_minor(j, "bank_conflicts", SCORE_CONFLICT_WAYS, "the worst bank conflict", "-way");
+  judge_minor(j, SCORE_CONVERSIONS);
+  judge_minor(j, SCORE_CONFLICT_WAYS);
   judge_time_explained(j);
   judge_occupancy(j);
-  judge_resources(j);
+  for (size_t i = 0; i < COUNT_OF(resources); i++)
+    judge_resource(j, resources[i].score);
   note_missing(j);
-  j->verdict.settings = settings_of(j);
+  j->verdict.settings = settings_change_text(j->arena, j->before, j->after);
 }
 
-Verdict verdict_of(Arena *arena, const Scorecard *before, const Scorecard *after, Leeway leeway) {
+static Verdict judge_pair(Arena *arena, const Scorecard *before, const Scorecard *after,
+                          Leeway leeway) {
   Judge j = {arena, before, after, leeway, {EFFECT_NEUTRAL, .us = {NAN, NAN}}};
   judge_defects(&j);
   if (before)
     judge_costs(&j);
   Verdict verdict = j.verdict;
-  memset(&verdict.deltas, 0, sizeof verdict.deltas);
+  verdict.deltas = (Deltas){0};
   for (Effect effect = EFFECT_WORSE; effect < EFFECT_NEUTRAL; effect++)
     for (DeltaRole role = DELTA_DEFECT; role <= DELTA_CONSEQUENCE; role++)
       VEC_EACH (const Delta, delta, &j.verdict.deltas)
@@ -259,4 +218,13 @@ Verdict verdict_of(Arena *arena, const Scorecard *before, const Scorecard *after
           VEC_PUSH(arena, &verdict.deltas, *delta);
   verdict.effect = verdict.deltas.count ? verdict.deltas.items->effect : EFFECT_NEUTRAL;
   return verdict;
+}
+
+// Either the statements changed places or the names did. The reading with fewer changes is taken.
+Verdict verdict_of(Arena *arena, const Scorecard *before, const Scorecard *after, Leeway leeway) {
+  Verdict by_name = judge_pair(arena, before, after, leeway);
+  const Scorecard *swapped =
+      before && by_name.deltas.count ? with_names_swapped(arena, before, after) : NULL;
+  Verdict by_place = swapped ? judge_pair(arena, swapped, after, leeway) : by_name;
+  return by_place.deltas.count < by_name.deltas.count ? by_place : by_name;
 }

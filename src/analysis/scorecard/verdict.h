@@ -32,6 +32,8 @@ typedef struct {
   bool is_local;     // what it costs is spent on its own line
 } Delta;
 
+typedef VEC(Delta) Deltas;
+
 typedef struct {
   Figure tolerance;    // if known, the percent by which registers and shared memory may grow
   Figure max_slowdown; // in percent; unknown for the usual
@@ -42,7 +44,7 @@ enum { USUAL_SLOWDOWN_PERCENT = 5 };
 typedef struct {
   Effect effect; // worse if anything is; else better if anything is
   // By role, and what got worse first. Among them is nothing that is merely different.
-  VEC(Delta) deltas;
+  Deltas deltas;
   StrVec missing; // what only the first kernel's files show, such as "registers"
   Str settings;   // "num_warps 4 to 8, BLOCK 64 to 128"; empty if they are the same
   // Of the launch whose time changed most; NaN if no times could be compared, and then `untimed`

@@ -1,4 +1,5 @@
 #include "analysis/scorecard/baseline.h"
+#include "base/english.h"
 #include "cli/explain_options.h"
 #include "cli/output.h"
 #include "cli/print/annotations_print.h"
@@ -74,10 +75,9 @@ static U32Vec earlier_kernels(Cli *cli, const Check *check, const Model *model) 
 }
 
 // Adds those that --kernel names. False after printing an error.
-static bool read_baseline_file(Cli *cli, const Check *check, const Blob *blob,
-                               ScorecardVec *cards) {
+static bool read_baseline_file(Cli *cli, const Check *check, const Blob *blob, Scorecards *cards) {
   Arena *arena = &cli->arena;
-  ScorecardVec all = {0};
+  Scorecards all = {0};
   Str error =
       baseline_read(arena, str_of(blob->path), blob_load(arena, blob, &cli->warnings), &all);
   if (error.len)
@@ -108,16 +108,14 @@ static bool compare_with_baseline(Cli *cli, Check *check) {
                      "%s is no baseline. Give a file from `irlens check --write-baseline`, or an "
                      "earlier capture, cache, dump folder or trace",
                      paths[0]);
-  ScorecardVec cards = {0};
+  Scorecards cards = {0};
   VEC_EACH (const Blob, blob, &model->baselines)
     if (!read_baseline_file(cli, check, blob, &cards))
       return false;
   KernelSet set = cli_kernel_set(cli, model, earlier_kernels(cli, check, model));
-  Scorecards built = check_scorecards(set);
-  for (uint32_t i = 0; i < built.count; i++)
-    VEC_PUSH(&cli->arena, &cards, built.items[i]);
-  StrVec losses = intake_warnings(set, earlier_losses);
-  check_baseline(check, (Scorecards){cards.items, cards.count}, &losses);
+  scorecards_add(set, &cards);
+  Gaps gaps = loading_gaps(set, &cli->warnings.losses.texts, earlier_losses);
+  check_baseline(check, cards, &gaps);
   return true;
 }
 
@@ -135,12 +133,12 @@ static void report(Cli *cli, const Check *check, Format format) {
 // The kernels that the file at `path` has a record of, and `cards` do not.
 static StrVec kernels_dropped(Arena *arena, const char *path, Scorecards cards) {
   Str text = strcmp(path, "-") == 0 ? (Str){0} : blob_load_file(arena, path, BLOB_MAX_BYTES);
-  ScorecardVec earlier = {0};
+  Scorecards earlier = {0};
   if (baseline_begins(text))
     baseline_read(arena, str_of(path), text, &earlier);
   Interner names = {0};
-  for (uint32_t i = 0; i < cards.count; i++)
-    intern(arena, &names, cards.items[i].kernel->name);
+  VEC_EACH (const Scorecard, card, &cards)
+    intern(arena, &names, card->kernel->name);
   uint32_t kept = names.texts.count;
   VEC_EACH (const Scorecard, card, &earlier)
     intern(arena, &names, card->kernel->name);
@@ -150,7 +148,7 @@ static StrVec kernels_dropped(Arena *arena, const char *path, Scorecards cards) 
 // A baseline that lacks a kernel would let that kernel pass ever after.
 static int write_baseline(Cli *cli, const Check *check, Format format) {
   const char *path = cli_text(cli, "write-baseline").ptr;
-  if (check_failures(check)) {
+  if (check->violations.count) {
     report(cli, check, format);
     cli_note(cli, "wrote no baseline, because it would be incomplete");
     return STATUS_FOUND;
@@ -165,8 +163,7 @@ static int write_baseline(Cli *cli, const Check *check, Format format) {
   if (cli->json)
     report(cli, check, format);
   else if (strcmp(path, "-") != 0)
-    cli_note(cli, "wrote %s: %u kernel%s", path, check->cards.count,
-             check->cards.count == 1 ? "" : "s");
+    cli_note(cli, "wrote %s: %u kernel%s", path, check->cards.count, plural_s(check->cards.count));
   return STATUS_OK;
 }
 
@@ -186,7 +183,7 @@ static int run(Cli *cli) {
   if (check.only_records)
     return write_baseline(cli, &check, format);
   report(cli, &check, format);
-  return check_failures(&check) ? STATUS_FOUND : STATUS_OK;
+  return check.violations.count ? STATUS_FOUND : STATUS_OK;
 }
 
 const Command command_check = {

@@ -49,9 +49,9 @@ static bool load_side(Cli *cli, Comparison *c, Side side) {
                       ? c->logs[BEFORE]
                       : pass_log_read(&cli->arena, model, (Str){0}, cli->jobs, &cli->warnings);
   c->chosen_pipelines[side] = pipelines_select(&cli->arena, c->logs[side], wanted);
-  StrVec warnings = intake_warnings(c->sets[side], earlier_warnings);
-  if (!is_shared)
-    gaps_add_warnings(&cli->arena, &warnings, 0, &c->gaps);
+  Gaps gaps = loading_gaps(c->sets[side], &cli->warnings.losses.texts, earlier_warnings);
+  VEC_EACH (const Gap, gap, &gaps)
+    VEC_PUSH(&cli->arena, &c->gaps, (Gap){GAP_INPUT, .why = gap->why, .index = NO_INDEX});
   if (c->sets[side].kernels.count || c->chosen_pipelines[side].count)
     return true;
   if (wanted.len)

@@ -21,7 +21,6 @@ static void print_command(Cli *cli, const Annotation *annotation) {
   static const char *const levels[] = {"notice", "warning", "error"};
   Term *out = &cli->out;
   Frame position = annotation->position;
-  Str subject = annotation_subject(&cli->arena, annotation);
   term_printf(out, STYLE_PLAIN, "::%s ", levels[annotation->level]);
   if (position.file.len) {
     term_text(out, STYLE_PLAIN, S("file="));
@@ -33,10 +32,7 @@ static void print_command(Cli *cli, const Annotation *annotation) {
   term_text(out, STYLE_PLAIN, S("title="));
   put_command_text(out, arena_printf(&cli->arena, "irlens %s", annotation->rule), true);
   term_printf(out, STYLE_PLAIN, "::");
-  put_command_text(out,
-                   arena_printf(&cli->arena, "%s%s%.*s", subject.ptr, subject.len ? ": " : "",
-                                STR_ARG(annotation->message)),
-                   false);
+  put_command_text(out, annotation_text(&cli->arena, annotation), false);
   term_newline(out);
 }
 
@@ -98,8 +94,7 @@ static void print_markdown(Cli *cli, const Annotations *annotations) {
     Str row = row_of(&cli->arena, &annotations->list.items[shown]);
     if ((bytes += row.len) > MAX_MARKDOWN_BYTES)
       break;
-    term_text(out, STYLE_PLAIN, row);
-    term_newline(out);
+    term_line(out, STYLE_PLAIN, row);
   }
   if (shown < annotations->list.count)
     term_printf(out, STYLE_PLAIN, "\nAnd %u more.\n", annotations->list.count - shown);
@@ -107,8 +102,7 @@ static void print_markdown(Cli *cli, const Annotations *annotations) {
     Buf item = {0};
     add_prose(&item, *note);
     term_printf(out, STYLE_PLAIN, "%s- ", note == annotations->notes.items ? "\n" : "");
-    term_text(out, STYLE_PLAIN, buf_finish(&item, &cli->arena));
-    term_newline(out);
+    term_line(out, STYLE_PLAIN, buf_finish(&item, &cli->arena));
   }
 }
 

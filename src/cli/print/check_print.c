@@ -1,4 +1,3 @@
-#include "analysis/check/annotations.h"
 #include "cli/print/findings_print.h"
 
 // A gap that begins with its file has that as its position, and need not say it again.
@@ -17,20 +16,19 @@ static Str without_position(Cli *cli, Str message, Frame *position) {
   return arena_printf(&cli->arena, "not judged:%s%.*s", is_subject ? " it" : "", STR_ARG(why));
 }
 
-static void print_violation(Cli *cli, const Check *check, const CheckOutcome *outcome,
-                            const Violation *violation) {
-  const Kernel *kernel = outcome->kernel;
+static void print_violation(Cli *cli, const Violation *violation) {
+  const Kernel *kernel = violation->kernel;
   Term *out = &cli->out;
-  Frame position = check_position(check, outcome, violation);
+  Frame position = violation->position;
   Str message = without_position(cli, violation->message, &position);
   term_text(out, STYLE_PLACE, position.file);
   if (position.line)
     term_printf(out, STYLE_PLACE, ":%u", position.line);
   term_text(out, STYLE_PLAIN, S(": "));
-  if (outcome->name.len) {
+  if (violation->name.len) {
     Str hash = kernel ? str_head(kernel->hash, KERNEL_SHORT_HASH) : (Str){0};
     Str arch = kernel ? kernel->target.arch : (Str){0};
-    term_text(out, STYLE_BOLD, outcome->name);
+    term_text(out, STYLE_BOLD, violation->name);
     if (hash.len || arch.len)
       term_text(out, STYLE_DIM,
                 arena_printf(&cli->arena, " (%.*s%s%.*s)", STR_ARG(arch),
@@ -42,9 +40,8 @@ static void print_violation(Cli *cli, const Check *check, const CheckOutcome *ou
 }
 
 void print_check(Cli *cli, const Check *check) {
-  VEC_EACH (const CheckOutcome, outcome, &check->outcomes)
-    VEC_EACH (const Violation, violation, &outcome->violations)
-      print_violation(cli, check, outcome, violation);
+  VEC_EACH (const Violation, violation, &check->violations)
+    print_violation(cli, violation);
   VEC_EACH (const Exemption, unused, &check->unused) {
     Frame written = unused->written;
     Str text = unused_waiver_text(&cli->arena, unused);
@@ -56,8 +53,7 @@ void print_check(Cli *cli, const Check *check) {
   }
   term_flush(&cli->out);
   cli_print_warnings(cli);
-  StrVec notes = check_notes(&cli->arena, check);
-  VEC_EACH (const Str, note, &notes)
+  VEC_EACH (const Str, note, &check->notes)
     cli_note(cli, "%s", note->ptr);
-  cli_note(cli, "%s", check_headline(&cli->arena, check).ptr);
+  cli_note(cli, "%s", check_headline(check).ptr);
 }

@@ -17,12 +17,14 @@ typedef struct {
 // How many rows of each diff are shown without --full.
 enum { ROWS_OF_ONE_PAIR = 120, ROWS_OF_MANY_PAIRS = 24 };
 
-// compare_table.c
-void print_toolchains(Term *out, Arena *arena, const DiffTable *table);
+// compare_table.c. The first returns false where all are the same, and it printed nothing.
+bool print_toolchains(Term *out, Arena *arena, const DiffTable *table);
 void print_diff_table(const CompareDisplay *display);
 // All that a row holds, for one pair.
 void print_verdict(Term *out, Arena *arena, const DiffTableRow *row);
 
+// growth_print.c. After a blank line: the few Python lines whose code changed most, or `all`.
+void print_growth(Term *out, const KernelDiff *diff, bool all);
 // compare_kernels.c. It runs the comparison.
 void print_kernel_pairs(const CompareDisplay *display);
 // compare_pipelines.c

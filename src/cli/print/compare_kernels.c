@@ -1,6 +1,6 @@
+#include "analysis/compare/highlights.h"
 #include "analysis/launch/variant_labels.h"
 #include "cli/print/compare.h"
-#include "cli/print/growth_print.h"
 #include "cli/print/kernel_print.h"
 #include "cli/term/table.h"
 
@@ -24,7 +24,7 @@ static void print_identity(Term *out, Side side, KernelView *view) {
 }
 
 // Whether the verdict, or the line about toolchains, has said it.
-static bool is_told(const KernelDiff *diff, const Highlight *highlight) {
+static bool is_told(const Verdict *verdict, const Highlight *highlight) {
   static const struct {
     const char *kind;
     Str part; // of a highlight's `what`
@@ -34,7 +34,7 @@ static bool is_told(const KernelDiff *diff, const Highlight *highlight) {
                   {"shared_conversion", S_INIT("conver")},
                   {"spills", S_INIT("stack")},
                   {"spills", S_INIT("vgpr_spill")}};
-  VEC_EACH (const Delta, delta, &diff->verdict.deltas)
+  VEC_EACH (const Delta, delta, &verdict->deltas)
     for (size_t i = 0; i < COUNT_OF(overlaps); i++)
       if (strcmp(delta->kind, overlaps[i].kind) == 0 &&
           str_contains(str_of(highlight->what), overlaps[i].part))
@@ -42,13 +42,13 @@ static bool is_told(const KernelDiff *diff, const Highlight *highlight) {
   return strcmp(highlight->what, "triton_version") == 0;
 }
 
-static void print_highlights(Term *out, const KernelDiff *diff) {
+static void print_highlights(Term *out, const KernelDiff *diff, const DiffTableRow *row) {
   static const Style styles[] = {
       [EFFECT_WORSE] = STYLE_BAD, [EFFECT_BETTER] = STYLE_GOOD, [EFFECT_NEUTRAL] = STYLE_PLAIN};
   KernelView *view = diff->views[AFTER];
-  Highlights highlights = kernel_diff_highlights(diff);
+  Highlights highlights = highlights_of(diff);
   VEC_EACH (const Highlight, highlight, &highlights) {
-    if (is_told(diff, highlight))
+    if (is_told(&row->verdict, highlight))
       continue;
     const Frame *frame = source_user_frame(highlight->source);
     term_spaces(out, 2);
@@ -56,12 +56,11 @@ static void print_highlights(Term *out, const KernelDiff *diff) {
       term_printf(out, STYLE_PLACE,
                   "%.*s: ", STR_ARG(place_text(view_arena(view), highlight->source)));
     // A figure that the verdict passes over does no harm by itself.
-    term_text(out, diff->is_judged && !frame ? STYLE_PLAIN : styles[highlight->effect],
+    term_text(out, row->is_judged && !frame ? STYLE_PLAIN : styles[highlight->effect],
               highlight->text);
     Str python = view_python_line(view, frame);
     term_spaces(out, python.len ? 4 : 0);
-    term_text(out, STYLE_DIM, python);
-    term_newline(out);
+    term_line(out, STYLE_DIM, python);
   }
 }
 
@@ -125,7 +124,7 @@ static void render_pair(const void *context, const KernelDiff *diff, const DiffT
     print_toolchains(out, arena, &(DiffTable){(DiffTableRow *)row, 1});
   Term facts = term_part(out);
   print_verdict(&facts, arena, row);
-  print_highlights(&facts, diff);
+  print_highlights(&facts, diff, row);
   if (facts.buf.len)
     term_newline(out);
   term_add_part(out, buf_finish(&facts.buf, arena));
@@ -162,38 +161,36 @@ static void print_unpaired(const CompareDisplay *display, Side side) {
     return;
   term_printf(&cli->out, STYLE_BOLD, "Only in %s\n", c->paths[side]);
   table_print(&table, &cli->out);
-  if (count > limit)
-    term_printf(&cli->out, STYLE_DIM, "  and %u more, which --stat lists\n", count - limit);
+  term_more(&cli->out, 2, count, limit, ", which --stat lists");
   term_newline(&cli->out);
 }
 
 static void print_totals(Term *out, Arena *arena, const Comparison *c) {
-  uint32_t by_effect[EFFECT_NEUTRAL + 1] = {0}, judged = 0, untimed = 0;
+  enum { NOT_JUDGED = EFFECT_NEUTRAL + 1, SAME, UNPAIRED, INCOMPLETE, SORT_COUNT };
+  static const char *const words[SORT_COUNT] = {[EFFECT_WORSE] = "worse",
+                                                [EFFECT_BETTER] = "better",
+                                                [EFFECT_NEUTRAL] = "changed but no worse",
+                                                [NOT_JUDGED] = "changed and not judged",
+                                                [SAME] = "the same",
+                                                [UNPAIRED] = "without a partner",
+                                                [INCOMPLETE] = "incomplete"};
+  uint32_t counts[SORT_COUNT] = {[UNPAIRED] = c->unpaired.count}, untimed = 0;
   VEC_EACH (const DiffTableRow, row, &c->table) {
-    by_effect[row->verdict.effect] += row->is_judged;
-    judged += row->is_judged;
+    counts[row->is_judged ? (int)row->verdict.effect
+           : row->differs ? NOT_JUDGED
+           : row->same    ? SAME
+                          : INCOMPLETE]++;
     untimed += row->is_judged && isnan(row->verdict.us[AFTER]);
   }
-  const struct {
-    uint32_t count;
-    const char *words;
-  } parts[] = {{by_effect[EFFECT_WORSE], "worse"},
-               {by_effect[EFFECT_BETTER], "better"},
-               {by_effect[EFFECT_NEUTRAL], "changed but no worse"},
-               {c->differing - judged, "changed and not judged"},
-               {c->paired.count - c->differing - c->incomplete, "the same"},
-               {c->unpaired.count, "without a partner"},
-               {c->incomplete, "incomplete"}};
   Buf text = {0};
-  for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (parts[i].count)
-      buf_printf(&text, "%s %u %s", text.len ? "," : "", parts[i].count, parts[i].words);
+  for (size_t i = 0; i < SORT_COUNT; i++)
+    if (counts[i])
+      buf_item(&text, ",", " %u %s", counts[i], words[i]);
   term_printf(out, STYLE_BOLD, "Kernels:%s\n", buf_finish(&text, arena).ptr);
   if (untimed)
     term_printf(out, STYLE_DIM,
                 "The times of %u could not be compared. That needs estimates of the same launches "
-                "on both sides, "
-                "as `irlens run` records.\n",
+                "on both sides, as `irlens run` records.\n",
                 untimed);
 }
 
@@ -205,8 +202,7 @@ void print_kernel_pairs(const CompareDisplay *display) {
   comparison_run(c, comparison_has_sole_pair(c) ? render_pair : NULL, display, sink);
   if (comparison_has_sole_pair(c))
     return;
-  print_toolchains(out, &cli->arena, &c->table);
-  if (diff_table_toolchains(&cli->arena, &c->table).count)
+  if (print_toolchains(out, &cli->arena, &c->table))
     term_newline(out);
   print_diff_table(display);
   print_unpaired(display, BEFORE);

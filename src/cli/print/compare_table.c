@@ -9,38 +9,26 @@
 enum { MAX_WORSE_ROWS = 20, MAX_BETTER_ROWS = 10, MAX_CAUSES_OF_ROW = 4 };
 enum { MAX_NAME_WIDTH = 48, TIMES_WIDTH = 25, LEAST_CAUSE_WIDTH = 36, NOTE_INDENT = 6 };
 
-void print_toolchains(Term *out, Arena *arena, const DiffTable *table) {
+bool print_toolchains(Term *out, Arena *arena, const DiffTable *table) {
   U32Vec rows = diff_table_toolchains(arena, table);
   VEC_EACH (const uint32_t, index, &rows) {
     const Toolchain *both = table->items[*index].toolchains;
     term_printf(out, STYLE_WARNING, "The toolchains differ: ");
-    term_text(out, STYLE_PLAIN, toolchain_change_text(arena, both[BEFORE], both[AFTER]));
-    term_newline(out);
+    term_line(out, STYLE_PLAIN, toolchain_change_text(arena, both[BEFORE], both[AFTER]));
   }
+  return rows.count;
 }
 
-static bool are_alike(const Delta *a, const Delta *b) {
-  return a->effect == b->effect && strcmp(a->kind, b->kind) == 0;
+static bool is_time(const Delta *delta) {
+  return strcmp(delta->kind, "slower") == 0;
 }
 
 // The first of each kind stands for the others. Returns how many it stands for.
-static uint32_t take_alike(const Verdict *verdict, uint32_t *next) {
-  uint32_t first = (*next)++;
-  while (*next < verdict->deltas.count &&
-         are_alike(&verdict->deltas.items[first], &verdict->deltas.items[*next]))
-    ++*next;
-  return *next - first;
-}
-
-static Str delta_phrase(Arena *arena, const Delta *delta, uint32_t count, bool with_cause) {
-  Buf text = {0};
-  buf_add(&text, delta->text);
-  if (count > 1)
-    buf_printf(&text, " (and %u more)", count - 1);
-  const Cause *cause = delta->grounds.causes.items;
-  if (with_cause && cause && cause->why.len)
-    buf_printf(&text, ": %.*s", STR_ARG(cause->why));
-  return buf_finish(&text, arena);
+static uint32_t count_alike(const Delta *first, const Delta *end) {
+  const Delta *next = first;
+  while (next < end && next->effect == first->effect && strcmp(next->kind, first->kind) == 0)
+    next++;
+  return (uint32_t)(next - first);
 }
 
 // What concerns the whole kernel stands at its `def`, which says nothing here.
@@ -69,9 +57,10 @@ static void print_explanation(Term *out, Arena *arena, const DiffTableRow *row, 
                           : arena_printf(arena, "the line %s", line->text.ptr));
   }
   // That the TTIR differs is no news after an edit, nor is a later difference under other options.
-  bool is_expected = row->verdict.settings.len ||
-                     (row->beginning.where == BEGINS_IN_TTIR &&
-                      !toolchains_differ(row->toolchains[BEFORE], row->toolchains[AFTER]));
+  bool is_expected =
+      row->verdict.settings.len ||
+      (row->beginning.where == BEGINS_IN_TTIR &&
+       !toolchain_change_text(arena, row->toolchains[BEFORE], row->toolchains[AFTER]).len);
   if (row->beginning.pass.len || (row->beginning.where && !is_expected))
     print_note(out, indent, (Str){0}, STYLE_DIM, beginning_text(arena, row->beginning));
 }
@@ -91,7 +80,7 @@ void print_verdict(Term *out, Arena *arena, const DiffTableRow *row) {
     print_note(out, INDENT, place_of(arena, delta),
                delta->effect == EFFECT_WORSE ? STYLE_BAD : STYLE_GOOD,
                delta_sentence(arena, delta));
-    tells_time |= strcmp(delta->kind, "slower") == 0 && delta->to.known;
+    tells_time |= is_time(delta) && delta->to.known;
   }
   if (!tells_time && !isnan(verdict->us[AFTER]))
     print_note(out, INDENT, (Str){0}, STYLE_PLAIN,
@@ -136,13 +125,14 @@ static void print_times(const Printer *p, const Verdict *verdict) {
   term_printf(p->out, styles[verdict->effect], "%7s", percent_text(p->arena, verdict).ptr);
 }
 
-// Its columns tell the time, so that is no cause, but what moved with it is.
-static Str cause_phrase(const Printer *p, const Delta *delta, uint32_t count, bool is_brief) {
-  const Cause *cause = delta->grounds.causes.items;
-  if (strcmp(delta->kind, "slower") == 0 && delta->to.known && cause)
-    return cause->why;
-  Str place = place_of(p->arena, delta), phrase = delta_phrase(p->arena, delta, count, !is_brief);
-  return place.len ? arena_printf(p->arena, "%s: %s", place.ptr, phrase.ptr) : phrase;
+static Str cause_phrase(const Printer *p, const Delta *delta, uint32_t count) {
+  Str place = place_of(p->arena, delta);
+  Buf text = {0};
+  buf_add(&text, place);
+  buf_item(&text, ": ", "%.*s", STR_ARG(delta->text));
+  if (count > 1)
+    buf_printf(&text, " (and %u more)", count - 1);
+  return buf_finish(&text, p->arena);
 }
 
 static void print_row(const Printer *p, const DiffTableRow *row) {
@@ -161,20 +151,22 @@ static void print_row(const Printer *p, const DiffTableRow *row) {
     term_newline(out);
   term_spaces(out, p->is_narrow ? NOTE_INDENT : 2 + (p->has_times ? 0 : padding));
   size_t margin = p->is_narrow ? NOTE_INDENT : cause_column(p) + width + padding - p->name_width;
-  uint32_t next = 0, count = take_alike(verdict, &next);
-  const Delta *first = verdict->deltas.items;
-  prose_fill(out, margin, cause_phrase(p, first, count, true));
+  const Delta *delta = verdict->deltas.items, *end = delta + verdict->deltas.count;
+  const Cause *cause = delta->grounds.causes.items;
+  uint32_t count = count_alike(delta, end);
+  // Its columns tell the time, so that is no cause, but what moved with it is.
+  bool leads_with_cause = cause && is_time(delta) && delta->to.known;
+  prose_fill(out, margin, leads_with_cause ? cause->why : cause_phrase(p, delta, count));
   if (verdict->effect == EFFECT_BETTER)
     return;
-  if (first->grounds.causes.count && (strcmp(first->kind, "slower") != 0 || !first->to.known))
-    print_note(out, NOTE_INDENT, (Str){0}, STYLE_PLAIN, first->grounds.causes.items->why);
-  for (uint32_t shown = 1; next < verdict->deltas.count && shown < MAX_CAUSES_OF_ROW; shown++) {
-    const Delta *delta = &verdict->deltas.items[next];
-    count = take_alike(verdict, &next);
-    if (strcmp(delta->kind, "slower") != 0)
+  if (cause && !leads_with_cause)
+    print_note(out, NOTE_INDENT, (Str){0}, STYLE_PLAIN, cause->why);
+  for (uint32_t shown = 1; (delta += count) < end && shown < MAX_CAUSES_OF_ROW; shown++) {
+    count = count_alike(delta, end);
+    if (!is_time(delta))
       print_note(out, NOTE_INDENT, (Str){0},
                  delta->effect == EFFECT_WORSE ? STYLE_PLAIN : STYLE_GOOD,
-                 cause_phrase(p, delta, count, true));
+                 cause_phrase(p, delta, count));
   }
   Str label = p->labels ? p->labels[row->pair.kernel[AFTER]] : (Str){0};
   if (label.len)
@@ -199,8 +191,7 @@ static void print_rows(const Printer *p, const DiffTable *table, Effect effect, 
     }
     print_row(p, row);
   }
-  if (count > limit)
-    term_printf(p->out, STYLE_DIM, "  and %u more, which --stat lists\n", count - limit);
+  term_more(p->out, 2, count, limit, ", which --stat lists");
   if (count)
     term_newline(p->out);
 }

@@ -6,8 +6,6 @@
 #include "cli/print/kernel_print.h"
 #include "cli/print/prose.h"
 
-#include <math.h>
-
 enum { INDENT = 2, MAX_PLACES_SHOWN = 4, MAX_SUMMED_CAUSES_SHOWN = 3 };
 
 Given cli_given(Cli *cli, const Model *model) {
@@ -80,6 +78,15 @@ static void print_places(Cli *cli, const Model *model, const Finding *finding, u
     term_printf(out, STYLE_DIM, "%*sand %u more\n", INDENT, "", left);
 }
 
+static void print_field(Cli *cli, const char *label, Style style, Str text) {
+  if (text.len)
+    prose_print(&cli->out, label, style, text, STYLE_PLAIN, (Str){0});
+}
+
+static Str bits_text(Cli *cli, Figure bits) {
+  return arena_printf(&cli->arena, "->  %lld bits", (long long)bits.value);
+}
+
 static void print_model_line(Cli *cli, const Model *model, const RankedFinding *ranked) {
   if (ranked->model_line.file.len)
     prose_print(&cli->out, "from", STYLE_PLACE,
@@ -92,21 +99,20 @@ static bool have_same_fix(Arena *arena, const Cause *a, const Cause *b) {
          str_eq(fixes_key(arena, a->fixes, true), fixes_key(arena, b->fixes, true));
 }
 
-static void print_cause(Cli *cli, const Cause *cause, bool gives_reason) {
-  Term *out = &cli->out;
-  Str gain = cause->fixed_bits.value > cause->limit_bits.value
-                 ? arena_printf(&cli->arena, "->  %lld bits", (long long)cause->fixed_bits.value)
-                 : (Str){0};
-  if (gives_reason)
-    prose_print(out, "why", STYLE_PLAIN, cause->why, STYLE_PLAIN, (Str){0});
-  if (gives_reason && cause->observed.len)
-    prose_print(out, "", STYLE_DIM, cause->observed, STYLE_PLAIN, (Str){0});
+static void print_reason(Cli *cli, const Cause *cause) {
+  print_field(cli, "why", STYLE_PLAIN, cause->why);
+  print_field(cli, "", STYLE_DIM, cause->observed);
+}
+
+static void print_fix(Cli *cli, const Cause *cause) {
+  bool widens = cause->fixed_bits.value > cause->limit_bits.value;
   if (cause->fixes.count)
-    prose_print(out, "fix", STYLE_PLAIN, fixes_text(&cli->arena, cause->fixes), STYLE_GOOD, gain);
+    prose_print(&cli->out, "fix", STYLE_PLAIN, fixes_text(&cli->arena, cause->fixes), STYLE_GOOD,
+                widens ? bits_text(cli, cause->fixed_bits) : (Str){0});
   Str promise = fixes_promise(&cli->arena, cause->fixes);
   if (promise.len)
-    prose_print(out, "", STYLE_WARNING, arena_printf(&cli->arena, "only if %.*s", STR_ARG(promise)),
-                STYLE_PLAIN, (Str){0});
+    print_field(cli, "", STYLE_WARNING,
+                arena_printf(&cli->arena, "only if %.*s", STR_ARG(promise)));
 }
 
 // A sum may have a cause for each of hundreds of ops, so one example of each sort stands for them.
@@ -114,28 +120,26 @@ static void print_causes(Cli *cli, const Finding *finding) {
   Interner sorts = {0};
   uint32_t shown = 0;
   bool shows_all = finding->parts <= 1 || finding->causes.count <= MAX_SUMMED_CAUSES_SHOWN;
-  VEC_EACH (const Cause, cause, &finding->causes)
-    if (shows_all && cause != VEC_LAST(&finding->causes) &&
-        have_same_fix(&cli->arena, cause, cause + 1)) {
-      print_cause(cli, &(Cause){.why = cause->why, .observed = cause->observed}, true);
-      shown++;
-    } else if (shows_all || (shown < MAX_SUMMED_CAUSES_SHOWN &&
-                             intern(&cli->arena, &sorts, str_of(cause->name)) == shown)) {
-      print_cause(cli, cause, true);
-      shown++;
-    }
-  if (shown < finding->causes.count)
-    prose_print(&cli->out, "", STYLE_DIM,
-                arena_printf(&cli->arena, "and %u more reason%s, which --json lists",
-                             finding->causes.count - shown,
-                             finding->causes.count - shown > 1 ? "s" : ""),
-                STYLE_PLAIN, (Str){0});
+  VEC_EACH (const Cause, cause, &finding->causes) {
+    if (!shows_all && (shown == MAX_SUMMED_CAUSES_SHOWN ||
+                       !intern_is_new(&cli->arena, &sorts, str_of(cause->name))))
+      continue;
+    shown++;
+    print_reason(cli, cause);
+    if (!shows_all || cause == VEC_LAST(&finding->causes) ||
+        !have_same_fix(&cli->arena, cause, cause + 1))
+      print_fix(cli, cause);
+  }
+  uint32_t left = finding->causes.count - shown;
+  if (left)
+    print_field(cli, "", STYLE_DIM,
+                arena_printf(&cli->arena, "and %u more reason%s, which --json lists", left,
+                             plural_s(left)));
   else if (finding->is_out_of_reach)
-    prose_print(&cli->out, "fix", STYLE_DIM, S("none but in the code that torch.compile generated"),
-                STYLE_PLAIN, (Str){0});
+    print_field(cli, "fix", STYLE_DIM, S("none but in the code that torch.compile generated"));
   else if (shown > 1 && finding->fixed_bits.known && finding->parts <= 1)
     prose_print(&cli->out, "", STYLE_PLAIN, S("all of these together"), STYLE_GOOD,
-                arena_printf(&cli->arena, "->  %lld bits", (long long)finding->fixed_bits.value));
+                bits_text(cli, finding->fixed_bits));
 }
 
 static void print_kernel(Term *out, const Model *model, Str name, uint32_t index) {
@@ -163,7 +167,7 @@ static void print_heading(Cli *cli, const Model *model, const RankedFinding *ran
     print_kernel(out, model, ranked->name, ranked->kernel);
   if (ranked->variants > 1)
     term_printf(out, STYLE_DIM, " and %u more variant%s", ranked->variants - 1,
-                ranked->variants > 2 ? "s" : "");
+                plural_s(ranked->variants - 1));
   term_newline(out);
 }
 
@@ -184,9 +188,7 @@ static void print_gain(Cli *cli, const Finding *finding, Pick pick) {
   if (pick && text.len)
     buf_add(&text, pick == PICK_FIRST ? S("; in the autotuner's first config")
                                       : S("; in the autotuner's likely choice"));
-  if (text.len)
-    prose_print(&cli->out, "gain", STYLE_PLAIN, buf_finish(&text, &cli->arena), STYLE_PLAIN,
-                (Str){0});
+  print_field(cli, "gain", STYLE_PLAIN, buf_finish(&text, &cli->arena));
 }
 
 static void print_origin(Cli *cli, const Finding *finding) {
@@ -194,17 +196,15 @@ static void print_origin(Cli *cli, const Finding *finding) {
   Buf text = {0};
   buf_add(&text, finding->pass);
   if (place->stage != STAGE_COUNT)
-    buf_printf(&text, "%s%s line %u", text.len ? "; " : "", stage_info(place->stage)->title,
-               place->stage_line);
-  if (text.len)
-    prose_print(&cli->out, finding->pass.len ? "pass" : "in", STYLE_DIM,
-                buf_finish(&text, &cli->arena), STYLE_PLAIN, (Str){0});
+    buf_item(&text, "; ", "%s line %u", stage_info(place->stage)->title, place->stage_line);
+  print_field(cli, finding->pass.len ? "pass" : "in", STYLE_DIM, buf_finish(&text, &cli->arena));
 }
 
-static void print_rest(Cli *cli, const char *before, uint32_t count, uint32_t limit) {
-  if (count > limit)
-    term_printf(&cli->out, STYLE_DIM, "%sand %u more, which `irlens findings` lists\n", before,
-                count - limit);
+// After a blank line, unless it is indented.
+static void print_rest(Cli *cli, int indent, uint32_t count, uint32_t limit) {
+  if (count > limit && !indent)
+    term_newline(&cli->out);
+  term_more(&cli->out, indent, count, limit, ", which `irlens findings` lists");
 }
 
 typedef struct {
@@ -247,14 +247,13 @@ static void print_diagnostics(Cli *cli, const Model *model, const Diagnostics *d
       term_spaces(out, INDENT);
       term_text(out, STYLE_PLACE, place_to_open(&cli->arena, model, &repeat->spot->frame));
       term_spaces(out, repeat->spot->text.len ? 2 : 0);
-      term_text(out, STYLE_PLAIN, repeat->spot->text);
-      term_newline(out);
+      term_line(out, STYLE_PLAIN, repeat->spot->text);
     }
     prose_print(out, "", STYLE_PLAIN, text, STYLE_DIM,
                 repeat->count > 1 ? arena_printf(&cli->arena, "(and %u like it)", repeat->count - 1)
                                   : (Str){0});
   }
-  print_rest(cli, "  ", repeats.count, limit);
+  print_rest(cli, INDENT, repeats.count, limit);
 }
 
 void print_gaps(Cli *cli, const Model *model, const Gaps *gaps, uint32_t limit) {
@@ -267,11 +266,10 @@ void print_gaps(Cli *cli, const Model *model, const Gaps *gaps, uint32_t limit) 
     term_spaces(out, place.len ? 2 : 0);
     term_text(out, STYLE_PLACE, place);
     term_spaces(out, 2);
-    term_text(out, STYLE_PLAIN, gap->why);
+    term_line(out, STYLE_PLAIN, gap->why);
     cli_told_of_gap(cli, gap->why);
-    term_newline(out);
   }
-  print_rest(cli, "  ", gaps->count, limit);
+  print_rest(cli, INDENT, gaps->count, limit);
 }
 
 static void print_remainder(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
@@ -287,15 +285,20 @@ static void print_remainder(Cli *cli, const Model *model, const Ranking *ranking
   print_gaps(cli, model, &ranking->gaps, limit);
 }
 
+static void print_nothing_found(Term *out, const Ranking *ranking) {
+  if (!ranking->judged)
+    term_line(out, STYLE_WARNING, S("Nothing could be judged"));
+  else if (ranking->gaps.count)
+    term_line(out, STYLE_WARNING, S("Nothing was found in the part that could be judged"));
+  else
+    term_line(out, STYLE_GOOD, S("No findings"));
+}
+
 void print_finding_list(Cli *cli, const Model *model, const Ranking *ranking, uint32_t limit) {
   Term *out = &cli->out;
   uint32_t count = ranking->findings.count;
-  if (!count && !ranking->gaps.count && ranking->judged)
-    term_printf(out, STYLE_GOOD, "No findings\n");
-  else if (!count)
-    term_printf(out, STYLE_WARNING,
-                ranking->judged ? "Nothing was found in the part that could be judged\n"
-                                : "Nothing could be judged\n");
+  if (!count)
+    print_nothing_found(out, ranking);
   for (uint32_t i = 0; i < MIN(count, limit); i++) {
     const RankedFinding *ranked = &ranking->findings.items[i];
     if (i)
@@ -308,7 +311,7 @@ void print_finding_list(Cli *cli, const Model *model, const Ranking *ranking, ui
     print_causes(cli, &ranked->finding);
     print_origin(cli, &ranked->finding);
   }
-  print_rest(cli, "\n", count, limit);
+  print_rest(cli, 0, count, limit);
   print_remainder(cli, model, ranking, limit);
 }
 
@@ -330,10 +333,12 @@ static void print_briefly(Cli *cli, const Model *model, const RankedFinding *ran
   else
     print_places(cli, model, finding, 1);
   print_gain(cli, finding, PICK_NONE);
-  for (uint32_t i = 0; i < MIN(finding->causes.count, brevity.causes); i++)
-    print_cause(cli, &finding->causes.items[i],
-                brevity.gives_reasons || finding_is_defect(finding) ||
-                    !finding->causes.items[i].fixes.count);
+  for (uint32_t i = 0; i < MIN(finding->causes.count, brevity.causes); i++) {
+    const Cause *cause = &finding->causes.items[i];
+    if (brevity.gives_reasons || finding_is_defect(finding) || !cause->fixes.count)
+      print_reason(cli, cause);
+    print_fix(cli, cause);
+  }
 }
 
 // Returns how many it printed.
@@ -349,7 +354,7 @@ static uint32_t print_section(Cli *cli, const Model *model, const Ranking *ranki
         shown == (of_defects ? brevity.defects : MAX_CHANGES))
       continue;
     if (!shown && of_defects)
-      term_printf(&cli->out, STYLE_BOLD, "\n%u defect%s\n", count, count > 1 ? "s" : "");
+      term_printf(&cli->out, STYLE_BOLD, "\n%u defect%s\n", count, plural_s(count));
     else if (!shown)
       term_printf(&cli->out, STYLE_BOLD, "\nThe changes that save most\n");
     else if (brevity.gives_reasons)
@@ -365,16 +370,16 @@ void print_best_changes(Cli *cli, const Model *model, const Ranking *ranking, Br
   uint32_t count = ranking->findings.count;
   uint32_t shown = print_section(cli, model, ranking, true, brevity);
   shown += print_section(cli, model, ranking, false, brevity);
-  if (shown)
-    print_rest(cli, "\n", count, shown);
-  else if (count)
-    term_printf(out, STYLE_PLAIN,
-                "\nNo change saves time in these launches. `irlens findings` lists %u that might "
-                "in others.\n",
-                count);
+  if (!shown)
+    term_newline(out);
+  if (!count)
+    print_nothing_found(out, ranking);
+  else if (shown)
+    print_rest(cli, 0, count, shown);
   else
-    term_printf(out, ranking->gaps.count ? STYLE_WARNING : STYLE_GOOD,
-                ranking->gaps.count ? "\nNothing was found in the part that could be judged\n"
-                                    : "\nNo findings\n");
+    term_printf(out, STYLE_PLAIN,
+                "No change saves time in these launches. `irlens findings` lists %u that might in "
+                "others.\n",
+                count);
   print_remainder(cli, model, ranking, brevity.defects);
 }

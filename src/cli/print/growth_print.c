@@ -1,9 +1,12 @@
-#include "cli/print/growth_print.h"
-
 #include "analysis/compare/growth.h"
+#include "cli/print/compare.h"
 #include "cli/term/table.h"
 
 enum { USUAL_ROWS = 5 };
+
+static void add_change(Table *table, long long change) {
+  table_printf(table, change ? STYLE_PLAIN : STYLE_DIM, change ? "%+lld" : "%lld", change);
+}
 
 static void add_line(Table *table, const KernelDiff *diff, const Growth *growth,
                      const LineGrowth *line) {
@@ -15,13 +18,10 @@ static void add_line(Table *table, const KernelDiff *diff, const Growth *growth,
                  side == BEFORE ? " (first)" : "");
   else
     table_text(table, STYLE_DIM, S("no line"));
-  VEC_EACH (const Stage, stage, &growth->stages) {
-    long long change = growth_in(line, *stage);
-    table_printf(table, change ? STYLE_PLAIN : STYLE_DIM, change ? "%+lld" : "%lld", change);
-  }
-  long long held = (long long)line->registers[AFTER] - line->registers[BEFORE];
+  VEC_EACH (const Stage, stage, &growth->stages)
+    add_change(table, growth_in(line, *stage));
   if (growth->has_registers)
-    table_printf(table, held ? STYLE_PLAIN : STYLE_DIM, held ? "%+lld" : "%lld", held);
+    add_change(table, growth_in(line, MEASURE_REGISTERS));
   table_text(table, STYLE_DIM, view_python_line(diff->views[side], frame));
 }
 
@@ -44,7 +44,5 @@ void print_growth(Term *out, const KernelDiff *diff, bool all) {
     add_line(&table, diff, &growth, &growth.lines.items[i]);
   term_newline(out);
   table_print(&table, out);
-  if (shown < growth.lines.count)
-    term_printf(out, STYLE_DIM, "  and %u more lines, which --full shows\n",
-                growth.lines.count - shown);
+  term_more(out, 2, growth.lines.count, shown, " lines, which --full shows");
 }
