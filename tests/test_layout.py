@@ -139,6 +139,7 @@ def test_the_original_errors(tool, costs, tmp_path):
         (ROWS.replace("[4, 8]", "[4, 12]"), TILE, "12 is not a power of two", "12"),
         (ROWS.replace("[1, 0]", "[1, 1]"), TILE, "each axis from 0 to 1 once", "[1, 1]"),
         (ROWS.replace("[4, 1]", "[4]"), TILE, "has rank 1", "[4]"),
+        ("#ttg.padded_shared<[] {order = [1, 0]}>", TILE, "needs a padding", "#ttg.padded_shared"),
         (ROWS.replace("order", "odrer"), TILE, "no field `odrer`", "odrer"),
         ("#ttg.slice<{dim = 0, parent = #mma}>", TILE, "#mma is not defined", "#mma"),
         (f"#ttg.slice<{{dim = 7, parent = {ROWS}}}>", "tensor<8xf16>", "axes 0 to 1", "7"),
@@ -367,8 +368,8 @@ def test_an_alias_with_several_meanings_is_warned_of(irlens):
     text = f"#a = {ROWS}\n#b = {ROWS}\n// -----\n#a = {COLUMNS}\n#b = {ROWS}\n"
     found = irlens.json("layout", "-i", "-", "-t", TILE, "-alias-names=a,b", stdin=text)
     (warning,) = found["warnings"]
-    line = int(re.match(r"-:(\d+): took this #a; line \d defines another", warning)[1])
-    assert text.splitlines()[line - 1] == f"#a = {found['layouts'][0]['layout']}"
+    assert warning.startswith("-:4: ")
+    assert found["layouts"][0]["layout"] == COLUMNS
 
 
 @pytest.mark.parametrize(

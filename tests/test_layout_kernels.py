@@ -112,6 +112,27 @@ def test_specialised_partitions_do_not_share_scratch(irlens, costs):
     assert memory["peak_bytes"] == 2 * 4096
 
 
+def test_a_buffer_is_followed_through_a_branch(irlens, costs):
+    buffer = "!ttg.memdesc<32x32xf32, #plain, #smem>"
+    branch = f"cf.br ^next(%a : {buffer})\n^next(%passed: {buffer}):\n"
+    spare = f"%spare = ttg.local_alloc : () -> {buffer}\n"
+    text = costs.read_text().replace(
+        "%y = ttg.local_load %a", f"{branch}{spare}%y = ttg.local_load %passed"
+    )
+    (kernel,) = irlens.json("layout", "-", stdin=text)["kernels"]
+    assert kernel["shared_memory"]["peak_bytes"] == 2 * 4096
+    # The proposal still serves the store before the branch too.
+    (straight,) = irlens.json("layout", costs)["kernels"]
+    assert kernel["accesses"][1]["proposals"] == straight["accesses"][1]["proposals"]
+
+
+@pytest.mark.parametrize("name", ["ttng.tensormap_create", "tt.experimental_tensormap_create"])
+def test_making_a_tensor_map_takes_scratch(irlens, costs, name):
+    text = costs.read_text().replace("tt.return", f'"{name}"() : () -> ()\ntt.return')
+    last = irlens.json("layout", "-", stdin=text)["kernels"][0]["shared_memory"]["buffers"][-1]
+    assert (last["op"], last["bytes"]) == (name, 128)
+
+
 def test_an_unknown_cost_is_not_zero(irlens, costs, tmp_path):
     text = costs.read_text().replace("#columns = #ttg.blocked", "#columns = #future.tiled")
     memory = irlens.json("layout", "-", stdin=text)["kernels"][0]["shared_memory"]

@@ -19,7 +19,12 @@ static inline bool char_is_dotted(char c) {
 }
 // Of "$L__BB0_1" and ".LBB0_1".
 static inline bool char_is_symbol(char c) {
-  return char_is_dotted(c) || c == '$';
+  // One entry for each ASCII character, 32 to a row.
+  static const char is_symbol[256] = "                                "
+                                     "    $         . 0123456789      "
+                                     " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
+                                     " abcdefghijklmnopqrstuvwxyz     ";
+  return is_symbol[(unsigned char)c] > ' ';
 }
 
 // False for the empty text.

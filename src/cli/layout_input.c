@@ -45,7 +45,7 @@ static bool is_element_type(Str text) {
 static bool is_one_bracketed_type(Str text) {
   MlirLexer lexer = mlir_lexer(text);
   mlir_next(&lexer);
-  return mlir_is_punct(mlir_next(&lexer), '<') && mlir_skip_brackets(&lexer) &&
+  return mlir_skip_punct(&lexer, '<') && mlir_skip_brackets(&lexer) &&
          mlir_next(&lexer).kind == TOK_END;
 }
 
@@ -113,13 +113,12 @@ static bool parse_layout(LayoutInput *input, const char *option, Str text, Named
 }
 
 static bool build(const LayoutInput *input, NamedLayout *named, LayoutError *error) {
-  MlirType tile = layout_attr_storage(named->attr) == IN_REGISTERS
-                      ? input->tensor
-                      : layout_attr_tile(named->attr, &input->tensor);
-  if (!layout_build(&input->cli->arena, named->attr, &tile, &named->layout, error))
-    return false;
-  layout_suit_release(&named->layout, named->attr, release_rules(input->release));
-  return true;
+  // Registers hold the part of a buffer that its type names, and not the whole allocation.
+  MlirType type = input->tensor;
+  if (layout_attr_storage(named->attr) == IN_REGISTERS)
+    type.kind = TYPE_TENSOR;
+  return layout_of_type(&input->cli->arena, named->attr, &type, release_rules(input->release),
+                        &named->layout, error);
 }
 
 static bool read_layout(LayoutInput *input, const char *option, Str text, NamedLayout *named) {
@@ -172,9 +171,8 @@ static bool add_all_aliases(LayoutInput *input) {
       continue;
     if (!parse_layout(input, "-i", alias->value, &named))
       return false;
-    uint32_t distinct = seen.texts.count;
     Str definition = arena_printf(&cli->arena, "%.*s=%s", STR_ARG(named.name), named.text.ptr);
-    if (intern(&cli->arena, &seen, definition) < distinct)
+    if (!intern_is_new(&cli->arena, &seen, definition))
       continue;
     if (build(input, &named, &error)) {
       VEC_PUSH(&cli->arena, &input->subjects, named);
@@ -198,7 +196,7 @@ static bool is_mlir(const MlirModule *module) {
     return true;
   const MlirOp *first = module->ops.count ? module->ops.items : NULL;
   return !module->errors.count &&
-         (!first || str_contains(first->name, S(".")) || str_eq(first->name, S("module")));
+         (!first || str_contains(first->name, S(".")) || first->kind == OP_MODULE);
 }
 
 static bool open_file(LayoutInput *input, const char *path) {

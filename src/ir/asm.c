@@ -3,15 +3,6 @@
 #include "base/alloc.h"
 #include "base/chars.h"
 
-static bool is_name_char(char c) {
-  // One entry for each ASCII character, 32 to a row.
-  static const char is_name[256] = "                                "
-                                   "    $         . 0123456789      "
-                                   " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
-                                   " abcdefghijklmnopqrstuvwxyz     ";
-  return is_name[(unsigned char)c] > ' ';
-}
-
 static bool emit(AsmReader *reader, AsmStatement *out, AsmKind kind, Str name, Str operands) {
   *out = (AsmStatement){
       kind,         name, operands, reader->line_number, .in_inline_asm = reader->in_inline_asm,
@@ -33,7 +24,7 @@ static bool next_amdgcn(AsmReader *reader, AsmStatement *out) {
     reader->in_metadata = !str_starts(line, S(".end_amdgpu_metadata"));
     return emit(reader, out, ASM_METADATA, (Str){0}, line);
   }
-  Str name = str_take_while(&reader->line, is_name_char);
+  Str name = str_take_while(&reader->line, char_is_symbol);
   if (name.len && str_eat(&reader->line, S(":")))
     return emit(reader, out, ASM_LABEL, name, (Str){0});
   Str operands = take_rest_of_line(reader);
@@ -52,7 +43,7 @@ static bool next_amdgcn(AsmReader *reader, AsmStatement *out) {
 static Str take_ptx_name(Str *line) {
   const char *start = line->ptr;
   do
-    str_take_while(line, is_name_char);
+    str_take_while(line, char_is_symbol);
   while (str_eat(line, S("::")));
   return str_between(start, line->ptr);
 }
@@ -123,7 +114,7 @@ static bool next_sass(AsmReader *reader, AsmStatement *out) {
   if (str_starts(line, S("/*"))) {
     line = str_after(line, S("*/"));
   } else if (!eat_control_codes(&line)) {
-    Str name = str_take_while(&line, is_name_char);
+    Str name = str_take_while(&line, char_is_symbol);
     if (str_starts(str_trim_left(line), S(":")))
       return emit(reader, out, ASM_LABEL, name, str_drop(str_trim_left(line), 1));
     return str_starts(name, S(".")) && emit(reader, out, ASM_DIRECTIVE, name, line);
@@ -135,7 +126,7 @@ static bool next_sass(AsmReader *reader, AsmStatement *out) {
     reader->guard = word.ptr[0] == '@' ? word : (Str){0};
     line = str_trim_left(line);
   }
-  Str name = str_take_while(&line, is_name_char);
+  Str name = str_take_while(&line, char_is_symbol);
   if (!name.len || !char_is_upper(name.ptr[0]))
     return false;
   emit(reader, out, ASM_INSTRUCTION, name, str_before(line, ';'));

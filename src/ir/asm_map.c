@@ -75,8 +75,8 @@ static uint32_t *latest_source_at(Mapper *m, Position at) {
 
 // A comment gives only a file's base name. Where two files share it, the DWARF's record of a call
 // at that line and column tells which.
-static Str path_of_caller(const Mapper *m, Str name, Position at) {
-  Str found = name;
+static Str path_of_caller(const Mapper *m, Frame caller) {
+  Str name = caller.file, found = name;
   unsigned matches = 0;
   VEC_EACH (const Str, path, &m->paths)
     if (str_eq(path_base(*path), path_base(name)) && !matches++)
@@ -84,32 +84,23 @@ static Str path_of_caller(const Mapper *m, Str name, Position at) {
   for (uint32_t i = 0; matches > 1 && i < m->inlined.calls.count; i++) {
     const InlinedCall *call = &m->inlined.calls.items[i];
     Str path = frame_at(m, (Position){.file = call->file}).file;
-    if (call->line == at.line && call->column == at.column &&
+    if (call->line == caller.line && (int32_t)call->column == caller.column &&
         str_eq(path_base(path), path_base(name)))
       return path;
   }
   return found;
 }
 
-static bool take_last_number(Str *text, uint32_t *number) {
-  size_t colon = str_find_last_char(*text, ':');
-  Str digits = str_drop(*text, colon + 1);
-  if (colon == STR_NONE || !str_take_u32(&digits, number) || digits.len)
-    return false;
-  *text = str_head(*text, colon);
-  return true;
-}
-
 // callers ::= (`@[` name `:` line (`:` column)?)+ `]`+
 static void add_commented_callers(const Mapper *m, Str operands, SourceBuilder *frames) {
   while ((operands = str_after(operands, S("@[ "))).len) {
     Str name = str_head(operands, MIN(str_find(operands, S(" @[ ")), str_find(operands, S(" ]"))));
-    Position at = {0};
-    if (!take_last_number(&name, &at.column))
+    Frame caller;
+    if (!frame_parse(name, &caller))
       continue;
-    if (!take_last_number(&name, &at.line))
-      at = (Position){.line = at.column};
-    source_add(frames, (Frame){path_of_caller(m, name, at), at.line, (int32_t)at.column});
+    caller.column = MAX(caller.column, 0); // as a `.loc` has it
+    caller.file = path_of_caller(m, caller);
+    source_add(frames, caller);
   }
 }
 

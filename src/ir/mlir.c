@@ -3,31 +3,21 @@
 // Bounds a cycle of aliases. A printer never makes an alias of an alias.
 enum { MAX_ALIAS_HOPS = 32 };
 
-static uint32_t section_at(const MlirModule *module, const char *at) {
-  uint32_t low = 0, high = module->sections.count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if ((uintptr_t)module->sections.items[middle] <= (uintptr_t)at)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 const MlirAlias *mlir_alias(const MlirModule *module, Str name) {
   uint32_t index = map_get(&module->alias_by_name, name);
   if (index == NO_INDEX)
     return NULL;
-  const MlirAlias *alias = &module->aliases.items[index];
-  if (alias->previous == NO_INDEX)
-    return alias;
-  uint32_t section = section_at(module, name.ptr);
-  while (alias->section > section && alias->previous != NO_INDEX) {
-    const MlirAlias *far = &module->aliases.items[alias->jump];
-    alias = far->section > section ? far : &module->aliases.items[alias->previous];
+  const MlirAlias *all = module->aliases.items, *first = &all[index];
+  bool is_inside = (uintptr_t)name.ptr - (uintptr_t)module->text.ptr < module->text.len;
+  uint32_t low = 0, high = first->later.count;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2, section = all[first->later.items[middle]].section;
+    if (!is_inside || !section || module->sections.items[section - 1] <= name.ptr)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  return alias;
+  return low ? &all[first->later.items[low - 1]] : first;
 }
 
 Str mlir_resolve(const MlirModule *module, Str text) {

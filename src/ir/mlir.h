@@ -76,8 +76,7 @@ typedef struct {
   Str value;
   uint32_t line;
   uint32_t section; // how many `// -----` lines precede it
-  // The earlier aliases of the same name form a skew-binary list, which is searched in log time.
-  uint32_t previous, jump, depth;
+  U32Vec later;     // of a name's first definition: its others
 } MlirAlias;
 
 typedef struct {
@@ -104,14 +103,14 @@ typedef struct {
   VEC(MlirAlias) aliases;
   VEC(MlirError) errors;      // each costs one line or the rest of one op
   VEC(const char *) sections; // where each `// -----` line begins
-  Map alias_by_name;          // to its last definition
+  Map alias_by_name;          // to its first definition
 } MlirModule;
 
 // Never fails: what cannot be read is listed in `errors`. `text` must be under 4 GiB.
 MlirModule *mlir_parse(Arena *arena, Str text);
 
 // The definition of `#name` or `!name`, or NULL. A `name` that points into the module's text is
-// looked up in its own `// -----` section first.
+// looked up in its own `// -----` section first, and any other finds the last one.
 const MlirAlias *mlir_alias(const MlirModule *module, Str name);
 // Follows `text` through aliases for as long as it is exactly one alias name.
 Str mlir_resolve(const MlirModule *module, Str text);

@@ -1,48 +1,24 @@
 #include "ir/mlir_anonymous.h"
 
 #include "base/buf.h"
-#include "base/chars.h"
-
-// Of the string that `text` begins with, quotes included.
-static size_t string_length(Str text) {
-  size_t at = 1;
-  while (at < text.len && text.ptr[at] != '"')
-    at += text.ptr[at] == '\\' ? 2 : 1;
-  return MIN(at + 1, text.len);
-}
-
-static size_t location_length(Str text) {
-  size_t at = strlen(" loc(");
-  for (unsigned depth = 1; depth && at < text.len;) {
-    char c = text.ptr[at];
-    depth = depth + (c == '(') - (c == ')');
-    at += c == '"' ? string_length(str_drop(text, at)) : 1;
-  }
-  return at;
-}
-
-// "#name" or "!name"; `text` begins with the sign.
-static Str alias_at(Str text) {
-  Str rest = str_drop(text, 1);
-  return str_head(text, 1 + str_take_while(&rest, char_is_symbol).len);
-}
+#include "ir/mlir_lexer.h"
 
 // Notes in `used` the aliases that are left in it.
 static Str strip_line(Arena *arena, Str line, Map *used) {
   Buf kept = {0};
-  while (line.len) {
-    size_t length = 1;
-    if (str_starts(line, S(" loc("))) {
-      line = str_drop(line, location_length(line));
+  const char *copied = line.ptr, *previous_end = line.ptr;
+  MlirLexer lexer = mlir_lexer(line);
+  for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END; previous_end = lexer.at) {
+    if (token.kind == TOK_ATTR || token.kind == TOK_TYPE)
+      *map_at(arena, used, token.text) = 0;
+    if (!mlir_is_word(token, S("loc")) || previous_end == token.text.ptr ||
+        !mlir_skip_punct(&lexer, '('))
       continue;
-    }
-    if (line.ptr[0] == '"')
-      length = string_length(line);
-    else if (line.ptr[0] == '#' || line.ptr[0] == '!')
-      *map_at(arena, used, alias_at(line)) = 0;
-    buf_add(&kept, str_head(line, length));
-    line = str_drop(line, length);
+    mlir_skip_brackets(&lexer);
+    buf_add(&kept, str_between(copied, token.text.ptr - 1));
+    copied = lexer.at;
   }
+  buf_add(&kept, str_between(copied, str_end(line)));
   return buf_finish(&kept, arena);
 }
 
@@ -50,28 +26,27 @@ Str mlir_without_locations(Arena *arena, const MlirModule *module) {
   StrVec lines = {0};
   for (Str rest = module->text, line; str_next_line(&rest, &line);)
     VEC_PUSH(arena, &lines, line);
-  bool *is_alias = ARENA_NEW(arena, bool, lines.count + 1);
+  const MlirAlias **aliases = ARENA_NEW(arena, const MlirAlias *, lines.count + 1);
   VEC_EACH (const MlirAlias, alias, &module->aliases)
-    is_alias[MIN(alias->line - 1, lines.count)] = true;
+    aliases[MIN(alias->line - 1, lines.count)] = alias;
   Map used = {0};
   for (uint32_t i = 0; i < lines.count; i++)
-    if (!is_alias[i])
+    if (!aliases[i])
       lines.items[i] = strip_line(arena, lines.items[i], &used);
   // An alias uses only earlier ones. A location that is an attribute's value becomes unknown.
   for (uint32_t i = lines.count; i-- > 0;) {
-    if (!is_alias[i])
+    if (!aliases[i])
       continue;
-    Str name = alias_at(str_trim(lines.items[i]));
-    if (map_get(&used, name) == NO_INDEX)
+    if (map_get(&used, aliases[i]->name) == NO_INDEX)
       lines.items[i] = (Str){0};
-    else if (str_starts(str_trim(str_after(lines.items[i], S("="))), S("loc(")))
-      lines.items[i] = arena_printf(arena, "%.*s = loc(unknown)", STR_ARG(name));
+    else if (str_starts(aliases[i]->value, S("loc(")))
+      lines.items[i] = arena_printf(arena, "%.*s = loc(unknown)", STR_ARG(aliases[i]->name));
     else
       lines.items[i] = strip_line(arena, lines.items[i], &used);
   }
   Buf text = {0};
   for (uint32_t i = 0; i < lines.count; i++)
-    if (!is_alias[i] || lines.items[i].ptr)
+    if (!aliases[i] || lines.items[i].ptr)
       buf_printf(&text, "%.*s\n", STR_ARG(lines.items[i]));
   return buf_finish(&text, arena);
 }

@@ -2,22 +2,12 @@
 
 #include "ir/mlir_lexer.h"
 
-bool mlir_next_attr(Str *dictionary, MlirAttr *attr) {
-  Str item;
-  if (!mlir_next_item(dictionary, &item))
-    return false;
-  MlirLexer lexer = mlir_lexer(item);
-  MlirToken name = mlir_next(&lexer);
-  attr->name = name.kind == TOK_STRING ? str_before(str_drop(name.text, 1), '"') : name.text;
-  bool has_value = mlir_is_punct(mlir_next(&lexer), '=');
-  attr->value = has_value ? str_trim(str_between(lexer.at, lexer.end)) : S("unit");
-  return true;
-}
-
 Str mlir_dict_get(Str dictionary, Str name) {
-  for (MlirAttr attr; mlir_next_attr(&dictionary, &attr);)
-    if (dialect_name_eq(attr.name, name))
-      return attr.value;
+  for (Str item; mlir_next_item(&dictionary, &item);) {
+    MlirLexer lexer = mlir_lexer(item);
+    if (dialect_name_eq(mlir_name_of(mlir_next(&lexer)), name))
+      return mlir_skip_punct(&lexer, '=') ? str_trim(str_between(lexer.at, lexer.end)) : S("unit");
+  }
   return (Str){0};
 }
 
@@ -67,7 +57,7 @@ MlirDeclaration mlir_split_declaration(Str declaration) {
       parts.loc = mlir_bracketed(rest);
       break;
     }
-    if (mlir_is_punct(token, '{') || mlir_is_punct(token, '<') || mlir_is_punct(token, '('))
+    if (mlir_is_opening(token))
       mlir_skip_brackets(&lexer);
     if (mlir_is_punct(token, '{'))
       parts.attributes = mlir_bracketed(rest);

@@ -5,15 +5,7 @@
 #include "base/figure.h"
 #include "ir/mlir.h"
 
-typedef struct {
-  Str name;  // without quotes
-  Str value; // "unit" where only the name is printed
-} MlirAttr;
-
-// Takes the next `name = value` from the inside of a dictionary.
-bool mlir_next_attr(Str *dictionary, MlirAttr *attr);
-
-// These return the value's text, or the empty Str.
+// These return the value's text, "unit" where only the name is printed, or else the empty Str.
 Str mlir_dict_get(Str dictionary, Str name);
 Str mlir_op_attr(const MlirModule *module, OpId op, Str name);
 // Of a function's argument, in custom or generic syntax.

@@ -1,18 +1,10 @@
 #include "ir/mlir_lexer.h"
 
 #include "base/bytes.h"
+#include "base/chars.h"
 
 MlirLexer mlir_lexer(Str text) {
   return (MlirLexer){.at = text.ptr, .end = str_end(text), .line = 1, .at_line_start = true};
-}
-
-static bool is_name_char(char c) {
-  // One entry for each ASCII character, 32 to a row.
-  static const char is_name[256] = "                                "
-                                   "    $         . 0123456789      "
-                                   " ABCDEFGHIJKLMNOPQRSTUVWXYZ    _"
-                                   " abcdefghijklmnopqrstuvwxyz     ";
-  return is_name[(unsigned char)c] > ' ';
 }
 
 // Most names end within 16 bytes, at a place that no branch predicts.
@@ -26,7 +18,7 @@ static inline const char *skip_name(const char *at, const char *end) {
     if (length < sizeof c)
       return at;
   }
-  while (at < end && is_name_char(*at))
+  while (at < end && char_is_symbol(*at))
     at++;
   return at;
 }
@@ -98,7 +90,7 @@ static MlirTokenKind scan(const char **cursor, const char *end) {
   }
   char second = (char)(at < end ? *at : '\0');
   MlirTokenKind kind = TOK_PUNCT, sigil = sigils[(unsigned char)first];
-  if (is_name_char(first)) {
+  if (char_is_symbol(first)) {
     if (first > '9') {
       kind = TOK_IDENT;
       at = skip_name(at, end);
@@ -112,7 +104,8 @@ static MlirTokenKind scan(const char **cursor, const char *end) {
   } else if (first == '-' && second == '>') {
     kind = TOK_ARROW;
     at++;
-  } else if (sigil && (is_name_char(second) || (second == '-' && (first == '%' || first == '^')))) {
+  } else if (sigil &&
+             (char_is_symbol(second) || (second == '-' && (first == '%' || first == '^')))) {
     kind = sigil;
     at = skip_suffix_id(at, end);
     const char *hash = at + (kind == TOK_VALUE && end - at > 2 && at[1] == '#' && at[0] == ' ');
@@ -194,8 +187,12 @@ bool mlir_skip_brackets(MlirLexer *lexer) {
   return depth == 0;
 }
 
-static bool is_opening(MlirToken token) {
-  return token.kind == TOK_PUNCT && str_find_char(S("<([{"), token.text.ptr[0]) != STR_NONE;
+bool mlir_skip_punct(MlirLexer *lexer, char c) {
+  MlirLexer after = *lexer;
+  if (!mlir_is_punct(mlir_next(&after), c))
+    return false;
+  *lexer = after;
+  return true;
 }
 
 bool mlir_next_item(Str *rest, Str *item) {
@@ -205,7 +202,7 @@ bool mlir_next_item(Str *rest, Str *item) {
     return false;
   const char *start = token.text.ptr, *last = start;
   for (; token.kind != TOK_END && !mlir_is_punct(token, ','); token = mlir_next(&lexer)) {
-    if (is_opening(token))
+    if (mlir_is_opening(token))
       mlir_skip_brackets(&lexer);
     last = lexer.at;
   }
@@ -217,7 +214,7 @@ bool mlir_next_item(Str *rest, Str *item) {
 Str mlir_bracketed(Str text) {
   MlirLexer lexer = mlir_lexer(text);
   for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;)
-    if (is_opening(token))
+    if (mlir_is_opening(token))
       return mlir_skip_brackets(&lexer) ? str_trim(str_between(token.text.ptr + 1, lexer.at - 1))
                                         : (Str){0};
   return (Str){0};

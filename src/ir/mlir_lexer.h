@@ -49,6 +49,15 @@ static inline bool mlir_is_punct(MlirToken token, char c) {
 static inline bool mlir_is_word(MlirToken token, Str word) {
   return token.kind == TOK_IDENT && str_eq(token.text, word);
 }
+static inline bool mlir_is_opening(MlirToken token) {
+  return token.kind == TOK_PUNCT && str_find_char(S("<([{"), token.text.ptr[0]) != STR_NONE;
+}
+// The name of an op or an attribute, which may be in quotes.
+static inline Str mlir_name_of(MlirToken token) {
+  return token.kind == TOK_STRING ? str_before(str_drop(token.text, 1), '"') : token.text;
+}
+// Takes the next token if it is `c`.
+bool mlir_skip_punct(MlirLexer *lexer, char c);
 
 // Call just after an opening bracket of any kind. Moves past its partner without making tokens,
 // which is what keeps long types and dense constants cheap. Returns false, with the lexer where

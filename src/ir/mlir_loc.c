@@ -14,14 +14,6 @@ typedef struct {
   unsigned steps;
 } Walk;
 
-static bool skip_punct(MlirLexer *lexer, char c) {
-  MlirLexer after = *lexer;
-  if (!mlir_is_punct(mlir_next(&after), c))
-    return false;
-  *lexer = after;
-  return true;
-}
-
 static bool take_number(MlirLexer *lexer, uint32_t *number) {
   Str digits = mlir_next(lexer).text;
   return str_take_u32(&digits, number);
@@ -32,7 +24,7 @@ static bool walk_location(Walk *walk, MlirLexer *lexer, unsigned depth);
 // file-location ::= string `:` line (`:` column (`to` line? `:` column)?)?
 static bool walk_file(Walk *walk, MlirLexer *lexer, Str quoted) {
   uint32_t line, column = (uint32_t)NO_COLUMN, ignored;
-  if (!take_number(lexer, &line) || (skip_punct(lexer, ':') && !take_number(lexer, &column)))
+  if (!take_number(lexer, &line) || (mlir_skip_punct(lexer, ':') && !take_number(lexer, &column)))
     return false;
   source_add(&walk->frames, (Frame){mlir_unquote(walk->arena, quoted), line, (int32_t)column});
   if (!mlir_is_word(mlir_peek(*lexer), S("to")))
@@ -40,23 +32,24 @@ static bool walk_file(Walk *walk, MlirLexer *lexer, Str quoted) {
   mlir_next(lexer);
   if (mlir_peek(*lexer).kind == TOK_NUMBER)
     mlir_next(lexer);
-  return skip_punct(lexer, ':') && take_number(lexer, &ignored);
+  return mlir_skip_punct(lexer, ':') && take_number(lexer, &ignored);
 }
 
 // fused ::= `fused` (`<` attribute `>`)? `[` location (`,` location)* `]`
 static bool walk_fused(Walk *walk, MlirLexer *lexer, unsigned depth) {
-  if ((skip_punct(lexer, '<') && !mlir_skip_brackets(lexer)) || !skip_punct(lexer, '['))
+  if ((mlir_skip_punct(lexer, '<') && !mlir_skip_brackets(lexer)) || !mlir_skip_punct(lexer, '['))
     return false;
-  while (!skip_punct(lexer, ']')) {
+  while (!mlir_skip_punct(lexer, ']')) {
     if (!walk_location(walk, lexer, depth))
       return false;
-    skip_punct(lexer, ',');
+    mlir_skip_punct(lexer, ',');
   }
   return true;
 }
 
 static bool walk_parenthesized(Walk *walk, MlirLexer *lexer, unsigned depth) {
-  return skip_punct(lexer, '(') && walk_location(walk, lexer, depth) && skip_punct(lexer, ')');
+  return mlir_skip_punct(lexer, '(') && walk_location(walk, lexer, depth) &&
+         mlir_skip_punct(lexer, ')');
 }
 
 // location ::= alias | `unknown` | file-location | string (`(` location `)`)? | fused
@@ -71,16 +64,16 @@ static bool walk_location(Walk *walk, MlirLexer *lexer, unsigned depth) {
     return walk_location(walk, &definition, depth);
   }
   if (token.kind == TOK_STRING) {
-    if (skip_punct(lexer, ':'))
+    if (mlir_skip_punct(lexer, ':'))
       return walk_file(walk, lexer, token.text);
     if (!walk->name.len)
       walk->name = mlir_unquote(walk->arena, token.text);
     return !mlir_is_punct(mlir_peek(*lexer), '(') || walk_parenthesized(walk, lexer, depth);
   }
   if (mlir_is_word(token, S("callsite")))
-    return skip_punct(lexer, '(') && walk_location(walk, lexer, depth) &&
+    return mlir_skip_punct(lexer, '(') && walk_location(walk, lexer, depth) &&
            mlir_is_word(mlir_next(lexer), S("at")) && walk_location(walk, lexer, depth) &&
-           skip_punct(lexer, ')');
+           mlir_skip_punct(lexer, ')');
   if (mlir_is_word(token, S("fused")))
     return walk_fused(walk, lexer, depth);
   if (mlir_is_word(token, S("loc")))

@@ -133,8 +133,7 @@ static void parse_block_label(Parser *p, BlockId block, OpId op) {
       const char *start = p->taken;
       while (p->token.kind != TOK_END && p->token.kind != TOK_VALUE && !at_punct(p, ',') &&
              !at_punct(p, ')')) {
-        bool opens = at_punct(p, '<') || at_punct(p, '(') || at_punct(p, '{');
-        if (!opens || !take_group(p, NULL))
+        if (!mlir_is_opening(p->token) || !take_group(p, NULL))
           advance(p);
       }
       add_argument(p, block, op, name, str_between(start, p->taken));
@@ -478,12 +477,11 @@ static void parse_op(Parser *p, BlockId block, OpId parent) {
     return;
   }
   results.count = m->values.count - results.first;
-  bool generic = p->token.kind == TOK_STRING;
-  Str name = generic ? str_before(str_drop(p->token.text, 1), '"') : p->token.text;
+  Str name = mlir_name_of(p->token);
   VEC_PUSH(p->arena, &m->ops,
            (MlirOp){.name = name,
                     .kind = op_kind(name),
-                    .generic = generic,
+                    .generic = p->token.kind == TOK_STRING,
                     .line = first.line,
                     .results = results,
                     .first_region = NO_INDEX,
@@ -508,17 +506,6 @@ static void parse_op(Parser *p, BlockId block, OpId parent) {
   op->end = m->ops.count;
 }
 
-static void link_alias(const MlirModule *module, MlirAlias *alias, uint32_t previous) {
-  alias->previous = previous;
-  alias->jump = module->aliases.count;
-  if (previous == NO_INDEX)
-    return;
-  const MlirAlias *all = module->aliases.items, *near = &all[previous], *far = &all[near->jump];
-  alias->depth = near->depth + 1;
-  alias->jump =
-      near->depth - far->depth == far->depth - all[far->jump].depth ? far->jump : previous;
-}
-
 static bool at_alias_end(const Parser *p) {
   return p->token.starts_line || (p->token.kind != TOK_PUNCT &&
                                   mlir_begins_op_in_line(&p->token, &p->lexer, &p->previous, true));
@@ -533,7 +520,7 @@ static void parse_alias(Parser *p) {
   const char *start = p->taken;
   while (p->token.kind != TOK_END &&
          !(p->taken == start ? mlir_begins_alias(p->token, p->lexer) : at_alias_end(p))) {
-    bool opens = at_punct(p, '<') || at_punct(p, '(') || at_punct(p, '[') || at_punct(p, '{');
+    bool opens = mlir_is_opening(p->token);
     if (opens && take_group(p, NULL))
       continue;
     if (opens)
@@ -541,9 +528,11 @@ static void parse_alias(Parser *p) {
     advance(p);
   }
   alias.value = str_trim(str_between(start, p->taken));
-  uint32_t *last = map_at(p->arena, &m->alias_by_name, alias.name);
-  link_alias(p->module, &alias, *last);
-  *last = m->aliases.count;
+  uint32_t *first = map_at(p->arena, &m->alias_by_name, alias.name);
+  if (*first == NO_INDEX)
+    *first = m->aliases.count;
+  else
+    VEC_PUSH(p->arena, &m->aliases.items[*first].later, m->aliases.count);
   VEC_PUSH(p->arena, &m->aliases, alias);
 }
 

@@ -3,7 +3,7 @@
 #include "ir/ops.h"
 
 // Looking no further keeps a text that is one long line linear.
-enum { MAX_INDENT = 1024, MAX_RESULT_TOKENS = 4096 };
+enum { MAX_INDENT = 1024, MAX_RESULTS = 2048 };
 
 size_t mlir_indent_of(const char *at, const char *text_start) {
   size_t indent = 0;
@@ -28,22 +28,26 @@ bool mlir_begins_module(MlirToken token, MlirLexer after) {
          mlir_is_word(token, S("attributes"));
 }
 
+// results ::= value-id (`:` integer)? (`,` ...)* `=`. `after` is past the first value, and moves
+// past the `=`.
+static bool skip_results(MlirLexer *after) {
+  for (int seen = 0; seen < MAX_RESULTS; seen++) {
+    MlirToken token = mlir_next(after);
+    if (mlir_is_punct(token, ':') && mlir_next(after).kind == TOK_NUMBER)
+      token = mlir_next(after);
+    if (!mlir_is_punct(token, ',') || mlir_next(after).kind != TOK_VALUE)
+      return mlir_is_punct(token, '=');
+  }
+  return false;
+}
+
 bool mlir_surely_begins_op(MlirToken token, MlirLexer after) {
   if (token.kind == TOK_STRING)
     return mlir_is_punct(mlir_peek(after), '(');
-  if (token.kind != TOK_VALUE)
+  if (token.kind != TOK_VALUE || !skip_results(&after))
     return false;
-  for (int seen = 0; seen < MAX_RESULT_TOKENS; seen++) {
-    token = mlir_next(&after);
-    if (mlir_is_punct(token, '=')) {
-      token = mlir_next(&after);
-      return token.kind == TOK_IDENT || token.kind == TOK_STRING;
-    }
-    if (token.starts_line || !(token.kind == TOK_VALUE || token.kind == TOK_NUMBER ||
-                               mlir_is_punct(token, ',') || mlir_is_punct(token, ':')))
-      break;
-  }
-  return false;
+  token = mlir_next(&after);
+  return token.kind == TOK_IDENT || token.kind == TOK_STRING;
 }
 
 static bool awaits_more(MlirToken token) {
@@ -51,21 +55,13 @@ static bool awaits_more(MlirToken token) {
          (token.kind == TOK_PUNCT && str_find_char(S(",:=*"), token.text.ptr[0]) != STR_NONE);
 }
 
-// results ::= value-id (`:` integer)? (`,` ...)* `=`, and then a name that no keyword looks like.
+// Within a line, the name after them must be one that no keyword looks like.
 static bool results_begin_op(MlirLexer after) {
-  for (int seen = 0; seen < MAX_RESULT_TOKENS; seen++) {
-    MlirToken token = mlir_next(&after);
-    if (mlir_is_punct(token, ':') && mlir_next(&after).kind == TOK_NUMBER)
-      token = mlir_next(&after);
-    if (mlir_is_punct(token, '=')) {
-      token = mlir_next(&after);
-      return has_dialect(token) || mlir_is_word(token, S("call")) ||
-             (token.kind == TOK_STRING && mlir_surely_begins_op(token, after));
-    }
-    if (!mlir_is_punct(token, ',') || mlir_next(&after).kind != TOK_VALUE)
-      break;
-  }
-  return false;
+  if (!skip_results(&after))
+    return false;
+  MlirToken name = mlir_next(&after);
+  return has_dialect(name) || mlir_is_word(name, S("call")) ||
+         (name.kind == TOK_STRING && mlir_surely_begins_op(name, after));
 }
 
 bool mlir_begins_op_in_line(const MlirToken *token, const MlirLexer *after,

@@ -8,13 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_module(const MlirOp *op) {
-  return str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module"));
-}
-
 static Str with_module(Arena *arena, const MlirModule *module) {
   const MlirOp *ops = module->ops.items;
-  if (is_module(&ops[0]) && ops[0].next == NO_INDEX)
+  if (ops[0].kind == OP_MODULE && ops[0].next == NO_INDEX)
     return module->text;
   Buf out = {0};
   VEC_EACH (const MlirAlias, alias, &module->aliases)
@@ -43,12 +39,9 @@ static void sort_attributes(Arena *arena, Str dictionary) {
   for (Str rest = dictionary, entry; mlir_next_item(&rest, &entry);)
     VEC_PUSH(arena, &entries, entry);
   VEC_SORT(&entries, compare_entries);
-  Buf sorted = {0};
-  VEC_EACH (const Str, entry, &entries)
-    buf_printf(&sorted, "%s%.*s", sorted.len ? ", " : "", STR_ARG(*entry));
+  Str sorted = strs_join(arena, entries, ", ");
   if (sorted.len && sorted.len == dictionary.len)
     memcpy((char *)dictionary.ptr, sorted.ptr, sorted.len);
-  buf_free(&sorted);
 }
 
 // The printer writes a float of at most six digits as 1.500000e+00, in lists and attributes too.

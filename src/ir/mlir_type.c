@@ -31,9 +31,16 @@ static MlirType parse_shaped(const MlirModule *module, MlirTypeKind kind, Str in
   return type;
 }
 
-static Str first_item(Str list) {
+static Str unbracketed(Str list) {
+  return str_starts(list, S("(")) ? mlir_bracketed(list) : list;
+}
+
+// Item `index` of "a, b" or "(a, b)"; the last one if the list is shorter.
+static Str list_item(Str list, uint32_t index) {
+  list = unbracketed(list);
   Str item = {0};
-  mlir_next_item(&list, &item);
+  for (uint32_t i = 0; i <= index && mlir_next_item(&list, &item); i++)
+    continue;
   return item;
 }
 
@@ -59,7 +66,7 @@ MlirType mlir_parse_type(const MlirModule *module, Str text) {
 }
 
 Str mlir_pointee(Str element) {
-  return str_starts(element, S("!tt.ptr<")) ? first_item(mlir_bracketed(element)) : (Str){0};
+  return str_starts(element, S("!tt.ptr<")) ? list_item(mlir_bracketed(element), 0) : (Str){0};
 }
 
 unsigned mlir_element_bits(Str element) {
@@ -70,19 +77,6 @@ unsigned mlir_element_bits(Str element) {
   str_take_while(&element, char_is_lower);
   uint32_t bits;
   return str_take_u32(&element, &bits) ? bits : 0;
-}
-
-static Str unbracketed(Str list) {
-  return str_starts(list, S("(")) ? mlir_bracketed(list) : list;
-}
-
-// Item `index` of "a, b" or "(a, b)"; the last one if the list is shorter.
-static Str list_item(Str list, uint32_t index) {
-  list = unbracketed(list);
-  Str item = {0};
-  for (uint32_t i = 0; i <= index && mlir_next_item(&list, &item); i++)
-    continue;
-  return item;
 }
 
 static MlirType pointed_to(MlirType type) {

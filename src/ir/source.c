@@ -56,25 +56,33 @@ Str frame_place(Arena *arena, const Frame *frame) {
   return buf_finish(&place, arena);
 }
 
-// Editors add a column.
-static Str without_column(Str text) {
-  size_t last = str_find_last_char(text, ':');
-  Str before = str_head(text, last);
-  size_t colon = str_find_last_char(before, ':');
-  int64_t number;
-  bool has_column = colon != STR_NONE && str_to_i64(str_drop(before, colon + 1), &number) &&
-                    str_to_i64(str_drop(text, last + 1), &number);
-  return has_column ? before : text;
+// Takes `:N` off the end.
+static bool take_last_number(Str *text, uint32_t *number) {
+  size_t colon = str_find_last_char(*text, ':');
+  Str digits = str_drop(*text, colon + 1);
+  if (colon == STR_NONE || !str_take_u32(&digits, number) || digits.len)
+    return false;
+  text->len = colon;
+  return true;
+}
+
+bool frame_parse(Str text, Frame *frame) {
+  uint32_t last, line;
+  if (!take_last_number(&text, &last))
+    return false;
+  bool has_column = take_last_number(&text, &line);
+  *frame = (Frame){text, has_column ? line : last,
+                   has_column ? (int32_t)MIN(last, INT32_MAX) : NO_COLUMN};
+  return true;
 }
 
 bool line_query_parse(Str text, LineQuery *query) {
-  text = without_column(text);
-  size_t colon = str_find_last_char(text, ':');
-  Str number = colon == STR_NONE ? text : str_drop(text, colon + 1);
-  *query = (LineQuery){.file = str_head(text, colon == STR_NONE ? 0 : colon)};
-  while (str_eat(&query->file, S("./")))
+  Frame frame = {0};
+  bool is_read = frame_parse(text, &frame) || (str_take_u32(&text, &frame.line) && !text.len);
+  while (str_eat(&frame.file, S("./")))
     continue;
-  return str_take_u32(&number, &query->line) && !number.len && query->line;
+  *query = (LineQuery){frame.file, frame.line};
+  return is_read && frame.line;
 }
 
 static bool ends_in_components(Str path, Str tail) {

@@ -41,6 +41,8 @@ const Frame *source_user_frame(Source source);
 
 // "kernel.py:12", without the folder; the zero Str for NULL.
 Str frame_place(Arena *arena, const Frame *frame);
+// Reads "FILE:LINE" or "FILE:LINE:COLUMN".
+bool frame_parse(Str text, Frame *frame);
 
 // One Python line, as the user names it: `file` is a path or its last components, or empty for any.
 typedef struct {
@@ -48,7 +50,7 @@ typedef struct {
   uint32_t line;
 } LineQuery;
 
-// Reads "FILE:N" or "N".
+// Reads the same, since editors add a column, or "LINE" alone.
 bool line_query_parse(Str text, LineQuery *query);
 bool line_query_names_file(LineQuery query, Str file);
 // Whether any frame is on that line.

@@ -78,10 +78,8 @@ static Figure constant_of(const MlirModule *module, OpId id) {
   if (op->generic)
     return mlir_attr_int(mlir_op_attr(module, id, S("value")));
   MlirLexer lexer = after_name(op);
-  if (mlir_is_punct(mlir_peek(lexer), '{')) {
-    mlir_next(&lexer);
+  if (mlir_skip_punct(&lexer, '{'))
     mlir_skip_brackets(&lexer);
-  }
   Str text = str_trim_left(str_between(lexer.at, lexer.end));
   return mlir_attr_int(str_starts(text, S("dense<")) ? text : str_before(text, ' '));
 }

@@ -1,9 +1,6 @@
 #include "layout/advice.h"
 
-#include "base/buf.h"
-#include "layout/attr.h"
-
-#include <inttypes.h>
+#include "layout/family.h"
 
 // Rows further apart than this never meet in a wave of a real layout.
 enum { MAX_ROWS_PER_PHASE = 32 };
@@ -26,6 +23,8 @@ typedef struct {
   const Rules *rules;
   const Layout *current;
   Cost current_cost;
+  Fitting fitting;
+  LayoutAttr *candidate;             // in `scratch`
   uint64_t row_elements;             // that fill the banks once
   uint64_t extents[LAYOUT_MAX_RANK]; // of one CTA's part
 } Search;
@@ -33,6 +32,7 @@ typedef struct {
 typedef struct {
   Proposal proposal;
   Cost cost;
+  bool is_found;
 } Best;
 
 static Cost cost_of(const Search *search, const Layout *shared) {
@@ -41,14 +41,12 @@ static Cost cost_of(const Search *search, const Layout *shared) {
   for (unsigned i = 0; i < search->count; i++) {
     Transfer transfer = search->transfers[i];
     transfer.shared = shared;
-    MoveKind kind =
-        search->use.may_use_matrix ? banks_best_move(&transfer, search->model) : MOVE_PLAIN;
-    BankSimulation simulation = banks_simulate(&transfer, search->model, kind);
+    BankSimulation simulation = banks_simulate(&transfer, search->model, search->use.moves);
     cost.ways = MAX(cost.ways, simulation.ways);
     cost.is_misaligned |= simulation.is_misaligned;
     cost.passes += simulation.passes;
-    if (kind == MOVE_PLAIN)
-      cost.triton_conflicts += (uint64_t)banks_triton_conflicts(&transfer).value;
+    if (simulation.kind == MOVE_PLAIN)
+      cost.triton_conflicts += (uint64_t)simulation.triton_conflicts.value;
   }
   return cost;
 }
@@ -75,89 +73,79 @@ static bool is_cheaper(Cost a, Cost b) {
   return a.pad_elements < b.pad_elements;
 }
 
-// Builds each candidate from its text, so that what is proposed is what was measured.
-static void consider(Search *search, Buf *text, Best *best) {
-  MlirType tensor = {.kind = TYPE_TENSOR, .rank = search->current->rank, .encoding = buf_str(text)};
-  for (unsigned axis = 0; axis < tensor.rank; axis++)
-    tensor.shape[axis] = (int64_t)layout_extent(search->current, axis);
-  Layout shared;
+// It replaces the last one, and `add` gives it its fields.
+static void begin_candidate(Search *search, Str name) {
   arena_reset(&search->scratch);
-  if (layout_of_type(&search->scratch, NULL, &tensor, &shared, NULL)) {
-    Cost cost = cost_of(search, &shared);
-    if (improves(search, &shared, cost) &&
-        (!best->proposal.attr.len || is_cheaper(cost, best->cost)))
-      *best =
-          (Best){{arena_str(search->arena, buf_str(text)), shared, cost.ways, cost.passes}, cost};
-  }
-  buf_free(text);
+  search->candidate = attr_new(&search->scratch, name);
+  search->candidate->rank = search->current->rank;
+}
+
+static void add(Search *search, const char *field, uint64_t number) {
+  attr_add(&search->scratch, search->candidate, field, number);
+}
+
+static void add_order(Search *search, const char *field, AxisOrder order) {
+  for (unsigned i = 0; i < search->current->rank; i++)
+    add(search, field, order.axes[i]);
 }
 
 // `scale` divides each axis's coordinates; it may be NULL.
-static void add_bases(Buf *text, const char *name, const Layout *layout, const Matrix *bases,
+static void add_bases(Search *search, const char *field, const Matrix *bases,
                       const uint64_t *scale) {
-  buf_printf(text, "%s = [", name);
-  for (unsigned i = 0; i < bases->count; i++)
-    for (unsigned axis = 0; axis < layout->rank; axis++)
-      buf_printf(text, "%s%" PRIu64 "%s",
-                 axis ? ", "
-                 : i  ? ", ["
-                      : "[",
-                 layout_coordinate(layout, bases->columns[i], axis) / (scale ? scale[axis] : 1),
-                 axis + 1 == layout->rank ? "]" : "");
-  buf_add_char(text, ']');
+  MATRIX_EACH (basis, bases)
+    for (unsigned axis = 0; axis < search->current->rank; axis++)
+      add(search, field,
+          layout_coordinate(search->current, *basis, axis) / (scale ? scale[axis] : 1));
 }
 
-static void add_list(Buf *text, const char *name, const uint64_t *numbers, unsigned count) {
-  buf_printf(text, "%s = [", name);
-  for (unsigned i = 0; i < count; i++) {
-    buf_add(text, i ? S(", ") : S(""));
-    buf_add_int(text, (int64_t)numbers[i]);
-  }
-  buf_add_char(text, ']');
-}
-
-static void add_order(Buf *text, const char *name, AxisOrder order, unsigned rank) {
-  uint64_t axes[LAYOUT_MAX_RANK];
-  for (unsigned i = 0; i < rank; i++)
-    axes[i] = order.axes[i];
-  add_list(text, name, axes, rank);
+static void consider(Search *search, Best *best) {
+  Layout shared;
+  if (!build_attr(&search->fitting, search->candidate, &shared))
+    return;
+  Cost cost = cost_of(search, &shared);
+  if (improves(search, &shared, cost) && (!best->is_found || is_cheaper(cost, best->cost)))
+    *best =
+        (Best){{layout_attr_text(search->arena, search->candidate), shared, cost.ways, cost.passes},
+               cost,
+               true};
 }
 
 // Before 3.6, CTAs split each axis in turn and then repeat it.
-static void add_old_cluster(Buf *text, const Search *search, const Matrix *blocks) {
+static void add_old_cluster(Search *search, const Matrix *blocks) {
   const Layout *current = search->current;
   Layout cluster = {.rank = current->rank};
   memcpy(cluster.axis_bits, current->axis_bits, sizeof cluster.axis_bits);
   layout_set_bases(&cluster, INPUT_REGISTER, blocks);
   AxisOrder order = layout_order(&cluster);
-  uint64_t parts[LAYOUT_MAX_RANK] = {0}, ctas[LAYOUT_MAX_RANK] = {0};
-  for (unsigned axis = 0; axis < current->rank; axis++)
-    parts[axis] = ctas[axis] = layout_extent(current, axis) / search->extents[axis];
-  unsigned axis = order.axes[current->rank - 1];
+  unsigned repeated = order.axes[current->rank - 1], copies = blocks->count - matrix_rank(blocks);
   if (!blocks->columns[0]) { // copies come first, so they lie along an axis that is not split
     memmove(order.axes + 1, order.axes, (current->rank - 1) * sizeof *order.axes);
-    order.axes[0] = axis;
+    order.axes[0] = repeated;
   }
-  ctas[axis] <<= blocks->count - matrix_rank(blocks);
-  add_list(text, ", CTAsPerCGA", ctas, current->rank);
-  add_list(text, ", CTASplitNum", parts, current->rank);
-  add_order(text, ", CTAOrder", order, current->rank);
+  for (unsigned axis = 0; axis < current->rank; axis++) {
+    uint64_t parts = layout_extent(current, axis) / search->extents[axis];
+    add(search, "CTAsPerCGA", axis == repeated ? parts << copies : parts);
+    add(search, "CTASplitNum", parts);
+  }
+  add_order(search, "CTAOrder", order);
 }
 
 static void try_swizzle(Search *search, AxisOrder order, uint64_t vec, uint64_t per_phase,
                         uint64_t phases, Best *best) {
   bool is_old = !search->rules->has_swizzled_shared;
-  Buf text = {0};
-  buf_printf(&text, "#%s<{vec = %" PRIu64 ", perPhase = %" PRIu64 ", maxPhase = %" PRIu64,
-             is_old ? "triton_gpu.shared" : "ttg.swizzled_shared", vec, per_phase, phases);
-  add_order(&text, ", order", order, search->current->rank);
+  begin_candidate(search, is_old ? S("#triton_gpu.shared") : S("#ttg.swizzled_shared"));
+  add(search, "vec", vec);
+  add(search, "perPhase", per_phase);
+  add(search, "maxPhase", phases);
+  add_order(search, "order", order);
   Matrix blocks = layout_bases(search->current, INPUT_BLOCK);
-  if (blocks.count && search->rules->has_shared_linear)
-    add_bases(&text, ", CGALayout", search->current, &blocks, search->extents);
+  if (search->rules->has_shared_linear)
+    add_bases(search, "CGALayout", &blocks, search->extents);
   else if (blocks.count)
-    add_old_cluster(&text, search, &blocks);
-  buf_add(&text, is_old ? S(", hasLeadingOffset = false}>") : S("}>"));
-  consider(search, &text, best);
+    add_old_cluster(search, &blocks);
+  if (is_old)
+    add(search, "hasLeadingOffset", false);
+  consider(search, best);
 }
 
 // From the simplest up, so that a tie goes to it.
@@ -182,29 +170,27 @@ static void search_paddings(Search *search, AxisOrder order, Best *best) {
     return;
   uint64_t row = search->extents[order.axes[0]];
   uint64_t last = MIN(4 * MAX(row, search->row_elements), bit_at(layout_element_bits(current)) / 2);
+  last = MIN(last, MAX_FIELD_NUMBER);
   uint64_t most = 8 * MAX_PAD_BYTES / search->transfers->element_bits;
   for (uint64_t interval = MAX(MIN(row, search->row_elements), last / 16); interval <= last;
        interval *= 2)
     for (uint64_t amount = 1; amount <= MIN(most, interval / 4); amount *= 2) {
-      Buf text = {0};
-      buf_printf(&text, "#ttg.padded_shared<[%" PRIu64 ":+%" PRIu64 "] {", interval, amount);
-      add_order(&text, "order", order, current->rank);
-      if (search->rules->has_shared_linear)
-        add_list(&text, ", shape", search->extents, current->rank);
-      buf_add(&text, S("}>"));
-      consider(search, &text, best);
+      begin_candidate(search, S("#ttg.padded_shared"));
+      search->candidate->pads[search->candidate->pad_count++] =
+          (Pad){(uint32_t)interval, (uint32_t)amount};
+      add_order(search, "order", order);
+      for (unsigned axis = 0; search->rules->has_shared_linear && axis < current->rank; axis++)
+        add(search, "shape", search->extents[axis]);
+      consider(search, best);
     }
 }
 
-// Appends those of `bases` that lie in one CTA's part and are not yet spanned, up to `limit` in
-// all.
-static void extend_offsets(Matrix *offsets, const Matrix *bases, const Matrix *local,
-                           unsigned limit) {
-  uint64_t unused;
-  MATRIX_EACH (basis, bases)
-    if (offsets->count < limit && matrix_solve(local, *basis, &unused) &&
-        !matrix_solve(offsets, *basis, &unused))
-      matrix_push(offsets, *basis);
+// Appends those of `bases` that lie in one CTA's part and are not yet spanned.
+static void extend_offsets(Matrix *offsets, Matrix bases, const Matrix *local) {
+  for (unsigned i = 0; i < bases.count; i++)
+    if (!matrix_solve(local, bases.columns[i], &(uint64_t){0}))
+      bases.columns[i] = 0;
+  matrix_extend(offsets, &bases);
 }
 
 // Stores the tensor in the order that one transfer walks it: a vector, then the lanes.
@@ -213,28 +199,27 @@ static void try_linear(Search *search, const Transfer *transfer, Best *best) {
   Layout walker = *transfer->registers;
   for (unsigned axis = 0; axis < walker.rank; axis++)
     layout_resize(&walker, axis, current->axis_bits[axis]);
-  Matrix registers = layout_bases(&walker, INPUT_REGISTER),
-         lanes = layout_bases(&walker, INPUT_LANE);
   Matrix local = layout_bases(current, INPUT_OFFSET), blocks = layout_bases(current, INPUT_BLOCK);
   Matrix offsets = {0};
-  extend_offsets(&offsets, &registers, &local, log2_of(128 / transfer->element_bits));
-  extend_offsets(&offsets, &lanes, &local, GF2_MAX_COLUMNS);
-  extend_offsets(&offsets, &walker.bases, &local, GF2_MAX_COLUMNS);
-  extend_offsets(&offsets, &local, &local, GF2_MAX_COLUMNS);
+  extend_offsets(&offsets, layout_bases(&walker, INPUT_REGISTER), &local);
+  matrix_truncate(&offsets, log2_of(128 / transfer->element_bits));
+  extend_offsets(&offsets, layout_bases(&walker, INPUT_LANE), &local);
+  extend_offsets(&offsets, walker.bases, &local);
+  matrix_extend(&offsets, &local);
 
-  Buf text = {0};
-  add_bases(&text, "#ttg.shared_linear<{offset", current, &offsets, NULL);
-  if (blocks.count)
-    add_bases(&text, ", block", current, &blocks, NULL);
-  buf_add(&text, S("}, alignment = 16>"));
-  consider(search, &text, best);
+  begin_candidate(search, S("#ttg.shared_linear"));
+  add_bases(search, "offset", &offsets, NULL);
+  add_bases(search, "block", &blocks, NULL);
+  add(search, "alignment", 16);
+  consider(search, best);
 }
 
-static void measure_cta(Search *search) {
+static void measure(Search *search) {
   const Layout *current = search->current;
   Matrix blocks = layout_bases(current, INPUT_BLOCK);
   for (unsigned axis = 0; axis < current->rank; axis++) {
     uint64_t steps = layout_coordinate(current, matrix_support(&blocks), axis);
+    search->fitting.shape[axis] = layout_extent(current, axis);
     search->extents[axis] = steps ? steps & -steps : layout_extent(current, axis);
   }
 }
@@ -255,11 +240,12 @@ LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsig
                    .use = use,
                    .rules = rules,
                    .current = transfers->shared,
+                   .fitting = {&(Reporter){0}, transfers->shared->rank},
                    .row_elements = model->banks * BANK_BYTES * 8 / transfers->element_bits};
   search.current_cost = cost_of(&search, search.current);
   if (search.current_cost.ways == 1 && !search.current_cost.triton_conflicts)
     return (LayoutAdvice){0};
-  measure_cta(&search);
+  measure(&search);
 
   // Another order also changes what writes the buffer, so it comes only after this one has failed.
   Best swizzle = {0}, padding = {0};
@@ -267,19 +253,14 @@ LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsig
   search_swizzles(&search, order, &swizzle);
   if (!use.is_copied_into) {
     search_paddings(&search, order, &padding);
-    if (!swizzle.proposal.attr.len && search.current->rank > 1)
+    if (!swizzle.is_found && search.current->rank > 1)
       search_swizzles(&search, swap_inner_axes(order), &swizzle);
-    for (unsigned i = 0; i < count && !swizzle.proposal.attr.len && rules->has_shared_linear; i++)
+    for (unsigned i = 0; i < count && !swizzle.is_found && rules->has_shared_linear; i++)
       try_linear(&search, &transfers[i], &swizzle);
   }
   arena_free(&search.scratch);
-  return (LayoutAdvice){swizzle.proposal, padding.proposal};
-}
-
-const Proposal *advice_ranked(const LayoutAdvice *advice, unsigned rank) {
-  const Proposal *swizzle = &advice->swizzle, *padding = &advice->padding;
-  bool padding_wins =
-      padding->attr.len && (!swizzle->attr.len || padding->passes < swizzle->passes);
-  const Proposal *proposal = padding_wins == (rank == 0) ? padding : swizzle;
-  return rank < 2 && proposal->attr.len ? proposal : NULL;
+  LayoutAdvice advice = {{swizzle.proposal, padding.proposal}, swizzle.is_found + padding.is_found};
+  if (padding.is_found && (!swizzle.is_found || padding.cost.passes < swizzle.cost.passes))
+    return (LayoutAdvice){{padding.proposal, swizzle.proposal}, advice.count};
+  return advice;
 }

@@ -5,20 +5,22 @@
 #include "layout/banks.h"
 
 typedef struct {
-  Str attr; // empty if nothing of this kind is better
+  Str attr;
   Layout layout;
   unsigned ways;   // of the worst wave of any transfer
   uint64_t passes; // of all transfers
 } Proposal;
 
+// The better first. One is a padding. The other, which wins a tie, is a swizzled_shared, or a
+// shared_linear where none of those helps.
 typedef struct {
-  Proposal swizzle; // a swizzled_shared, or a shared_linear where none of those helps
-  Proposal padding;
+  Proposal items[2];
+  unsigned count;
 } LayoutAdvice;
 
 // What else is known of a buffer.
 typedef struct {
-  bool may_use_matrix; // each transfer is simulated with its banks_best_move
+  MoveKind moves;      // with which each transfer is simulated
   bool is_copied_into; // asynchronously, which needs its order, and runs of 16 bytes
 } BufferUse;
 
@@ -27,9 +29,3 @@ typedef struct {
 // the release can spell is proposed.
 LayoutAdvice advise_shared_layout(Arena *arena, const Transfer *transfers, unsigned count,
                                   const BankModel *model, BufferUse use, const Rules *rules);
-
-// Rank 0 is the better proposal, which is the swizzle if they tie. NULL past the last.
-const Proposal *advice_ranked(const LayoutAdvice *advice, unsigned rank);
-static inline const Proposal *advice_best(const LayoutAdvice *advice) {
-  return advice_ranked(advice, 0);
-}

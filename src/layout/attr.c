@@ -77,13 +77,14 @@ MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type) {
   return tile;
 }
 
-bool layout_of_type(Arena *arena, const MlirModule *module, const MlirType *type, Layout *layout,
-                    LayoutError *error) {
-  const LayoutAttr *attr = layout_attr_parse(arena, module, type->encoding, error);
-  if (!attr)
-    return false;
+bool layout_of_type(Arena *arena, const LayoutAttr *attr, const MlirType *type, const Rules *rules,
+                    Layout *layout, LayoutError *error) {
   MlirType tile = layout_attr_tile(attr, type);
-  return layout_build(arena, attr, &tile, layout, error);
+  if (!layout_build(arena, attr, &tile, layout, error))
+    return false;
+  if (rules->drops_repeated_registers && attr->family == &family_blocked)
+    layout_drop_repeated_registers(layout);
+  return true;
 }
 
 const char *layout_attr_family(const LayoutAttr *attr) {
@@ -106,8 +107,7 @@ const LayoutAttr *layout_attr_parent(const LayoutAttr *attr) {
 
 Figure layout_attr_number(const LayoutAttr *attr, const char *field, unsigned index) {
   for (size_t i = 0; attr->family->fields[i].name; i++)
-    if (!strcmp(attr->family->fields[i].name, field) &&
-        attr->family->fields[i].kind != FIELD_BASES && index < attr->fields[i].count)
-      return figure_of((int64_t)attr->fields[i].numbers[index]);
+    if (!strcmp(attr->family->fields[i].name, field) && index < attr->fields[i].numbers.count)
+      return figure_of((int64_t)attr->fields[i].numbers.items[index]);
   return (Figure){0};
 }

@@ -2,14 +2,15 @@
 // An attribute is a recipe: it becomes a Layout once it is given a shape.
 //
 //   Layout layout;
-//   MlirType type = *mlir_type_of(module, value);
-//   if (layout_of_type(arena, module, &type, &layout, NULL))
+//   const LayoutAttr *attr = layout_attr_parse(arena, module, type->encoding, NULL);
+//   if (attr && layout_of_type(arena, attr, type, rules, &layout, NULL))
 //     run = layout_contiguity(&layout, layout_order(&layout).axes[0]);
 #pragma once
 
 #include "base/figure.h"
 #include "ir/mlir_type.h"
 #include "layout/layout.h"
+#include "target/release.h"
 
 typedef struct LayoutAttr LayoutAttr;
 
@@ -20,10 +21,6 @@ typedef struct {
 
 // In all of these `module`, which resolves aliases, and `error` may be NULL.
 
-// The layout of a tensor or a memdesc. That of a memdesc covers one buffer of its whole allocation.
-bool layout_of_type(Arena *arena, const MlirModule *module, const MlirType *type, Layout *layout,
-                    LayoutError *error);
-
 // NULL on error. The result points into `text` and the module's.
 const LayoutAttr *layout_attr_parse(Arena *arena, const MlirModule *module, Str text,
                                     LayoutError *error);
@@ -33,7 +30,10 @@ bool layout_attr_is_known(const MlirModule *module, Str text);
 // Reads the rank, the shape and the element of `tensor`. The layout holds every element.
 bool layout_build(Arena *arena, const LayoutAttr *attr, const MlirType *tensor, Layout *layout,
                   LayoutError *error);
-// What layout_of_type builds for: a memdesc's allocated shape without the axis that counts buffers,
+// The same for any type, as one release builds it. That of a memdesc covers one buffer.
+bool layout_of_type(Arena *arena, const LayoutAttr *attr, const MlirType *type, const Rules *rules,
+                    Layout *layout, LayoutError *error);
+// What that builds for: a memdesc's allocated shape without the axis that counts buffers,
 // and for a descriptor the smallest buffer that it can fill.
 MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type);
 

@@ -14,14 +14,10 @@ static void print_list(Buf *out, const uint64_t *numbers, uint32_t count) {
 }
 
 static void print_value(Buf *out, const LayoutAttr *attr, FieldKind kind, const Field *field) {
+  const uint64_t *numbers = field->numbers.items;
   switch (kind) {
-  case FIELD_NUMBER:
-  case FIELD_COUNT:
-  case FIELD_SIZE:
-    buf_add_int(out, (int64_t)field->numbers[0]);
-    break;
   case FIELD_FLAG:
-    buf_add(out, field->numbers[0] ? S("true") : S("false"));
+    buf_add(out, numbers[0] ? S("true") : S("false"));
     break;
   case FIELD_WORD:
     buf_add(out, field->text);
@@ -29,13 +25,13 @@ static void print_value(Buf *out, const LayoutAttr *attr, FieldKind kind, const 
   case FIELD_NUMBERS:
   case FIELD_SIZES:
   case FIELD_ORDER:
-    print_list(out, field->numbers, field->count);
+    print_list(out, numbers, field->numbers.count);
     break;
   case FIELD_BASES:
     buf_add_char(out, '[');
-    for (uint32_t row = 0; row < field->count; row++) {
-      buf_add(out, row ? S(", ") : S(""));
-      print_list(out, &field->numbers[(size_t)row * field->width], field->width);
+    for (uint32_t first = 0; first < field->numbers.count; first += attr->rank) {
+      buf_add(out, first ? S(", ") : S(""));
+      print_list(out, &numbers[first], attr->rank);
     }
     buf_add_char(out, ']');
     break;
@@ -47,14 +43,14 @@ static void print_value(Buf *out, const LayoutAttr *attr, FieldKind kind, const 
     print_fields(out, attr, true, false);
     buf_add_char(out, '}');
     break;
+  default:
+    buf_add_int(out, (int64_t)numbers[0]);
   }
 }
 
 static bool is_trivial(FieldKind kind, const Field *field) {
-  if (kind == FIELD_BASES)
-    return !field->count;
-  for (uint32_t i = 0; i < field->count; i++)
-    if (field->numbers[i] != (kind == FIELD_SIZES))
+  VEC_EACH (const uint64_t, number, &field->numbers)
+    if (kind == FIELD_BASES || *number != (kind == FIELD_SIZES))
       return false;
   return true;
 }

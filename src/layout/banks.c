@@ -10,15 +10,6 @@ unsigned banks_element_bits(unsigned bits) {
   return bits && bits <= MAX_VECTOR_BITS ? (unsigned)bit_at(bit_width(MAX(bits, 8) - 1)) : 0;
 }
 
-const char *move_name(MoveKind kind, bool is_store) {
-  static const char *const names[][2] = {
-      [MOVE_PLAIN] = {"plain", "plain"},
-      [MOVE_MATRIX] = {"ldmatrix", "stmatrix"},
-      [MOVE_MATRIX_TRANSPOSED] = {"ldmatrix.trans", "stmatrix.trans"},
-  };
-  return names[kind][is_store];
-}
-
 // Where one CTA's registers, lanes and warps lie in shared memory.
 typedef struct {
   Matrix offsets; // place -> offset
@@ -77,6 +68,7 @@ static bool find_run(const Mapping *map, uint64_t count, unsigned first_lane, un
 
 // How an instruction divides the bits of a place.
 typedef struct {
+  MoveKind kind;
   uint64_t run; // those within one access
   Matrix wave;  // places that span the accesses of the first wave
   unsigned vector_bits, banks;
@@ -86,35 +78,38 @@ static uint64_t lane_place(const Mapping *map, uint64_t lane) {
   return lane << map->register_bits;
 }
 
-static Instruction plain_instruction(const Transfer *transfer, const Mapping *map,
-                                     const BankModel *model) {
-  Instruction plain = {0};
+// Without a wave, which depends on the target.
+static Instruction widest_plain(const Transfer *transfer, const Mapping *map) {
+  Instruction plain = {MOVE_PLAIN};
   uint64_t count = map->contiguous;
   while (!find_run(map, count, 0, 0, &plain.run))
     count /= 2;
   plain.vector_bits = (unsigned)count * transfer->element_bits;
-
-  unsigned words = MAX(plain.vector_bits / (8 * BANK_BYTES), 1);
-  bool is_narrow = transfer->is_store || plain.vector_bits < 64;
-  plain.banks = is_narrow && model->narrow_banks ? model->narrow_banks : model->banks;
-  bool is_scattered = plain.vector_bits == MAX_VECTOR_BITS && !transfer->is_store &&
-                      model->wide_load_lanes[0] && map->lane_bits >= 5;
-  for (unsigned bit = 0; bit < MIN(log2_of(plain.banks / words), map->lane_bits); bit++)
-    matrix_push(&plain.wave,
-                lane_place(map, is_scattered ? model->wide_load_lanes[bit] : bit_at(bit)));
   return plain;
 }
 
 unsigned banks_plain_bits(const Transfer *transfer) {
   Mapping map = map_to_offsets(transfer);
-  return plain_instruction(transfer, &map, &(BankModel){.banks = TRITON_BANKS}).vector_bits;
+  return widest_plain(transfer, &map).vector_bits;
+}
+
+static void add_plain_wave(const Transfer *transfer, const Mapping *map, const BankModel *model,
+                           Instruction *plain) {
+  unsigned words = MAX(plain->vector_bits / (8 * BANK_BYTES), 1);
+  bool is_narrow = transfer->is_store || plain->vector_bits < 64;
+  plain->banks = is_narrow && model->narrow_banks ? model->narrow_banks : model->banks;
+  bool is_scattered = plain->vector_bits == MAX_VECTOR_BITS && !transfer->is_store &&
+                      model->wide_load_lanes[0] && map->lane_bits >= 5;
+  for (unsigned bit = 0; bit < MIN(log2_of(plain->banks / words), map->lane_bits); bit++)
+    matrix_push(&plain->wave,
+                lane_place(map, is_scattered ? model->wide_load_lanes[bit] : bit_at(bit)));
 }
 
 // A wave of ldmatrix moves one matrix: 8 rows of 16 bytes.
 static bool matrix_instruction(const Transfer *transfer, const Mapping *map, MoveKind kind,
                                Instruction *matrix) {
   uint64_t row = MAX_VECTOR_BITS / transfer->element_bits;
-  *matrix = (Instruction){.vector_bits = MAX_VECTOR_BITS, .banks = TRITON_BANKS};
+  *matrix = (Instruction){kind, .vector_bits = MAX_VECTOR_BITS, .banks = TRITON_BANKS};
   if (map->lane_bits != 5 || transfer->element_bits > 32 || map->aligned < row)
     return false;
   if (kind == MOVE_MATRIX) {
@@ -126,44 +121,28 @@ static bool matrix_instruction(const Transfer *transfer, const Mapping *map, Mov
   return transfer->element_bits == 16 && registers && find_run(map, row, 2, 3, &matrix->run);
 }
 
-MoveKind banks_best_move(const Transfer *transfer, const BankModel *model) {
-  if (!(transfer->is_store ? model->has_stmatrix : model->has_ldmatrix))
-    return MOVE_PLAIN;
-  Mapping map = map_to_offsets(transfer);
-  Instruction unused;
+static Instruction choose_instruction(const Transfer *transfer, const Mapping *map,
+                                      const BankModel *model, MoveKind wanted, Instruction plain) {
+  bool takes_any =
+      wanted == MOVE_BEST && (transfer->is_store ? model->has_stmatrix : model->has_ldmatrix);
+  Instruction matrix;
   for (MoveKind kind = MOVE_MATRIX; kind <= MOVE_MATRIX_TRANSPOSED; kind++)
-    if (matrix_instruction(transfer, &map, kind, &unused))
-      return kind;
-  return MOVE_PLAIN;
+    if ((takes_any || kind == wanted) && matrix_instruction(transfer, map, kind, &matrix))
+      return matrix;
+  add_plain_wave(transfer, map, model, &plain);
+  return plain;
 }
 
-Figure banks_triton_conflicts(const Transfer *transfer) {
+static Figure triton_conflicts(const Transfer *transfer, const Mapping *map, unsigned vector_bits) {
   if (transfer->shared->pad_count)
     return (Figure){0};
-  Mapping map = map_to_offsets(transfer);
-  unsigned vector_bits =
-      plain_instruction(transfer, &map, &(BankModel){.banks = TRITON_BANKS}).vector_bits;
   // Triton halves the warp for each doubling past 32 bits, whatever the size of the warp.
-  unsigned halvings = MIN(log2_of(vector_bits / 32), map.lane_bits);
-  Matrix lanes = matrix_slice(&map.offsets, map.register_bits, map.lane_bits - halvings);
+  unsigned halvings = MIN(log2_of(vector_bits / 32), map->lane_bits);
+  Matrix lanes = matrix_slice(&map->offsets, map->register_bits, map->lane_bits - halvings);
   Matrix banks = lanes;
   for (unsigned i = 0; i < banks.count; i++)
     banks.columns[i] %= TRITON_BANKS * BANK_BYTES * 8 / transfer->element_bits;
   return figure_of((int64_t)bits_below(matrix_rank(&lanes) - matrix_rank(&banks)));
-}
-
-// Places that span the first accesses of all waves.
-static Matrix wave_starts(const Mapping *map, const Instruction *instruction) {
-  Matrix taken = instruction->wave, starts = {0};
-  for (unsigned bit = 0; bit < map->offsets.count; bit++) {
-    uint64_t unused;
-    if (!(map->moving & bit_at(bit)) || (instruction->run & bit_at(bit)) ||
-        matrix_solve(&taken, bit_at(bit), &unused))
-      continue;
-    matrix_push(&taken, bit_at(bit));
-    matrix_push(&starts, bit_at(bit));
-  }
-  return starts;
 }
 
 // The first wave. Any other is the same, with its own start added to each access.
@@ -209,8 +188,9 @@ static unsigned simulate_wave(const Mapping *map, const Wave *wave, uint64_t sta
     return passes;
   simulation->ways = passes;
   for (unsigned lane = 0; lane < simulation->wave_size; lane++)
-    simulation->worst[lane] =
-        (WaveAccess){start ^ wave->places[lane], address_in(wave, start_offset, lane)};
+    simulation->worst[lane] = (WaveAccess){
+        layout_index(wave->transfer->registers, start ^ wave->places[lane], INPUT_LANE),
+        address_in(wave, start_offset, lane)};
   unsigned length =
       simulation->is_misaligned ? 1 : MAX(simulation->vector_bits / (8 * BANK_BYTES), 1);
   for (unsigned bank = 0; bank < simulation->banks; bank++)
@@ -218,48 +198,55 @@ static unsigned simulate_wave(const Mapping *map, const Wave *wave, uint64_t sta
   return passes;
 }
 
-BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind) {
-  Mapping map = map_to_offsets(transfer);
-  Instruction instruction;
-  if (kind == MOVE_PLAIN || !matrix_instruction(transfer, &map, kind, &instruction)) {
-    kind = MOVE_PLAIN;
-    instruction = plain_instruction(transfer, &map, model);
-  }
-  Matrix starts = wave_starts(&map, &instruction);
-  BankSimulation simulation = {
-      .kind = kind,
-      .banks = instruction.banks,
-      .is_misaligned = instruction.vector_bits > map.aligned * transfer->element_bits,
-      .is_guess = model->is_guess,
-      .vector_bits = instruction.vector_bits,
-      .waves = bit_at(starts.count),
-      .wave_size = (unsigned)bit_at(instruction.wave.count),
-  };
+static void simulate_waves(const Transfer *transfer, const Mapping *map,
+                           const Instruction *instruction, BankSimulation *simulation) {
   Wave wave = {transfer};
-  for (unsigned lane = 0; lane < simulation.wave_size; lane++) {
-    wave.places[lane] = matrix_apply(&instruction.wave, lane);
-    wave.offsets[lane] = matrix_apply(&map.offsets, wave.places[lane]);
+  simulation->wave_size = (unsigned)bit_at(instruction->wave.count);
+  for (unsigned lane = 0; lane < simulation->wave_size; lane++) {
+    wave.places[lane] = matrix_apply(&instruction->wave, lane);
+    wave.offsets[lane] = matrix_apply(&map->offsets, wave.places[lane]);
   }
-  uint64_t simulated = transfer->shared->pad_count ? MIN(simulation.waves, MAX_SIMULATED_WAVES) : 1;
-  simulation.sampled = transfer->shared->pad_count && simulated < simulation.waves;
+  // Places that span the first accesses of all waves.
+  Matrix others = matrix_of_bits(map->moving & ~instruction->run);
+  Matrix starts = matrix_beyond(&instruction->wave, &others);
+  simulation->waves = bit_at(starts.count);
+  uint64_t simulated =
+      transfer->shared->pad_count ? MIN(simulation->waves, MAX_SIMULATED_WAVES) : 1;
+  simulation->sampled = transfer->shared->pad_count && simulated < simulation->waves;
   // An odd stride visits every wave if all are simulated, and spreads the sample if not.
-  uint64_t stride = simulation.sampled ? UINT64_C(0x9E3779B97F4A7C15) : 1, passes = 0;
+  uint64_t stride = simulation->sampled ? UINT64_C(0x9E3779B97F4A7C15) : 1, passes = 0;
   for (uint64_t i = 0; i < simulated; i++)
-    passes += simulate_wave(&map, &wave, matrix_apply(&starts, i * stride), &simulation);
-  if (__builtin_mul_overflow(passes, simulation.waves >> log2_of(simulated), &simulation.passes) ||
-      simulation.passes > INT64_MAX)
-    simulation.passes = INT64_MAX;
-  return simulation;
+    passes += simulate_wave(map, &wave, matrix_apply(&starts, i * stride), simulation);
+  if (__builtin_mul_overflow(passes, simulation->waves >> log2_of(simulated),
+                             &simulation->passes) ||
+      simulation->passes > INT64_MAX)
+    simulation->passes = INT64_MAX;
 }
 
-SharedMoves banks_moves(const Transfer *transfer, const BankModel *model, MoveKind kind,
-                        uint64_t rounds) {
-  BankSimulation simulation = banks_simulate(transfer, model, kind);
-  Matrix registers = layout_bases(transfer->registers, INPUT_REGISTER);
-  uint64_t all = bit_at(matrix_rank(&registers)) * transfer->element_bits;
-  unsigned bits = (unsigned)MAX(MIN(simulation.vector_bits, all / rounds), transfer->element_bits);
-  return (SharedMoves){simulation.kind,  bits, simulation.ways, all / bits, simulation.waves,
-                       simulation.passes};
+BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind) {
+  static const char *const names[][2] = {
+      [MOVE_PLAIN] = {"plain", "plain"},
+      [MOVE_MATRIX] = {"ldmatrix", "stmatrix"},
+      [MOVE_MATRIX_TRANSPOSED] = {"ldmatrix.trans", "stmatrix.trans"},
+  };
+  Mapping map = map_to_offsets(transfer);
+  Instruction plain = widest_plain(transfer, &map);
+  Instruction chosen = choose_instruction(transfer, &map, model, kind, plain);
+  uint64_t held = layout_distinct(transfer->registers, INPUT_REGISTER) * transfer->element_bits;
+  uint64_t in_round = MAX(held / MAX(transfer->rounds, 1), transfer->element_bits);
+  BankSimulation simulation = {
+      .kind = chosen.kind,
+      .instruction = names[chosen.kind][transfer->is_store],
+      .bits = (unsigned)MIN(chosen.vector_bits, in_round),
+      .vector_bits = chosen.vector_bits,
+      .triton_conflicts = triton_conflicts(transfer, &map, plain.vector_bits),
+      .is_misaligned = chosen.vector_bits > map.aligned * transfer->element_bits,
+      .banks = chosen.banks,
+  };
+  simulation.instructions = held / simulation.bits;
+  simulate_waves(transfer, &map, &chosen, &simulation);
+  simulation.is_estimate = simulation.sampled || simulation.is_misaligned || model->is_guess;
+  return simulation;
 }
 
 bool banks_wave_touches(const BankSimulation *simulation, uint64_t address) {

@@ -18,61 +18,47 @@ typedef struct {
   unsigned element_bits; // a power of two from 8 to 128
   bool is_store;
   unsigned most_bits; // for each lane at once; 0 for no limit but the layouts'
+  uint64_t rounds;    // if set, it goes in so many parts, and no instruction spans two
 } Transfer;
-
-// Triton's own figure, as Gluon's bank_conflicts gives it: extra passes for each wave of plain
-// loads or stores on 32 banks, whatever the target. Unknown with padding, which Triton does not
-// count.
-Figure banks_triton_conflicts(const Transfer *transfer);
 
 // The widest plain load or store that the layouts allow.
 unsigned banks_plain_bits(const Transfer *transfer);
 
-typedef enum { MOVE_PLAIN, MOVE_MATRIX, MOVE_MATRIX_TRANSPOSED } MoveKind;
-
-// "plain", "ldmatrix", "stmatrix.trans", ...
-const char *move_name(MoveKind kind, bool is_store);
-// The matrix instruction that the layouts allow on this target, which Triton prefers; else plain.
-MoveKind banks_best_move(const Transfer *transfer, const BankModel *model);
+// MOVE_BEST asks for the matrix instruction that the layouts allow on the target, which Triton
+// prefers, and else for plain ones.
+typedef enum { MOVE_PLAIN, MOVE_MATRIX, MOVE_MATRIX_TRANSPOSED, MOVE_BEST } MoveKind;
 
 typedef struct {
-  uint64_t place;   // in the register layout
+  uint64_t lane;
   uint64_t address; // in bytes, padding included
 } WaveAccess;
 
+// The zero value is unknown.
 typedef struct {
   MoveKind kind;
-  unsigned banks;
-  unsigned vector_bits; // for each lane; for a matrix instruction, one row
-  unsigned ways;        // passes of the worst wave: 1 is free of conflicts
+  const char *instruction; // "plain", "ldmatrix", "stmatrix.trans", ...
+  uint64_t instructions;   // that each thread executes
+  unsigned bits;           // that one of those moves for it; 32 for each matrix
+  unsigned vector_bits;    // the most for each lane; for a matrix instruction, one row
+  unsigned ways;           // passes of the worst wave: 1 is free of conflicts
   uint64_t waves; // for the whole tensor in one CTA, which would be the passes without conflicts
   uint64_t passes;
+  // Triton's own figure, as Gluon's bank_conflicts gives it: extra passes for each wave of plain
+  // loads or stores on 32 banks, whatever the target. Unknown with padding, which it does not
+  // count.
+  Figure triton_conflicts;
   bool is_misaligned; // padding has moved some vectors off their natural boundary
-  bool is_guess;      // as its BankModel is
   bool sampled;       // padded, with so many waves that only some were simulated
+  bool is_estimate;   // for either reason, or because its BankModel is a guess
   // The first of the worst waves.
   WaveAccess worst[MAX_WAVE_LANES];
-  unsigned wave_size;
+  unsigned wave_size, banks;
   uint8_t words_in_bank[MAX_BANKS];
 } BankSimulation;
 
-// `kind` is MOVE_PLAIN, or what banks_best_move gave. It assumes the widest vector that the
-// layouts allow, and an allocation that begins at bank 0.
+// It assumes the widest vector that the layouts allow, and an allocation that begins at bank 0. A
+// matrix instruction that they do not allow becomes plain ones.
 BankSimulation banks_simulate(const Transfer *transfer, const BankModel *model, MoveKind kind);
-
-// A simulation in short, with the instructions that each thread executes. The zero value is
-// unknown.
-typedef struct {
-  MoveKind kind;
-  unsigned bits; // for each thread; 32 for each matrix of a matrix instruction
-  unsigned ways;
-  uint64_t instructions;
-  uint64_t waves, passes;
-} SharedMoves;
-
-// No instruction spans two of the `rounds`.
-SharedMoves banks_moves(const Transfer *transfer, const BankModel *model, MoveKind kind,
-                        uint64_t rounds);
 
 // Whether the worst wave reads or writes this byte.
 bool banks_wave_touches(const BankSimulation *simulation, uint64_t address);

@@ -80,24 +80,14 @@ Conversion convert_classify(const Layout *from, const Layout *to, unsigned eleme
   Conversion conversion = {.crosses = widest_difference(&before, &after, rules)};
   if (conversion.crosses == INPUT_REGISTER)
     return conversion;
-  if (conversion.crosses == INPUT_LANE) {
-    conversion.swaps = count_swaps(&before, &after);
-    conversion.kind = CONVERT_WARP_SHUFFLE;
-    if (conversion.swaps < TOO_MANY_SWAPS)
-      return conversion;
-  }
-  Scratch scratch = rules->pads_scratch
-                        ? scratch_padded(&before, &after, element_bits)
-                        : scratch_swizzled(&before, &after, element_bits, model, rules);
+  conversion.kind = CONVERT_WARP_SHUFFLE;
+  if (conversion.crosses == INPUT_LANE && count_swaps(&before, &after) < TOO_MANY_SWAPS)
+    return conversion;
   conversion.kind = CONVERT_SHARED_MEMORY;
-  conversion.scratch_bytes = scratch.elements * (element_bits / 8);
-  conversion.rounds = scratch.rounds;
-  if (model && !rules->pads_scratch) {
-    conversion.stores = banks_moves(&(Transfer){&before, &scratch.layout, element_bits, true},
-                                    model, scratch.store, scratch.rounds);
-    conversion.loads = banks_moves(&(Transfer){&after, &scratch.layout, element_bits}, model,
-                                   scratch.load, scratch.rounds);
-  }
+  if (rules->pads_scratch)
+    scratch_padded(&before, &after, element_bits, &conversion);
+  else
+    scratch_swizzled(&before, &after, element_bits, model, rules, &conversion);
   conversion.estimated =
       rules->pads_scratch || rules->shuffles_across_copies || !is_plain(from) || !is_plain(to);
   return conversion;

@@ -11,16 +11,14 @@ const char *conversion_class_name(ConversionClass kind);
 typedef struct {
   ConversionClass kind;
   Input crosses;          // the widest of register, lane, warp and block whose bases differ
-  unsigned swaps;         // of a register bit with a lane bit, where it stays within a warp
   uint64_t scratch_bytes; // in each CTA
   uint64_t rounds;        // through the scratch buffer, each between barriers
   bool estimated;         // the compiler's scratch bytes may differ
-  // Through the scratch buffer, over all rounds. Unknown where that is padded, or without a model.
-  SharedMoves stores, loads;
+  // Through the scratch buffer, over all rounds. Unknown where that is padded.
+  BankSimulation stores, loads;
 } Conversion;
 
-// The layouts have one shape. `element_bits` is as in Transfer. `model` may be NULL for Triton's
-// target-independent rule.
+// The layouts have one shape. `element_bits` is as in Transfer.
 Conversion convert_classify(const Layout *from, const Layout *to, unsigned element_bits,
                             const BankModel *model, const Rules *rules);
 

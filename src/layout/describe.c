@@ -18,7 +18,7 @@ static void describe_thread(Buf *out, const Layout *layout) {
   Layout distinct = *layout;
   layout_drop_repeated_registers(&distinct);
   unsigned axis = layout_order(&distinct).axes[0];
-  uint64_t held = layout_elements_per_thread(&distinct), run = layout_contiguity(&distinct, axis);
+  uint64_t held = layout_size(&distinct, INPUT_REGISTER), run = layout_contiguity(&distinct, axis);
   buf_add(out, S("each thread holds "));
   if (run == 1) {
     buf_printf(out, "%" PRIu64 " %s", held, held == 1 ? "element" : "separate elements");
@@ -28,9 +28,9 @@ static void describe_thread(Buf *out, const Layout *layout) {
     buf_printf(out, "%" PRIu64 " consecutive elements", run);
     add_direction(out, layout, axis);
   }
-  if (layout_elements_per_thread(layout) > held)
-    buf_printf(out, ", %s in %" PRIu64 " registers", held == 1 ? "repeated" : "each",
-               layout_elements_per_thread(layout) / held);
+  uint64_t copies = layout_size(layout, INPUT_REGISTER) / held;
+  if (copies > 1)
+    buf_printf(out, ", %s in %" PRIu64 " registers", held == 1 ? "repeated" : "each", copies);
 }
 
 // The block that a warp's lanes and registers fill without gaps, from the tensor's corner.
@@ -97,14 +97,14 @@ static void describe_shared(Buf *out, const Layout *layout) {
 
 // Copies in other threads or CTAs. Zero offsets and columns are only unused room.
 static void describe_copies(Buf *out, const Layout *layout) {
-  Matrix blocks = layout_bases(layout, INPUT_BLOCK);
-  if (matrix_rank(&blocks))
-    buf_printf(out, "; it is split between %" PRIu64 " CTAs", bit_at(matrix_rank(&blocks)));
+  uint64_t parts = layout_distinct(layout, INPUT_BLOCK);
+  if (parts > 1)
+    buf_printf(out, "; it is split between %" PRIu64 " CTAs", parts);
   Layout distinct = *layout;
   layout_drop_repeated_registers(&distinct);
-  uint64_t copies =
-      bit_at(layout->storage == IN_REGISTERS ? distinct.bases.count - layout_element_bits(layout)
-                                             : blocks.count - matrix_rank(&blocks));
+  uint64_t copies = layout->storage == IN_REGISTERS
+                        ? bit_at(distinct.bases.count - layout_element_bits(layout))
+                        : layout_size(layout, INPUT_BLOCK) / parts;
   if (copies == 2)
     buf_add(out, S("; the data is held twice"));
   else if (copies > 2)

@@ -36,6 +36,16 @@ const Family *family_named(Str name) {
   return NULL;
 }
 
+LayoutAttr *attr_new(Arena *arena, Str name) {
+  LayoutAttr *attr = ARENA_NEW(arena, LayoutAttr, 1);
+  *attr = (LayoutAttr){family_named(name), name};
+  size_t count = 0;
+  while (attr->family->fields[count].name)
+    count++;
+  attr->fields = ARENA_NEW(arena, Field, count);
+  return attr;
+}
+
 bool report(Reporter *reporter, Str at, const char *format, ...) {
   if (!reporter->error)
     return false;
@@ -55,19 +65,17 @@ Field *attr_field(const LayoutAttr *attr, const char *name) {
 
 uint64_t attr_item(const LayoutAttr *attr, const char *name, unsigned index, uint64_t fallback) {
   const Field *field = attr_field(attr, name);
-  return index < field->count ? field->numbers[index] : fallback;
+  return index < field->numbers.count ? field->numbers.items[index] : fallback;
 }
 
 uint64_t attr_number(const LayoutAttr *attr, const char *name, uint64_t fallback) {
   return attr_item(attr, name, 0, fallback);
 }
 
-void attr_set_list(Arena *arena, LayoutAttr *attr, const char *name, const uint64_t *numbers,
-                   unsigned count) {
+void attr_add(Arena *arena, LayoutAttr *attr, const char *name, uint64_t number) {
   Field *field = attr_field(attr, name);
   field->present = true;
-  field->count = count;
-  field->numbers = memcpy(ARENA_NEW(arena, uint64_t, count), numbers, count * sizeof *numbers);
+  VEC_PUSH(arena, &field->numbers, number);
 }
 
 AxisOrder attr_order(const LayoutAttr *attr, const char *name) {
@@ -77,13 +85,14 @@ AxisOrder attr_order(const LayoutAttr *attr, const char *name) {
   return order;
 }
 
-static void add_rows(const Field *field, Input input, Layout *layout) {
-  for (uint32_t row = 0; row < field->count; row++)
-    layout_add_basis(layout, input, &field->numbers[(size_t)row * field->width]);
+static void add_bases(const LayoutAttr *attr, const char *name, Input input, Layout *layout) {
+  const Field *field = attr_field(attr, name);
+  for (uint32_t first = 0; first < field->numbers.count; first += attr->rank)
+    layout_add_basis(layout, input, &field->numbers.items[first]);
 }
 
 void attr_add_bases(const LayoutAttr *attr, Input input, Layout *layout) {
-  add_rows(attr_field(attr, input_name(input)), input, layout);
+  add_bases(attr, input_name(input), input, layout);
 }
 
 bool attr_is_matrix(Reporter *reporter, const LayoutAttr *attr) {
@@ -110,13 +119,6 @@ void tile_by(Layout *layout, Input input, const LayoutAttr *attr, const char *si
   }
 }
 
-void grow_to(Layout *layout, unsigned axis, uint64_t size) {
-  static const Input spare[] = {[IN_REGISTERS] = INPUT_REGISTER,
-                                [IN_SHARED_MEMORY] = INPUT_OFFSET,
-                                [IN_TENSOR_MEMORY] = INPUT_COL};
-  layout_step(layout, spare[layout->storage], axis, size / layout_extent(layout, axis));
-}
-
 static void add_old_cluster(const LayoutAttr *attr, Layout *cluster) {
   if (attr->family->storage == IN_TENSOR_MEMORY) {
     layout_step(cluster, INPUT_BLOCK, 0, attr_number(attr, "CTASplitM", 1));
@@ -133,7 +135,7 @@ static void add_old_cluster(const LayoutAttr *attr, Layout *cluster) {
 
 Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis) {
   Layout cluster = {.rank = fitting->rank};
-  add_rows(attr_field(attr, "CGALayout"), INPUT_BLOCK, &cluster);
+  add_bases(attr, "CGALayout", INPUT_BLOCK, &cluster);
   if (!cluster.bases.count)
     add_old_cluster(attr, &cluster);
   for (unsigned axis = 0; axis < cluster.rank; axis++) {
@@ -150,20 +152,10 @@ uint64_t cta_extent(const Fitting *fitting, const Layout *cluster, unsigned axis
 void fit_to_shape(const Fitting *fitting, AxisOrder order, const Layout *cluster, Layout *layout) {
   for (unsigned i = 0; i < layout->rank; i++) {
     uint64_t extent = cta_extent(fitting, cluster, order.axes[i]);
-    grow_to(layout, order.axes[i], extent);
+    layout_grow(layout, order.axes[i], extent);
     layout_resize(layout, order.axes[i], log2_of(extent));
   }
   layout_product(layout, cluster);
-}
-
-bool has_shape(const Fitting *fitting, const LayoutAttr *attr, const Layout *layout) {
-  for (unsigned axis = 0; axis < layout->rank && !layout->too_large; axis++)
-    if (layout_extent(layout, axis) != fitting->shape[axis])
-      return report(fitting->reporter, attr->name,
-                    "this layout covers %" PRIu64
-                    " elements along axis %u, and the tensor has %" PRIu64,
-                    layout_extent(layout, axis), axis, fitting->shape[axis]);
-  return true;
 }
 
 bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
@@ -173,8 +165,12 @@ bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) 
   if (layout->too_large)
     return report(fitting->reporter, attr->name,
                   "this layout is too large: the limit is 2^62 places or elements");
-  if (!has_shape(fitting, attr, layout))
-    return false;
+  for (unsigned axis = 0; axis < layout->rank; axis++)
+    if (layout_extent(layout, axis) != fitting->shape[axis])
+      return report(fitting->reporter, attr->name,
+                    "this layout covers %" PRIu64
+                    " elements along axis %u, and the tensor has %" PRIu64,
+                    layout_extent(layout, axis), axis, fitting->shape[axis]);
   return matrix_rank(&layout->bases) == layout_element_bits(layout) ||
          report(fitting->reporter, attr->name, "this layout leaves some elements without a place");
 }

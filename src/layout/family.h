@@ -4,6 +4,9 @@
 
 #include "layout/attr.h"
 
+// Keeps the product of two fields far inside 64 bits.
+#define MAX_FIELD_NUMBER (UINT64_C(1) << 31)
+
 typedef enum {
   FIELD_NUMBER,  // 0 or more
   FIELD_COUNT,   // 1 or more
@@ -42,9 +45,7 @@ typedef struct {
 typedef struct {
   Str text; // its value as written; the zero Str if it is absent
   bool present;
-  uint64_t *numbers; // one for a number or a flag; row after row for bases
-  uint32_t count;    // of numbers, or of rows
-  uint32_t width;    // of a row
+  VEC(uint64_t) numbers; // one for a number or a flag; for bases, `rank` for each
 } Field;
 
 typedef struct Family Family;
@@ -107,6 +108,8 @@ extern const Family family_blocked, family_slice, family_dot_op, family_nvidia_m
 
 // `name` is as written, with its `#`. NULL if there is none.
 const Family *family_named(Str name);
+// An attribute of that family, with no field present.
+LayoutAttr *attr_new(Arena *arena, Str name);
 
 // Records the error, and returns false.
 bool report(Reporter *reporter, Str at, const char *format, ...) PRINTF_LIKE(3, 4);
@@ -116,8 +119,8 @@ bool report(Reporter *reporter, Str at, const char *format, ...) PRINTF_LIKE(3, 
 Field *attr_field(const LayoutAttr *attr, const char *name);
 uint64_t attr_number(const LayoutAttr *attr, const char *name, uint64_t fallback);
 uint64_t attr_item(const LayoutAttr *attr, const char *name, unsigned index, uint64_t fallback);
-void attr_set_list(Arena *arena, LayoutAttr *attr, const char *name, const uint64_t *numbers,
-                   unsigned count);
+// Appends to a field, which is then present.
+void attr_add(Arena *arena, LayoutAttr *attr, const char *name, uint64_t number);
 AxisOrder attr_order(const LayoutAttr *attr, const char *name);
 // Adds the bases in the field that has the input's name.
 void attr_add_bases(const LayoutAttr *attr, Input input, Layout *layout);
@@ -133,8 +136,6 @@ AxisOrder row_major(unsigned rank);
 void tile_by(Layout *layout, Input input, const LayoutAttr *attr, const char *sizes,
              AxisOrder order, unsigned shared_axis);
 enum { NO_AXIS = LAYOUT_MAX_RANK };
-// Adds registers or offsets until the extent is `size` or more.
-void grow_to(Layout *layout, unsigned axis, uint64_t size);
 
 // The attribute's `block` input, cut down to the shape. Along `shared_axis` CTAs repeat the data.
 Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis);
@@ -143,8 +144,6 @@ uint64_t cta_extent(const Fitting *fitting, const Layout *cluster, unsigned axis
 // Makes a tile cover one CTA's part, repeating it along the axes in `order` and wrapping around
 // where it is too large, then adds the cluster.
 void fit_to_shape(const Fitting *fitting, AxisOrder order, const Layout *cluster, Layout *layout);
-// Reports a layout with fixed extents that are not the shape.
-bool has_shape(const Fitting *fitting, const LayoutAttr *attr, const Layout *layout);
 // Builds another attribute, such as a parent, for `fitting`.
 bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout);
 

@@ -10,6 +10,13 @@ void matrix_push(Matrix *matrix, uint64_t column) {
   matrix->columns[matrix->count++] = column;
 }
 
+Matrix matrix_of_bits(uint64_t bits) {
+  Matrix matrix = {0};
+  for (; bits; bits &= bits - 1)
+    matrix_push(&matrix, bits & -bits);
+  return matrix;
+}
+
 Matrix matrix_slice(const Matrix *matrix, unsigned first, unsigned count) {
   Matrix slice = {0};
   for (unsigned i = first; i < matrix->count && slice.count < count; i++)
@@ -78,29 +85,35 @@ static uint64_t reduce(const Echelon *echelon, uint64_t output, uint64_t *input)
   return output;
 }
 
+// False if the span holds `output` already. *input is then left with what gives 0.
+static bool insert(Echelon *echelon, uint64_t output, uint64_t *input) {
+  output = reduce(echelon, output, input);
+  if (!output)
+    return false;
+  echelon->outputs[log2_of(output)] = output;
+  echelon->inputs[log2_of(output)] = *input;
+  echelon->rank++;
+  return true;
+}
+
 // `kernel` may be NULL.
 static void eliminate(Echelon *echelon, const Matrix *matrix, Matrix *kernel) {
+  *echelon = (Echelon){0};
   for (unsigned i = 0; i < matrix->count; i++) {
     uint64_t input = bit_at(i);
-    uint64_t output = reduce(echelon, matrix->columns[i], &input);
-    if (output) {
-      echelon->outputs[log2_of(output)] = output;
-      echelon->inputs[log2_of(output)] = input;
-      echelon->rank++;
-    } else if (kernel) {
+    if (!insert(echelon, matrix->columns[i], &input) && kernel)
       matrix_push(kernel, input);
-    }
   }
 }
 
 unsigned matrix_rank(const Matrix *matrix) {
-  Echelon echelon = {0};
+  Echelon echelon;
   eliminate(&echelon, matrix, NULL);
   return echelon.rank;
 }
 
 bool matrix_invert(const Matrix *matrix, unsigned bits, Matrix *inverse) {
-  Echelon echelon = {0};
+  Echelon echelon;
   eliminate(&echelon, matrix, NULL);
   *inverse = (Matrix){.count = bits};
   for (unsigned i = 0; i < bits; i++)
@@ -110,23 +123,31 @@ bool matrix_invert(const Matrix *matrix, unsigned bits, Matrix *inverse) {
 }
 
 Matrix matrix_kernel(const Matrix *matrix) {
-  Echelon echelon = {0};
+  Echelon echelon;
   Matrix kernel = {0};
   eliminate(&echelon, matrix, &kernel);
   return kernel;
 }
 
 bool matrix_solve(const Matrix *matrix, uint64_t output, uint64_t *input) {
-  Echelon echelon = {0};
+  Echelon echelon;
   eliminate(&echelon, matrix, NULL);
   *input = 0;
   return !reduce(&echelon, output, input);
 }
 
-unsigned matrix_overlap(const Matrix *a, const Matrix *b) {
-  Echelon both = {0};
-  eliminate(&both, a, NULL);
-  unsigned rank_of_a = both.rank;
-  eliminate(&both, b, NULL);
-  return rank_of_a + matrix_rank(b) - both.rank;
+Matrix matrix_beyond(const Matrix *matrix, const Matrix *vectors) {
+  Echelon echelon;
+  Matrix added = {0};
+  eliminate(&echelon, matrix, NULL);
+  MATRIX_EACH (vector, vectors)
+    if (insert(&echelon, *vector, &(uint64_t){0}))
+      matrix_push(&added, *vector);
+  return added;
+}
+
+void matrix_extend(Matrix *matrix, const Matrix *vectors) {
+  Matrix added = matrix_beyond(matrix, vectors);
+  MATRIX_EACH (vector, &added)
+    matrix_push(matrix, *vector);
 }

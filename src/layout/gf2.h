@@ -37,6 +37,8 @@ static inline unsigned log2_of(uint64_t value) {
 
 // The matrix must have room.
 void matrix_push(Matrix *matrix, uint64_t column);
+// A column for each bit that is set, from the lowest.
+Matrix matrix_of_bits(uint64_t bits);
 // Both clamp to the columns that there are.
 Matrix matrix_slice(const Matrix *matrix, unsigned first, unsigned count);
 void matrix_truncate(Matrix *matrix, unsigned count);
@@ -63,5 +65,7 @@ bool matrix_invert(const Matrix *matrix, unsigned bits, Matrix *inverse);
 Matrix matrix_kernel(const Matrix *matrix);
 // The least input that gives `output`. False if there is none.
 bool matrix_solve(const Matrix *matrix, uint64_t output, uint64_t *input);
-// The dimension of the space that both span.
-unsigned matrix_overlap(const Matrix *a, const Matrix *b);
+// Those of `vectors` that neither `matrix` nor the ones before them span.
+Matrix matrix_beyond(const Matrix *matrix, const Matrix *vectors);
+// Appends those.
+void matrix_extend(Matrix *matrix, const Matrix *vectors);

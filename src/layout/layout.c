@@ -1,6 +1,6 @@
 #include "layout/layout.h"
 
-#include "base/alloc.h"
+#include "base/keys.h"
 
 #include <assert.h>
 #include <string.h>
@@ -98,19 +98,21 @@ Matrix layout_compose_inverse(const Layout *from, const Layout *to) {
   return matrix_compose(&inverse, &embedded.bases);
 }
 
-bool layout_eq(const Layout *a, const Layout *b) {
-  return a->rank == b->rank && !memcmp(a->axis_bits, b->axis_bits, a->rank) &&
-         !memcmp(a->input_bits, b->input_bits, sizeof a->input_bits) &&
-         matrix_eq(&a->bases, &b->bases) && a->pad_count == b->pad_count &&
-         !memcmp(a->pads, b->pads, a->pad_count * sizeof *a->pads);
+bool layout_same_shape(const Layout *a, const Layout *b) {
+  return a->rank == b->rank && !memcmp(a->axis_bits, b->axis_bits, a->rank);
 }
 
-void layout_add_key(Buf *key, const Layout *layout) {
-  buf_printf(key, "%u %u ", layout->rank, layout->pad_count);
-  buf_add(key, (Str){(const char *)layout->axis_bits, layout->rank});
-  buf_add(key, (Str){(const char *)layout->input_bits, sizeof layout->input_bits});
-  buf_add(key, (Str){(const char *)layout->bases.columns, layout->bases.count * sizeof(uint64_t)});
-  buf_add(key, (Str){(const char *)layout->pads, layout->pad_count * sizeof(Pad)});
+uint64_t layout_hash(const Layout *layout) {
+  const Str parts[] = {
+      {(const char *)layout->axis_bits, layout->rank},
+      {(const char *)layout->input_bits, sizeof layout->input_bits},
+      {(const char *)layout->bases.columns, layout->bases.count * sizeof(uint64_t)},
+      {(const char *)layout->pads, layout->pad_count * sizeof(Pad)},
+  };
+  uint64_t hash = 0;
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    hash = key_mix(hash, str_hash(parts[i]));
+  return hash;
 }
 
 void layout_resize(Layout *layout, unsigned axis, unsigned bits) {
@@ -162,6 +164,17 @@ void layout_step(Layout *layout, Input input, unsigned axis, uint64_t size) {
     append_basis(layout, input, layout_element(layout, axis, bit_at(before + i)));
 }
 
+static Input fastest_input(const Layout *layout) {
+  static const Input fastest[] = {[IN_REGISTERS] = INPUT_REGISTER,
+                                  [IN_SHARED_MEMORY] = INPUT_OFFSET,
+                                  [IN_TENSOR_MEMORY] = INPUT_COL};
+  return fastest[layout->storage];
+}
+
+void layout_grow(Layout *layout, unsigned axis, uint64_t size) {
+  layout_step(layout, fastest_input(layout), axis, size / layout_extent(layout, axis));
+}
+
 void layout_repeat(Layout *layout, Input input, uint64_t size) {
   for (unsigned i = 0; i < log2_of(size); i++)
     append_basis(layout, input, 0);
@@ -199,18 +212,11 @@ void layout_drop_repeated_registers(Layout *layout) {
   layout_set_bases(layout, INPUT_REGISTER, &distinct);
 }
 
-static Matrix fastest_bases(const Layout *layout) {
-  static const Input fastest[] = {[IN_REGISTERS] = INPUT_REGISTER,
-                                  [IN_SHARED_MEMORY] = INPUT_OFFSET,
-                                  [IN_TENSOR_MEMORY] = INPUT_COL};
-  return layout_bases(layout, fastest[layout->storage]);
-}
-
 AxisOrder layout_order(const Layout *layout) {
   AxisOrder order = {0};
   unsigned count = 0;
   uint64_t listed = 0;
-  Matrix bases = fastest_bases(layout);
+  Matrix bases = layout_bases(layout, fastest_input(layout));
   MATRIX_EACH (basis, &bases) {
     unsigned axis = 0;
     while (axis < layout->rank && !layout_coordinate(layout, *basis, axis))
@@ -227,7 +233,7 @@ AxisOrder layout_order(const Layout *layout) {
 
 uint64_t layout_contiguity(const Layout *layout, unsigned axis) {
   AxisOrder order = layout_order(layout);
-  Matrix bases = fastest_bases(layout);
+  Matrix bases = layout_bases(layout, fastest_input(layout));
   unsigned used = 0;
   for (unsigned i = 0; i < layout->rank; i++) {
     unsigned along = order.axes[i];
@@ -240,6 +246,11 @@ uint64_t layout_contiguity(const Layout *layout, unsigned axis) {
       return run;
   }
   return 1;
+}
+
+uint64_t layout_distinct(const Layout *layout, Input input) {
+  Matrix bases = layout_bases(layout, input);
+  return bit_at(matrix_rank(&bases));
 }
 
 uint64_t layout_reach(const Layout *layout, Input input, unsigned axis) {

@@ -58,6 +58,7 @@ static inline uint64_t layout_size(const Layout *layout, Input input) {
   return bit_at(layout->input_bits[input]);
 }
 unsigned layout_element_bits(const Layout *layout);
+bool layout_same_shape(const Layout *a, const Layout *b);
 // Whether the input is one of its storage's, even if it has no bits.
 bool layout_has_input(const Layout *layout, Input input);
 
@@ -88,15 +89,15 @@ Matrix layout_invert(const Layout *layout);
 Matrix layout_compose_inverse(const Layout *from, const Layout *to);
 // Tiles `*inner` by `outer`: along each input and each axis, the bits of `outer` go on top.
 void layout_product(Layout *inner, const Layout *outer);
-// Whether the bases and the padding are equal.
-bool layout_eq(const Layout *a, const Layout *b);
-// Appends bytes that are equal just where layout_eq holds, for a Map.
-void layout_add_key(Buf *key, const Layout *layout);
+// Of the shape, the bases and the padding.
+uint64_t layout_hash(const Layout *layout);
 
 // Building. Sizes are powers of two; one of 0 or 1 adds nothing.
 
 // The product with `size` steps along one axis.
 void layout_step(Layout *layout, Input input, unsigned axis, uint64_t size);
+// Adds registers, offsets or columns until the extent is `size` or more.
+void layout_grow(Layout *layout, unsigned axis, uint64_t size);
 // The product with `size` copies.
 void layout_repeat(Layout *layout, Input input, uint64_t size);
 // One more bit of `input`, which reaches `coordinates`. Extents grow to hold them.
@@ -119,9 +120,7 @@ typedef struct {
 AxisOrder layout_order(const Layout *layout);
 // How many consecutive elements along `axis` lie in a thread's first consecutive registers.
 uint64_t layout_contiguity(const Layout *layout, unsigned axis);
-// Registers for each thread, those that repeat another included.
-static inline uint64_t layout_elements_per_thread(const Layout *layout) {
-  return layout_size(layout, INPUT_REGISTER);
-}
+// How many distinct elements one input reaches.
+uint64_t layout_distinct(const Layout *layout, Input input);
 // How many distinct coordinates along `axis` one input reaches.
 uint64_t layout_reach(const Layout *layout, Input input, unsigned axis);

@@ -3,9 +3,8 @@
 // bits above them. A row bit that is a register on both sides needs no memory: it counts rounds.
 #include "layout/scratch.h"
 
-#include "base/alloc.h"
-
-#include <stdlib.h>
+#include "base/order.h"
+#include "base/vec.h"
 
 enum { VECTOR_BITS = 128, BANK_ROW_BITS = 1024 };
 // A wave of 128-bit accesses is 8 of them.
@@ -14,7 +13,7 @@ enum { WAVE_BITS = 3 };
 // Bases are numbered here as Triton numbers them, with the first axis lowest, because its choices
 // go by that number.
 typedef struct {
-  Matrix registers, lanes, warps;
+  Matrix registers, lanes, warps, blocks;
 } Side;
 
 typedef struct {
@@ -50,18 +49,6 @@ typedef struct {
   Matrix stored, rounds; // the row bits
 } Outcome;
 
-static Matrix renumbered(const Layout *layout, Input input) {
-  Matrix bases = layout_bases(layout, input);
-  for (unsigned i = 0; i < bases.count; i++) {
-    uint64_t number = 0;
-    for (unsigned axis = layout->rank; axis--;)
-      number =
-          number << layout->axis_bits[axis] | layout_coordinate(layout, bases.columns[i], axis);
-    bases.columns[i] = number;
-  }
-  return bases;
-}
-
 // In the order of `a`.
 static Matrix common(const Matrix *a, const Matrix *b) {
   Matrix both = {0};
@@ -69,11 +56,6 @@ static Matrix common(const Matrix *a, const Matrix *b) {
     if (matrix_has(b, *basis))
       matrix_push(&both, *basis);
   return both;
-}
-
-static void push_bits(Matrix *matrix, uint64_t bits) {
-  for (; bits; bits &= bits - 1)
-    matrix_push(matrix, bits & -bits);
 }
 
 // The single bits that complete `bases` to all of `bits`: those that lead no row of its echelon
@@ -88,21 +70,7 @@ static Matrix complement(const Matrix *bases, uint64_t bits) {
       rows[__builtin_ctzll(row)] = row;
     bits &= ~(row & -row);
   }
-  Matrix rest = {0};
-  push_bits(&rest, bits);
-  return rest;
-}
-
-static void push_independent(Matrix *matrix, const Matrix *bases) {
-  uint64_t unused;
-  MATRIX_EACH (basis, bases)
-    if (!matrix_solve(matrix, *basis, &unused))
-      matrix_push(matrix, *basis);
-}
-
-static int by_number(const void *a, const void *b) {
-  return (*(const uint64_t *)a > *(const uint64_t *)b) -
-         (*(const uint64_t *)a < *(const uint64_t *)b);
+  return matrix_of_bits(bits);
 }
 
 // Bits that no wave moves are free to use. After those, a bit of one side's wave is paired with one
@@ -111,13 +79,12 @@ static Matrix choose_rows(const Problem *problem, const Plan *plan) {
   Matrix only[2], moved;
   for (unsigned side = 0; side < 2; side++) {
     Matrix own = plan->waves[side];
-    qsort(own.columns, own.count, sizeof *own.columns, by_number);
+    vec_sort(own.columns, own.count, sizeof *own.columns, order_i64s);
     moved = plan->vector;
-    push_independent(&moved, &plan->waves[!side]);
-    unsigned others = moved.count;
-    push_independent(&moved, &own);
-    only[side] = matrix_slice(&moved, others, moved.count - others);
+    matrix_extend(&moved, &plan->waves[!side]);
+    only[side] = matrix_beyond(&moved, &own);
   }
+  matrix_extend(&moved, &only[1]);
   Matrix rows = complement(&moved, problem->local);
   bool loads_have_fewer = only[1].count < only[0].count;
   const Matrix *fewer = &only[loads_have_fewer], *more = &only[!loads_have_fewer];
@@ -144,8 +111,9 @@ static Outcome evaluate(const Problem *problem, const Plan *plan) {
     else
       matrix_push(&outcome.stored, *row);
   }
-  for (unsigned side = 0; side < 2; side++)
-    outcome.conflicts += bits_below(matrix_overlap(&outcome.stored, &plan->waves[side]));
+  // A wave meets one bank again along each dimension that it shares with the rows.
+  for (const Matrix *wave = plan->waves; wave < plan->waves + 2; wave++)
+    outcome.conflicts += bits_below(matrix_rank(wave) - matrix_beyond(&outcome.stored, wave).count);
   return outcome;
 }
 
@@ -282,61 +250,65 @@ static Matrix widen(const Problem *problem, const Plan *plan, const Matrix *bank
 }
 
 // The rounds are its highest offsets, as if the buffer held the whole tensor.
-static Layout buffer_layout(const Problem *problem, const Plan *plan, const Outcome *outcome,
-                            const Layout *from) {
+static Matrix buffer_offsets(const Problem *problem, const Plan *plan, const Outcome *outcome,
+                             unsigned element_bits) {
   Matrix taken = plan->vector, offsets = {0};
-  push_independent(&taken, &outcome->stored);
-  push_independent(&taken, &outcome->rounds);
-  Matrix banks = complement(&taken, problem->local), blocks = {0};
+  matrix_extend(&taken, &outcome->stored);
+  matrix_extend(&taken, &outcome->rounds);
+  Matrix banks = complement(&taken, problem->local),
+         blocks = matrix_of_bits(bits_below(element_bits));
   if (plan->vector.count < problem->vector_bits &&
       !(problem->rules->scratch_heeds_lane_groups && problem->banks->banks > 32))
     banks = widen(problem, plan, &banks);
-  push_bits(&blocks, bits_below(layout_element_bits(from)));
   const Matrix *parts[] = {&plan->vector, &banks, &outcome->stored, &outcome->rounds, &blocks};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
-    push_independent(&offsets, parts[i]);
-  Layout layout = {IN_SHARED_MEMORY, from->rank, .bases = offsets,
-                   .input_bits[INPUT_OFFSET] = (uint8_t)offsets.count};
-  memcpy(layout.axis_bits, from->axis_bits, sizeof layout.axis_bits);
-  for (unsigned i = 0; i < offsets.count; i++) {
-    layout.bases.columns[i] = 0;
-    for (unsigned axis = 0; axis < from->rank; offsets.columns[i] >>= from->axis_bits[axis++])
-      layout.bases.columns[i] |=
-          layout_element(from, axis, offsets.columns[i] & bits_below(from->axis_bits[axis]));
-  }
-  return layout;
+    matrix_extend(&offsets, parts[i]);
+  return offsets;
 }
 
-static Side side_of(const Layout *layout) {
-  return (Side){renumbered(layout, INPUT_REGISTER), renumbered(layout, INPUT_LANE),
-                renumbered(layout, INPUT_WARP)};
+static Side side_of(const Layout *layout, const Matrix *numbers) {
+  Layout numbered = *layout;
+  numbered.bases = matrix_compose(numbers, &layout->bases);
+  return (Side){layout_bases(&numbered, INPUT_REGISTER), layout_bases(&numbered, INPUT_LANE),
+                layout_bases(&numbered, INPUT_WARP), layout_bases(&numbered, INPUT_BLOCK)};
 }
 
-Scratch scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
-                         const BankModel *model, const Rules *rules) {
+void scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
+                      const BankModel *model, const Rules *rules, Conversion *conversion) {
   static const BankModel usual = {.banks = BANK_ROW_BITS / 32};
-  Matrix blocks = renumbered(from, INPUT_BLOCK);
+  // Until it is swizzled, its offsets are Triton's numbers.
+  Layout buffer = {IN_SHARED_MEMORY, from->rank};
+  for (unsigned axis = 0; axis < from->rank; axis++)
+    layout_grow(&buffer, axis, layout_extent(from, axis));
+  Matrix numbers = layout_invert(&buffer);
   Problem problem = {
-      .sides = {side_of(from), side_of(to)},
-      .local = bits_below(layout_element_bits(from)) & ~matrix_support(&blocks),
+      .sides = {side_of(from, &numbers), side_of(to, &numbers)},
       .vector_bits = log2_of(VECTOR_BITS / element_bits),
       .rules = rules,
       .word_bits = log2_of(32 / element_bits),
-      .banks = !rules->scratch_heeds_banks            ? NULL
-               : model && model->banks >= usual.banks ? model
-                                                      : &usual,
+      .banks = !rules->scratch_heeds_banks   ? NULL
+               : model->banks >= usual.banks ? model
+                                             : &usual,
   };
+  problem.local = bits_below(numbers.count) & ~matrix_support(&problem.sides[0].blocks);
   unsigned local_bits = (unsigned)__builtin_popcountll(problem.local);
   unsigned row = problem.banks ? problem.banks->banks * 32 : BANK_ROW_BITS;
   problem.row_bits = local_bits - MIN(local_bits, log2_of(row / element_bits));
-  bool may_use_matrix = model && model->has_ldmatrix && problem.sides[0].lanes.count == 5 &&
-                        problem.sides[1].lanes.count == 5;
+  bool may_use_matrix =
+      model->has_ldmatrix && problem.sides[0].lanes.count == 5 && problem.sides[1].lanes.count == 5;
   Plan plan;
   if (!may_use_matrix || !plan_best_pair(&problem, model, element_bits, &plan))
     plan = plan_plain(&problem);
   Outcome outcome = evaluate(&problem, &plan);
-  return (Scratch){bit_at(local_bits - outcome.rounds.count), bit_at(outcome.rounds.count),
-                   plan.kinds[0], plan.kinds[1], buffer_layout(&problem, &plan, &outcome, from)};
+  Matrix offsets = buffer_offsets(&problem, &plan, &outcome, numbers.count);
+  buffer.bases = matrix_compose(&buffer.bases, &offsets);
+
+  uint64_t rounds = conversion->rounds = bit_at(outcome.rounds.count);
+  conversion->scratch_bytes = bit_at(local_bits) / rounds * (element_bits / 8);
+  Transfer store = {from, &buffer, element_bits, true, .rounds = rounds};
+  Transfer load = {to, &buffer, element_bits, false, .rounds = rounds};
+  conversion->stores = banks_simulate(&store, model, plan.kinds[0]);
+  conversion->loads = banks_simulate(&load, model, plan.kinds[1]);
 }
 
 // The extent that one pass of all the CTA's threads covers.
@@ -348,7 +320,8 @@ static uint64_t tile_extent(const Layout *layout, unsigned axis) {
 }
 
 // The larger of the two tiles along each axis, with one vector of padding after each row.
-Scratch scratch_padded(const Layout *from, const Layout *to, unsigned element_bits) {
+void scratch_padded(const Layout *from, const Layout *to, unsigned element_bits,
+                    Conversion *conversion) {
   unsigned last = from->rank - 1, inner = layout_order(to).axes[0];
   uint64_t elements = 1, row = 1;
   for (unsigned axis = 0; axis < from->rank; axis++) {
@@ -362,7 +335,8 @@ Scratch scratch_padded(const Layout *from, const Layout *to, unsigned element_bi
   if (inner == last)
     vector = MAX(vector, layout_contiguity(to, last));
   vector = MIN(vector, VECTOR_BITS / element_bits);
-  Matrix blocks = layout_bases(from, INPUT_BLOCK);
-  uint64_t rounds = MAX(bit_at(layout_element_bits(from) - matrix_rank(&blocks)) / elements, 1);
-  return (Scratch){elements == row ? elements : elements / row * (row + vector), rounds};
+  uint64_t in_block = bit_at(layout_element_bits(from)) / layout_distinct(from, INPUT_BLOCK);
+  conversion->rounds = MAX(in_block / elements, 1);
+  conversion->scratch_bytes =
+      (elements == row ? elements : elements / row * (row + vector)) * (element_bits / 8);
 }

@@ -4,14 +4,8 @@
 
 #include "layout/convert.h"
 
-typedef struct {
-  uint64_t elements, rounds;
-  // Only of a swizzled one.
-  MoveKind store, load;
-  Layout layout; // with room for all the rounds
-} Scratch;
-
-// `model` may be NULL.
-Scratch scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
-                         const BankModel *model, const Rules *rules);
-Scratch scratch_padded(const Layout *from, const Layout *to, unsigned element_bits);
+// Both set its bytes and rounds; the first also its stores and loads.
+void scratch_swizzled(const Layout *from, const Layout *to, unsigned element_bits,
+                      const BankModel *model, const Rules *rules, Conversion *conversion);
+void scratch_padded(const Layout *from, const Layout *to, unsigned element_bits,
+                    Conversion *conversion);

@@ -13,12 +13,8 @@ enum { LABELLED_WIDTH = 48, LABELLED_HEIGHT = 18, PLAIN_GRID = 1024, MAX_PLAIN_C
 enum { MAX_LABELLED_BITS = 12, MAX_LABELLED_COLUMNS = 64 };
 enum { CAPTION_COLUMNS = 88, CAPTION_LINES = 3, MAX_LEGEND = 64, LEGEND_COLUMNS = 16, SWATCH = 32 };
 
-const char *paint_name(Paint paint) {
-  static const char *const names[] = {[PAINT_WARP] = "warp",
-                                      [PAINT_LANE] = "lane",
-                                      [PAINT_REGISTER] = "register",
-                                      [PAINT_BANK] = "bank"};
-  return names[paint];
+const char *paint_name(Input paint) {
+  return paint == INPUT_OFFSET ? "bank" : input_name(paint);
 }
 
 typedef struct {
@@ -31,16 +27,10 @@ typedef struct {
   bool labelled;
 } Grid;
 
-static Paint paint_of(const SvgPanel *panel) {
-  if (panel->layout->storage == IN_REGISTERS)
-    return panel->paint == PAINT_BANK ? PAINT_WARP : panel->paint;
-  return panel->layout->storage == IN_SHARED_MEMORY ? PAINT_BANK : PAINT_WARP;
-}
-
-static Input painted_input(const SvgPanel *panel) {
-  static const Input inputs[] = {
-      [PAINT_WARP] = INPUT_WARP, [PAINT_LANE] = INPUT_LANE, [PAINT_REGISTER] = INPUT_REGISTER};
-  return inputs[paint_of(panel)];
+static Input paint_of(const SvgPanel *panel) {
+  if (panel->layout->storage == IN_SHARED_MEMORY)
+    return INPUT_OFFSET;
+  return layout_has_input(panel->layout, panel->paint) ? panel->paint : INPUT_WARP;
 }
 
 static uint64_t address_of(const SvgPanel *panel, uint64_t place) {
@@ -50,7 +40,7 @@ static uint64_t address_of(const SvgPanel *panel, uint64_t place) {
 
 static uint64_t color_of(const SvgPanel *panel, uint64_t place) {
   if (panel->layout->storage == IN_REGISTERS)
-    return layout_index(panel->layout, place, painted_input(panel));
+    return layout_index(panel->layout, place, paint_of(panel));
   if (panel->layout->storage == IN_TENSOR_MEMORY)
     return layout_index(panel->layout, place, INPUT_ROW) / 32;
   return address_of(panel, place) / BANK_BYTES % panel->banks;
@@ -58,7 +48,7 @@ static uint64_t color_of(const SvgPanel *panel, uint64_t place) {
 
 static uint64_t color_count(const SvgPanel *panel) {
   if (panel->layout->storage == IN_REGISTERS)
-    return layout_size(panel->layout, painted_input(panel));
+    return layout_size(panel->layout, paint_of(panel));
   return panel->layout->storage == IN_SHARED_MEMORY ? panel->banks : 4;
 }
 

@@ -7,16 +7,14 @@
 // A tensor with more elements than 2 to this power is refused.
 enum { SVG_MAX_ELEMENT_BITS = 16 };
 
-typedef enum { PAINT_WARP, PAINT_LANE, PAINT_REGISTER, PAINT_BANK, PAINT_COUNT } Paint;
-
-// "warp", "lane", "register" or "bank".
-const char *paint_name(Paint paint);
+// A grid is painted by register, lane or warp, or by the bank of an offset, which is "bank".
+const char *paint_name(Input paint);
 
 typedef struct {
   Str title, caption;
   const Layout *layout;
   // Shared memory is always painted by bank, and tensor memory by the warp that reaches its row.
-  Paint paint;
+  Input paint;
   unsigned element_bits, banks; // of shared memory, as in Transfer and BankModel
   const BankSimulation *wave;   // optional: outlines its worst wave in shared memory
 } SvgPanel;

@@ -91,6 +91,13 @@ static void add_owner(Buf *out, const Parts *parts, uint64_t place) {
   out->len = (size_t)(at - out->ptr);
 }
 
+static void add_owners(Buf *out, const Parts *parts, uint64_t first, const Matrix *copies) {
+  for (uint64_t copy = 0; copy < bit_at(copies->count); copy++) {
+    buf_add(out, copy ? S("|") : S(""));
+    add_owner(out, parts, first ^ matrix_apply(copies, copy));
+  }
+}
+
 // How many trailing coordinates of a position are 0. The end of the tensor counts as its start.
 static unsigned trailing_zeros(const Layout *layout, uint64_t position) {
   unsigned count = 0;
@@ -99,31 +106,25 @@ static unsigned trailing_zeros(const Layout *layout, uint64_t position) {
   return count;
 }
 
-static void open_row(Buf *out, const Layout *layout, uint64_t start) {
-  unsigned brackets = trailing_zeros(layout, start);
-  buf_repeat(out, '[', brackets);
-  buf_repeat(out, ' ', layout->rank - brackets);
-}
-
-static void close_row(Buf *out, const Layout *layout, uint64_t end) {
-  buf_repeat(out, ']', trailing_zeros(layout, end));
-  buf_add_char(out, '\n');
-}
-
-static void add_owner_grid(Buf *out, const Layout *layout) {
-  Matrix inverse = layout_invert(layout), copies = matrix_kernel(&layout->bases);
-  Parts parts = owner_parts(layout);
+// A cell has all the owners of an element; in shared memory, the element at a place.
+static void add_grid(Buf *out, const Layout *layout) {
+  bool is_shared = layout->storage == IN_SHARED_MEMORY;
+  Matrix contents = is_shared ? layout->bases : layout_invert(layout);
+  Matrix copies = matrix_kernel(&layout->bases);
+  Parts parts = is_shared ? coordinate_parts(layout) : owner_parts(layout);
   uint64_t row = layout_extent(layout, layout->rank - 1), end = bit_at(layout_element_bits(layout));
   for (uint64_t start = 0; start < end; start += row) {
-    open_row(out, layout, start);
-    for (uint64_t element = start; element < start + row; element++) {
-      uint64_t first = matrix_apply(&inverse, element);
-      for (uint64_t copy = 0; copy < bit_at(copies.count); copy++) {
-        buf_add(out, copy ? S("|") : element > start ? S(", ") : S(""));
-        add_owner(out, &parts, first ^ matrix_apply(&copies, copy));
-      }
+    buf_repeat(out, '[', trailing_zeros(layout, start));
+    buf_repeat(out, ' ', layout->rank - trailing_zeros(layout, start));
+    for (uint64_t cell = start; cell < start + row; cell++) {
+      buf_add(out, cell == start ? S("") : is_shared ? S(",") : S(", "));
+      if (is_shared)
+        add_element(out, &parts, matrix_apply(&contents, cell), ':');
+      else
+        add_owners(out, &parts, matrix_apply(&contents, cell), &copies);
     }
-    close_row(out, layout, start + row);
+    buf_repeat(out, ']', trailing_zeros(layout, start + row));
+    buf_add_char(out, '\n');
   }
 }
 
@@ -180,19 +181,6 @@ static Layout shown_places(const Layout *layout) {
   return shown;
 }
 
-static void add_storage_grid(Buf *out, const Layout *layout) {
-  Parts coordinates = coordinate_parts(layout);
-  uint64_t row = layout_extent(layout, layout->rank - 1), end = bit_at(layout_element_bits(layout));
-  for (uint64_t start = 0; start < end; start += row) {
-    open_row(out, layout, start);
-    for (uint64_t place = start; place < start + row; place++) {
-      buf_add(out, place > start ? S(",") : S(""));
-      add_element(out, &coordinates, layout_apply(layout, place), ':');
-    }
-    close_row(out, layout, start + row);
-  }
-}
-
 static void add_offsets(Buf *out, const Layout *layout) {
   Parts coordinates = coordinate_parts(layout);
   for (uint64_t place = 0; place < bit_at(layout->bases.count); place++) {
@@ -209,10 +197,10 @@ static void add_offsets(Buf *out, const Layout *layout) {
 }
 
 void layout_text(Buf *out, const Layout *layout, TextView view) {
-  if (layout->storage != IN_SHARED_MEMORY) {
-    (view == VIEW_TENSOR ? add_owner_grid : add_tables)(out, layout);
-    return;
-  }
-  Layout shown = shown_places(layout);
-  (view == VIEW_TENSOR ? add_storage_grid : add_offsets)(out, &shown);
+  bool is_shared = layout->storage == IN_SHARED_MEMORY;
+  Layout shown = is_shared ? shown_places(layout) : *layout;
+  if (view == VIEW_TENSOR)
+    add_grid(out, &shown);
+  else
+    (is_shared ? add_offsets : add_tables)(out, &shown);
 }

@@ -24,13 +24,6 @@ static void write_bases(JsonWriter *json, const Layout *layout) {
   json_end_object(json);
 }
 
-static void write_padding(JsonWriter *json, const Layout *layout) {
-  JSON_OBJECTS_BY_INDEX (json, "padding", i, layout->pad_count) {
-    json_int(json, "interval", layout->pads[i].interval);
-    json_int(json, "amount", layout->pads[i].amount);
-  }
-}
-
 void json_layout_fields(JsonWriter *json, Arena *arena, const Layout *layout) {
   static const char *const storages[] = {[IN_REGISTERS] = "registers",
                                          [IN_SHARED_MEMORY] = "shared_memory",
@@ -43,26 +36,30 @@ void json_layout_fields(JsonWriter *json, Arena *arena, const Layout *layout) {
   json_string(json, "description", layout_describe(arena, layout));
   write_bases(json, layout);
   if (layout->pad_count)
-    write_padding(json, layout);
+    JSON_OBJECTS_BY_INDEX (json, "padding", i, layout->pad_count) {
+      json_int(json, "interval", layout->pads[i].interval);
+      json_int(json, "amount", layout->pads[i].amount);
+    }
 }
 
-void json_simulation_fields(JsonWriter *json, const BankSimulation *simulation, bool is_store) {
-  json_cstring(json, "instruction", move_name(simulation->kind, is_store));
+static void write_totals(JsonWriter *json, const BankSimulation *simulation) {
+  json_cstring(json, "instruction", simulation->instruction);
   json_int(json, "banks", simulation->banks);
   json_int(json, "vector_bits", simulation->vector_bits);
   json_int(json, "ways", simulation->ways);
   json_int(json, "passes", (int64_t)simulation->passes);
   json_int(json, "waves", (int64_t)simulation->waves);
   json_bool(json, "misaligned", simulation->is_misaligned);
-  json_bool(json, "estimated",
-            simulation->sampled || simulation->is_misaligned || simulation->is_guess);
+  json_bool(json, "estimated", simulation->is_estimate);
 }
 
-void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const Layout *registers) {
+void json_simulation_fields(JsonWriter *json, Arena *arena, const BankSimulation *simulation,
+                            const BankModel *model) {
+  write_totals(json, simulation);
+  json_string(json, "assumes", banks_assumptions(arena, simulation, model));
   JSON_OBJECTS_BY_INDEX (json, "wave", i, simulation->wave_size) {
-    const WaveAccess *access = &simulation->worst[i];
-    json_int(json, "lane", (int64_t)layout_index(registers, access->place, INPUT_LANE));
-    json_int(json, "address", (int64_t)access->address);
+    json_int(json, "lane", (int64_t)simulation->worst[i].lane);
+    json_int(json, "address", (int64_t)simulation->worst[i].address);
   }
   json_begin_array(json, "words_in_bank");
   for (unsigned bank = 0; bank < simulation->banks; bank++)
@@ -71,22 +68,17 @@ void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const 
 }
 
 void json_advice_field(JsonWriter *json, const LayoutAdvice *advice) {
-  const Proposal *proposal;
-  json_begin_array(json, "proposals");
-  for (unsigned rank = 0; (proposal = advice_ranked(advice, rank)); rank++) {
-    json_begin_object(json, NULL);
-    json_string(json, "layout", proposal->attr);
-    json_int(json, "ways", proposal->ways);
-    json_int(json, "passes", (int64_t)proposal->passes);
-    json_end_object(json);
+  JSON_OBJECTS_BY_INDEX (json, "proposals", i, advice->count) {
+    json_string(json, "layout", advice->items[i].attr);
+    json_int(json, "ways", advice->items[i].ways);
+    json_int(json, "passes", (int64_t)advice->items[i].passes);
   }
-  json_end_array(json);
 }
 
-void json_shared_moves(JsonWriter *json, const char *key, const SharedMoves *moves, bool is_store) {
+void json_shared_moves(JsonWriter *json, const char *key, const BankSimulation *moves) {
   if (!json_begin_object_if(json, key, moves->instructions))
     return;
-  json_cstring(json, "instruction", move_name(moves->kind, is_store));
+  json_cstring(json, "instruction", moves->instruction);
   json_int(json, "bits", moves->bits);
   json_int(json, "count", (int64_t)moves->instructions);
   json_int(json, "ways", moves->ways);
@@ -101,20 +93,18 @@ void json_conversion_fields(JsonWriter *json, const Conversion *conversion) {
   json_int(json, "rounds", (int64_t)conversion->rounds);
   json_bool(json, "estimated", conversion->estimated);
   json_cstring(json, "reason", conversion_reason(conversion));
-  json_shared_moves(json, "stores", &conversion->stores, true);
-  json_shared_moves(json, "loads", &conversion->loads, false);
+  json_shared_moves(json, "stores", &conversion->stores);
+  json_shared_moves(json, "loads", &conversion->loads);
 }
 
 static void write_banks(JsonWriter *json, Arena *arena, const Answer *answer) {
   const BankAnswer *banks = answer->banks;
-  json_figure(json, "bank_conflicts", banks->triton_conflicts);
+  json_figure(json, "bank_conflicts", banks->plain.triton_conflicts);
   json_begin_object(json, "simulation");
-  json_simulation_fields(json, &banks->plain, answer->question->is_store);
-  json_string(json, "assumes", banks_assumptions(arena, &banks->plain, &answer->question->banks));
-  json_wave_fields(json, &banks->plain, &answer->subject->layout);
+  json_simulation_fields(json, arena, &banks->plain, &answer->question->banks);
   json_end_object(json);
   if (json_begin_object_if(json, "matrix_simulation", banks->matrix.kind != MOVE_PLAIN)) {
-    json_simulation_fields(json, &banks->matrix, answer->question->is_store);
+    write_totals(json, &banks->matrix);
     json_end_object(json);
   }
   json_advice_field(json, &banks->advice);
@@ -156,22 +146,19 @@ static void write_answer(JsonWriter *json, Arena *arena, const Answer *answer) {
 
 void json_answers(JsonWriter *json, Arena *arena, const Answer *answers, uint32_t count) {
   const Answer *first = NULL;
-  json_begin_array(json, "layouts");
-  for (const Answer *answer = answers; answer < answers + count; answer++) {
+  JSON_OBJECTS_BY_INDEX (json, "layouts", i, count) {
+    const Answer *answer = &answers[i];
     const NamedLayout *subject = answer->subject;
-    json_begin_object(json, NULL);
     json_string_or_null(json, "name", subject->name);
     json_string(json, "layout", subject->text);
     json_cstring(json, "family", layout_attr_family(subject->attr));
     json_layout_fields(json, arena, &subject->layout);
     if (count > 1)
       write_answer(json, arena, answer);
-    json_end_object(json);
     if (!first ||
         (first->subject->layout.storage != IN_REGISTERS && subject->layout.storage == IN_REGISTERS))
       first = answer;
   }
-  json_end_array(json);
   if (first)
     write_answer(json, arena, first);
 }

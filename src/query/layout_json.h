@@ -7,14 +7,13 @@
 
 // "shape", "storage", "description" and "bases", and "padding" if there is any.
 void json_layout_fields(JsonWriter *json, Arena *arena, const Layout *layout);
-// "ways", "passes" and the rest of the totals, without the worst wave.
-void json_simulation_fields(JsonWriter *json, const BankSimulation *simulation, bool is_store);
-// "wave" and "words_in_bank".
-void json_wave_fields(JsonWriter *json, const BankSimulation *simulation, const Layout *registers);
+// Its totals, what it assumes, and its worst wave.
+void json_simulation_fields(JsonWriter *json, Arena *arena, const BankSimulation *simulation,
+                            const BankModel *model);
 // "proposals", the best first.
 void json_advice_field(JsonWriter *json, const LayoutAdvice *advice);
 // Null if they are unknown.
-void json_shared_moves(JsonWriter *json, const char *key, const SharedMoves *moves, bool is_store);
+void json_shared_moves(JsonWriter *json, const char *key, const BankSimulation *moves);
 void json_conversion_fields(JsonWriter *json, const Conversion *conversion);
 
 // The field "layouts", and what was asked of the first, or of the first in registers.

@@ -14,13 +14,11 @@ static void write_matrix(JsonWriter *json, const char *key, const Matrix *matrix
 
 static void write_grid(JsonWriter *json, const KernelLayouts *layouts, const LaidType *laid) {
   const Layout *layout = laid->layout;
-  if (!layout || layout->bases.count > MAX_DRAWN_PLACE_BITS ||
-      layout_element_bits(layout) > MAX_DRAWN_ELEMENT_BITS) {
-    json_null(json, "grid");
+  if (!json_begin_object_if(json, "grid",
+                            layout && layout->bases.count <= MAX_DRAWN_PLACE_BITS &&
+                                layout_element_bits(layout) <= MAX_DRAWN_ELEMENT_BITS))
     return;
-  }
   Matrix inverse = layout_invert(layout), copies = matrix_kernel(&layout->bases);
-  json_begin_object(json, "grid");
   write_matrix(json, "places", &inverse);
   write_matrix(json, "copies", &copies);
   json_int(json, "element_bits", MAX(laid->element_bits, 8));
@@ -28,27 +26,18 @@ static void write_grid(JsonWriter *json, const KernelLayouts *layouts, const Lai
   json_end_object(json);
 }
 
-static void write_spellings(JsonWriter *json, const LayoutSurvey *survey) {
-  json_begin_array(json, "types");
-  VEC_EACH (const LaidType *const, item, &survey->uses.types) {
-    const LaidType *laid = *item;
-    uint32_t id = layout_use_of(&survey->uses, laid);
-    json_begin_object(json, NULL);
-    json_string(json, "tensor", laid_shape_text(survey->layouts->arena, laid, false));
-    json_string(json, "encoding", laid->type.encoding);
-    json_string(json, "rest", laid->type.extra);
-    json_int(json, "layout", id);
-    json_end_object(json);
-  }
-  json_end_array(json);
-}
-
 void json_layout_index_fields(JsonWriter *json, const LayoutSurvey *survey) {
   JSON_OBJECTS_BY_INDEX (json, "layouts", id, survey->uses.list.count) {
     json_layout_use_fields(json, survey, id);
     write_grid(json, survey->layouts, survey->uses.list.items[id].laid);
   }
-  write_spellings(json, survey);
+  JSON_OBJECTS_BY_INDEX (json, "types", i, survey->uses.types.count) {
+    const LaidType *laid = survey->uses.types.items[i];
+    json_string(json, "tensor", laid_shape_text(survey->layouts->arena, laid, false));
+    json_string(json, "encoding", laid->type.encoding);
+    json_string(json, "rest", laid->type.extra);
+    json_int(json, "layout", layout_use_of(&survey->uses, laid));
+  }
 }
 
 void json_module_layouts(JsonWriter *json, const char *key, const MlirModule *module) {

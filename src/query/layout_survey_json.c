@@ -54,14 +54,12 @@ static void write_access(JsonWriter *json, const LayoutSurvey *survey, const Sha
   json_bool(json, "in_loop", access->in_loop);
   json_index(json, "register_layout", layout_use_of(&survey->uses, access->registers));
   json_index(json, "shared_layout", layout_use_of(&survey->uses, access->shared));
-  json_figure(json, "bank_conflicts", access->triton_conflicts);
+  json_figure(json, "bank_conflicts",
+              access->simulation ? access->simulation->triton_conflicts : (Figure){0});
   if (json_begin_object_if(json, "simulation", access->simulation)) {
-    json_simulation_fields(json, access->simulation, access->is_store);
+    json_simulation_fields(json, layouts->arena, access->simulation, &layouts->banks);
     json_int(json, "element_bits", access->registers->element_bits);
     json_bool(json, "may_transpose", access->may_transpose);
-    json_string(json, "assumes",
-                banks_assumptions(layouts->arena, access->simulation, &layouts->banks));
-    json_wave_fields(json, access->simulation, access->registers->layout);
     json_end_object(json);
   }
   LayoutAdvice advice =
@@ -88,7 +86,7 @@ static void write_copy(JsonWriter *json, const LayoutSurvey *survey, const Async
   json_bool(json, "in_loop", copy->in_loop);
   json_index(json, "shared_layout", layout_use_of(&survey->uses, copy->shared));
   json_figure(json, "shared_bits", (Figure){copy->shared_bits, copy->shared_bits > 0});
-  json_shared_moves(json, "stores", &copy->stores, true);
+  json_shared_moves(json, "stores", &copy->stores);
 }
 
 static void write_memory(JsonWriter *json, const LayoutSurvey *survey) {

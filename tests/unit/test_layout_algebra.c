@@ -133,7 +133,7 @@ static void wide_amd_loads_pair_distant_lanes(void **state) {
   const uint64_t lanes[] = {0, 1, 2, 3, 20, 21, 22, 23};
   assert_int_equal(load.wave_size, COUNT_OF(lanes));
   for (unsigned i = 0; i < load.wave_size; i++)
-    assert_int_equal(layout_index(&registers, load.worst[i].place, INPUT_LANE), lanes[i]);
+    assert_int_equal(load.worst[i].lane, lanes[i]);
   assert_int_equal(load.passes, 8);
 }
 

@@ -1,6 +1,5 @@
 // Compares layouts with what the compiler answered: a sample that the project keeps, and the full
 // sets where they are beside it. IRLENS_LAYOUT_DATA names another folder of such files.
-#include "analysis/layouts/types.h"
 #include "io/file.h"
 #include "io/json_writer.h"
 #include "io/lines.h"
@@ -30,14 +29,11 @@ static const Rules *rules_of(const Row *row) {
 }
 
 static Layout layout_of(const Row *row, const char *key) {
-  MlirType type = row->tensor;
-  type.encoding = text_of(row, key);
   Layout layout;
   LayoutError error;
-  if (!layout_of_type(row->arena, NULL, &type, &layout, &error))
+  const LayoutAttr *attr = layout_attr_parse(row->arena, NULL, text_of(row, key), &error);
+  if (!attr || !layout_of_type(row->arena, attr, &row->tensor, rules_of(row), &layout, &error))
     fail_msg("%s: %.*s", error.message.ptr, STR_ARG(row->json->raw));
-  layout_suit_release(&layout, layout_attr_parse(row->arena, NULL, type.encoding, NULL),
-                      rules_of(row));
   return layout;
 }
 
@@ -88,9 +84,9 @@ static Str check_number(const Row *row, const char *key, uint64_t ours) {
 static Str check_conflicts(const Row *row) {
   Layout registers = layout_of(row, "register_layout"), shared = layout_of(row, "shared_layout");
   Transfer transfer = {&registers, &shared, mlir_element_bits(row->tensor.element)};
-  int64_t conflicts = banks_triton_conflicts(&transfer).value;
   BankModel model = gpu_banks((Gpu){0});
   BankSimulation simulation = banks_simulate(&transfer, &model, MOVE_PLAIN);
+  int64_t conflicts = simulation.triton_conflicts.value;
   // Triton's shortcut is exact for whole words and 32 lanes.
   if (simulation.vector_bits >= 32 && layout_size(&registers, INPUT_LANE) == 32 &&
       simulation.ways != conflicts + 1)
@@ -98,12 +94,14 @@ static Str check_conflicts(const Row *row) {
 
   LayoutAdvice advice =
       advise_shared_layout(row->arena, &transfer, 1, &model, (BufferUse){0}, release_rules(0));
-  transfer.shared = &advice.swizzle.layout;
+  const Proposal *swizzle = &advice.items[advice.items[0].layout.pad_count > 0];
+  transfer.shared = &swizzle->layout;
   // With 64 lanes, Triton also counts lanes that the hardware serves in different waves.
   bool is_real = layout_size(&registers, INPUT_LANE) == 32 ? conflicts : simulation.ways > 1;
   if (is_real &&
-      (!advice.swizzle.attr.len || (advice.swizzle.ways >= simulation.ways &&
-                                    banks_triton_conflicts(&transfer).value >= conflicts)))
+      (!swizzle->attr.len ||
+       (swizzle->ways >= simulation.ways &&
+        banks_simulate(&transfer, &model, MOVE_PLAIN).triton_conflicts.value >= conflicts)))
     return S("no swizzle has fewer conflicts");
   return check_number(row, "bank_conflicts", (uint64_t)conflicts);
 }
@@ -111,8 +109,8 @@ static Str check_conflicts(const Row *row) {
 static Str check_conversion(const Row *row) {
   Layout from = layout_of(row, "src"), to = layout_of(row, "dst");
   unsigned bits = mlir_element_bits(row->tensor.element);
-  BankModel sm90 = gpu_banks((Gpu){VENDOR_NVIDIA, S("sm90")});
-  Conversion generic = convert_classify(&from, &to, bits, NULL, rules_of(row));
+  BankModel any = gpu_banks((Gpu){0}), sm90 = gpu_banks((Gpu){VENDOR_NVIDIA, S("sm90")});
+  Conversion generic = convert_classify(&from, &to, bits, &any, rules_of(row));
   Conversion nvidia = convert_classify(&from, &to, bits, &sm90, rules_of(row));
   Str kind = str_of(conversion_class_name(generic.kind));
   if (json_get(row->json, "class") && !str_eq(kind, text_of(row, "class")))

@@ -29,8 +29,7 @@ int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles) {
 
 SharedRun shared_run(const Layout *tile, const Layout *buffer, unsigned element_bits) {
   if (tile->storage != IN_REGISTERS || buffer->storage != IN_SHARED_MEMORY ||
-      tile->rank != buffer->rank ||
-      memcmp(tile->axis_bits, buffer->axis_bits, tile->rank * sizeof *tile->axis_bits) != 0)
+      !layout_same_shape(tile, buffer))
     return (SharedRun){0};
   Transfer transfer = {tile, buffer, element_bits, .is_store = true};
   return (SharedRun){banks_plain_bits(&transfer) / element_bits,

@@ -1,5 +1,6 @@
 #include "analysis/layouts/buffer_size.h"
 
+#include "analysis/dataflow/flow.h"
 #include "ir/typed.h"
 
 enum { TENSOR_MAP_BYTES = 128 };
@@ -59,7 +60,8 @@ static Figure bytes_along_axis(KernelLayouts *layouts, OpId op, const LaidType *
 static Figure atomic_bytes(KernelLayouts *layouts, ValueId result) {
   MlirType type = *mlir_type_of(layouts->module, result);
   const LaidType *laid = laid_type(layouts, &type);
-  if (laid && laid->layout && laid->layout->bases.count == layout_element_bits(laid->layout))
+  if (!view_flow(layouts->view, STAGE_TTGIR)->users[result].count ||
+      (laid && laid->layout && laid->layout->bases.count == layout_element_bits(laid->layout)))
     return figure_of(0);
   Figure count = element_count(&type);
   unsigned bits = banks_element_bits(mlir_element_bits(type.element));
@@ -74,8 +76,7 @@ static Figure histogram_bytes(KernelLayouts *layouts, ValueId result) {
   return figure_of((int64_t)(bit_at(bits) * (bins->element_bits / 8)));
 }
 
-Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, bool result_is_used,
-                        const LaidType **input) {
+Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, const LaidType **input) {
   const MlirOp *op = &layouts->module->ops.items[id];
   switch (op->kind) {
   case OP_REDUCE:
@@ -85,10 +86,13 @@ Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, bool result_is_used,
     return bytes_along_axis(layouts, id, *input);
   case OP_ATOMIC_RMW:
   case OP_ATOMIC_CAS:
-    return result_is_used ? atomic_bytes(layouts, op->results.first) : figure_of(0);
+    return op->results.count ? atomic_bytes(layouts, op->results.first) : figure_of(0);
   case OP_HISTOGRAM:
     return op->results.count ? histogram_bytes(layouts, op->results.first) : (Figure){0};
+  case OP_TENSORMAP_CREATE:
+  case OP_EXPERIMENTAL_TENSORMAP_CREATE:
+    return figure_of(TENSOR_MAP_BYTES);
   default:
-    return figure_of(str_ends(op->name, S(".tensormap_create")) ? TENSOR_MAP_BYTES : 0);
+    return figure_of(0);
   }
 }

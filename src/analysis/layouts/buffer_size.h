@@ -7,5 +7,4 @@
 Figure allocation_bytes(const LaidType *laid);
 // Of a reduction, a scan, an atomic and the like, by the rules of Triton 3.6; 0 for other ops.
 // Sets *input to the tensor that it works on, if any.
-Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, bool result_is_used,
-                        const LaidType **input);
+Figure op_scratch_bytes(KernelLayouts *layouts, OpId id, const LaidType **input);

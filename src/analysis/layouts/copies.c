@@ -12,21 +12,21 @@ static const LaidType *buffer_of(KernelLayouts *layouts, OpId op) {
 }
 
 // AMD's copies write each lane's data after the last one's, whatever the buffer's layout.
-static SharedMoves stores_in_lane_order(const Transfer *transfer, const BankModel *model) {
+static BankSimulation stores_in_lane_order(const Transfer *transfer, const BankModel *model) {
   const Layout *tile = transfer->registers;
-  Matrix registers = layout_bases(tile, INPUT_REGISTER);
   uint64_t instructions =
-      MAX(bit_at(matrix_rank(&registers)) * transfer->element_bits / transfer->most_bits, 1);
+      MAX(layout_distinct(tile, INPUT_REGISTER) * transfer->element_bits / transfer->most_bits, 1);
   uint64_t row_bits =
       (uint64_t)(model->narrow_banks ? model->narrow_banks : model->banks) * 8 * BANK_BYTES;
   uint64_t waves = instructions * layout_size(tile, INPUT_WARP) *
                    MAX(layout_size(tile, INPUT_LANE) * transfer->most_bits / row_bits, 1);
-  return (SharedMoves){MOVE_PLAIN, transfer->most_bits, 1, instructions, waves, waves};
+  return (BankSimulation){MOVE_PLAIN, "plain",        instructions,   transfer->most_bits,
+                          .ways = 1,  .waves = waves, .passes = waves};
 }
 
 static AsyncCopy read_copy(KernelLayouts *layouts, const Subject *subject, const Access *access) {
-  AsyncCopy copy = {access->op, access->source, access->loop_depth > 0,
-                    laid_type(layouts, &access->tile), buffer_of(layouts, access->op)};
+  AsyncCopy copy = {access->op, access->loop_depth > 0, laid_type(layouts, &access->tile),
+                    buffer_of(layouts, access->op)};
   unsigned bits = banks_element_bits(access->element_bits);
   Site site;
   if (!bits || !copy.addresses || !copy.addresses->layout ||
@@ -39,7 +39,7 @@ static AsyncCopy read_copy(KernelLayouts *layouts, const Subject *subject, const
   if (subject->target->gpu.vendor != VENDOR_NVIDIA) {
     copy.stores = stores_in_lane_order(&transfer, &layouts->banks);
   } else if (transfer.shared && shared_run(transfer.registers, transfer.shared, bits).elements) {
-    copy.stores = banks_moves(&transfer, &layouts->banks, MOVE_PLAIN, 1);
+    copy.stores = banks_simulate(&transfer, &layouts->banks, MOVE_PLAIN);
     copy.shared_bits = (unsigned)site.shared.elements * bits;
   }
   return copy;

@@ -5,11 +5,10 @@
 
 typedef struct {
   OpId op;
-  Source source;
   bool in_loop;
   const LaidType *addresses, *shared; // either may be NULL
   // Their width is the lesser of what global memory and the buffer allow.
-  SharedMoves stores;
+  BankSimulation stores;
   unsigned shared_bits; // what the buffer alone allows; 0 if it sets no limit, or is unknown
 } AsyncCopy;
 

@@ -22,10 +22,9 @@ typedef struct {
   VEC(SharedBuffer) buffers; // in text order
   uint64_t peak_bytes;       // the most that is live at once
   bool has_unknown;          // some buffer's size is, so the peak may be higher
-  OpId peak_op;              // NO_INDEX without buffers
 } SharedMemory;
 
-SharedMemory shared_memory_of(KernelLayouts *layouts, const Moves *moves);
+SharedMemory shared_memory_of(KernelLayouts *layouts);
 
 // One Python line's buffers.
 typedef struct {

@@ -8,7 +8,7 @@
 //       advice = access_advice(layouts, access);
 #pragma once
 
-#include "analysis/layouts/buffer_users.h"
+#include "analysis/layouts/buffers.h"
 #include "analysis/layouts/types.h"
 
 typedef struct BufferTraffic BufferTraffic;
@@ -18,13 +18,12 @@ typedef struct {
   OpId op;
   Source source;
   bool is_store, is_indexed, in_loop; // see SharedMove
-  ValueId buffer;                     // the memdesc, or NO_INDEX
+  ValueId memdesc;                    // or NO_INDEX
+  Buffer buffer;
   const LaidType *registers, *shared; // either may be NULL
-  Figure triton_conflicts;            // see banks_triton_conflicts
   // With the instruction that Triton would choose for the target. NULL if a layout is unknown.
   const BankSimulation *simulation;
   bool may_transpose;     // the target may use a transposing load instead, which is not simulated
-  BufferUsers users;      // of its buffer
   BufferTraffic *traffic; // the same for accesses that get the same access_advice
 } SharedAccess;
 
@@ -41,7 +40,6 @@ typedef struct {
 typedef struct {
   VEC(SharedAccess) accesses;
   VEC(LayoutChange) conversions;
-  const ValueId *aliases; // see buffer_aliases
 } Moves;
 
 // Kept on the view.
@@ -56,6 +54,6 @@ static inline bool access_has_conflicts(const SharedAccess *access) {
 // that see the same layout. It takes about a millisecond. There is none where another op
 // dictates the layout.
 LayoutAdvice access_advice(const KernelLayouts *layouts, const SharedAccess *access);
-// The passes of a simulated access's worst wave, were its buffer to have another layout.
-unsigned access_ways_with(const KernelLayouts *layouts, const SharedAccess *access,
-                          const Layout *shared);
+// A simulated access, were its buffer to have another layout.
+BankSimulation access_simulated_with(const KernelLayouts *layouts, const SharedAccess *access,
+                                     const Layout *shared);

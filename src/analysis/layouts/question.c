@@ -12,12 +12,9 @@ static BankAnswer *answer_banks(Arena *arena, const Question *question,
   Transfer transfer = {&subject->layout, &question->shared->layout, question->element_bits,
                        question->is_store};
   BankAnswer *answer = ARENA_NEW(arena, BankAnswer, 1);
-  answer->triton_conflicts = banks_triton_conflicts(&transfer);
-  answer->plain = banks_simulate(&transfer, &question->banks, MOVE_PLAIN);
   BankModel model = matrix_model(question, subject);
-  MoveKind kind = banks_best_move(&transfer, &model);
-  if (kind != MOVE_PLAIN)
-    answer->matrix = banks_simulate(&transfer, &model, kind);
+  answer->plain = banks_simulate(&transfer, &question->banks, MOVE_PLAIN);
+  answer->matrix = banks_simulate(&transfer, &model, MOVE_BEST);
   bool is_old = !question->release && str_starts(question->shared->text, S("#triton_gpu."));
   answer->advice = advise_shared_layout(arena, &transfer, 1, &question->banks, (BufferUse){0},
                                         release_rules(is_old ? OLDEST_RELEASE : question->release));

@@ -2,9 +2,6 @@
 #pragma once
 
 #include "analysis/layouts/types.h"
-#include "layout/advice.h"
-#include "layout/attr.h"
-#include "layout/convert.h"
 
 typedef struct {
   Str name; // its alias, such as "#blocked"; may be empty
@@ -25,7 +22,6 @@ typedef struct {
 } Question;
 
 typedef struct {
-  Figure triton_conflicts;
   BankSimulation plain;
   BankSimulation matrix; // its `kind` is MOVE_PLAIN where no matrix instruction applies
   LayoutAdvice advice;

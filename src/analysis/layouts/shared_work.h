@@ -10,14 +10,11 @@ typedef struct {
   uint64_t passes;
   uint64_t waves;        // the passes that the same instructions would take without conflicts
   uint64_t thread_bytes; // what they move; with the widest instructions, every pass would be full
-  uint64_t engine_bytes; // read by the matrix unit itself, or moved by TMA
-  uint32_t barriers;     // of the whole block, inside the op; those between ops are not counted
-  bool is_estimate;
-  bool is_unknown; // a layout cannot be read, and the figures are 0
 } SharedWork;
 
 typedef VEC(SharedWork) SharedWorks;
 
-// Kept on the view. In text order: loads and stores, conversions, async and TMA copies, reductions
-// and scans across warps, and dots that read shared memory. Shuffles are left out.
+// Kept on the view. In text order: loads and stores, conversions, async copies, and reductions and
+// scans across warps. It leaves out shuffles, what TMA and the matrix units move themselves, and
+// ops whose layouts cannot be read.
 SharedWorks shared_work_of(KernelView *view);

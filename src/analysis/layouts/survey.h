@@ -15,6 +15,6 @@ static inline LayoutSurvey survey_layouts(KernelView *view) {
   LayoutSurvey survey = {.layouts = kernel_layouts(view)};
   survey.uses = layout_uses(survey.layouts);
   survey.moves = moves_of(view);
-  survey.memory = shared_memory_of(survey.layouts, &survey.moves);
+  survey.memory = shared_memory_of(survey.layouts);
   return survey;
 }

@@ -3,11 +3,6 @@
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 
-void layout_suit_release(Layout *layout, const LayoutAttr *attr, const Rules *rules) {
-  if (rules->drops_repeated_registers && !strcmp(layout_attr_family(attr), "blocked"))
-    layout_drop_repeated_registers(layout);
-}
-
 KernelLayouts *module_layouts(Arena *arena, const MlirModule *shared) {
   MlirModule *module = ARENA_NEW(arena, MlirModule, 1);
   *module = *shared;
@@ -47,14 +42,10 @@ static LaidType *build_type(KernelLayouts *layouts, const MlirType *type) {
       .attr = layout_attr_parse(layouts->arena, layouts->module, type->encoding, &error),
       .element_bits = banks_element_bits(mlir_element_bits(type->element)),
   };
-  if (laid->attr) {
-    Layout *layout = ARENA_NEW(layouts->arena, Layout, 1);
-    MlirType tile = layout_attr_tile(laid->attr, type);
-    if (layout_build(layouts->arena, laid->attr, &tile, layout, &error)) {
-      layout_suit_release(layout, laid->attr, layouts->rules);
-      laid->layout = layout;
-    }
-  }
+  Layout *layout = ARENA_NEW(layouts->arena, Layout, 1);
+  if (laid->attr &&
+      layout_of_type(layouts->arena, laid->attr, type, layouts->rules, layout, &error))
+    laid->layout = layout;
   laid->error = error.message;
   return laid;
 }
@@ -80,8 +71,7 @@ const LaidType *laid_type(KernelLayouts *layouts, const MlirType *type) {
 }
 
 const LaidType *laid_value(KernelLayouts *layouts, ValueId value) {
-  MlirType type = *mlir_type_of(layouts->module, value);
-  return laid_type(layouts, &type);
+  return laid_type(layouts, mlir_type_of(layouts->module, value));
 }
 
 // An op that prints its operands' types is a surer source than whatever made them.
@@ -103,6 +93,11 @@ const LaidType *laid_operand(KernelLayouts *layouts, OpId op, uint32_t index) {
   MlirType printed = printed_operand_type(layouts->module, op, index);
   const LaidType *laid = laid_type(layouts, &printed);
   return laid ? laid : laid_value(layouts, mlir_operand(layouts->module, op, index));
+}
+
+const Layout *laid_in(const LaidType *laid, Storage storage) {
+  bool is_there = laid && laid->layout && laid->layout->storage == storage && laid->element_bits;
+  return is_there ? laid->layout : NULL;
 }
 
 Source laid_op_source(const KernelLayouts *layouts, OpId op) {

@@ -34,13 +34,14 @@ KernelLayouts *kernel_layouts(KernelView *view);
 // For IR outside a kernel, which it leaves as it is. Without a view, it answers nothing about
 // sources.
 KernelLayouts *module_layouts(Arena *arena, const MlirModule *shared);
-// Where releases differ, for the same attribute.
-void layout_suit_release(Layout *layout, const LayoutAttr *attr, const Rules *rules);
 
 // These give NULL for a type that has no layout.
 const LaidType *laid_type(KernelLayouts *layouts, const MlirType *type);
 const LaidType *laid_value(KernelLayouts *layouts, ValueId value);
 const LaidType *laid_operand(KernelLayouts *layouts, OpId op, uint32_t index);
+
+// NULL unless `laid`, which may be NULL, has a layout in that storage and a known element.
+const Layout *laid_in(const LaidType *laid, Storage storage);
 
 Source laid_op_source(const KernelLayouts *layouts, OpId op);
 // Such as "128x64xf16". For a memdesc, with `of_buffer`, the shape that its layout covers.

@@ -1,5 +1,7 @@
 #include "analysis/layouts/uses.h"
 
+#include "base/order.h"
+
 static void add_element(Arena *arena, LayoutUse *use, Str element) {
   VEC_EACH (const Str, listed, &use->elements)
     if (str_eq(*listed, element))
@@ -27,17 +29,7 @@ static void group_type(KernelLayouts *layouts, LayoutUses *uses, Map *by_key,
 }
 
 static int compare_ops(const void *a, const void *b) {
-  OpId left = *(const OpId *)a, right = *(const OpId *)b;
-  return (left > right) - (left < right);
-}
-
-static void sort_distinct(U32Vec *ops) {
-  VEC_SORT(ops, compare_ops);
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < ops->count; i++)
-    if (!kept || ops->items[kept - 1] != ops->items[i])
-      ops->items[kept++] = ops->items[i];
-  ops->count = kept;
+  return ORDER(*(const OpId *)a, *(const OpId *)b);
 }
 
 LayoutUses layout_uses(KernelLayouts *layouts) {
@@ -49,18 +41,17 @@ LayoutUses layout_uses(KernelLayouts *layouts) {
     OpId op = module->values.items[value].op;
     if (laid && layout_use_of(&uses, laid) == NO_INDEX)
       group_type(layouts, &uses, &by_key, laid);
-    uint32_t use = layout_use_of(&uses, laid);
-    if (use < uses.list.count && op != NO_INDEX)
-      VEC_PUSH(layouts->arena, &uses.list.items[use].ops, op);
+    if (laid)
+      VEC_PUSH(layouts->arena, &uses.list.items[layout_use_of(&uses, laid)].ops, op);
   }
   VEC_EACH (LayoutUse, use, &uses.list)
-    sort_distinct(&use->ops);
+    VEC_SORT(&use->ops, compare_ops);
   return uses;
 }
 
 void layout_uses_warn(const KernelLayouts *layouts, const LayoutUses *uses) {
   VEC_EACH (const LayoutUse, use, &uses->list)
-    if (!use->laid->attr && use->ops.count)
+    if (!use->laid->attr)
       view_warn(layouts->view, STAGE_TTGIR, layouts->module->ops.items[use->ops.items[0]].line,
                 use->laid->error.ptr);
 }
@@ -72,7 +63,7 @@ uint32_t layout_use_of(const LayoutUses *uses, const LaidType *laid) {
 static int compare_lines(const void *a, const void *b) {
   const Frame *left = a, *right = b;
   int by_file = str_compare(left->file, right->file);
-  return by_file ? by_file : (left->line > right->line) - (left->line < right->line);
+  return by_file ? by_file : ORDER(left->line, right->line);
 }
 
 UseSummary layout_use_summary(const KernelLayouts *layouts, const LayoutUse *use) {
@@ -80,6 +71,8 @@ UseSummary layout_use_summary(const KernelLayouts *layouts, const LayoutUse *use
   UseSummary summary = {0};
   Interner names = {0};
   VEC_EACH (const OpId, op, &use->ops) {
+    if (op > use->ops.items && op[-1] == *op)
+      continue;
     uint32_t name = intern(arena, &names, layouts->module->ops.items[*op].name);
     if (name >= summary.op_counts.count)
       VEC_PUSH(arena, &summary.op_counts, 0);

@@ -7,7 +7,7 @@
 typedef struct {
   const LaidType *laid; // the first such type
   StrVec elements;      // distinct
-  U32Vec ops;           // those with such a result, or such an argument, in text order
+  U32Vec ops;           // for each such result or argument, its op; in text order
 } LayoutUse;
 
 typedef struct {

@@ -35,10 +35,6 @@ static bool read_thread(Cli *cli, const Layout *layout, Question *question) {
   return is_valid;
 }
 
-static bool has_same_shape(const Layout *a, const Layout *b) {
-  return a->rank == b->rank && !memcmp(a->axis_bits, b->axis_bits, a->rank * sizeof *a->axis_bits);
-}
-
 static bool has_same_threads(const Layout *a, const Layout *b) {
   return a->input_bits[INPUT_LANE] == b->input_bits[INPUT_LANE] &&
          a->input_bits[INPUT_WARP] == b->input_bits[INPUT_WARP] &&
@@ -58,7 +54,7 @@ static bool suit_question(const LayoutInput *input, Question *question) {
     has_threads = true;
     if (!read_thread(cli, layout, question))
       return false;
-    if (question->shared && !has_same_shape(layout, &question->shared->layout))
+    if (question->shared && !layout_same_shape(layout, &question->shared->layout))
       return !cli_usage_error(cli, "give -t the type of the registers, not of the buffer");
     if (question->to && !has_same_threads(layout, &question->to->layout))
       warn(&cli->warnings, "the layouts have different numbers of lanes, warps or CTAs, so no "

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 static SvgPanel panel_of(const LayoutInput *input, const Question *question,
-                         const NamedLayout *named, Paint paint) {
+                         const NamedLayout *named, Input paint) {
   Arena *arena = &input->cli->arena;
   Str name = named->name.len ? named->name : str_of(layout_attr_family(named->attr));
   return (SvgPanel){
@@ -21,14 +21,14 @@ static SvgPanel panel_of(const LayoutInput *input, const Question *question,
   };
 }
 
-static void draw(Buf *svg, const LayoutInput *input, const Answer *answer, Paint paint) {
+static void draw(Buf *svg, const LayoutInput *input, const Answer *answer, Input paint) {
   Arena *arena = &input->cli->arena;
   const Question *question = answer->question;
   SvgPanel panels[3] = {panel_of(input, question, answer->subject, paint)};
   unsigned count = 1;
   if (answer->banks) {
     SvgPanel *shared = &panels[count++];
-    *shared = panel_of(input, question, question->shared, PAINT_BANK);
+    *shared = panel_of(input, question, question->shared, INPUT_OFFSET);
     shared->wave = &answer->banks->plain;
     shared->caption = arena_printf(arena, "%s. The outlined wave has %s.", shared->caption.ptr,
                                    conflicts_text(arena, shared->wave->ways).ptr);
@@ -45,15 +45,15 @@ static void draw(Buf *svg, const LayoutInput *input, const Answer *answer, Paint
 int layout_draw(Buf *svg, const LayoutInput *input, const Answer *answers) {
   Cli *cli = input->cli;
   Str name = cli_text(cli, "color-by");
-  Paint paint = 0;
-  while (name.ptr && paint < PAINT_COUNT && !str_eq(name, str_of(paint_name(paint))))
+  Input paint = name.ptr ? INPUT_REGISTER : INPUT_WARP;
+  while (name.ptr && paint <= INPUT_OFFSET && !str_eq(name, str_of(paint_name(paint))))
     paint++;
-  if (paint == PAINT_COUNT)
+  if (paint > INPUT_OFFSET)
     return cli_usage_error(cli, "--color-by is warp, lane, register or bank, not '%s'", name.ptr);
   if (input->subjects.count != 1)
     return cli_usage_error(cli, "--svg draws one layout: give -l, or one name in -alias-names");
   const Layout *layout = &answers->subject->layout;
-  if (paint == PAINT_BANK && layout->storage != IN_SHARED_MEMORY && !answers->banks)
+  if (paint == INPUT_OFFSET && layout->storage != IN_SHARED_MEMORY && !answers->banks)
     return cli_usage_error(cli, "--color-by bank needs a shared layout, in -l or --shared");
   if (layout_element_bits(layout) > SVG_MAX_ELEMENT_BITS) {
     cli_note(cli, "%s is too large to draw: the limit is %" PRIu64 " elements",

@@ -10,6 +10,11 @@ static void print_label(Term *out, const char *label) {
   term_printf(out, STYLE_DIM, "  %-*s", LABEL_WIDTH, label);
 }
 
+static void print_field(Term *out, const char *label, Str text) {
+  print_label(out, label);
+  term_line(out, STYLE_PLAIN, text);
+}
+
 Str conflicts_text(Arena *arena, unsigned ways) {
   return ways > 1 ? arena_printf(arena, "%u-way conflicts", ways) : S("no conflicts");
 }
@@ -17,19 +22,12 @@ Str conflicts_text(Arena *arena, unsigned ways) {
 static void print_bases(Term *out, Arena *arena, const Layout *layout) {
   for (Input input = 0; input < INPUT_COUNT; input++) {
     Matrix bases = layout_bases(layout, input);
-    if (!bases.count)
-      continue;
-    print_label(out, input_name(input));
-    for (unsigned i = 0; i < bases.count; i++)
-      term_printf(out, STYLE_PLAIN, "%s%s", i ? " " : "",
-                  layout_element_text(arena, layout, bases.columns[i]).ptr);
-    term_newline(out);
+    StrVec elements = {0};
+    MATRIX_EACH (basis, &bases)
+      VEC_PUSH(arena, &elements, layout_element_text(arena, layout, *basis));
+    if (bases.count)
+      print_field(out, input_name(input), strs_join(arena, elements, " "));
   }
-}
-
-static void print_remainder(Term *out, const AnswerList *list) {
-  if (list->total > list->listed.count)
-    term_printf(out, STYLE_DIM, "  and %" PRIu64 " more\n", list->total - list->listed.count);
 }
 
 static void print_owners(Term *out, Arena *arena, const Answer *answer) {
@@ -43,7 +41,7 @@ static void print_owners(Term *out, Arena *arena, const Answer *answer) {
                   layout_index(layout, *place, INPUT_REGISTER));
     term_printf(out, STYLE_PLAIN, "  %s\n", layout_place_text(arena, layout, *place).ptr);
   }
-  print_remainder(out, &answer->owners);
+  term_more(out, 2, answer->owners.total, ANSWER_MAX_ITEMS, "");
 }
 
 static void print_held(Term *out, Arena *arena, const Answer *answer) {
@@ -60,7 +58,7 @@ static void print_held(Term *out, Arena *arena, const Answer *answer) {
                 layout_element_text(arena, layout, answer->held.listed.items[i]).ptr);
   }
   term_newline(out);
-  print_remainder(out, &answer->held);
+  term_more(out, 2, answer->held.total, ANSWER_MAX_ITEMS, "");
 }
 
 static void print_totals(Term *out, Arena *arena, const char *label,
@@ -75,15 +73,14 @@ static void print_totals(Term *out, Arena *arena, const char *label,
 }
 
 // One line for each bank at which an access of the worst wave begins.
-static void print_wave(Term *out, const BankSimulation *simulation, const Layout *registers) {
+static void print_wave(Term *out, const BankSimulation *simulation) {
   unsigned span = MAX(simulation->vector_bits / (8 * BANK_BYTES), 1);
   const char *label = "worst wave";
   for (unsigned bank = 0; bank < simulation->banks; bank++) {
     Buf lanes = {0};
     for (unsigned i = 0; i < simulation->wave_size; i++)
       if (simulation->worst[i].address / BANK_BYTES % simulation->banks == bank)
-        buf_printf(&lanes, " %" PRIu64,
-                   layout_index(registers, simulation->worst[i].place, INPUT_LANE));
+        buf_printf(&lanes, " %" PRIu64, simulation->worst[i].lane);
     if (!lanes.len)
       continue;
     unsigned words = simulation->words_in_bank[bank];
@@ -100,8 +97,8 @@ static void print_wave(Term *out, const BankSimulation *simulation, const Layout
 
 void print_advice(Term *out, Arena *arena, const LayoutAdvice *advice, int indent,
                   int label_width) {
-  const Proposal *proposal;
-  for (unsigned rank = 0; (proposal = advice_ranked(advice, rank)); rank++) {
+  for (unsigned rank = 0; rank < advice->count; rank++) {
+    const Proposal *proposal = &advice->items[rank];
     term_printf(out, STYLE_DIM, "%*s%-*s", indent, "", label_width, rank ? "or" : "try");
     term_printf(out, STYLE_PLAIN, "%s  ->  ", proposal->attr.ptr);
     term_text(out, STYLE_GOOD, conflicts_text(arena, proposal->ways));
@@ -115,35 +112,30 @@ static void print_banks(Term *out, Arena *arena, const Answer *answer) {
   term_printf(out, STYLE_BOLD, "\n%s ", question->is_store ? "Storing to" : "Loading from");
   term_printf(out, STYLE_PLAIN, "%s\n", question->shared->text.ptr);
   print_label(out, "Triton");
-  if (banks->triton_conflicts.known)
+  if (banks->plain.triton_conflicts.known)
     term_printf(out, STYLE_PLAIN, "bank_conflicts = %" PRId64 " (extra passes for each wave)\n",
-                banks->triton_conflicts.value);
+                banks->plain.triton_conflicts.value);
   else
     term_printf(out, STYLE_PLAIN, "bank_conflicts = n/a (it does not count padding)\n");
   print_totals(out, arena, "simulated", &banks->plain);
   term_newline(out);
-  print_label(out, "assuming");
-  term_printf(out, STYLE_PLAIN, "%s\n",
-              banks_assumptions(arena, &banks->plain, &question->banks).ptr);
+  print_field(out, "assuming", banks_assumptions(arena, &banks->plain, &question->banks));
   if (banks->plain.ways > 1)
-    print_wave(out, &banks->plain, &answer->subject->layout);
+    print_wave(out, &banks->plain);
   if (banks->matrix.kind != MOVE_PLAIN) {
     print_totals(out, arena, "on NVIDIA", &banks->matrix);
     term_printf(out, STYLE_PLAIN, ", with %s, which these layouts allow\n",
-                move_name(banks->matrix.kind, question->is_store));
+                banks->matrix.instruction);
   }
   print_advice(out, arena, &banks->advice, 2, LABEL_WIDTH);
-  if (banks->plain.ways == 1 && banks->triton_conflicts.value) {
-    print_label(out, "note");
-    term_printf(out, STYLE_PLAIN, "Triton's figure counts lanes that this target serves apart\n");
-  }
+  if (banks->plain.ways == 1 && banks->plain.triton_conflicts.value)
+    print_field(out, "note", S("Triton's figure counts lanes that this target serves apart"));
 }
 
-Str moves_text(Arena *arena, const SharedMoves *moves, bool is_store) {
-  Str each =
-      moves->kind == MOVE_PLAIN
-          ? arena_printf(arena, "%u bits", moves->bits)
-          : arena_printf(arena, "%s.x%u", move_name(moves->kind, is_store), moves->bits / 32);
+Str moves_text(Arena *arena, const BankSimulation *moves) {
+  Str each = moves->kind == MOVE_PLAIN
+                 ? arena_printf(arena, "%u bits", moves->bits)
+                 : arena_printf(arena, "%s.x%u", moves->instruction, moves->bits / 32);
   return arena_printf(arena, "%" PRIu64 " x %s, %s", moves->instructions, each.ptr,
                       conflicts_text(arena, moves->ways).ptr);
 }
@@ -164,10 +156,8 @@ static void print_conversion(Term *out, Arena *arena, const Answer *answer) {
   term_printf(out, STYLE_PLAIN, "%s\n", conversion->estimated ? " (an estimate)" : "");
   if (!conversion->stores.instructions)
     return;
-  print_label(out, "stores");
-  term_printf(out, STYLE_PLAIN, "%s\n", moves_text(arena, &conversion->stores, true).ptr);
-  print_label(out, "loads");
-  term_printf(out, STYLE_PLAIN, "%s\n", moves_text(arena, &conversion->loads, false).ptr);
+  print_field(out, "stores", moves_text(arena, &conversion->stores));
+  print_field(out, "loads", moves_text(arena, &conversion->loads));
 }
 
 void print_layout_answer(Term *out, Arena *arena, const Answer *answer, bool with_bases) {

@@ -13,7 +13,7 @@ void print_layout_answer(Term *out, Arena *arena, const Answer *answer, bool wit
 // Such as "no conflicts" or "4-way conflicts".
 Str conflicts_text(Arena *arena, unsigned ways);
 // Such as "32 x 128 bits, no conflicts".
-Str moves_text(Arena *arena, const SharedMoves *moves, bool is_store);
+Str moves_text(Arena *arena, const BankSimulation *moves);
 // A line for each proposal, the best first, after `indent` spaces and a label so wide.
 void print_advice(Term *out, Arena *arena, const LayoutAdvice *advice, int indent, int label_width);
 

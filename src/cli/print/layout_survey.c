@@ -12,16 +12,8 @@
 
 enum { MAX_OPS_SHOWN = 8, MAX_PLACES_SHOWN = 12, DETAIL_INDENT = 6 };
 
-static Str op_text(const KernelLayouts *layouts, OpId op) {
-  return dialect_split(layouts->module->ops.items[op].name).rest;
-}
-
 static Str name_text(const KernelLayouts *layouts, const LaidType *laid) {
   return laid ? laid_name(layouts, laid) : S("?");
-}
-
-static Str shape_text(const KernelLayouts *layouts, const LaidType *laid) {
-  return laid ? laid_shape_text(layouts->arena, laid, false) : S("");
 }
 
 static void print_detail_label(Term *out, const char *label) {
@@ -94,14 +86,21 @@ static void print_uses(Term *out, const LayoutSurvey *survey) {
   }
 }
 
+static void print_section(Term *out, const char *title, const Table *table, bool has_rows) {
+  term_printf(out, STYLE_BOLD, "\n%s%s\n", title, has_rows ? "" : ": none");
+  if (has_rows)
+    table_print(table, out);
+}
+
 static void begin_row(Table *table, const KernelLayouts *layouts, OpId op, bool in_loop,
                       const LaidType *laid) {
   table_row(table);
   table_text(table, STYLE_PLACE, place_in_table(layouts->view, laid_op_source(layouts, op)));
   table_printf(table, STYLE_DIM, "%u", layouts->module->ops.items[op].line);
-  table_printf(table, STYLE_PLAIN, "%.*s%s", STR_ARG(op_text(layouts, op)),
+  table_printf(table, STYLE_PLAIN, "%.*s%s",
+               STR_ARG(dialect_split(layouts->module->ops.items[op].name).rest),
                in_loop ? ", in a loop" : "");
-  table_text(table, STYLE_PLAIN, shape_text(layouts, laid));
+  table_text(table, STYLE_PLAIN, laid ? laid_shape_text(layouts->arena, laid, false) : S(""));
 }
 
 static void add_bytes(Table *table, Style style, Figure bytes, bool estimated) {
@@ -111,9 +110,9 @@ static void add_bytes(Table *table, Style style, Figure bytes, bool estimated) {
     table_figure(table, style, bytes);
 }
 
-static void add_moves(Table *table, const SharedMoves *moves, bool is_store) {
+static void add_moves(Table *table, const BankSimulation *moves) {
   table_text_or_na(table, moves->ways > 1 ? STYLE_BAD : STYLE_PLAIN,
-                   moves->instructions ? moves_text(table->arena, moves, is_store) : (Str){0});
+                   moves->instructions ? moves_text(table->arena, moves) : (Str){0});
 }
 
 // What each thread executes for the conversions that go through shared memory, and for async
@@ -121,26 +120,22 @@ static void add_moves(Table *table, const SharedMoves *moves, bool is_store) {
 static void print_thread_moves(Term *out, const LayoutSurvey *survey) {
   const KernelLayouts *layouts = survey->layouts;
   Table table = {.arena = layouts->arena, .indent = 2};
-  bool has_rows = false;
   table_heading(&table, "LINE\t>TTGIR\tOP\tTENSOR\tSTORES\tLOADS");
+  uint32_t titles = table.cells.count;
   VEC_EACH (const LayoutChange, change, &survey->moves.conversions) {
     if (change->conversion.kind != CONVERT_SHARED_MEMORY)
       continue;
-    has_rows = true;
     begin_row(&table, layouts, change->op, change->in_loop, change->from);
-    add_moves(&table, &change->conversion.stores, true);
-    add_moves(&table, &change->conversion.loads, false);
+    add_moves(&table, &change->conversion.stores);
+    add_moves(&table, &change->conversion.loads);
   }
   AsyncCopies copies = async_copies_of(layouts->view);
   VEC_EACH (const AsyncCopy, copy, &copies) {
-    has_rows = true;
     begin_row(&table, layouts, copy->op, copy->in_loop, copy->addresses);
-    add_moves(&table, &copy->stores, true);
+    add_moves(&table, &copy->stores);
   }
-  if (!has_rows)
-    return;
-  term_printf(out, STYLE_BOLD, "\nInside conversions and async copies, for each thread\n");
-  table_print(&table, out);
+  if (table.cells.count > titles)
+    print_section(out, "Inside conversions and async copies, for each thread", &table, true);
 }
 
 static void print_conversions(Term *out, const LayoutSurvey *survey) {
@@ -157,10 +152,7 @@ static void print_conversions(Term *out, const LayoutSurvey *survey) {
     add_bytes(&table, STYLE_PLAIN, (Figure){(int64_t)conversion->scratch_bytes, change->known},
               conversion->estimated);
   }
-  term_printf(out, STYLE_BOLD, "\nConversions%s\n",
-              survey->moves.conversions.count ? "" : ": none");
-  if (survey->moves.conversions.count)
-    table_print(&table, out);
+  print_section(out, "Conversions", &table, survey->moves.conversions.count);
 }
 
 static void add_access(Table *table, const KernelLayouts *layouts, const SharedAccess *access) {
@@ -168,7 +160,7 @@ static void add_access(Table *table, const KernelLayouts *layouts, const SharedA
   begin_row(table, layouts, access->op, access->in_loop, access->registers);
   table_text(table, STYLE_PLAIN, name_text(layouts, access->registers));
   table_text(table, STYLE_PLAIN, name_text(layouts, access->shared));
-  table_figure(table, STYLE_PLAIN, access->triton_conflicts);
+  table_figure(table, STYLE_PLAIN, simulation ? simulation->triton_conflicts : (Figure){0});
   if (!simulation) {
     table_text_or_na(table, STYLE_PLAIN, (Str){0});
     return;
@@ -176,7 +168,7 @@ static void add_access(Table *table, const KernelLayouts *layouts, const SharedA
   Str how = simulation->kind == MOVE_PLAIN
                 ? arena_printf(layouts->arena, "%u bits%s", simulation->vector_bits,
                                simulation->is_misaligned ? ", misaligned" : "")
-                : str_of(move_name(simulation->kind, access->is_store));
+                : str_of(simulation->instruction);
   Style style = access_has_conflicts(access) ? STYLE_BAD
                 : simulation->ways > 1       ? STYLE_PLAIN
                                              : STYLE_GOOD;
@@ -192,49 +184,42 @@ static void print_proposals(Term *out, const LayoutSurvey *survey) {
     uint32_t count = done.count;
     if (!access_has_conflicts(access) || key_add(&done, (uintptr_t)access->traffic) < count)
       continue;
-    if (access->users.dictator != NO_INDEX) {
-      term_printf(out, STYLE_PLAIN,
-                  "  Nothing is proposed for %.*s on %s (TTGIR line %u): %.*s uses it too, and "
-                  "takes only some layouts.\n",
-                  STR_ARG(laid_name(layouts, access->shared)),
-                  laid_shape_text(layouts->arena, access->shared, true).ptr,
-                  layouts->module->ops.items[access->op].line,
-                  STR_ARG(layouts->module->ops.items[access->users.dictator].name));
-      continue;
-    }
+    const MlirOp *ops = layouts->module->ops.items;
+    Str buffer = arena_printf(
+        layouts->arena, "%.*s on %s (TTGIR line %u)", STR_ARG(laid_name(layouts, access->shared)),
+        laid_shape_text(layouts->arena, access->shared, true).ptr, ops[access->op].line);
     LayoutAdvice advice = access_advice(layouts, access);
-    term_printf(out, STYLE_PLAIN, "  %s %.*s on %s (TTGIR line %u)%s\n",
-                advice_best(&advice) ? "In place of" : "No swizzle or padding does better than",
-                STR_ARG(laid_name(layouts, access->shared)),
-                laid_shape_text(layouts->arena, access->shared, true).ptr,
-                layouts->module->ops.items[access->op].line,
-                advice_best(&advice) ? ", for its loads and stores together:" : ".");
+    if (access->buffer.dictator != NO_INDEX)
+      term_printf(out, STYLE_PLAIN,
+                  "  Nothing is proposed for %s: %.*s uses it too, and takes only some layouts.\n",
+                  buffer.ptr, STR_ARG(ops[access->buffer.dictator].name));
+    else if (advice.count)
+      term_printf(out, STYLE_PLAIN, "  In place of %s, for its loads and stores together:\n",
+                  buffer.ptr);
+    else
+      term_printf(out, STYLE_PLAIN, "  No swizzle or padding does better than %s.\n", buffer.ptr);
     print_advice(out, layouts->arena, &advice, 4, DETAIL_INDENT);
   }
 }
 
 static void print_accesses(Term *out, const LayoutSurvey *survey) {
   const KernelLayouts *layouts = survey->layouts;
-  term_printf(out, STYLE_BOLD, "\nShared-memory loads and stores%s\n",
-              survey->moves.accesses.count ? "" : ": none");
-  if (!survey->moves.accesses.count)
-    return;
   Table table = {.arena = layouts->arena, .indent = 2};
   table_heading(&table, "LINE\t>TTGIR\tOP\tTENSOR\tREGISTERS\tSHARED\t>TRITON\tSIMULATED");
   VEC_EACH (const SharedAccess, access, &survey->moves.accesses)
     add_access(&table, layouts, access);
-  table_print(&table, out);
+  print_section(out, "Shared-memory loads and stores", &table, survey->moves.accesses.count);
+  if (!survey->moves.accesses.count)
+    return;
   term_printf(
       out, STYLE_DIM,
       "  TRITON is its bank_conflicts: extra passes of plain accesses on 32 banks. SIMULATED "
-      "assumes %s\n"
-      "  with %u banks%s, the instruction or width shown, and buffers that start at bank 0.\n",
-      layouts->banks.name, layouts->banks.banks,
-      layouts->banks.narrow_banks
-          ? arena_printf(layouts->arena, " (%u for stores and narrow loads)",
-                         layouts->banks.narrow_banks)
-                .ptr
-          : "");
+      "assumes %s\n  with %u banks",
+      layouts->banks.name, layouts->banks.banks);
+  if (layouts->banks.narrow_banks)
+    term_printf(out, STYLE_DIM, " (%u for stores and narrow loads)", layouts->banks.narrow_banks);
+  term_printf(out, STYLE_DIM,
+              ", the instruction or width shown, and buffers that start at bank 0.\n");
   print_proposals(out, survey);
 }
 

@@ -34,8 +34,8 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
     add_lanes(layout, n_axis, run, m_axis, m);
   else
     add_lanes(layout, m_axis, run, n_axis, n);
-  grow_to(layout, m_axis, m);
-  grow_to(layout, n_axis, n);
+  layout_grow(layout, m_axis, m);
+  layout_grow(layout, n_axis, n);
 
   layout_step(layout, INPUT_REGISTER, n_axis, attr_item(attr, "tilesPerWarp", n_axis, 1));
   layout_step(layout, INPUT_WARP, n_axis, attr_item(attr, "warpsPerCTA", n_axis, 1));
@@ -59,7 +59,7 @@ static bool build_operand(const Fitting *fitting, const LayoutAttr *parent, cons
   // A 64 x 4 product is sixteen 4 x 4 instructions, each a step further along K.
   if (width == LANES && attr_item(parent, "instrShape", operand->is_a, 0) == 4)
     layout_step(layout, INPUT_REGISTER, operand->k_axis, 16);
-  grow_to(layout, operand->k_axis, fitting->shape[operand->k_axis]);
+  layout_grow(layout, operand->k_axis, fitting->shape[operand->k_axis]);
   layout_step(layout, INPUT_REGISTER, operand->other_axis,
               attr_item(parent, "tilesPerWarp", operand->other_axis, 1));
   tile_by(layout, INPUT_WARP, parent, "warpsPerCTA", row_major(parent->rank), operand->k_axis);

@@ -50,7 +50,7 @@ static void add_result_tile(const LayoutAttr *attr, Layout *layout) {
   bool alternates = attr_number(attr, "version", 1) == 1;
   layout_step(layout, INPUT_REGISTER, along, alternates ? 1 : 8);
   layout_step(layout, INPUT_LANE, along, 2);
-  grow_to(layout, along, alternates ? 16 : instruction(attr, 0));
+  layout_grow(layout, along, alternates ? 16 : instruction(attr, 0));
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
@@ -63,7 +63,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
       layout_step(layout, INPUT_REGISTER, axis, attr_item(attr, "tilesPerWarp", axis, 1));
       layout_step(layout, INPUT_WARP, axis, attr_item(attr, "warpsPerCTA", axis, 1));
       if (axis == layout->rank - 1)
-        grow_to(layout, axis, fitting->shape[axis]);
+        layout_grow(layout, axis, fitting->shape[axis]);
     }
   }
   Layout cluster = cluster_of(fitting, attr, NO_AXIS);
@@ -91,7 +91,8 @@ static bool build_operand(const Fitting *fitting, const LayoutAttr *parent, cons
   if (tiles_across > 1)
     depth = MAX(depth, fitting->shape[operand->k_axis]);
   layout_step(layout, INPUT_REGISTER, operand->k_axis, depth / covered);
-  grow_to(layout, operand->other_axis, instruction(parent, operand->is_a == is_transposed(parent)));
+  layout_grow(layout, operand->other_axis,
+              instruction(parent, operand->is_a == is_transposed(parent)));
 
   if (has_tile_layout(parent)) {
     Layout tiles = tile_layout(parent, layout->rank);

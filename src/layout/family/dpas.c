@@ -5,7 +5,9 @@
 static void derive_shape(Arena *arena, LayoutAttr *attr, const char *name, uint64_t rows,
                          uint64_t columns) {
   const uint64_t shape[] = {1, rows, columns};
-  attr_set_list(arena, attr, name, &shape[3 - attr->rank], attr->rank);
+  *attr_field(attr, name) = (Field){0};
+  for (size_t i = COUNT_OF(shape) - attr->rank; i < COUNT_OF(shape); i++)
+    attr_add(arena, attr, name, shape[i]);
 }
 
 static bool finish(Reporter *reporter, LayoutAttr *attr) {
@@ -27,7 +29,7 @@ static void add_rows(const LayoutAttr *attr, uint64_t width, uint64_t height, La
   unsigned rows = attr->rank - 2, columns = attr->rank - 1;
   layout_step(layout, INPUT_LANE, columns, width);
   layout_step(layout, INPUT_LANE, rows, attr_number(attr, "threadsPerWarp", 16) / width);
-  grow_to(layout, rows, height);
+  layout_grow(layout, rows, height);
 }
 
 static void add_cluster_of_tiles(const LayoutAttr *attr, unsigned axis, Layout *layout) {

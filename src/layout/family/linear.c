@@ -19,7 +19,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
       attr_add_bases(attr, input, layout);
   AxisOrder order = layout_order(layout);
   for (unsigned i = 0; i < layout->rank; i++)
-    grow_to(layout, order.axes[i], fitting->shape[order.axes[i]]);
+    layout_grow(layout, order.axes[i], fitting->shape[order.axes[i]]);
   shrink_to_shape(fitting, layout);
   return true;
 }

@@ -8,7 +8,7 @@ static bool is_wgmma(const LayoutAttr *attr) {
 // The instruction's M for 0, and its N for 1. Version 2 lists a batch first; version 3 lists K
 // last.
 static uint64_t instruction(const LayoutAttr *attr, unsigned index) {
-  unsigned listed = attr_field(attr, "instrShape")->count;
+  unsigned listed = attr_field(attr, "instrShape")->numbers.count;
   unsigned first = is_wgmma(attr) || listed < 2 ? 0 : listed - 2;
   return attr_item(attr, "instrShape", first + index, index ? 8 : 16);
 }
@@ -31,8 +31,8 @@ static void add_fragment(Layout *layout, AxisOrder order, uint64_t per_lane, uin
   layout_step(layout, INPUT_REGISTER, order.axes[0], per_lane);
   layout_step(layout, INPUT_LANE, order.axes[0], 4);
   layout_step(layout, INPUT_LANE, order.axes[1], 8);
-  grow_to(layout, order.axes[1], across);
-  grow_to(layout, order.axes[0], along);
+  layout_grow(layout, order.axes[1], across);
+  layout_grow(layout, order.axes[0], along);
 }
 
 static void add_warps(const Fitting *fitting, const LayoutAttr *attr, AxisOrder order,

@@ -74,10 +74,10 @@ bool build_nvmma(const Fitting *fitting, const LayoutAttr *attr, NvmmaFormat for
                   " elements along axis %u in each CTA, and there are %" PRIu64,
                   width, contiguous, extent);
 
-  grow_to(layout, contiguous, width);
+  layout_grow(layout, contiguous, width);
   for (unsigned axis = attr->rank; axis--;)
     if (axis != contiguous)
-      grow_to(layout, axis, MIN(cta_extent(fitting, &cluster, axis), MAX_BOX_EXTENT));
+      layout_grow(layout, axis, MIN(cta_extent(fitting, &cluster, axis), MAX_BOX_EXTENT));
   if (format.swizzle_bytes && !add_swizzle(fitting, attr, format, width, layout))
     return false;
   AxisOrder boxes = {0};

@@ -11,20 +11,21 @@ static void abbreviate(Arena *arena, LayoutAttr *attr) {
   Layout listed = {.storage = IN_SHARED_MEMORY, .rank = attr->rank}, plain = listed;
   add_listed_bases(attr, &listed);
   AxisOrder order = layout_order(&listed);
-  uint64_t axes[LAYOUT_MAX_RANK] = {0}, shape[LAYOUT_MAX_RANK] = {0};
-  for (unsigned i = 0; i < attr->rank; i++) {
-    axes[i] = order.axes[i];
-    shape[i] = layout_extent(&listed, i);
-    grow_to(&plain, order.axes[i], layout_extent(&listed, order.axes[i]));
-  }
-  if (listed.too_large || !layout_eq(&listed, &plain))
+  for (unsigned i = 0; i < attr->rank; i++)
+    layout_grow(&plain, order.axes[i], layout_extent(&listed, order.axes[i]));
+  if (listed.too_large || listed.input_bits[INPUT_BLOCK] || !matrix_eq(&listed.bases, &plain.bases))
     return;
-  attr_set_list(arena, attr, "order", axes, attr->rank);
-  attr_set_list(arena, attr, "shape", shape, attr->rank);
-  *attr_field(attr, "offset") = *attr_field(attr, "block") = (Field){0};
+  *attr_field(attr, "offset") = *attr_field(attr, "block") = *attr_field(attr, "shape") =
+      (Field){0};
+  for (unsigned i = 0; i < attr->rank; i++) {
+    attr_add(arena, attr, "order", order.axes[i]);
+    attr_add(arena, attr, "shape", layout_extent(&listed, i));
+  }
 }
 
 static bool finish(Reporter *reporter, LayoutAttr *attr) {
+  if (!attr->pad_count)
+    return report(reporter, attr->name, "padded_shared needs a padding, such as [32:+4]");
   bool lists_bases = attr_field(attr, "offset")->present;
   if (lists_bases == attr_field(attr, "order")->present)
     return report(reporter, attr->name, "padded_shared needs either `order` or `offset`");

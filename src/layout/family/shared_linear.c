@@ -2,9 +2,10 @@
 #include "layout/family.h"
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
+  (void)fitting;
   attr_add_bases(attr, INPUT_OFFSET, layout);
   attr_add_bases(attr, INPUT_BLOCK, layout);
-  return has_shape(fitting, attr, layout);
+  return true;
 }
 
 const Family family_shared_linear = {

@@ -11,7 +11,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
   layout_step(layout, INPUT_REGISTER, 1, width / lanes);
   layout_step(layout, INPUT_LANE, 1, MIN(width, lanes));
   layout_step(layout, INPUT_LANE, 0, lanes / width);
-  grow_to(layout, 0, attr_item(attr, "instrShape", 0, 1));
+  layout_grow(layout, 0, attr_item(attr, "instrShape", 0, 1));
   layout_step(layout, INPUT_REGISTER, 1, attr_number(attr, "numBlocks", 1));
   tile_by(layout, INPUT_WARP, attr, "warpsPerCTA", row_major(2), attr_order(attr, "order").axes[0]);
   Layout cluster = cluster_of(fitting, attr, NO_AXIS);

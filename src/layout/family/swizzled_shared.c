@@ -12,7 +12,7 @@ static uint64_t phase_of(const LayoutAttr *attr, uint64_t row) {
 static void add_swizzled(const LayoutAttr *attr, const uint64_t *extents, Layout *layout) {
   AxisOrder order = attr_order(attr, "order");
   unsigned columns = order.axes[0], rows = order.axes[1];
-  grow_to(layout, columns, extents[columns]);
+  layout_grow(layout, columns, extents[columns]);
   for (uint64_t row = 1; attr->rank > 1 && row < extents[rows]; row *= 2) {
     uint64_t basis[LAYOUT_MAX_RANK] = {0};
     basis[rows] = row;
@@ -20,7 +20,7 @@ static void add_swizzled(const LayoutAttr *attr, const uint64_t *extents, Layout
     layout_add_basis(layout, INPUT_OFFSET, basis);
   }
   for (unsigned i = 2; i < attr->rank; i++)
-    grow_to(layout, order.axes[i], extents[order.axes[i]]);
+    layout_grow(layout, order.axes[i], extents[order.axes[i]]);
 }
 
 // To Triton 3.2, hasLeadingOffset marked what became nvmma_shared.

@@ -8,10 +8,10 @@ static void propose_layout(Collector *c, const SharedAccess *access, Cause *caus
     return;
   c->layout_searches--;
   LayoutAdvice advice = access_advice(dossier->layouts, access);
-  const Proposal *best = advice_best(&advice);
+  const Proposal *best = &advice.items[0];
   // A proposal serves all the buffer's loads and stores, and may do nothing for this one.
-  unsigned ways = best ? access_ways_with(dossier->layouts, access, &best->layout) : 0;
-  if (!best || ways >= access->simulation->ways)
+  if (!advice.count || access_simulated_with(dossier->layouts, access, &best->layout).ways >=
+                           access->simulation->ways)
     return;
   bool is_gluon = view_is_gluon(dossier->view);
   cause_offer(
@@ -31,21 +31,20 @@ static void collect_conflict(Collector *c, const SharedAccess *access, bool is_p
   const KernelLayouts *layouts = c->dossier->layouts;
   const BankSimulation *simulation = access->simulation;
   double wasted = (double)(simulation->passes - simulation->waves) * simulation->banks * BANK_BYTES;
+  Str shape = laid_shape_text(c->arena, access->shared, true),
+      name = laid_name(layouts, access->shared);
   Str why = arena_printf(c->arena,
                          "up to %u lanes want different words of one bank at once, in the "
-                         "%.*s buffer with the layout `%.*s`",
-                         simulation->ways, STR_ARG(laid_shape_text(c->arena, access->shared, true)),
-                         STR_ARG(laid_name(layouts, access->shared)));
-  if (access->users.dictator != NO_INDEX)
+                         "%s buffer with the layout `%.*s`",
+                         simulation->ways, shape.ptr, STR_ARG(name));
+  if (access->buffer.dictator != NO_INDEX)
     why = arena_printf(c->arena, "%s; `%.*s` uses it too, and takes only some layouts", why.ptr,
-                       STR_ARG(layouts->module->ops.items[access->users.dictator].name));
+                       STR_ARG(layouts->module->ops.items[access->buffer.dictator].name));
   Trouble trouble = {
       .noun = access->is_store ? "shared store" : "shared load",
       .predicate = arena_printf(c->arena, "with %u-way bank conflicts", simulation->ways),
       .figure = simulation->ways,
-      .group =
-          arena_printf(c->arena, "%s %.*s", laid_shape_text(c->arena, access->shared, true).ptr,
-                       STR_ARG(laid_name(layouts, access->shared))),
+      .group = arena_printf(c->arena, "%s %.*s", shape.ptr, STR_ARG(name)),
       .estimated = true,
       .cost = shared_cost(c, wasted),
       .stage = STAGE_TTGIR,
@@ -66,11 +65,11 @@ static void collect_conflict(Collector *c, const SharedAccess *access, bool is_p
 // No layout avoids those conflicts. The dot's own finding tells what does.
 static bool transposes_for_dot(const Collector *c, const SharedAccess *access) {
   KernelView *view = c->dossier->view;
-  if (!access->is_store || access->buffer == NO_INDEX || view_is_gluon(view))
+  if (!access->is_store || access->memdesc == NO_INDEX || view_is_gluon(view))
     return false;
   VEC_EACH (const CostedDot, dot, dots_of(view))
     if (dot_has_reason(dot, DOT_TRANSPOSES_A) || dot_has_reason(dot, DOT_TRANSPOSES_B))
-      return buffer_is_filled_across(view, access->buffer);
+      return buffer_is_filled_across(view, access->memdesc);
   return false;
 }
 

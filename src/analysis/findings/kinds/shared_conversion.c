@@ -6,17 +6,12 @@
 static const double BARRIER_COST = 0.125;
 enum { MAX_ELEMENTWISE_STEPS = 16, NARROW_BITS = 16 };
 
-static bool is_global_write(OpRole role) {
-  return role == ROLE_STORE || role == ROLE_BUFFER_STORE || role == ROLE_ATOMIC ||
-         role == ROLE_BUFFER_ATOMIC || role == ROLE_DESCRIPTOR_STORE;
-}
-
 // Where its addresses must change layout too, the change coalesces nothing.
 static bool is_coalesced_write(const MlirModule *module, OpId op) {
-  const Access *access =
-      is_global_write(mlir_role(module, op)) ? typed_op(module, op)->access : NULL;
-  return access ? value_made_by(module, access->pointer) != OP_CONVERT_LAYOUT
-                : is_global_write(mlir_role(module, op));
+  OpRole role = mlir_role(module, op);
+  return (role == ROLE_STORE || role == ROLE_BUFFER_STORE || role == ROLE_ATOMIC ||
+          role == ROLE_BUFFER_ATOMIC || role == ROLE_DESCRIPTOR_STORE) &&
+         value_made_by(module, typed_op(module, op)->access->pointer) != OP_CONVERT_LAYOUT;
 }
 
 // For each value, whether such a write takes it, directly or after elementwise ops.
@@ -34,8 +29,8 @@ static bool *values_stored(Arena *arena, const MlirModule *module) {
   return stored;
 }
 
-static bool is_dot_result(const LaidType *laid) {
-  return layout_family_is_dot_result(str_of(layout_attr_family(laid->attr)));
+static Str family_of(const LaidType *laid) {
+  return str_of(layout_attr_family(laid->attr));
 }
 
 // A result must change layout once to be stored coalesced, after a dot or in a transpose. That is
@@ -45,19 +40,15 @@ static bool is_for_coalescing(const MlirModule *module, const LayoutChange *chan
   IdRange results = module->ops.items[change->op].results;
   if (!stored[results.first])
     return false;
-  OpId origin = mlir_defining_op(module, mlir_operand(module, change->op, 0));
-  return !change->in_loop || is_dot_result(change->from) ||
-         str_eq(str_of(layout_attr_family(change->from->attr)), S("linear")) ||
-         (origin != NO_INDEX && module->ops.items[origin].kind == OP_TRANS);
+  return !change->in_loop || layout_family_is_dot_result(family_of(change->from)) ||
+         str_eq(family_of(change->from), S("linear")) ||
+         value_made_by(module, mlir_operand(module, change->op, 0)) == OP_TRANS;
 }
 
 // Whether it moves single bytes on one side, as a transpose of them does.
 static bool is_narrow(const LayoutChange *change) {
-  const SharedMoves *sides[] = {&change->conversion.stores, &change->conversion.loads};
-  for (size_t i = 0; i < COUNT_OF(sides); i++)
-    if (sides[i]->bits && sides[i]->bits < NARROW_BITS)
-      return true;
-  return false;
+  const BankSimulation *stores = &change->conversion.stores, *loads = &change->conversion.loads;
+  return stores->instructions && MIN(stores->bits, loads->bits) < NARROW_BITS;
 }
 
 // Whether a transpose or a reshape makes the value, directly or before elementwise ops.
@@ -165,8 +156,7 @@ static void explain_meeting(const Collector *c, Side from, Side to, Cause *cause
 static void offer_fixes(const Collector *c, const LayoutChange *change, const Map *owners,
                         Cause *cause) {
   const MlirModule *module = c->dossier->layouts->module;
-  Str from = str_of(layout_attr_family(change->from->attr)),
-      to = str_of(layout_attr_family(change->to->attr));
+  Str from = family_of(change->from), to = family_of(change->to);
   if (view_is_gluon(c->dossier->view))
     cause_offer(c->arena, cause, (Fix){FIX_SAME_LAYOUT});
   else if (str_eq(from, S("blocked")) && str_eq(to, S("blocked")) &&
