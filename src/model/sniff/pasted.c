@@ -141,7 +141,8 @@ static size_t stage_label_length(Str line) {
       is_label(str_head(line, line.len - 2))) // as PTX begins
     return line.len - 2;
   for (size_t at = line.len - bare.len + 1; at < MIN(line.len, LONGEST_LABEL); at++)
-    if (may_end_label(str_head(line, at)) && begins_stage(str_drop(line, at)))
+    if (line.ptr[at] != ' ' && may_end_label(str_head(line, at)) &&
+        begins_stage(str_drop(line, at)))
       return is_label(str_head(line, at)) && !str_contains(line, S("\\n")) ? at : 0;
   return 0;
 }
@@ -189,7 +190,8 @@ static Str without_label(Filter *filter, Str line) {
 // Long string literals, and Markdown's blocks
 
 static void note_raw_string(Filter *filter, Str line) {
-  Str rest = str_after(line, S("R\"")), delimiter = str_take_while(&rest, char_is_word);
+  Str rest = str_after(str_drop(line, str_find_char(line, 'R')), S("R\""));
+  Str delimiter = str_take_while(&rest, char_is_word);
   if (!str_starts(rest, S("(")) || delimiter.len + 2 > LONGEST_CLOSER)
     return;
   filter->closer.len = 0;

@@ -75,11 +75,16 @@ bool sign_of_lower_stage(Str line) {
          (str_eat(&line, S("Function:")) && line.len && line.ptr[0] != ' ');
 }
 
+// A fence covers one of every three bytes, so only those are looked at first.
 size_t fence_in(Str line) {
-  for (size_t at = 0; at + FENCE_BYTES <= line.len; at++) {
-    char c = line.ptr[at];
-    if ((c == '"' || c == '\'' || c == '`') && line.ptr[at + 1] == c && line.ptr[at + 2] == c)
-      return at;
+  for (size_t probe = FENCE_BYTES - 1; probe < line.len; probe += FENCE_BYTES) {
+    char c = line.ptr[probe];
+    if (c != '"' && c != '\'' && c != '`')
+      continue;
+    const char fence[FENCE_BYTES] = {c, c, c};
+    for (size_t at = probe + 1 - FENCE_BYTES; at <= probe; at++)
+      if (str_starts(str_drop(line, at), BYTES_OF(fence)))
+        return at;
   }
   return STR_NONE;
 }
