@@ -78,7 +78,7 @@ static IrLine find_in_dump(Arena *arena, const PassLog *log, const Dump *dump, u
     if (!str_next_line(&rest, &line))
       return (IrLine){.why = "that line of the log is in no dump"};
     log_line_eat_prefix(&line, dump->prefix);
-    is_foreign = dump->has_intruders && dump_line_intrudes(dump->header.language, line) &&
+    is_foreign = dump->has_intruders && dump_line_intrudes(dump->header.syntax, line) &&
                  !dump_line_begins_op(line);
     kept += !is_foreign;
   }

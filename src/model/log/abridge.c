@@ -60,19 +60,16 @@ static void abridge(Abridger *a, Str lines) {
 static bool abridge_blob(Abridger *a, const Blob *blob, Warnings *warnings) {
   Buf piece = {0};
   bool is_read = true;
-  for (uint64_t offset = 0; is_read && offset < blob->length;) {
-    size_t count = (size_t)MIN(PIECE_BYTES, blob->length - offset);
-    char *fresh = buf_reserve(&piece, count);
-    is_read = blob_read(blob, offset, fresh, count, warnings);
-    piece.len += count;
-    offset += count;
-    const char *last = offset < blob->length ? memrchr(fresh, '\n', count) : fresh + count - 1;
-    if (!is_read || !last)
-      continue;
-    Str lines = str_between(piece.ptr, last + 1);
+  for (uint64_t offset = 0, size = PIECE_BYTES; offset < blob->length;) {
+    size_t count = (size_t)MIN(size, blob->length - offset);
+    if (!(is_read = blob_read(blob, offset, buf_reserve(&piece, count), count, warnings)))
+      break;
+    Str lines = {piece.ptr, count};
+    if (offset + count < blob->length)
+      lines.len = str_find_last_char(lines, '\n') + 1;
     abridge(a, lines);
-    piece.len -= lines.len;
-    memmove(piece.ptr, last + 1, piece.len);
+    offset += lines.len;
+    size *= lines.len ? 1 : 2;
   }
   buf_free(&piece);
   return is_read;
@@ -80,9 +77,7 @@ static bool abridge_blob(Abridger *a, const Blob *blob, Warnings *warnings) {
 
 Abridged snapshot_load_abridged(Arena *arena, const PassLog *log, SnapshotId id,
                                 Warnings *warnings) {
-  const Dump *dump = snapshot_is_dump(log, id)
-                         ? &log->index->dumps.items[log->index->snapshots.items[id].dump]
-                         : NULL;
+  const Dump *dump = snapshot_dump(log, id);
   bool is_as_printed = dump && dump->text.form == BLOB_BYTES && !dump->has_intruders &&
                        !dump->prefix.len && dump->text.length <= BLOB_MAX_BYTES;
   Str whole = is_as_printed ? (Str){0} : snapshot_load(arena, log, id, warnings);

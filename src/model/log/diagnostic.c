@@ -23,7 +23,7 @@ static bool begins_traceback(Str line) {
 // MLIR quotes a line of Python, which is indented unless it begins the function.
 static bool is_other_output(Str line) {
   DiagnosticLine diagnostic;
-  return dump_line_intrudes(LANGUAGE_MLIR, line) && !is_error(line) && !line_is_crash(line) &&
+  return dump_line_intrudes(DIFF_MLIR, line) && !is_error(line) && !line_is_crash(line) &&
          !line_is_diagnostic(line, &diagnostic) && !str_starts(line, S("def "));
 }
 

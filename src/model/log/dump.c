@@ -3,32 +3,30 @@
 #include "base/chars.h"
 #include "ir/llvm.h"
 
-void unit_name(DumpIndex *index, Unit *unit, Str op, Str symbol) {
+Unit unit_named(PassLog *log, Str op, Str symbol) {
   str_eat(&op, S("builtin."));
-  unit->is_module = str_eq(op, S("module"));
-  unit->is_function = str_ends(op, S("func")) || str_ends(op, S("initializer"));
-  unit->is_nameless = !symbol.len;
-  Buf key = {0};
-  buf_printf(&key, "%.*s @%.*s", STR_ARG(op), STR_ARG(symbol));
-  unit->key = intern(index->arena, &index->keys, buf_str(&key));
-  buf_free(&key);
+  Buf text = {0};
+  buf_printf(&text, "%.*s @%.*s", STR_ARG(op), STR_ARG(symbol));
+  uint32_t id = intern(log->arena, &log->unit_keys, buf_str(&text));
+  buf_free(&text);
+  Str key = log->unit_keys.texts.items[id];
+  return (Unit){.key = key,
+                .symbol = str_after(key, S("@")),
+                .is_function = str_ends(op, S("func")) || str_ends(op, S("initializer")),
+                .is_module = str_eq(op, S("module"))};
 }
 
-Str unit_symbol(const DumpIndex *index, uint32_t unit) {
-  return str_after(index->keys.texts.items[index->units.items[unit].key], S("@"));
+const Unit *unit_first_function(const Unit *unit) {
+  for (const Unit *inner = unit; inner < unit + unit->size; inner++)
+    if (inner->is_function)
+      return inner;
+  return NULL;
 }
 
-uint32_t unit_first_function(const DumpIndex *index, uint32_t unit) {
-  for (uint32_t i = unit; i < index->units.items[unit].after; i++)
-    if (index->units.items[i].is_function)
-      return i;
-  return NO_INDEX;
-}
-
-bool dump_line_is_foreign(DumpLanguage language, Str line) {
+bool dump_line_is_foreign(DiffSyntax syntax, Str line) {
   if (char_is_space(line.ptr[0]) || str_starts(line, S("}")))
     return false;
-  if (language == LANGUAGE_LLVM)
+  if (syntax == DIFF_LLVM)
     return !llvm_is_module_line(line) && !llvm_is_label_line(line);
   return !str_starts(line, S("//")) && !str_starts(line, S("{-#")) &&
          str_find_char(S("#!^%\")]>"), line.ptr[0]) == STR_NONE;

@@ -67,7 +67,7 @@ static bool parse_llvm(Str s, DumpHeader *header) {
     header->glued = glued.len;
     s.len -= glued.len;
   }
-  header->language = eat_end(&s, S(":")) ? LANGUAGE_MACHINE : LANGUAGE_LLVM;
+  header->syntax = eat_end(&s, S(":")) ? DIFF_MACHINE : DIFF_LLVM;
   if (!eat_end(&s, S(" ***")))
     return false;
   if (str_eq(s, S("At Start"))) {

@@ -1,7 +1,7 @@
 // The line that MLIR and LLVM print above each dump of the IR.
 #pragma once
 
-#include "base/str.h"
+#include "diff/text.h"
 
 typedef enum {
   DUMP_BEFORE,
@@ -11,11 +11,9 @@ typedef enum {
   DUMP_START, // the IR that the compiler was given
 } DumpKind;
 
-typedef enum { LANGUAGE_MLIR, LANGUAGE_LLVM, LANGUAGE_MACHINE, LANGUAGE_COUNT } DumpLanguage;
-
 typedef struct {
   DumpKind kind;
-  DumpLanguage language;
+  DiffSyntax syntax; // MLIR, LLVM IR or machine code
   Str name, argument, options;
   // Under module scope MLIR names the op that the pass ran on, and prints the whole module.
   Str scope_op;

@@ -7,24 +7,23 @@
 
 // The parser bounds the nesting.
 // NOLINTNEXTLINE(misc-no-recursion)
-static void add_units(DumpIndex *index, Arena *scratch, const MlirModule *module, OpId id) {
+static void add_units(PassLog *log, Dump *dump, const MlirModule *module, OpId id) {
   const MlirOp *op = &module->ops.items[id];
   Str text = module->text;
-  size_t begin = (size_t)(op->text.ptr - text.ptr), end = begin + op->text.len;
-  Unit unit = {.dump = index->dumps.count};
-  while (begin && text.ptr[begin - 1] == ' ')
-    begin--, unit.indent++;
-  unit.begin = begin;
-  unit.end = end + (end < text.len && text.ptr[end] == '\n');
-  unit_name(index, &unit, op->name, mlir_op_symbol(scratch, module, id));
-  uint32_t added = index->units.count;
-  VEC_PUSH(index->arena, &index->units, unit);
+  Unit unit = unit_named(log, op->name, mlir_op_symbol(module->arena, module, id));
+  unit.begin = (size_t)(op->text.ptr - text.ptr);
+  unit.end = unit.begin + op->text.len;
+  unit.end += str_starts(str_drop(text, unit.end), S("\n"));
+  while (str_ends(str_head(text, unit.begin), S(" ")))
+    unit.begin--, unit.indent++;
+  uint32_t added = dump->units.count;
+  VEC_PUSH(log->arena, &dump->units, unit);
   for (OpId child = id + 1; !unit.is_function && child < op->end;
        child = module->ops.items[child].end)
     if (module->ops.items[child].first_region != NO_INDEX ||
         str_ends(module->ops.items[child].name, S("func")))
-      add_units(index, scratch, module, child);
-  index->units.items[added].after = index->units.count;
+      add_units(log, dump, module, child);
+  dump->units.items[added].size = dump->units.count - added;
 }
 
 // The result is a blob of a spool that holds only it, and that the arena owns.
@@ -34,62 +33,52 @@ static Blob keep_text(Arena *arena, const char *path, Str text) {
   return (Blob){.path = path, .spool = spool, .length = text.len, .form = BLOB_BYTES};
 }
 
-static bool describe(DumpIndex *index, Arena *scratch, Dump *dump, Str *text) {
-  Content content = sniff(scratch, *text);
-  if (content.kind != CONTENT_STAGE)
-    return false;
-  if (content.stage == STAGE_LLIR) {
-    Unit unit = {.end = text->len, .dump = index->dumps.count, .after = index->units.count + 1};
-    unit_name(index, &unit, S("module"), (Str){0});
-    VEC_PUSH(index->arena, &index->units, unit);
-    dump->header.language = LANGUAGE_LLVM;
-    return true;
-  }
-  if (stage_info(content.stage)->syntax != SYNTAX_MLIR || !(*text = mlir_tidy(scratch, *text)).ptr)
-    return false;
-  const MlirModule *module = mlir_parse(scratch, *text);
-  if (!module->ops.count)
-    return false;
-  dump->is_generic = module->ops.items[0].generic;
-  add_units(index, scratch, module, 0);
-  return true;
-}
-
-static bool add_text(DumpIndex *index, const char *path, Str text) {
+static bool add_text(PassLog *log, const char *path, Str text) {
   Arena scratch = {0};
-  Dump dump = {.header.kind = DUMP_START, .is_whole = true, .gap = NO_INDEX};
-  dump.units.first = index->units.count;
-  bool is_ir = describe(index, &scratch, &dump, &text);
-  if (is_ir) {
-    dump.units.count = index->units.count - dump.units.first;
-    dump.text = keep_text(index->arena, path, text);
-    dump.hash = str_hash(text);
-    VEC_PUSH(index->arena, &index->dumps, dump);
+  Dump *dump = ARENA_NEW(log->arena, Dump, 1);
+  *dump = (Dump){.header.kind = DUMP_START, .is_whole = true, .gap = NO_INDEX};
+  Content content = sniff(&scratch, text);
+  Syntax syntax = content.kind == CONTENT_STAGE ? stage_info(content.stage)->syntax : SYNTAX_BINARY;
+  if (syntax == SYNTAX_LLVM) {
+    Unit unit = unit_named(log, S("module"), (Str){0});
+    unit.end = text.len;
+    unit.size = 1;
+    VEC_PUSH(log->arena, &dump->units, unit);
+    dump->header.syntax = DIFF_LLVM;
+  } else if (syntax == SYNTAX_MLIR) {
+    text = mlir_tidy(&scratch, text);
+    const MlirModule *module = mlir_parse(&scratch, text);
+    if (module->ops.count) {
+      dump->is_generic = module->ops.items[0].generic;
+      add_units(log, dump, module, 0);
+    }
+  }
+  if (dump->units.count) {
+    dump->text = keep_text(log->arena, path, text);
+    dump->hash = str_hash(text);
+    VEC_PUSH(log->arena, &log->dumps, dump);
   }
   arena_free(&scratch);
-  return is_ir;
+  return dump->units.count > 0;
 }
 
-static void add_parts(DumpIndex *index, const char *path, Str text) {
+static void add_parts(PassLog *log, const char *path, Str text) {
   const char *begin = text.ptr;
   for (Str rest = text, line; str_next_line(&rest, &line);)
     if (str_eq(str_trim(line), S("// -----"))) {
-      add_text(index, path, str_between(begin, line.ptr));
+      add_text(log, path, str_between(begin, line.ptr));
       begin = str_end(line);
     }
   if (begin != text.ptr)
-    add_text(index, path, str_between(begin, str_end(text)));
+    add_text(log, path, str_between(begin, str_end(text)));
 }
 
-IdRange dump_add_start(DumpIndex *index, const char *path, Warnings *warnings) {
+void dump_add_start(PassLog *log, const char *path, Warnings *warnings) {
   Arena scratch = {0};
-  uint32_t first = index->dumps.count;
   Str text = option_text_load(&scratch, path, warnings);
-  if (text.ptr && add_text(index, path, text)) {
-    add_parts(index, path, text);
-  } else if (text.ptr) {
+  if (text.ptr && add_text(log, path, text))
+    add_parts(log, path, text);
+  else if (text.ptr)
     warn_harmless(warnings, "%s: --input is neither MLIR nor LLVM IR", path);
-  }
   arena_free(&scratch);
-  return (IdRange){first, index->dumps.count - first};
 }

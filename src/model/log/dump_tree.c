@@ -21,7 +21,7 @@ Str dump_tree_root(Str path) {
 
 typedef struct {
   Str order;
-  uint32_t dump;
+  Dump *dump;
 } Sorted;
 
 static int compare_sorted(const void *a, const void *b) {
@@ -29,14 +29,11 @@ static int compare_sorted(const void *a, const void *b) {
 }
 
 // Siblings run in the order that they have in the module, which the folders' names do not tell.
-static uint32_t *rank_units(Arena *scratch, const DumpIndex *index, const U32Vec *dumps) {
-  uint32_t *ranks = ARENA_NEW(scratch, uint32_t, index->keys.texts.count);
-  VEC_EACH (const uint32_t, dump, dumps) {
-    IdRange units = index->dumps.items[*dump].units;
-    for (uint32_t i = 1; i < units.count; i++)
-      if (!ranks[index->units.items[units.first + i].key])
-        ranks[index->units.items[units.first + i].key] = i;
-  }
+static Map rank_units(Arena *scratch, Dumps dumps) {
+  Map ranks = {0};
+  for (uint32_t at = dumps.count; at--;) // so that the earliest place counts
+    for (uint32_t i = dumps.items[at]->units.count; i > 1; i--)
+      *map_at(scratch, &ranks, dumps.items[at]->units.items[i - 1].key) = i - 1;
   return ranks;
 }
 
@@ -54,15 +51,15 @@ static Str order_of(Arena *scratch, Str path, uint32_t rank) {
   return buf_finish(&order, scratch);
 }
 
-void dump_tree_sort(Arena *scratch, const DumpIndex *index, U32Vec *dumps) {
-  const uint32_t *ranks = rank_units(scratch, index, dumps);
-  VEC(Sorted) sorted = {0};
-  VEC_EACH (const uint32_t, id, dumps) {
-    const Dump *dump = &index->dumps.items[*id];
-    uint32_t rank = dump->units.count ? ranks[index->units.items[dump->units.first].key] : 0;
-    VEC_PUSH(scratch, &sorted, (Sorted){order_of(scratch, str_of(dump->text.path), rank), *id});
+void dump_tree_sort(Arena *scratch, Dumps dumps) {
+  Map ranks = rank_units(scratch, dumps);
+  Sorted *sorted = ARENA_NEW(scratch, Sorted, dumps.count);
+  for (uint32_t i = 0; i < dumps.count; i++) {
+    Dump *dump = dumps.items[i];
+    uint32_t rank = dump->units.count ? map_get(&ranks, dump->units.items->key) : NO_INDEX;
+    sorted[i] = (Sorted){order_of(scratch, str_of(dump->text.path), rank == NO_INDEX ? 0 : rank), dump};
   }
-  VEC_SORT(&sorted, compare_sorted);
-  for (uint32_t i = 0; i < sorted.count; i++)
-    dumps->items[i] = sorted.items[i].dump;
+  vec_sort(sorted, dumps.count, sizeof *sorted, compare_sorted);
+  for (uint32_t i = 0; i < dumps.count; i++)
+    dumps.items[i] = sorted[i].dump;
 }

@@ -8,7 +8,7 @@ static CompiledFrom first_dump(LogPython *python) {
   CompiledFrom ir = {pipeline && pipeline->kernel.len ? pipeline->kernel : S("the kernel")};
   Transition whole = pipeline ? pipeline->passes.items[0].whole : (Transition){NO_INDEX, NO_INDEX};
   SnapshotId first = whole.before == NO_INDEX ? whole.after : whole.before;
-  if (first == NO_INDEX || snapshot_syntax(python->log, first) != SYNTAX_MLIR)
+  if (!snapshot_is_mlir(python->log, first))
     return ir;
   Arena *arena = &python->arena;
   ir.module = mlir_parse(arena, snapshot_load(arena, python->log, first, python->warnings));

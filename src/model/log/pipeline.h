@@ -4,6 +4,7 @@
 // threads may load at once, so memory follows the largest dump and not the log.
 #pragma once
 
+#include "diff/text.h"
 #include "model/model.h"
 
 // One state of the IR. NO_INDEX stands for a state that the log does not show. Equal ids mean
@@ -70,16 +71,23 @@ typedef struct {
   uint32_t pipeline, pass; // what was running, or NO_INDEX
   Str prefix;              // a launcher's tag on its lines
   bool ends_file;
+  bool follows_triton_ir; // the dump before it is TTIR or TTGIR
 } LogGap;
 
-typedef struct DumpIndex DumpIndex;
+// See dump.h.
+typedef struct Dump Dump;
+typedef struct Snapshot Snapshot;
+typedef VEC(Dump *) Dumps;
 
 typedef struct PassLog {
   const Model *model;
   VEC(Pipeline) pipelines; // in the order of the model's logs
   VEC(LogGap) gaps;
   bool has_start; // the starting IR was given, and could be read
-  DumpIndex *index;
+  Arena *arena;
+  Dumps dumps;
+  VEC(Snapshot) snapshots; // by SnapshotId
+  Interner unit_keys;
 } PassLog;
 
 // Indexes all the logs of `model`, which must outlive the result. `start_ir` is the path of the IR
@@ -87,17 +95,19 @@ typedef struct PassLog {
 PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, unsigned jobs,
                        Warnings *warnings);
 
-// Ids are below this.
-uint32_t snapshot_count(const PassLog *log);
-// Machine code is SYNTAX_ASSEMBLY.
-Syntax snapshot_syntax(const PassLog *log, SnapshotId id);
-// Whether it is one dump as it was printed, and not put together from several.
-bool snapshot_is_dump(const PassLog *log, SnapshotId id);
+DiffSyntax snapshot_syntax(const PassLog *log, SnapshotId id);
+// The one dump that it is; NULL if it is put together from several.
+const Dump *snapshot_dump(const PassLog *log, SnapshotId id);
 // Roughly how many bytes snapshot_load will return, for sharing out work.
 uint64_t snapshot_weight(const PassLog *log, SnapshotId id);
 // The IR as a file that the opt tool reads. The zero Str for NO_INDEX, or with a warning.
 Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings);
+// The same, ready to compare; NULL for the zero Str.
+DiffText *snapshot_prepare(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings);
 
+static inline bool snapshot_is_mlir(const PassLog *log, SnapshotId id) {
+  return id != NO_INDEX && snapshot_syntax(log, id) == DIFF_MLIR;
+}
 static inline bool transition_is_known(Transition transition) {
   return transition.before != NO_INDEX && transition.after != NO_INDEX;
 }

@@ -8,19 +8,18 @@
 // The folder that holds the whole tree, if `path` is named like such a file; else the zero Str.
 Str dump_tree_root(Str path);
 // Puts one tree's dumps in the order that the passes ran.
-void dump_tree_sort(Arena *scratch, const DumpIndex *index, U32Vec *dumps);
+void dump_tree_sort(Arena *scratch, Dumps dumps);
 
 // pipeline_runs.c
 
 // Adds the pipeline of one compile, if its dumps name any pass, and ties their gaps to it.
 // `gap_before` is the text before the first dump, or NO_INDEX.
-void pipeline_add(PassLog *log, const uint32_t *dumps, uint32_t count, uint32_t gap_before,
-                  Warnings *warnings);
+void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before,                  Warnings *warnings);
 
 // pipeline_join.c
 
 // Finds the kernel that the last pipeline produced, which may show what its last pass did.
-void pipeline_join(PassLog *log, const uint32_t *dumps, uint32_t count, Warnings *warnings);
+void pipeline_join(PassLog *log, Dumps dumps, Warnings *warnings);
 
 // diagnostic.c
 

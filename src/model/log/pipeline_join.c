@@ -1,18 +1,14 @@
 // Finds the kernel that a pipeline produced. Triton saves each stage just as the next pass's dump
 // shows it, so a kernel belongs to a pipeline if its stage means the same as one of the dumps.
-#include "diff/text.h"
 #include "io/file.h"
 #include "model/capture.h"
 #include "model/log/pipeline_build.h"
-#include "model/log/splice.h"
 
 typedef struct {
   PassLog *log;
-  const uint32_t *dumps;
-  uint32_t count;
+  Dumps dumps;
   Warnings *warnings;
-  Arena arena, scratch;
-  uint64_t *meanings; // of each dump; 0 until it is needed
+  Arena scratch;
 } Joiner;
 
 // A pipeline's last pass prints no result, and the kernel's LLVM IR is several steps further on.
@@ -34,15 +30,11 @@ static const struct {
 static Stage stage_of(const Dump *dump) {
   if (!dump->is_whole || dump->header.kind == DUMP_STEP)
     return STAGE_COUNT;
-  if (dump->header.language == LANGUAGE_LLVM)
+  if (dump->header.syntax == DIFF_LLVM)
     return STAGE_LLIR;
   return dump->level == LEVEL_TTIR    ? STAGE_TTIR
          : dump->level == LEVEL_TTGIR ? STAGE_TTGIR
                                       : STAGE_COUNT;
-}
-
-static const Dump *dump_at(const Joiner *j, uint32_t at) {
-  return &j->log->index->dumps.items[j->dumps[at]];
 }
 
 // It empties the scratch arena, where `text` may be.
@@ -53,25 +45,19 @@ static uint64_t meaning_of(Joiner *j, Str text, Stage stage) {
   return meaning;
 }
 
-static uint64_t stage_meaning(Joiner *j, const Kernel *kernel, Stage stage) {
-  return meaning_of(j, blob_load(&j->scratch, &kernel->stages[stage], j->warnings), stage);
-}
-
-static uint64_t dump_meaning(Joiner *j, uint32_t at) {
-  if (!j->meanings[at]) {
-    SnapshotId snapshot = snapshot_of_dump(j->log->index, j->dumps[at]);
-    j->meanings[at] = meaning_of(j, snapshot_load(&j->scratch, j->log, snapshot, j->warnings),
-                                 stage_of(dump_at(j, at)));
-  }
-  return j->meanings[at];
+static uint64_t dump_meaning(Joiner *j, Dump *dump) {
+  if (!dump->meaning)
+    dump->meaning = meaning_of(j, snapshot_load(&j->scratch, j->log, dump->snapshot, j->warnings),
+                               stage_of(dump));
+  return dump->meaning;
 }
 
 // The usual case, which needs no parsing.
 static bool shows_verbatim(Joiner *j, Str saved, Stage stage) {
   enum { MAX_BLANKS = 8 };
   bool found = false;
-  for (uint32_t at = j->count; at-- > 0 && !found;) {
-    const Dump *dump = dump_at(j, at);
+  for (uint32_t at = j->dumps.count; at-- > 0 && !found;) {
+    const Dump *dump = j->dumps.items[at];
     found = stage_of(dump) == stage && dump->text.length - saved.len <= MAX_BLANKS &&
             str_eq(str_trim(blob_load(&j->scratch, &dump->text, j->warnings)), saved);
     arena_reset(&j->scratch);
@@ -79,53 +65,45 @@ static bool shows_verbatim(Joiner *j, Str saved, Stage stage) {
   return found;
 }
 
+static bool enters(const Joiner *j, Stage stage) {
+  for (uint32_t at = 0; at < j->dumps.count; at++)
+    if (stage_of(j->dumps.items[at]) == stage)
+      return true;
+  return false;
+}
+
 static bool shows_stage(Joiner *j, const Kernel *kernel, Stage stage) {
-  uint32_t end = j->count;
-  while (end && stage_of(dump_at(j, end - 1)) != stage)
-    end--;
-  if (!end)
-    return false;
   Arena arena = {0};
   Str saved = blob_load(&arena, &kernel->stages[stage], j->warnings);
   bool found = shows_verbatim(j, str_trim(saved), stage);
   uint64_t wanted = found ? 0 : meaning_of(j, saved, stage);
   arena_free(&arena);
-  for (uint32_t at = end; at-- > 0 && !found;)
-    found = stage_of(dump_at(j, at)) == stage && dump_meaning(j, at) == wanted;
+  for (uint32_t at = j->dumps.count; at-- > 0 && !found;)
+    found = stage_of(j->dumps.items[at]) == stage && dump_meaning(j, j->dumps.items[at]) == wanted;
   return found;
-}
-
-// Whether the log goes on past a stage, and so must show it.
-static bool passes_through(const Joiner *j, Stage stage) {
-  const Dump *last = dump_at(j, j->count - 1);
-  bool enters = false;
-  for (uint32_t at = 0; at < j->count && !enters; at++)
-    enters = stage_of(dump_at(j, at)) == stage;
-  return enters && last->units.count && stage_of(last) != stage;
 }
 
 // The latest stage that the log shows; STAGE_COUNT if it is another kernel's log. Options such as
 // the number of warps leave no trace in TTIR, so that alone does not decide.
 static Stage latest_match(Joiner *j, const Kernel *kernel) {
   static const Stage stages[] = {STAGE_LLIR, STAGE_TTGIR, STAGE_TTIR};
+  const Dump *last = *VEC_LAST(&j->dumps);
   for (size_t i = 0; i < COUNT_OF(stages); i++) {
-    if (!kernel_has(kernel, stages[i]))
+    if (!kernel_has(kernel, stages[i]) || !enters(j, stages[i]))
       continue;
     if (shows_stage(j, kernel, stages[i]))
       return stages[i];
-    if (stages[i] == STAGE_TTGIR && passes_through(j, stages[i]))
+    // A log that goes on past a stage must show it.
+    if (stages[i] == STAGE_TTGIR && last->units.count && stage_of(last) != STAGE_TTGIR)
       break;
   }
   return STAGE_COUNT;
 }
 
-static SnapshotId snapshot_of_stage(DumpIndex *index, const Kernel *kernel, Stage stage) {
-  Dump dump = {.text = kernel->stages[stage], .is_whole = true, .gap = NO_INDEX};
-  dump.header.language = stage == STAGE_LLIR ? LANGUAGE_LLVM : LANGUAGE_MLIR;
-  VEC_PUSH(index->arena, &index->dumps, dump);
-  VEC_PUSH(index->arena, &index->snapshots,
-           (Snapshot){.language = dump.header.language, .dump = index->dumps.count - 1});
-  return index->snapshots.count - 1;
+static SnapshotId snapshot_of_stage(PassLog *log, const Kernel *kernel, Stage stage) {
+  Dump *dump = ARENA_NEW(log->arena, Dump, 1);
+  dump->text = kernel->stages[stage];
+  return snapshot_add(log, (Snapshot){stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, dump});
 }
 
 static Answer judge_last_pass(Joiner *j, const Pass *pass) {
@@ -143,10 +121,10 @@ static Answer judge_last_pass(Joiner *j, const Pass *pass) {
 
 // The last MLIR pass has no dump after it. The stage that Triton saved next stands in.
 static void finish_last_pass(Joiner *j, Pipeline *pipeline, const Kernel *kernel) {
-  uint32_t at = j->count, run = pipeline->passes.count;
-  while (at && dump_at(j, at - 1)->header.language != LANGUAGE_MLIR)
+  uint32_t at = j->dumps.count, run = pipeline->passes.count;
+  while (at && j->dumps.items[at - 1]->header.syntax != DIFF_MLIR)
     at--;
-  const Dump *last = at ? dump_at(j, at - 1) : NULL;
+  Dump *last = at ? j->dumps.items[at - 1] : NULL;
   while (last && run && pipeline->passes.items[run - 1].line != last->line)
     run--;
   if (!last || !run || last->header.kind != DUMP_BEFORE || !last->is_whole)
@@ -158,13 +136,14 @@ static void finish_last_pass(Joiner *j, Pipeline *pipeline, const Kernel *kernel
   if (stage == STAGE_LLIR) {
     pass->stated_change = judge_last_pass(j, pass);
     if (pass->stated_change)
-      pass->whole.after = snapshot_of_stage(j->log->index, kernel, stage);
+      pass->whole.after = snapshot_of_stage(j->log, kernel, stage);
     return;
   }
   // If an earlier dump shows the stage, the log ends in the passes that come after it.
-  bool is_same = dump_meaning(j, at - 1) == stage_meaning(j, kernel, stage);
+  uint64_t saved = meaning_of(j, blob_load(&j->scratch, &kernel->stages[stage], j->warnings), stage);
+  bool is_same = dump_meaning(j, last) == saved;
   if (is_same || !shows_stage(j, kernel, stage)) {
-    pass->whole.after = pass->focus.after = snapshot_of_stage(j->log->index, kernel, stage);
+    pass->whole.after = pass->focus.after = snapshot_of_stage(j->log, kernel, stage);
     pass->inexact = !is_same;
   }
 }
@@ -177,9 +156,8 @@ static uint32_t kernel_in_capture(const Model *model, Str log) {
   return is_captured ? map_get(&model->kernel_by_folder, folder) : NO_INDEX;
 }
 
-void pipeline_join(PassLog *log, const uint32_t *dumps, uint32_t count, Warnings *warnings) {
-  Joiner j = {.log = log, .dumps = dumps, .count = count, .warnings = warnings};
-  j.meanings = ARENA_NEW(&j.arena, uint64_t, count);
+void pipeline_join(PassLog *log, Dumps dumps, Warnings *warnings) {
+  Joiner j = {log, dumps, warnings};
   Pipeline *pipeline = VEC_LAST(&log->pipelines);
   Stage best = STAGE_SOURCE;
   uint32_t own = kernel_in_capture(log->model, str_of(pipeline->passes.items->path));
@@ -200,6 +178,5 @@ void pipeline_join(PassLog *log, const uint32_t *dumps, uint32_t count, Warnings
     finish_last_pass(&j, pipeline, &log->model->kernels.items[pipeline->joined_kernel]);
   else
     pipeline->joined_kernel = own;
-  arena_free(&j.arena);
   arena_free(&j.scratch);
 }

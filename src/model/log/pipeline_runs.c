@@ -11,68 +11,52 @@ typedef struct {
 
 typedef struct {
   PassLog *log;
-  DumpIndex *index;
-  Arena scratch;
+  Dumps dumps; // a position is an index into these
   Warnings *warnings;
-  const uint32_t *dumps;
-  uint32_t count;
+  Arena scratch;
   Pipeline pipeline;
   VEC(Run) runs;                // one for each pass
   uint32_t *run_at;             // for each position; NO_INDEX for a step or the start
   Sighting *forward, *backward; // for each position
 } Builder;
 
-static const Transition unknown = {NO_INDEX, NO_INDEX};
-
-static const Dump *dump_at(const Builder *b, uint32_t position) {
-  return &b->index->dumps.items[b->dumps[position]];
+static DumpKind kind_at(const Builder *b, uint32_t position) {
+  return b->dumps.items[position]->header.kind;
 }
 
-static Str symbol_of(const DumpIndex *index, const Dump *dump) {
+static Str symbol_of(const Dump *dump) {
   if (dump->header.scope_op.len || dump->header.symbol.len || !dump->units.count)
     return dump->header.symbol;
-  return dump->is_whole ? (Str){0} : unit_symbol(index, dump->units.first);
+  return dump->is_whole ? (Str){0} : dump->units.items->symbol;
 }
 
 // Each of IREE's executables holds a variant of the same name, and in that a module with none.
-static Str part_of(const DumpIndex *index, const Dump *dump) {
-  if (dump->is_whole || !dump->units.count || dump->header.language != LANGUAGE_MLIR)
+static Str part_of(Arena *arena, const Dump *dump) {
+  if (dump->is_whole || !dump->units.count || dump->header.syntax != DIFF_MLIR)
     return (Str){0};
-  uint32_t function = unit_first_function(index, dump->units.first);
-  uint32_t unit = function == NO_INDEX ? dump->units.first : function;
-  return index->units.items[unit].is_nameless
-             ? arena_printf(index->arena, "%u", index->units.items[unit].hint)
-             : unit_symbol(index, unit);
+  const Unit *function = unit_first_function(dump->units.items);
+  const Unit *unit = function ? function : dump->units.items;
+  return unit->symbol.len ? unit->symbol : arena_printf(arena, "%u", unit->hint);
 }
 
-static bool is_on_function(const Builder *b, uint32_t position) {
-  const Dump *dump = dump_at(b, position);
+static bool is_on_function(const Dump *dump) {
   if (dump->header.scope_op.len)
     return str_ends(dump->header.scope_op, S("func"));
-  return dump->units.count && b->index->units.items[dump->units.first].is_function;
+  return dump->units.count && dump->units.items->is_function;
 }
 
-static bool is_loop(const Builder *b, const Dump *dump) {
-  return dump->units.count &&
-         str_starts(b->index->keys.texts.items[b->index->units.items[dump->units.first].key],
-                    S("loop "));
-}
-
-static uint32_t add_run(Builder *b, uint32_t position) {
-  const Dump *dump = dump_at(b, position);
-  VEC_PUSH(b->index->arena, &b->pipeline.passes,
+static uint32_t add_run(Builder *b, const Dump *dump) {
+  VEC_PUSH(b->log->arena, &b->pipeline.passes,
            (Pass){.name = dump->header.name,
                   .argument = dump->header.argument,
                   .options = dump->header.options,
-                  .symbol = symbol_of(b->index, dump),
-                  .part = part_of(b->index, dump),
+                  .symbol = symbol_of(dump),
+                  .part = part_of(b->log->arena, dump),
                   .line = dump->line,
                   .path = dump->text.path,
                   .parent = NO_INDEX,
                   .is_after_only = dump->header.kind != DUMP_BEFORE,
-                  .is_on_loop = is_loop(b, dump),
-                  .whole = unknown,
-                  .focus = unknown});
+                  .is_on_loop = dump_is_loop(dump)});
   VEC_PUSH(&b->scratch, &b->runs, (Run){NO_INDEX, NO_INDEX});
   return b->runs.count - 1;
 }
@@ -81,15 +65,14 @@ static uint32_t add_run(Builder *b, uint32_t position) {
 // does not show its op.
 static void pair_dumps(Builder *b) {
   Map open = {0};
-  for (uint32_t at = 0; at < b->count; at++) {
-    const Dump *dump = dump_at(b, at);
-    b->run_at[at] = NO_INDEX;
+  for (uint32_t at = 0; at < b->dumps.count; at++) {
+    const Dump *dump = b->dumps.items[at];
     if (dump->header.kind == DUMP_STEP || dump->header.kind == DUMP_START)
       continue;
     Str key = arena_printf(&b->scratch, "%.*s @%.*s", STR_ARG(dump->header.name),
-                           STR_ARG(symbol_of(b->index, dump)));
+                           STR_ARG(symbol_of(dump)));
     if (dump->header.kind == DUMP_BEFORE) {
-      uint32_t run = b->run_at[at] = add_run(b, at);
+      uint32_t run = b->run_at[at] = add_run(b, dump);
       b->runs.items[run].before = at;
       *map_at(&b->scratch, &open, key) = run;
       *map_at(&b->scratch, &open, dump->header.name) = run;
@@ -97,26 +80,22 @@ static void pair_dumps(Builder *b) {
     }
     uint32_t run = map_get(&open, dump->units.count ? key : dump->header.name);
     if (run == NO_INDEX || b->runs.items[run].after != NO_INDEX)
-      run = add_run(b, at);
+      run = add_run(b, dump);
     b->runs.items[run].after = at;
     b->run_at[at] = run;
   }
 }
 
-static uint32_t first_position(Run run) {
-  return MIN(run.before, run.after);
-}
-
 static bool contains(const Builder *b, uint32_t outer, uint32_t inner) {
   Run run = b->runs.items[outer];
-  uint32_t start = first_position(b->runs.items[inner]);
+  uint32_t start = MIN(b->runs.items[inner].before, b->runs.items[inner].after);
   const Pass *passes = b->pipeline.passes.items;
   if (run.before == NO_INDEX)
     return false;
   // With no dump to mark its end, the inliner lasts for as long as functions are canonicalized.
   if (run.after == NO_INDEX)
-    return pass_name_is_inliner(pass_label(&passes[outer])) && is_on_function(b, start) &&
-           !is_on_function(b, run.before) && str_starts(passes[inner].name, S("Canonicalizer"));
+    return pass_name_is_inliner(pass_label(&passes[outer])) && is_on_function(b->dumps.items[start]) &&
+           !is_on_function(b->dumps.items[run.before]) && str_starts(passes[inner].name, S("Canonicalizer"));
   return start < run.after &&
          (!passes[outer].symbol.len || str_eq(passes[outer].symbol, passes[inner].symbol));
 }
@@ -135,8 +114,8 @@ static void find_parents(Builder *b) {
 static U32Vec serial_order(Builder *b) {
   const Pass *passes = b->pipeline.passes.items;
   U32Vec order = {0};
-  for (uint32_t at = 0; at < b->count; at++)
-    if (dump_at(b, at)->header.kind == DUMP_START)
+  for (uint32_t at = 0; at < b->dumps.count; at++)
+    if (kind_at(b, at) == DUMP_START)
       VEC_PUSH(&b->scratch, &order, at);
   for (uint32_t run = 0; run < b->runs.count; run++) {
     if (b->runs.items[run].before != NO_INDEX)
@@ -149,60 +128,12 @@ static U32Vec serial_order(Builder *b) {
   return order;
 }
 
-// A loop's blocks cannot be put back into their function, because its values have been renumbered.
-// They are compared with the dump next to them, and the next function dump holds their changes.
-static void see_loops(Builder *b, const U32Vec *order, Sighting *sightings) {
-  const Dump *previous = NULL;
-  SnapshotId last = NO_INDEX;
-  VEC_EACH (const uint32_t, at, order) {
-    const Dump *dump = dump_at(b, *at);
-    if (is_loop(b, dump)) {
-      bool same_loop = previous && str_eq(previous->header.symbol, dump->header.symbol);
-      SnapshotId snapshot = snapshot_of_dump(b->index, b->dumps[*at]);
-      sightings[*at].focus = (Transition){same_loop ? last : NO_INDEX, snapshot};
-      sightings[*at].whole = sightings[*at].focus;
-      previous = dump;
-      last = snapshot;
-    } else if (dump->units.count) {
-      sightings[*at].is_shared |= previous != NULL;
-      previous = NULL;
-    }
-  }
-}
-
-static Sighting *follow(Builder *b, const U32Vec *order) {
-  Sighting *sightings = ARENA_NEW(&b->scratch, Sighting, b->count);
-  for (uint32_t at = 0; at < b->count; at++)
-    sightings[at] = (Sighting){unknown, unknown};
-  for (DumpLanguage language = 0; language < LANGUAGE_COUNT; language++) {
-    U32Vec positions = {0}, dumps = {0};
-    VEC_EACH (const uint32_t, at, order) {
-      const Dump *dump = dump_at(b, *at);
-      if (dump->header.language == language && dump->units.count && !is_loop(b, dump)) {
-        VEC_PUSH(&b->scratch, &positions, *at);
-        VEC_PUSH(&b->scratch, &dumps, b->dumps[*at]);
-      }
-    }
-    const Sighting *seen = splice_dumps(&b->scratch, b->index, dumps.items, dumps.count);
-    for (uint32_t i = 0; i < positions.count; i++)
-      sightings[positions.items[i]] = seen[i];
-  }
-  see_loops(b, order, sightings);
-  // What a lost dump would have shown turns up in the next.
-  for (uint32_t i = 1; i < order->count; i++)
-    sightings[order->items[i]].is_shared |= dump_at(b, order->items[i - 1])->is_cut;
-  return sightings;
-}
-
 static void follow_both_ways(Builder *b) {
-  U32Vec order = serial_order(b);
-  b->forward = follow(b, &order);
-  for (uint32_t i = 0; i < order.count / 2; i++) {
-    uint32_t swapped = order.items[i];
-    order.items[i] = order.items[order.count - 1 - i];
-    order.items[order.count - 1 - i] = swapped;
-  }
-  b->backward = follow(b, &order);
+  U32Vec order = serial_order(b), backwards = {0};
+  for (uint32_t i = order.count; i--;)
+    VEC_PUSH(&b->scratch, &backwards, order.items[i]);
+  b->forward = splice_dumps(&b->scratch, b->log, b->dumps, order);
+  b->backward = splice_dumps(&b->scratch, b->log, b->dumps, backwards);
 }
 
 static Transition reversed(Transition transition) {
@@ -210,27 +141,20 @@ static Transition reversed(Transition transition) {
 }
 
 static void set_ir(const Builder *b, Pass *pass, Run run) {
-  if (run.after == NO_INDEX) {
-    Sighting seen = b->backward[run.before];
-    pass->whole = reversed(seen.whole);
-    pass->focus = reversed(seen.focus);
-    pass->inexact = seen.is_partial || seen.is_shared;
-    pass->is_partial = seen.is_partial;
-    return;
-  }
-  Sighting seen = b->forward[run.after];
-  pass->whole = seen.whole;
-  pass->focus = seen.focus;
-  pass->inexact = seen.is_partial || seen.is_shared;
-  pass->is_partial = seen.is_partial;
-  if (run.before != NO_INDEX) {
+  const Dump *after = run.after == NO_INDEX ? NULL : b->dumps.items[run.after];
+  Sighting seen = after ? b->forward[run.after] : b->backward[run.before];
+  pass->whole = after ? seen.whole : reversed(seen.whole);
+  pass->focus = after ? seen.focus : reversed(seen.focus);
+  if (after && run.before != NO_INDEX) {
     pass->whole.before = b->forward[run.before].whole.after;
     pass->focus.before = b->forward[run.before].focus.after;
-    if (dump_at(b, run.after)->is_whole)
+    if (after->is_whole)
       pass->focus.after = pass->whole.after;
-    pass->inexact = pass->is_partial = false;
+  } else {
+    pass->inexact = seen.is_partial || seen.is_shared;
+    pass->is_partial = seen.is_partial;
   }
-  if (dump_at(b, run.after)->header.unchanged)
+  if (after && after->header.unchanged)
     pass->stated_change = ANSWER_NO;
 }
 
@@ -251,13 +175,13 @@ static void end_open_parents(Builder *b) {
 // What was running in the text after a position: the run begun there, else the one that ends next.
 static uint32_t running_after(const Builder *b, uint32_t at) {
   uint32_t before = at, after = at + 1;
-  while (before != NO_INDEX && dump_at(b, before)->header.kind == DUMP_STEP)
+  while (before != NO_INDEX && kind_at(b, before) == DUMP_STEP)
     before--;
-  if (before != NO_INDEX && dump_at(b, before)->header.kind == DUMP_BEFORE)
+  if (before != NO_INDEX && kind_at(b, before) == DUMP_BEFORE)
     return b->run_at[before];
-  while (after < b->count && dump_at(b, after)->header.kind == DUMP_STEP)
+  while (after < b->dumps.count && kind_at(b, after) == DUMP_STEP)
     after++;
-  if (after < b->count && dump_at(b, after)->header.kind != DUMP_BEFORE)
+  if (after < b->dumps.count && kind_at(b, after) != DUMP_BEFORE)
     return b->run_at[after];
   return before == NO_INDEX || b->run_at[before] == NO_INDEX
              ? NO_INDEX
@@ -265,13 +189,13 @@ static uint32_t running_after(const Builder *b, uint32_t at) {
 }
 
 static void add_step(Builder *b, uint32_t at, uint32_t run) {
-  const Dump *dump = dump_at(b, at);
+  const Dump *dump = b->dumps.items[at];
   if (run == NO_INDEX || !dump->units.count)
     return;
   Pass *pass = &b->pipeline.passes.items[run];
   SnapshotId before = pass->steps.count ? VEC_LAST(&pass->steps)->ir.after : pass->whole.before;
-  VEC_PUSH(b->index->arena, &pass->steps,
-           (PassStep){dump->header.name, {before, snapshot_of_dump(b->index, b->dumps[at])}});
+  VEC_PUSH(b->log->arena, &pass->steps,
+           (PassStep){dump->header.name, {before, dump->snapshot}});
 }
 
 // `at` is the position before the gap, and NO_INDEX before the first.
@@ -279,25 +203,27 @@ static void tie_gap(Builder *b, uint32_t id, uint32_t at, uint32_t run) {
   if (id == NO_INDEX)
     return;
   LogGap *gap = &b->log->gaps.items[id];
-  bool is_last = at + 1 == b->count;
-  if (gap->pass == NO_INDEX)
-    *gap = (LogGap){gap->text, gap->line, b->log->pipelines.count, run, gap->prefix};
-  bool precedes_failure = !is_last && dump_at(b, at + 1)->header.kind == DUMP_FAILED;
+  bool is_last = at + 1 == b->dumps.count;
+  if (gap->pass == NO_INDEX) {
+    gap->pipeline = b->log->pipelines.count;
+    gap->pass = run;
+  }
+  bool precedes_failure = !is_last && kind_at(b, at + 1) == DUMP_FAILED;
   if (precedes_failure)
     run = b->run_at[at + 1];
   if (run == NO_INDEX || !(precedes_failure || is_last))
     return;
   Pass *pass = &b->pipeline.passes.items[run];
-  pass->diagnostic = diagnostic_in(b->index->arena, gap, !precedes_failure, b->warnings);
+  pass->diagnostic = diagnostic_in(b->log->arena, gap, !precedes_failure, b->warnings);
   pass->failed |= pass->diagnostic.len > 0;
 }
 
 static void read_between_dumps(Builder *b, uint32_t gap_before) {
-  uint32_t first = dump_at(b, 0)->header.kind == DUMP_START && !dump_at(b, 0)->line ? 0 : NO_INDEX;
+  uint32_t first = kind_at(b, 0) == DUMP_START && !b->dumps.items[0]->line ? 0 : NO_INDEX;
   uint32_t run = running_after(b, first);
   tie_gap(b, gap_before, first, run);
-  for (uint32_t at = 0; at < b->count; at++) {
-    const Dump *dump = dump_at(b, at);
+  for (uint32_t at = 0; at < b->dumps.count; at++) {
+    const Dump *dump = b->dumps.items[at];
     if (dump->header.kind == DUMP_STEP)
       add_step(b, at, run);
     else
@@ -311,8 +237,8 @@ static void read_between_dumps(Builder *b, uint32_t gap_before) {
 // A dump of one function may be of a helper, so a module's word counts for more.
 static Str kernel_name(const Builder *b) {
   Str name = {0};
-  for (uint32_t at = 0; at < b->count; at++) {
-    const Dump *dump = dump_at(b, at);
+  for (uint32_t at = 0; at < b->dumps.count; at++) {
+    const Dump *dump = b->dumps.items[at];
     if (dump->kernel.len && dump->is_whole)
       return dump->kernel;
     name = name.len ? name : dump->kernel;
@@ -320,12 +246,10 @@ static Str kernel_name(const Builder *b) {
   return name;
 }
 
-void pipeline_add(PassLog *log, const uint32_t *dumps, uint32_t count, uint32_t gap_before,
-                  Warnings *warnings) {
-  Builder b = {.log = log, .index = log->index, .warnings = warnings, .dumps = dumps};
-  b.count = count;
+void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before,                  Warnings *warnings) {
+  Builder b = {log, dumps, warnings};
   b.pipeline = (Pipeline){.kernel = kernel_name(&b), .joined_kernel = NO_INDEX};
-  b.run_at = ARENA_NEW(&b.scratch, uint32_t, count);
+  b.run_at = no_indices(&b.scratch, dumps.count);
   pair_dumps(&b);
   if (b.runs.count) {
     find_parents(&b);
@@ -334,8 +258,8 @@ void pipeline_add(PassLog *log, const uint32_t *dumps, uint32_t count, uint32_t 
       set_ir(&b, &b.pipeline.passes.items[run], b.runs.items[run]);
     end_open_parents(&b);
     read_between_dumps(&b, gap_before);
-    VEC_PUSH(b.index->arena, &log->pipelines, b.pipeline);
-    pipeline_join(log, dumps, count, warnings);
+    VEC_PUSH(log->arena, &log->pipelines, b.pipeline);
+    pipeline_join(log, dumps, warnings);
   }
   arena_free(&b.scratch);
 }

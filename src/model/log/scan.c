@@ -15,14 +15,14 @@ bool scan_stops_at_header(Scanner *s) {
 }
 
 void scan_note_intruder(Scanner *s, const LogLine *line) {
-  s->dump.has_intruders = true;
+  s->dump->has_intruders = true;
   scan_check_tag(s, line);
-  if (!s->foreign_line && !str_starts(line->text, S("[")))
-    s->foreign_line = line->number;
+  if (!str_starts(line->text, S("[")))
+    scan_note_first(&s->damage.foreign, line->number);
 }
 
 bool scan_skip_intruders(Scanner *s, bool (*resumes)(Str line)) {
-  DumpLanguage language = s->dump.header.language;
+  DiffSyntax syntax = s->dump->header.syntax;
   LogLine first = s->lines.line;
   first.text = arena_str(&s->scratch, first.text);
   const LogLine *line = &first;
@@ -34,7 +34,7 @@ bool scan_skip_intruders(Scanner *s, bool (*resumes)(Str line)) {
       scan_note_intruder(s, &first);
       return s->lines.repeat = true;
     }
-    if (line->text.len ? !dump_line_intrudes(language, line->text) : language == LANGUAGE_MLIR)
+    if (line->text.len ? !dump_line_intrudes(syntax, line->text) : syntax == DIFF_MLIR)
       break;
   }
   log_lines_rewind(&s->lines, &first);
@@ -42,20 +42,21 @@ bool scan_skip_intruders(Scanner *s, bool (*resumes)(Str line)) {
 }
 
 Unit *scan_open_unit(Scanner *s, uint64_t begin, uint32_t indent, Str op, Str symbol) {
-  Unit unit = {.begin = begin - s->begin, .dump = s->index->dumps.count, .indent = indent};
-  unit_name(s->index, &unit, op, symbol);
-  s->open[s->depth++] = s->index->units.count;
-  VEC_PUSH(s->index->arena, &s->index->units, unit);
-  return VEC_LAST(&s->index->units);
+  Unit unit = unit_named(s->log, op, symbol);
+  unit.begin = begin - s->begin;
+  unit.indent = indent;
+  s->open[s->depth++] = s->dump->units.count;
+  VEC_PUSH(&s->scratch, &s->dump->units, unit);
+  return scan_innermost(s);
 }
 
 void scan_close_unit(Scanner *s) {
-  scan_innermost(s)->end = s->end - s->begin;
-  scan_innermost(s)->after = s->index->units.count;
-  s->depth--;
+  Unit *unit = scan_innermost(s);
+  unit->end = s->end - s->begin;
+  unit->size = s->dump->units.count - s->open[--s->depth];
 }
 
 void scan_note_kernel(Scanner *s, bool is_public) {
-  if (is_public && !s->dump.kernel.len)
-    s->dump.kernel = unit_symbol(s->index, s->index->units.count - 1);
+  if (is_public && !s->dump->kernel.len)
+    s->dump->kernel = scan_innermost(s)->symbol;
 }

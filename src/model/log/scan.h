@@ -6,19 +6,34 @@
 #include "model/log/dump.h"
 #include "model/log/log_lines.h"
 
+// Where processes print at once most dumps are broken, so each kind of damage is named once. These
+// are the first lines that show each kind, or 0.
 typedef struct {
-  DumpIndex *index;
+  uint64_t untagged; // it lacks its dump's prefix
+  uint64_t foreign;  // it is inside a dump, and neither IR nor a debug record
+  uint64_t flush;    // it is inside a dump, and has a result in the first column
+  uint64_t broken_header, torn_dump;
+  uint32_t interrupted; // how many dumps end at another's header
+  const Dump *first_interrupted;
+} Damage;
+
+// A reading of a file, from its start or from some header on.
+typedef struct {
+  PassLog *log;
   LogLines lines;
-  Arena scratch;
-  Dump dump;
-  uint64_t begin, end;    // of the dump so far
-  uint64_t untagged_line; // the first that lacks its dump's prefix, or 0
-  uint64_t foreign_line;  // the first inside a dump that is neither IR nor a debug record, or 0
-  uint64_t flush_line;    // the first inside a dump with a result in the first column, or 0
-  bool has_indents, was_cleaned;
-  bool has_locations, is_torn;            // of this dump; other output is mixed into its own lines
+  Arena scratch; // for one dump
+  Damage damage;
+  bool has_indents, in_gap;
+  Dump *dump;          // the latest, or NULL; the rest is about it
+  uint64_t begin, end; // so far
+  bool was_cleaned, has_locations;
+  bool is_torn;                           // other output is mixed into its own lines
   uint32_t open[MLIR_MAX_NESTING], depth; // units whose end has not come
 } Scanner;
+
+static inline void scan_note_first(uint64_t *first, uint64_t line) {
+  *first = *first ? *first : line;
+}
 
 // Each reads from below a header to the end of its dump, and fills `dump`.
 void scan_mlir(Scanner *s);
@@ -39,15 +54,15 @@ static inline const LogLine *scan_next_body_line(Scanner *s) {
   const LogLine *line = scan_next_line(s);
   if (line && !s->has_indents) {
     s->has_indents = str_starts(line->text, S(" "));
-    if (!s->flush_line && str_starts(line->text, S("%")))
-      s->flush_line = line->number;
+    if (str_starts(line->text, S("%")))
+      scan_note_first(&s->damage.flush, line->number);
   }
   return line;
 }
 
 static inline void scan_check_tag(Scanner *s, const LogLine *line) {
-  if (line->lacks_prefix && !s->untagged_line)
-    s->untagged_line = line->number;
+  if (line->lacks_prefix)
+    scan_note_first(&s->damage.untagged, line->number);
 }
 
 // The dump reaches to the end of this line.
@@ -55,7 +70,7 @@ static inline void scan_keep(Scanner *s, const LogLine *line) {
   scan_check_tag(s, line);
   s->end = line->end;
   s->was_cleaned |= line->was_cleaned;
-  s->dump.hash = key_mix(s->dump.hash, str_hash(line->text));
+  s->dump->hash = key_mix(s->dump->hash, str_hash(line->text));
 }
 
 void scan_note_intruder(Scanner *s, const LogLine *line);
@@ -69,5 +84,5 @@ void scan_close_unit(Scanner *s);
 void scan_note_kernel(Scanner *s, bool is_public);
 
 static inline Unit *scan_innermost(const Scanner *s) {
-  return &s->index->units.items[s->open[s->depth - 1]];
+  return &s->dump->units.items[s->open[s->depth - 1]];
 }

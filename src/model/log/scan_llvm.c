@@ -16,7 +16,7 @@ static bool read_llvm_function(Scanner *s, const LogLine *line, uint64_t begin) 
                           !str_starts(line->text, S("define linkonce")));
   while ((line = scan_next_body_line(s))) {
     s->is_torn |= str_starts(line->text, S(" ")) && !str_starts(line->text, S("  "));
-    if (dump_line_intrudes(LANGUAGE_LLVM, line->text)) {
+    if (dump_line_intrudes(DIFF_LLVM, line->text)) {
       s->is_torn |= str_contains(line->text, S("!dbg !"));
       scan_note_intruder(s, line);
       continue;
@@ -37,7 +37,7 @@ static bool begins_blocks(Str line) {
 }
 
 static void read_llvm_loop(Scanner *s, const LogLine *line) {
-  scan_open_unit(s, line->begin, 0, S("loop"), s->dump.header.symbol);
+  scan_open_unit(s, line->begin, 0, S("loop"), s->dump->header.symbol);
   for (; line; line = scan_next_line(s)) {
     Str label = str_before(line->text, ' ');
     if (label.len && label.ptr[0] != ';' && !str_ends(label, S(":"))) {
@@ -69,8 +69,8 @@ void scan_llvm(Scanner *s) {
       scan_keep(s, line);
     bool is_comment = str_starts(text, S(";")); // `text` lasts only until the next line is read
     if (str_starts(text, S("define "))) {
-      s->dump.is_cut = !read_llvm_function(s, line, function_begin);
-      if (s->dump.is_cut || !s->depth)
+      s->dump->is_cut = !read_llvm_function(s, line, function_begin);
+      if (s->dump->is_cut || !s->depth)
         return;
     }
     if (!is_comment)
@@ -79,14 +79,14 @@ void scan_llvm(Scanner *s) {
   if (s->depth)
     scan_close_unit(s);
   else
-    s->dump.is_cut = !line && !s->lines.repeat;
+    s->dump->is_cut = !line && !s->lines.repeat;
 }
 
 void scan_machine_code(Scanner *s) {
   const LogLine *line = scan_next_line(s);
   Str name = line ? machine_function_name(line->text) : (Str){0};
   if (!name.len) {
-    s->dump.is_cut = !line && !s->lines.repeat;
+    s->dump->is_cut = !line && !s->lines.repeat;
     s->lines.repeat |= line != NULL;
     return;
   }
@@ -95,6 +95,6 @@ void scan_machine_code(Scanner *s) {
   do
     scan_keep(s, line);
   while (!str_starts(line->text, S("# End machine code")) && (line = scan_next_line(s)));
-  s->dump.is_cut = !line;
+  s->dump->is_cut = !line;
   scan_close_unit(s);
 }

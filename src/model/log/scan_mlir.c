@@ -18,11 +18,11 @@ static Str custom_symbol(Arena *arena, MlirLexer after_name) {
 
 static void note_level(Scanner *s, Str op, Str line) {
   if (str_eq(op, S("tt.func")))
-    s->dump.level = MAX(s->dump.level, LEVEL_TTIR);
+    s->dump->level = MAX(s->dump->level, LEVEL_TTIR);
   else if (str_ends(op, S("module")) && str_contains(line, S(".num-warps\"")))
-    s->dump.level = LEVEL_TTGIR;
-  else if (str_eq(op, S("llvm.func")) && str_ends(line, S("{")) && s->dump.level)
-    s->dump.level = LEVEL_LLVM_DIALECT;
+    s->dump->level = LEVEL_TTGIR;
+  else if (str_eq(op, S("llvm.func")) && str_ends(line, S("{")) && s->dump->level)
+    s->dump->level = LEVEL_LLVM_DIALECT;
 }
 
 static void read_op_line(Scanner *s, const LogLine *line, uint32_t indent) {
@@ -80,7 +80,7 @@ static bool read_mlir_body(Scanner *s) {
   for (const LogLine *line; s->depth && (line = scan_next_body_line(s));) {
     s->is_torn |= is_unfinished && !str_starts(line->text, S("  ")) && s->has_indents;
     is_unfinished = false;
-    if (dump_line_intrudes(LANGUAGE_MLIR, line->text)) {
+    if (dump_line_intrudes(DIFF_MLIR, line->text)) {
       scan_note_intruder(s, line);
       continue;
     }
@@ -94,16 +94,16 @@ static bool read_mlir_body(Scanner *s) {
         scan_close_unit(s);
     } else if (!scan_innermost(s)->is_function && indent > scan_innermost(s)->indent) {
       read_op_line(s, line, indent);
-    } else if (scan_innermost(s)->is_nameless) {
+    } else if (!scan_innermost(s)->symbol.len) {
       note_hint(scan_innermost(s), text);
     }
     s->is_torn |= indent == 1;
-    s->has_locations = s->has_locations || (s->dump.level && str_contains(text, S(" loc(")));
+    s->has_locations = s->has_locations || (s->dump->level && str_contains(text, S(" loc(")));
     // Until its first function, nothing tells a module of TTIR from any other.
-    bool may_be_tritons = s->dump.level || (s->depth == 1 && scan_innermost(s)->is_module);
+    bool may_be_tritons = s->dump->level || (s->depth == 1 && scan_innermost(s)->is_module);
     if (may_be_tritons && s->has_locations && !ends_whole(text) && !str_eq(text, S("}"))) {
       is_unfinished = true;
-      s->is_torn |= s->dump.level && !may_go_on(line->text);
+      s->is_torn |= s->dump->level && !may_go_on(line->text);
     }
   }
   s->is_torn |= is_unfinished;
@@ -126,7 +126,7 @@ static bool read_mlir_tail(Scanner *s) {
   while ((line = scan_next_line(s))) {
     if (is_alias(line->text))
       keep_alias(s, line);
-    else if (!dump_line_intrudes(LANGUAGE_MLIR, line->text))
+    else if (!dump_line_intrudes(DIFF_MLIR, line->text))
       break;
     else if (!scan_skip_intruders(s, is_location_alias))
       return true;
@@ -144,18 +144,18 @@ static bool read_mlir_tail(Scanner *s) {
   do
     scan_keep(s, line);
   while (!str_starts(line->text, S("#-}")) && (line = scan_next_line(s)));
-  s->dump.is_cut = !line;
+  s->dump->is_cut = !line;
   return true;
 }
 
 // Where the file ends among the locations, only a look at their names tells if all are there.
-static bool has_all_locations(Scanner *s, Warnings *warnings) {
+static bool has_all_locations(Scanner *s) {
   Blob blob = blob_part(s->lines.blob, s->begin, s->end);
-  Str text = blob_load(&s->scratch, &blob, warnings);
+  Str text = blob_load(&s->scratch, &blob, s->lines.warnings);
   Map defined = {0};
   Str last = {0};
   for (Str rest = text, line; str_next_line(&rest, &line); last = line)
-    if (log_line_eat_prefix(&line, s->dump.prefix) && is_alias(line))
+    if (log_line_eat_prefix(&line, s->dump->prefix) && is_alias(line))
       *map_at(&s->scratch, &defined, str_before(line, ' ')) = 0;
   for (size_t at; (at = str_find(text, S("loc(#loc"))) != STR_NONE;) {
     text = str_drop(text, at + strlen("loc("));
@@ -170,9 +170,9 @@ void scan_mlir(Scanner *s) {
   const LogLine *line;
   while ((line = scan_next_line(s))) {
     if (is_alias(line->text) || !line->text.len) {
-      s->dump.has_aliases |= line->text.len > 0;
+      s->dump->has_aliases |= line->text.len > 0;
       keep_alias(s, line);
-    } else if (dump_line_intrudes(LANGUAGE_MLIR, line->text) && !dump_line_begins_op(line->text)) {
+    } else if (dump_line_intrudes(DIFF_MLIR, line->text) && !dump_line_begins_op(line->text)) {
       scan_note_intruder(s, line);
     } else {
       break;
@@ -180,13 +180,13 @@ void scan_mlir(Scanner *s) {
   }
   if (line) {
     scan_keep(s, line);
-    s->dump.is_generic = str_starts(line->text, S("\""));
+    s->dump->is_generic = str_starts(line->text, S("\""));
     read_op_line(s, line, 0);
     s->is_torn |= str_starts(line->text, S("#")) || (s->has_locations && !ends_whole(line->text));
   }
   bool is_one_line = !s->depth;
   if (!line || !read_mlir_body(s))
-    s->dump.is_cut = true;
+    s->dump->is_cut = true;
   else if (!read_mlir_tail(s))
-    s->dump.is_cut = is_one_line || !has_all_locations(s, s->lines.warnings);
+    s->dump->is_cut = is_one_line || !has_all_locations(s);
 }

@@ -4,7 +4,6 @@
 #include "model/log/log_lines.h"
 
 typedef struct {
-  const DumpIndex *index;
   uint32_t time;
   Arena scratch;
   Warnings *warnings;
@@ -16,9 +15,9 @@ typedef struct {
 static void add_lines(Buf *out, Str text, int shift, const Dump *dump, bool starts_op) {
   for (Str line; str_next_line(&text, &line);) {
     log_line_eat_prefix(&line, dump->prefix);
-    if (starts_op && dump->header.language == LANGUAGE_MLIR && dump_line_begins_op(line))
+    if (starts_op && dump->header.syntax == DIFF_MLIR && dump_line_begins_op(line))
       starts_op = false;
-    else if (dump->has_intruders && dump_line_intrudes(dump->header.language, line))
+    else if (dump->has_intruders && dump_line_intrudes(dump->header.syntax, line))
       continue;
     for (int i = shift; i < 0 && str_eat(&line, S(" ")); i++)
       continue;
@@ -34,40 +33,37 @@ static void add_range(Assembler *a, const Dump *dump, uint64_t begin, uint64_t e
   Blob part = blob_part(&dump->text, begin, end);
   Str text = blob_load(&a->scratch, &part, a->warnings);
   a->failed |= !text.ptr;
-  add_lines(&a->out, text, shift, dump, begin <= a->index->units.items[dump->units.first].begin);
+  add_lines(&a->out, text, shift, dump, begin <= dump->units.items->begin);
   arena_reset(&a->scratch);
 }
 
-static uint32_t newest(const Assembler *a, uint32_t node) {
-  while (a->index->nodes.items[node].replaced_at <= a->time)
-    node = a->index->nodes.items[node].successor;
+static const Node *newest(const Assembler *a, const Node *node) {
+  while (node->successor && node->replaced_at <= a->time)
+    node = node->successor;
   return node;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static void add_node(Assembler *a, uint32_t first, uint32_t indent, unsigned depth) {
-  const Unit *units = a->index->units.items;
-  uint32_t first_unit = a->index->nodes.items[first].unit;
-  const Unit *outer = &units[first_unit];
-  const Dump *dump = &a->index->dumps.items[outer->dump];
-  int shift = (int)indent - (int)outer->indent;
-  uint64_t at = outer->begin;
-  for (uint32_t unit = first_unit + 1; unit < outer->after && depth < MLIR_MAX_NESTING;) {
-    uint32_t node = first + (unit - first_unit), replacement = newest(a, node);
+static void add_node(Assembler *a, const Node *outer, int indent, unsigned depth) {
+  int shift = indent - (int)outer->unit->indent;
+  uint64_t at = outer->unit->begin;
+  const Node *end = outer + outer->unit->size;
+  for (const Node *node = outer + 1; node < end && depth < MLIR_MAX_NESTING;) {
+    const Node *replacement = newest(a, node);
     if (replacement == node) {
-      unit++;
+      node++;
       continue;
     }
-    add_range(a, dump, at, units[unit].begin, shift);
-    add_node(a, replacement, units[unit].indent - outer->indent + indent, depth + 1);
-    at = units[unit].end;
-    unit = units[unit].after;
+    add_range(a, outer->dump, at, node->unit->begin, shift);
+    add_node(a, replacement, (int)node->unit->indent + shift, depth + 1);
+    at = node->unit->end;
+    node += node->unit->size;
   }
-  add_range(a, dump, at, outer->end, shift);
+  add_range(a, outer->dump, at, outer->unit->end, shift);
 }
 
 // Puts functions at the end of the module that has just been added.
-static void insert_loose(Assembler *a, IdRange loose) {
+static void insert_loose(Assembler *a, Nodes loose) {
   enum { INDENT = 2 };
   if (!loose.count || !a->out.len)
     return;
@@ -76,33 +72,29 @@ static void insert_loose(Assembler *a, IdRange loose) {
   buf_add(&closing, str_drop(buf_str(&a->out), end));
   a->out.len = end;
   for (uint32_t i = loose.count; i-- > 0;) // they were found by reading backwards
-    add_node(a, newest(a, a->index->loose.items[loose.first + i]), INDENT, 1);
+    add_node(a, newest(a, loose.items[i]), INDENT, 1);
   buf_add(&a->out, buf_str(&closing));
   buf_free(&closing);
 }
 
 // With the aliases that its dump defines above and below the op.
-static void add_with_aliases(Assembler *a, uint32_t node, IdRange loose) {
-  const Unit *units = a->index->units.items;
-  const Dump *dump = &a->index->dumps.items[units[a->index->nodes.items[node].unit].dump];
-  add_range(a, dump, 0, units[dump->units.first].begin, 0);
+static void add_with_aliases(Assembler *a, const Node *node, Nodes loose) {
+  const Dump *dump = node->dump;
+  add_range(a, dump, 0, dump->units.items->begin, 0);
   add_node(a, node, 0, 0);
   insert_loose(a, loose);
-  add_range(a, dump, units[dump->units.first].end, dump->text.length, 0);
+  add_range(a, dump, dump->units.items->end, dump->text.length, 0);
 }
 
-static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapshot,
-                    Warnings *warnings) {
-  Assembler a = {.index = index, .time = snapshot->time, .warnings = warnings};
-  if (snapshot->dump != NO_INDEX) {
-    const Dump *dump = &index->dumps.items[snapshot->dump];
-    add_range(&a, dump, 0, dump->text.length, 0);
-  } else if (snapshot->node != NO_INDEX) {
+static Str assemble(Arena *arena, const Snapshot *snapshot, Warnings *warnings) {
+  Assembler a = {.time = snapshot->time, .warnings = warnings};
+  if (snapshot->dump)
+    add_range(&a, snapshot->dump, 0, snapshot->dump->text.length, 0);
+  else if (snapshot->node)
     add_with_aliases(&a, snapshot->node, snapshot->loose);
-  } else {
+  else
     for (uint32_t i = 0; i < snapshot->loose.count; i++)
-      add_with_aliases(&a, newest(&a, index->loose.items[snapshot->loose.first + i]), (IdRange){0});
-  }
+      add_with_aliases(&a, newest(&a, snapshot->loose.items[i]), (Nodes){0});
   arena_free(&a.scratch);
   Str text = buf_finish(&a.out, arena);
   return a.failed ? (Str){0} : text;
@@ -111,39 +103,33 @@ static Str assemble(Arena *arena, const DumpIndex *index, const Snapshot *snapsh
 Str snapshot_load(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings) {
   if (id == NO_INDEX)
     return (Str){0};
-  const Snapshot *snapshot = &log->index->snapshots.items[id];
-  const Dump *dumps = log->index->dumps.items;
-  bool is_dump = snapshot->dump != NO_INDEX;
-  Str text = is_dump && !dumps[snapshot->dump].has_intruders && !dumps[snapshot->dump].prefix.len
-                 ? blob_load(arena, &dumps[snapshot->dump].text, warnings)
-                 : assemble(arena, log->index, snapshot, warnings);
+  const Snapshot *snapshot = &log->snapshots.items[id];
+  const Dump *dump = snapshot->dump;
+  Str text = dump && !dump->has_intruders && !dump->prefix.len
+                 ? blob_load(arena, &dump->text, warnings)
+                 : assemble(arena, snapshot, warnings);
   return snapshot->code_only ? llvm_without_metadata(text) : text;
 }
 
-uint32_t snapshot_count(const PassLog *log) {
-  return log->index->snapshots.count;
+DiffText *snapshot_prepare(Arena *arena, const PassLog *log, SnapshotId id, Warnings *warnings) {
+  Str text = snapshot_load(arena, log, id, warnings);
+  return text.ptr ? diff_prepare(arena, snapshot_syntax(log, id), text) : NULL;
 }
 
-bool snapshot_is_dump(const PassLog *log, SnapshotId id) {
-  return log->index->snapshots.items[id].dump != NO_INDEX;
+const Dump *snapshot_dump(const PassLog *log, SnapshotId id) {
+  return log->snapshots.items[id].dump;
 }
 
-Syntax snapshot_syntax(const PassLog *log, SnapshotId id) {
-  static const Syntax syntaxes[] = {
-      [LANGUAGE_MLIR] = SYNTAX_MLIR,
-      [LANGUAGE_LLVM] = SYNTAX_LLVM,
-      [LANGUAGE_MACHINE] = SYNTAX_ASSEMBLY,
-  };
-  return syntaxes[log->index->snapshots.items[id].language];
+DiffSyntax snapshot_syntax(const PassLog *log, SnapshotId id) {
+  return log->snapshots.items[id].syntax;
 }
 
 uint64_t snapshot_weight(const PassLog *log, SnapshotId id) {
-  const DumpIndex *index = log->index;
-  const Snapshot *snapshot = &index->snapshots.items[id];
-  if (snapshot->dump != NO_INDEX)
-    return index->dumps.items[snapshot->dump].text.length;
-  bool is_loose = snapshot->node == NO_INDEX;
-  uint32_t node = is_loose ? index->loose.items[snapshot->loose.first] : snapshot->node;
-  const Unit *unit = &index->units.items[index->nodes.items[node].unit];
-  return (unit->end - unit->begin) * (is_loose ? snapshot->loose.count : 1);
+  if (id == NO_INDEX)
+    return 0;
+  const Snapshot *snapshot = &log->snapshots.items[id];
+  if (snapshot->dump)
+    return snapshot->dump->text.length;
+  const Unit *unit = (snapshot->node ? snapshot->node : snapshot->loose.items[0])->unit;
+  return (unit->end - unit->begin) * (snapshot->node ? 1 : snapshot->loose.count);
 }

@@ -15,7 +15,5 @@ typedef struct {
   bool is_shared;  // the change may include that of a dump which could not be spliced
 } Sighting;
 
-// One Sighting for each of `dumps`, which are in one language and have units.
-Sighting *splice_dumps(Arena *scratch, DumpIndex *index, const uint32_t *dumps, uint32_t count);
-// The snapshot that is exactly this dump. Dumps with the same text share one.
-SnapshotId snapshot_of_dump(DumpIndex *index, uint32_t dump);
+// Goes through the dumps at the positions in `order`. Returns a Sighting for each position.
+Sighting *splice_dumps(Arena *scratch, PassLog *log, Dumps dumps, U32Vec order);

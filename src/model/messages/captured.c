@@ -1,6 +1,5 @@
 #include "model/messages/captured.h"
 
-#include "model/log/message_lines.h"
 #include "model/messages/reader.h"
 
 bool captured_failure_read(Arena *arena, Str text, Failure *failure) {
@@ -8,13 +7,8 @@ bool captured_failure_read(Arena *arena, Str text, Failure *failure) {
   Str first = str_before(str_trim(text), '\n');
   if (!first.len || str_starts_any(first, interruptions, COUNT_OF(interruptions)))
     return false;
-  MessageReader reader;
-  message_reader_open(&reader, arena, NULL);
-  reader.is_compiler_output = true;
-  for (Str line; str_next_line(&text, &line);)
-    message_reader_take(&reader, str_trim_right(line));
-  message_reader_settle(&reader, false);
-  *failure = reader.messages.failures.count ? reader.messages.failures.items[0] : (Failure){0};
+  Failures failures = message_reader_skim(arena, text, true).failures;
+  *failure = failures.count ? failures.items[0] : (Failure){0};
   DiagnosticLine diagnostic;
   if (line_is_diagnostic(first, &diagnostic))
     failure->phase = PHASE_FRONT_END;

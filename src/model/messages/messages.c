@@ -1,7 +1,6 @@
 #include "model/messages/messages.h"
 
 #include "io/file.h"
-#include "model/log/dump.h"
 #include "model/log/log_lines.h"
 #include "model/messages/captured.h"
 #include "model/messages/reader.h"
@@ -92,13 +91,9 @@ static void keep(Gatherer *g, const Messages *found, const char *path) {
     VEC_PUSH(g->arena, &g->all.diagnostics, *diagnostic);
 }
 
-static const PythonFinder *finder_of(const Model *model) {
-  return model->python.disabled ? NULL : &model->python;
-}
-
 static void read_transcript(Gatherer *g, const Blob *transcript) {
   MessageReader reader;
-  message_reader_open(&reader, g->arena, finder_of(g->model));
+  message_reader_open(&reader, g->arena, &g->model->python);
   read_blob(g, &reader, transcript, (Str){0});
   message_reader_settle(&reader, false);
   keep(g, &reader.messages, transcript->path);
@@ -139,15 +134,14 @@ static void tie_to_gap(Gatherer *g, Failure *failure, const LogGap *gap, bool is
   }
 }
 
-// `level` is that of the dump before the gap.
-static void read_gap(Gatherer *g, MessageReader *reader, const LogGap *gap, Level level) {
+static void read_gap(Gatherer *g, MessageReader *reader, const LogGap *gap) {
   const Pipeline *pipeline =
       gap->pipeline == NO_INDEX ? NULL : &g->log->pipelines.items[gap->pipeline];
   bool goes_on = pipeline && VEC_LAST(&pipeline->passes)->line > gap->line;
   Messages *found = &reader->messages;
   uint32_t failures = found->failures.count, diagnostics = found->diagnostics.count;
   bool has_failed = pipeline && failed_run(pipeline) != NO_INDEX;
-  reader->is_mid_compile = has_failed || level == LEVEL_TTIR || level == LEVEL_TTGIR;
+  reader->is_mid_compile = has_failed || gap->follows_triton_ir;
   read_blob(g, reader, &gap->text, gap->prefix);
   const Kernel *kernel = pipeline ? pipeline_kernel(g->log, pipeline) : NULL;
   const Pass *pass = pipeline ? gap_pass(g->log, gap) : NULL;
@@ -161,16 +155,12 @@ static void read_gap(Gatherer *g, MessageReader *reader, const LogGap *gap, Leve
 
 static void read_gaps(Gatherer *g) {
   const PassLog *log = g->log;
-  Level *levels = ARENA_NEW(g->arena, Level, log->gaps.count);
-  VEC_EACH (const Dump, dump, &log->index->dumps)
-    if (dump->gap < log->gaps.count)
-      levels[dump->gap] = dump->level;
   for (uint32_t i = 0; i < log->gaps.count;) {
     const char *path = log->gaps.items[i].text.path;
     MessageReader reader;
-    message_reader_open(&reader, g->arena, finder_of(g->model));
+    message_reader_open(&reader, g->arena, &g->model->python);
     for (; i < log->gaps.count && log->gaps.items[i].text.path == path; i++)
-      read_gap(g, &reader, &log->gaps.items[i], levels[i]);
+      read_gap(g, &reader, &log->gaps.items[i]);
     keep(g, &reader.messages, path);
   }
 }
@@ -274,12 +264,8 @@ Messages messages_read(Arena *arena, const Model *model, const PassLog *log, War
 
 bool messages_are_in(Str text) {
   Arena arena = {0};
-  MessageReader reader;
-  message_reader_open(&reader, &arena, NULL);
-  for (Str line; !reader.messages.failures.count && str_next_line(&text, &line);)
-    message_reader_take(&reader, str_trim_right(line));
-  message_reader_settle(&reader, false);
-  bool found = reader.messages.failures.count || reader.messages.diagnostics.count;
+  Messages messages = message_reader_skim(&arena, text, false);
+  bool found = messages.failures.count || messages.diagnostics.count;
   arena_free(&arena);
   return found;
 }

@@ -1,7 +1,5 @@
 #include "model/messages/reader.h"
 
-#include "model/log/message_lines.h"
-
 // One fault tends to bring others, and the first few show where to look.
 enum { MAX_ERRORS = 4 };
 
@@ -206,4 +204,14 @@ void message_reader_settle(MessageReader *r, bool compile_went_on) {
   traceback_finish(&r->traceback);
   end_failure(r, compile_went_on);
   buf_free(&r->quote);
+}
+
+Messages message_reader_skim(Arena *arena, Str text, bool is_compiler_output) {
+  MessageReader reader;
+  message_reader_open(&reader, arena, NULL);
+  reader.is_compiler_output = is_compiler_output;
+  for (Str line; !reader.messages.failures.count && str_next_line(&text, &line);)
+    message_reader_take(&reader, str_trim_right(line));
+  message_reader_settle(&reader, false);
+  return reader.messages;
 }

@@ -34,3 +34,5 @@ void message_reader_take(MessageReader *reader, Str line);
 // Ends a stretch of lines, and brings `messages` up to date. With `compile_went_on`, an error is no
 // failure unless something said so.
 void message_reader_settle(MessageReader *reader, bool compile_went_on);
+// All three, on clean text and up to its first failure.
+Messages message_reader_skim(Arena *arena, Str text, bool is_compiler_output);

@@ -1,7 +1,6 @@
 #include "model/messages/traceback.h"
 
 #include "base/chars.h"
-#include "model/log/message_lines.h"
 #include "python/lexer.h"
 
 // A traceback names the file that launched the kernel, and a few around it.
@@ -43,7 +42,7 @@ static Spot locate(TracebackReader *r, const Excerpt *excerpt) {
                    .function_line = excerpt->line},
        placed = unplaced;
   unsigned matches = 0;
-  for (uint32_t i = 0; r->python && i < r->files.texts.count; i++) {
+  for (uint32_t i = 0; r->python && !r->python->disabled && i < r->files.texts.count; i++) {
     const PythonText *python = text_of_file(r, i);
     for (uint32_t last = excerpt->line; last <= python->lines.count; last++) {
       Str head = python_line(python, last + 1 - excerpt->line);
