@@ -44,6 +44,5 @@ static inline void builder_place(Builder *builder, Place place) {
 
 // The readers.
 void read_mlir(Builder *builder, const MlirModule *module);
-void read_llvm(Builder *builder);
-void read_machine(Builder *builder);
+void read_llvm(Builder *builder); // and machine code
 void read_assembly(Builder *builder);

@@ -1,6 +1,5 @@
 #include "diff/functions.h"
 
-#include "base/keys.h"
 #include "ir/llvm.h"
 #include "ir/mlir_attr.h"
 
@@ -37,45 +36,4 @@ Str diff_function_at(Arena *arena, const DiffText *text, uint32_t line, uint32_t
   Str symbol = text->module ? mlir_function_at(arena, text, line, count)
                             : llvm_function_at(text, line, count);
   return symbol.len ? arena_str(arena, symbol) : symbol;
-}
-
-static uint64_t meaning_of_lines(const DiffText *text, uint32_t first, uint32_t last_number) {
-  Arena scratch = {0};
-  uint32_t *ids = no_indices(&scratch, text->names.count), count = 0;
-  uint64_t meaning = 0;
-  for (uint32_t i = first; i < text->code_count && text->lines.items[i].number <= last_number;
-       i++) {
-    meaning = key_mix(meaning, text->lines.items[i].shape);
-    NameCursor names = diff_names(text, i);
-    for (const DiffSpan *name; (name = diff_next_name(&names, SPAN_DEFINITION | SPAN_USE));) {
-      if (ids[name->id] == NO_INDEX)
-        ids[name->id] = count++;
-      meaning = key_mix(meaning, ids[name->id]);
-    }
-  }
-  arena_free(&scratch);
-  return meaning;
-}
-
-uint64_t diff_symbol_meaning(const DiffText *text, Str symbol) {
-  if (!text->module)
-    return text->meaning;
-  // IREE gives a function's name to its export too, and each nested module has names of its own.
-  Arena scratch = {0};
-  uint32_t lines[2] = {0}, counts[2] = {0}; // of other ops, and of functions
-  for (uint32_t i = 0; i < text->code_count; i++) {
-    OpId id = text->lines.items[i].op;
-    if (id == NO_INDEX || text->module->ops.items[id].first_region == NO_INDEX ||
-        !str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
-      continue;
-    bool is_function = str_ends(text->module->ops.items[id].name, S("func"));
-    lines[is_function] = i;
-    counts[is_function]++;
-  }
-  arena_free(&scratch);
-  bool has_function = counts[true] > 0;
-  uint32_t line = lines[has_function];
-  if (counts[has_function] != 1)
-    return 0;
-  return meaning_of_lines(text, line, text->module->ops.items[text->lines.items[line].op].end_line);
 }

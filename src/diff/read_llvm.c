@@ -182,8 +182,8 @@ static bool is_provenance(Str line) {
   return str_starts_any(line, starts, COUNT_OF(starts));
 }
 
-static void read_lines(Reader *r) {
-  Builder *builder = r->builder;
+void read_llvm(Builder *builder) {
+  Reader r = {builder, builder->text->syntax == DIFF_MACHINE};
   Str rest = builder->text->text, whole;
   Alias alias;
   for (uint32_t number = 1; str_next_line(&rest, &whole); number++)
@@ -195,15 +195,7 @@ static void read_lines(Reader *r) {
     Str line = builder_begin_line(builder, whole, number);
     if (!line.len || is_provenance(line) || parse_alias(line, number, &alias))
       continue;
-    (r->is_machine ? read_machine_line : read_ir_line)(r, line, line.ptr != whole.ptr);
+    (r.is_machine ? read_machine_line : read_ir_line)(&r, line, line.ptr != whole.ptr);
     builder_end_line(builder);
   }
-}
-
-void read_llvm(Builder *builder) {
-  read_lines(&(Reader){.builder = builder});
-}
-
-void read_machine(Builder *builder) {
-  read_lines(&(Reader){.builder = builder, .is_machine = true});
 }

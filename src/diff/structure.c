@@ -10,17 +10,25 @@ static bool is_outer_module(const MlirModule *module, OpId id) {
          (str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module")));
 }
 
-static uint64_t meaning_within_module(const DiffText *text) {
+// Of the lines from `first` up to the one numbered `last`.
+static uint64_t meaning_of_lines(const DiffText *text, uint32_t first, uint32_t last,
+                                 bool skips_module) {
+  Arena scratch = {0};
+  uint32_t *ids = no_indices(&scratch, text->names.count), count = 0;
   uint64_t meaning = 0;
-  for (uint32_t i = 0; i < text->code_count; i++) {
+  for (uint32_t i = first; i < text->code_count && text->lines.items[i].number <= last; i++) {
     OpId owner = text->lines.items[text->lines.items[i].owner].op;
-    if (owner != NO_INDEX && is_outer_module(text->module, owner))
+    if (skips_module && owner != NO_INDEX && is_outer_module(text->module, owner))
       continue;
     meaning = key_mix(meaning, text->lines.items[i].shape);
     NameCursor names = diff_names(text, i);
-    for (const DiffSpan *name; (name = diff_next_name(&names, SPAN_DEFINITION | SPAN_USE));)
-      meaning = key_mix(meaning, name->id);
+    for (const DiffSpan *name; (name = diff_next_name(&names, SPAN_DEFINITION | SPAN_USE));) {
+      if (ids[name->id] == NO_INDEX)
+        ids[name->id] = count++;
+      meaning = key_mix(meaning, ids[name->id]);
+    }
   }
+  arena_free(&scratch);
   return meaning;
 }
 
@@ -71,5 +79,29 @@ static uint64_t meaning_of_ops(const DiffText *text) {
 uint64_t diff_structure(const DiffText *text, bool across_releases) {
   if (!text->module)
     return text->meaning;
-  return across_releases ? meaning_of_ops(text) : meaning_within_module(text);
+  return across_releases ? meaning_of_ops(text) : meaning_of_lines(text, 0, UINT32_MAX, true);
+}
+
+uint64_t diff_symbol_meaning(const DiffText *text, Str symbol) {
+  if (!text->module)
+    return text->meaning;
+  // IREE gives a function's name to its export too, and each nested module has names of its own.
+  Arena scratch = {0};
+  uint32_t lines[2] = {0}, counts[2] = {0}; // of other ops, and of functions
+  for (uint32_t i = 0; i < text->code_count; i++) {
+    OpId id = text->lines.items[i].op;
+    if (id == NO_INDEX || text->module->ops.items[id].first_region == NO_INDEX ||
+        !str_eq(mlir_op_symbol(&scratch, text->module, id), symbol))
+      continue;
+    bool is_function = str_ends(text->module->ops.items[id].name, S("func"));
+    lines[is_function] = i;
+    counts[is_function]++;
+  }
+  arena_free(&scratch);
+  bool has_function = counts[true] > 0;
+  uint32_t line = lines[has_function];
+  if (counts[has_function] != 1)
+    return 0;
+  return meaning_of_lines(text, line, text->module->ops.items[text->lines.items[line].op].end_line,
+                          false);
 }

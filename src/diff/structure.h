@@ -7,3 +7,6 @@
 // `across_releases` nor do an op's, which releases add and respell, except for constants,
 // predicates, a dot's precision, and what is known of a function's arguments.
 uint64_t diff_structure(const DiffText *text, bool across_releases);
+// The meaning of one function, or of the whole text if that is not MLIR. 0 unless just one has
+// that name.
+uint64_t diff_symbol_meaning(const DiffText *text, Str symbol);

@@ -17,7 +17,7 @@ static const struct {
 } syntaxes[] = {
     [DIFF_MLIR] = {"mlir"},
     [DIFF_LLVM] = {"llvm", read_llvm},
-    [DIFF_MACHINE] = {"machine", read_machine},
+    [DIFF_MACHINE] = {"machine", read_llvm},
     [DIFF_PTX] = {"ptx", read_assembly},
     [DIFF_AMDGCN] = {"amdgcn", read_assembly},
     [DIFF_SASS] = {"sass", read_assembly},

@@ -57,7 +57,8 @@ static void write_op(JsonWriter *json, Arena *arena, const History *history, con
 
 const History *history_for_page(Arena *arena, const PassLog *log, uint32_t pipeline, Shelf *shelf,
                                 Warnings *warnings) {
-  return history_of(arena, log, pipeline, (HistoryOptions){true, MAX_QUOTED_OPS, shelf}, warnings);
+  return history_of(arena, log, pipeline,
+                    (HistoryOptions){.map_lines = true, MAX_QUOTED_OPS, shelf}, warnings);
 }
 
 void json_story_document(JsonWriter *json, Arena *arena, const History *history, uint32_t op) {
@@ -89,8 +90,8 @@ void json_history_document(JsonWriter *json, Arena *arena, const History *histor
   }
   json_end_array(json);
   JSON_OBJECTS_BY_INDEX (json, "passes", i, history->pipeline->passes.count) {
-    json_index(json, "before", history->pass_texts[i].before);
-    json_index(json, "after", history->pass_texts[i].after);
+    json_index(json, "before", history->pass_texts[i][BEFORE]);
+    json_index(json, "after", history->pass_texts[i][AFTER]);
   }
   json_end_object(json);
 }

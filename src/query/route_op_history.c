@@ -54,10 +54,8 @@ static bool write_story(const Request *request, const History *history, Str plac
   bool is_before = str_eat(&place, S("/before/"));
   if (!(is_before || str_eat(&place, S("/after/"))) || !str_take_u32(&place, &line) || place.len)
     return false;
-  uint32_t text = is_before ? history->pass_texts[pass].before : history->pass_texts[pass].after;
-  LineOps ops = text == NO_INDEX ? (LineOps){0} : history->texts.items[text];
   json_story_document(json, request->arena, history,
-                      line && line <= ops.count ? ops.items[line - 1] : NO_INDEX);
+                      history_op_at(history, pass, is_before ? BEFORE : AFTER, line));
   return true;
 }
 

@@ -1,8 +1,6 @@
 #include "analysis/compare/pipelines.h"
 
-#include "analysis/passes/change.h"
 #include "base/keys.h"
-#include "diff/functions.h"
 #include "diff/sequence.h"
 #include "diff/structure.h"
 
@@ -235,22 +233,20 @@ static void note_verdict(Walk *walk, uint32_t index, Answer verdict, Str symbol,
                          const SnapshotId *texts) {
   PipelineDiff *diff = walk->diff;
   diff->passes.items[index].agree = verdict;
-  bool has_diverged = diff->diverged != NO_INDEX || diff->inputs_agree == ANSWER_NO;
-  bool has_rejoined = diff->rejoined != NO_INDEX;
-  if (verdict == ANSWER_NO && !has_diverged) {
-    diff->diverged = find_culprit(walk, index, symbol);
-    memcpy(diff->first_difference, texts, sizeof diff->first_difference);
-  } else if (verdict == ANSWER_NO && has_rejoined && diff->diverged_again == NO_INDEX) {
-    diff->diverged_again = find_culprit(walk, index, symbol);
-  } else if (verdict == ANSWER_YES && has_diverged && !has_rejoined && !symbol.len) {
-    diff->rejoined = index;
-  }
-  if (verdict == ANSWER_NO && !walk->are_apart)
+  if (verdict == ANSWER_NO && !walk->are_apart) {
+    walk->are_apart = true;
     diff->parted = find_culprit(walk, index, symbol);
-  else if (verdict == ANSWER_YES && !symbol.len)
+    if (diff->rejoined == NO_INDEX) {
+      diff->diverged = diff->parted;
+      memcpy(diff->first_difference, texts, sizeof diff->first_difference);
+    } else if (diff->diverged_again == NO_INDEX) {
+      diff->diverged_again = diff->parted;
+    }
+  } else if (verdict == ANSWER_YES && walk->are_apart && !symbol.len) {
+    walk->are_apart = false;
     diff->parted = NO_INDEX;
-  walk->are_apart = verdict == ANSWER_NO || diff->parted != NO_INDEX ||
-                    (walk->are_apart && (verdict == ANSWER_UNKNOWN || symbol.len));
+    diff->rejoined = MIN(diff->rejoined, index);
+  }
   if (!symbol.len && verdict != ANSWER_UNKNOWN)
     walk->first_unjudged = index + 1;
 }
@@ -288,9 +284,7 @@ static void walk_passes(Walk *walk) {
         // The module around a dump of one function may be pieced together from other times.
         bool is_pieced = run->focus.after != run->whole.after && i + 1 < diff->passes.count;
         latest[side] = pass;
-        bool is_part =
-            run->symbol.len || (run->focus.after != NO_INDEX &&
-                                snapshot_syntax(walk->logs[side], run->focus.after) == SYNTAX_MLIR);
+        bool is_part = run->symbol.len || snapshot_is_mlir(walk->logs[side], run->focus.after);
         walk->state[side] = is_pieced && is_part ? NO_INDEX : run->whole.after;
       }
     }
@@ -365,7 +359,7 @@ PipelineDiffs compare_pipelines(Arena *arena, const PassLog *const logs[SIDE_COU
                                 Warnings *warnings) {
   Walk walk = {.arena = arena, .warnings = warnings, .logs = logs};
   for (Side side = BEFORE; side < SIDE_COUNT; side++)
-    walk.meanings[side] = ARENA_NEW(arena, Meaning, snapshot_count(logs[side]));
+    walk.meanings[side] = ARENA_NEW(arena, Meaning, logs[side]->snapshots.count);
   bool are_sole = chosen[BEFORE].count == 1 && chosen[AFTER].count == 1;
   bool *taken = ARENA_NEW(arena, bool, chosen[AFTER].count);
   const uint32_t *partners = pair_by_kernels(arena, logs, chosen, kernels, taken);

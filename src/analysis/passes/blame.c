@@ -37,13 +37,16 @@ static Fate fate_of(const OpHistory *op, uint32_t lowering) {
 
 static void blame_pipeline(Blame *blame, uint32_t pipeline, BlameVisit *visit, void *context) {
   Arena arena = {0};
-  const History *history = history_of(&arena, blame->log, pipeline,
-                                      (HistoryOptions){blame->ir_line != NULL}, blame->warnings);
-  uint32_t only = blame->ir_line ? ir_line_op(history, *blame->ir_line) : NO_INDEX;
+  const IrLine *at = blame->ir_line;
+  // With a Python line, the names of its other ops are wanted too.
+  HistoryOptions options = {.only = blame->line.line ? (Str){0} : dialect_split(blame->op).rest,
+                            .map_lines = at != NULL};
+  const History *history = history_of(&arena, blame->log, pipeline, options, blame->warnings);
+  uint32_t only = at ? history_op_at(history, at->pass, at->side, at->line) : NO_INDEX;
   uint32_t lowering = lowering_pass(history);
   U32Vec by_fate[FATE_COUNT] = {0};
   for (uint32_t i = 0; i < history->ops.count; i++)
-    if ((!blame->ir_line || i == only) && is_wanted(blame, &history->ops.items[i])) {
+    if ((!at || i == only) && is_wanted(blame, &history->ops.items[i])) {
       U32Vec *ops = &by_fate[fate_of(&history->ops.items[i], lowering)];
       VEC_PUSH(&arena, ops, i);
     }

@@ -63,10 +63,6 @@ typedef struct {
   IdRange batch, new_slots;
 } Work;
 
-static uint64_t weight_of(const PassLog *log, SnapshotId snapshot) {
-  return snapshot == NO_INDEX ? 0 : snapshot_weight(log, snapshot);
-}
-
 static void assign_slot(Arena *arena, Work *work, uint32_t change, Side side, SnapshotId snapshot) {
   uint32_t near[] = {change ? work->sides[change - 1][BEFORE] : NO_INDEX,
                      change ? work->sides[change - 1][AFTER] : NO_INDEX,
@@ -90,7 +86,7 @@ static bool next_batch(Work *work) {
   for (; change < work->count && total < work->comparer->jobs * largest; change++) {
     uint32_t end = MAX(work->sides[change][BEFORE], work->sides[change][AFTER]) + 1;
     for (; slot < end; slot++) {
-      uint64_t weight = weight_of(work->comparer->log, work->slots.items[slot].snapshot);
+      uint64_t weight = snapshot_weight(work->comparer->log, work->slots.items[slot].snapshot);
       total += MAX(weight, MIN_WEIGHT);
       largest = MAX(largest, weight);
     }
@@ -107,8 +103,7 @@ static void prepare(void *context, const Task *task) {
   Slot *slot = &work->slots.items[work->new_slots.first + task->index];
   const PassLog *log = work->comparer->log;
   // A person may have spelt the starting IR's lists in another way.
-  if (work->comparer->visit || log->has_start || slot->snapshot == NO_INDEX ||
-      snapshot_syntax(log, slot->snapshot) != SYNTAX_MLIR) {
+  if (work->comparer->visit || log->has_start || !snapshot_is_mlir(log, slot->snapshot)) {
     slot->text = snapshot_prepare(&slot->arena, log, slot->snapshot, task->warnings);
     slot->size = size_of(slot->text);
     return;

@@ -29,9 +29,9 @@ static unsigned kinship(Str name, Str heir) {
   return str_contains_any(heir, packing, COUNT_OF(packing)) ? 0 : 1;
 }
 
-void heirs_add(Arena *scratch, Heirs *heirs, uint32_t op, Str name) {
+void heirs_add(Arena *scratch, Heirs *heirs, uint32_t line, Str name) {
   if (!heirs->count++)
-    heirs->first = op;
+    heirs->first = line;
   uint32_t *index = map_at(scratch, &heirs->by_name, name);
   if (*index == NO_INDEX) {
     *index = heirs->names.count;
@@ -55,7 +55,7 @@ static Str make_phrase(Arena *arena, Heirs *heirs, Str erased) {
     others -= name->count;
   }
   if (others)
-    buf_printf(&text, " and %u other op%s", others, others == 1 ? "" : "s");
+    buf_printf(&text, " and %u other op%s", others, plural_s(others));
   return buf_finish(&text, arena);
 }
 

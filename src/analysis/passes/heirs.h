@@ -8,7 +8,7 @@ typedef struct NameCount NameCount;
 
 // The zero Heirs holds no ops. `scratch` is the same arena in every call.
 typedef struct {
-  uint32_t first, count; // `first` is an index into the history
+  uint32_t first, count; // `first` is a line of the text after the pass
   VEC(NameCount) names;
   Map by_name;
   StrVec phrases;
@@ -16,6 +16,6 @@ typedef struct {
 } Heirs;
 
 // `name` must outlive `heirs`. All ops come before the first question.
-void heirs_add(Arena *scratch, Heirs *heirs, uint32_t op, Str name);
+void heirs_add(Arena *scratch, Heirs *heirs, uint32_t line, Str name);
 // "16 llvm.load, 8 llvm.add and 212 other ops", in `arena`: first those most like `erased`.
 Str heirs_describe(Arena *arena, Arena *scratch, Heirs *heirs, Str erased);

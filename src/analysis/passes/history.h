@@ -20,10 +20,11 @@ typedef struct {
 
 typedef struct {
   Str name;
-  Str text; // as it first appeared
-  Source source;
   uint32_t created_by; // NO_INDEX if the first dump holds it
   uint32_t erased_by;  // NO_INDEX if it lasts for as long as the log shows its language
+  bool is_told;        // see HistoryOptions.only; else the rest may be empty
+  Str text;            // as it first appeared
+  Source source;
   VEC(OpEvent) events;
   // What replaced it: the op that its users now use or that took its place; else the new ops with
   // its location.
@@ -39,10 +40,13 @@ typedef struct {
   VEC(OpHistory) ops; // in order of appearance
   // With `map_lines`: for each pass, its `focus` texts as indices into `texts`, or NO_INDEX.
   VEC(LineOps) texts;
-  Transition *pass_texts;
+  uint32_t (*pass_texts)[SIDE_COUNT];
 } History;
 
 typedef struct {
+  // Only the ops whose name holds this are told of in full. A lowering makes tens of thousands of
+  // others, and quoting them takes longer than following them.
+  Str only;
   bool map_lines;
   uint32_t max_quoted_ops; // no text is kept of IR with more ops than this; 0 for no limit
   Shelf *shelf;            // may be NULL
@@ -51,7 +55,11 @@ typedef struct {
 History *history_of(Arena *arena, const PassLog *log, uint32_t pipeline, HistoryOptions options,
                     Warnings *warnings);
 
-// The history of one of a kernel's MLIR stages, up to the pass that finished that stage.
+// The op on a line, counted from 1, of one side of a pass's `focus`; or NO_INDEX.
+uint32_t history_op_at(const History *history, uint32_t pass, Side side, uint32_t line);
+
+// The history of one of a kernel's MLIR stages, up to the pass that finished that stage. No op is
+// told of in full.
 typedef struct {
   const History *history; // NULL if no pipeline of the log shows the stage
   const uint32_t *ops;    // for each OpId of the stage's module, its history or NO_INDEX

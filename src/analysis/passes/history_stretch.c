@@ -20,13 +20,13 @@ typedef struct {
   bool has_namesakes; // two functions share a name
 } Stretch;
 
-// The syntax in which a pass printed its one function, or SYNTAX_BINARY if it printed no such.
-static Syntax function_syntax(const Walk *walk, const Pass *pass) {
+// The dump of the one function that a pass ran on, or NO_INDEX.
+static SnapshotId function_alone(const Pass *pass) {
   bool has_after = pass->focus.after != NO_INDEX;
   SnapshotId alone = has_after ? pass->focus.after : pass->focus.before;
-  bool is_alone = pass->symbol.len && pass->parent == NO_INDEX && alone != NO_INDEX &&
+  bool is_alone = pass->symbol.len && pass->parent == NO_INDEX &&
                   alone != (has_after ? pass->whole.after : pass->whole.before);
-  return is_alone ? snapshot_syntax(walk->log, alone) : SYNTAX_BINARY;
+  return is_alone ? alone : NO_INDEX;
 }
 
 static Function *function_named(Stretch *stretch, Str symbol) {
@@ -79,7 +79,7 @@ static void put_together(Walk *walk, Stretch *stretch, SnapshotId whole) {
 
 static void follow_function(Walk *walk, Stretch *stretch, uint32_t index) {
   const Pass *pass = &walk->history->pipeline->passes.items[index];
-  Transition ir = pass->focus, *texts = &walk->history->pass_texts[index];
+  Transition ir = pass->focus;
   Function *function = function_named(stretch, pass->symbol);
   if (function->snapshot == NO_INDEX)
     function->snapshot = ir.before == NO_INDEX ? ir.after : ir.before;
@@ -89,10 +89,7 @@ static void follow_function(Walk *walk, Stretch *stretch, uint32_t index) {
     give_ops(function, walk->next->ops, walk->next->text->code_count);
     walk_enter_next(walk, function->count ? PASS_UNSEEN : NO_INDEX);
   }
-  walk_advance(walk, ir.before, PASS_UNSEEN);
-  texts->before = walk_map_lines(walk, ir.before, ir.before);
-  walk_advance(walk, ir.after, walk_author(walk, index, ir));
-  texts->after = walk_map_lines(walk, ir.after, ir.after);
+  walk_pass(walk, index, ir);
   function->snapshot = walk->now->snapshot;
   keep_ops(stretch, function, walk->now->ops, walk->now->text->code_count);
 }
@@ -100,11 +97,10 @@ static void follow_function(Walk *walk, Stretch *stretch, uint32_t index) {
 uint32_t walk_stretch(Walk *walk, uint32_t first) {
   const Pass *passes = walk->history->pipeline->passes.items;
   uint32_t end = first, count = walk->history->pipeline->passes.count;
-  while (end < count &&
-         (passes[end].is_on_loop || function_syntax(walk, &passes[end]) != SYNTAX_BINARY))
+  while (end < count && (passes[end].is_on_loop || function_alone(&passes[end]) != NO_INDEX))
     end++;
   const DiffText *text = walk->now->text;
-  if (end == first || (function_syntax(walk, &passes[first]) == SYNTAX_MLIR &&
+  if (end == first || (snapshot_is_mlir(walk->log, function_alone(&passes[first])) &&
                        (end - first < LONG_STRETCH || !text || !text->module)))
     return first;
   Stretch stretch = {0};

@@ -19,7 +19,7 @@ static Source source_at(State *state, uint32_t line) {
 // Inlining adds frames, and is worth following; folding a constant takes them away.
 static void update_source(Walk *walk, uint32_t line) {
   OpHistory *op = op_at(walk, walk->next->ops[line]);
-  Source source = source_at(walk->next, line);
+  Source source = op->is_told ? source_at(walk->next, line) : (Source){0};
   if (source.count > op->source.count) {
     uint32_t index = source_map_intern(walk->sources, source);
     op->source = walk->sources->sources.items[index];
@@ -62,9 +62,11 @@ static Str quote_new_alias(Walk *walk, const Diff *diff, uint32_t line) {
 }
 
 static void create_op(Walk *walk, uint32_t line, uint32_t pass) {
-  const DiffText *text = walk->next->text;
-  OpHistory op = {.name = arena_str(walk->arena, text->lines.items[line].op_name),
-                  .text = quote_line(walk, line),
+  Str name = walk->next->text->lines.items[line].op_name;
+  bool is_told = str_contains(name, walk->options.only);
+  OpHistory op = {.name = arena_str(walk->arena, name),
+                  .is_told = is_told,
+                  .text = is_told ? quote_line(walk, line) : (Str){0},
                   .created_by = pass,
                   .erased_by = NO_INDEX,
                   .successor = NO_INDEX};
@@ -86,7 +88,7 @@ static bool is_same_op(Walk *walk, const Diff *diff, uint32_t before, uint32_t a
 // Gives each op of the next state its history. Returns which lines of this state go on.
 static bool *carry_over(Walk *walk, const Diff *diff, uint32_t pass) {
   const DiffText *old = walk->now->text, *new = walk->next->text;
-  const OpChanges *changes = op_changes(&walk->scratch, diff);
+  const OpChanges *changes = op_changes(&walk->scratch, diff, walk->options.only);
   bool *goes_on = ARENA_NEW(&walk->scratch, bool, old->code_count);
   for (uint32_t line = 0; line < new->code_count; line++) {
     uint32_t before = diff->line_partner[AFTER][line];
@@ -153,7 +155,7 @@ static Newcomers list_newcomers(Walk *walk, uint32_t first_new) {
     uint32_t known = new.places.count, index = key_add(&new.places, place);
     if (index == known)
       new.heirs[index] = (Heirs){0};
-    heirs_add(&walk->scratch, &new.heirs[index], op, op_at(walk, op)->name);
+    heirs_add(&walk->scratch, &new.heirs[index], line, op_at(walk, op)->name);
   }
   return new;
 }
@@ -163,17 +165,21 @@ static Newcomers list_newcomers(Walk *walk, uint32_t first_new) {
 static void name_heirs(Walk *walk, OpHistory *op, uint32_t line, uint32_t first_new,
                        Heirs *same_place) {
   uint32_t heir = line == NO_INDEX ? NO_INDEX : walk->next->ops[line];
-  if (heir == NO_INDEX || (heir >= first_new && same_place->names.count > 1))
-    heir = same_place->count == 1 ? same_place->first : NO_INDEX;
+  if (heir == NO_INDEX || (heir >= first_new && same_place->names.count > 1)) {
+    line = same_place->first;
+    heir = same_place->count == 1 ? walk->next->ops[line] : NO_INDEX;
+  }
   op->successor = heir;
   if (heir != NO_INDEX)
     op->replacement = op_at(walk, heir)->name;
   else if (same_place->count)
     op->replacement = heirs_describe(walk->arena, &walk->scratch, same_place, op->name);
+  if (heir != NO_INDEX && heir >= first_new && !op_at(walk, heir)->text.len)
+    op_at(walk, heir)->text = quote_line(walk, line);
 }
 
 static bool is_without_metadata(const Walk *walk, SnapshotId snapshot) {
-  return walk->ignores_metadata && snapshot_syntax(walk->log, snapshot) == SYNTAX_LLVM;
+  return walk->ignores_metadata && snapshot_syntax(walk->log, snapshot) == DIFF_LLVM;
 }
 
 static const DiffText *text_of(const Walk *walk, Arena *arena, SnapshotId snapshot) {
@@ -188,15 +194,19 @@ static void follow(Walk *walk, uint32_t pass) {
                          : diff_compare(&walk->scratch, walk->now->text, walk->next->text);
   uint32_t first_new = walk->history->ops.count;
   const bool *goes_on = carry_over(walk, diff, pass);
-  if (diff->same)
-    return;
-  const uint32_t *substitutes = find_substitutes(walk, diff);
-  Newcomers newcomers = list_newcomers(walk, first_new);
+  const uint32_t *substitutes = NULL;
+  Newcomers newcomers = {0};
   for (uint32_t line = 0; line < walk->now->text->code_count; line++) {
     if (walk->now->ops[line] == NO_INDEX || goes_on[line])
       continue;
     OpHistory *op = op_at(walk, walk->now->ops[line]);
     op->erased_by = pass;
+    if (!op->is_told)
+      continue;
+    if (!substitutes) {
+      substitutes = find_substitutes(walk, diff);
+      newcomers = list_newcomers(walk, first_new);
+    }
     uint32_t partner =
         diff_survives(diff, BEFORE, line) ? NO_INDEX : diff->line_partner[BEFORE][line];
     uint32_t place = key_find(&newcomers.places, walk->now->text->lines.items[line].place);
@@ -212,7 +222,7 @@ static void prepare(const Walk *walk, State *state) {
   }
   Str text = snapshot_load(&state->arena, walk->log, state->snapshot, walk->warnings);
   Str code = llvm_without_metadata(text);
-  if (code.len < text.len && snapshot_is_dump(walk->log, state->snapshot))
+  if (code.len < text.len && snapshot_dump(walk->log, state->snapshot))
     state->with_metadata = text;
   state->text = text.ptr ? diff_prepare(&state->arena, DIFF_LLVM, code) : NULL;
 }
@@ -246,12 +256,6 @@ void walk_advance(Walk *walk, SnapshotId snapshot, uint32_t pass) {
   walk_enter_next(walk, now->text ? pass : NO_INDEX);
 }
 
-uint32_t walk_author(const Walk *walk, uint32_t pass, Transition ir) {
-  const Pass *run = &walk->history->pipeline->passes.items[pass];
-  bool holds_others_work = run->inexact && !run->is_partial;
-  return ir.before == NO_INDEX || holds_others_work ? PASS_UNSEEN : pass;
-}
-
 // `partners` leads from the lines of `text` to those of the present state; NULL if it is that one.
 static uint32_t add_line_ops(Walk *walk, const DiffText *text, const uint32_t *partners) {
   uint32_t count = text->code_count ? text->lines.items[text->code_count - 1].number : 0;
@@ -265,7 +269,9 @@ static uint32_t add_line_ops(Walk *walk, const DiffText *text, const uint32_t *p
   return walk->history->texts.count - 1;
 }
 
-uint32_t walk_map_lines(Walk *walk, SnapshotId whole, SnapshotId focus) {
+// Notes the op of each line of `focus`, which is the state `whole` or one function of it. Returns
+// its place in History.texts, or NO_INDEX.
+static uint32_t map_lines(Walk *walk, SnapshotId whole, SnapshotId focus) {
   State *now = walk->now;
   if (!walk->options.map_lines || focus == NO_INDEX || whole != now->snapshot || !now->text)
     return NO_INDEX;
@@ -281,26 +287,16 @@ uint32_t walk_map_lines(Walk *walk, SnapshotId whole, SnapshotId focus) {
   return index;
 }
 
-void walk_begin(Walk *walk, const Pipeline *pipeline) {
-  walk->history = ARENA_NEW(walk->arena, History, 1);
-  walk->history->pipeline = pipeline;
-  walk->history->pass_texts = ARENA_NEW(walk->arena, Transition, pipeline->passes.count);
-  for (uint32_t i = 0; i < pipeline->passes.count; i++) {
-    const Pass *pass = &pipeline->passes.items[i];
-    walk->history->pass_texts[i] = (Transition){NO_INDEX, NO_INDEX};
-    walk->ignores_metadata |= pass->focus.after != pass->whole.after &&
-                              pass->focus.after != NO_INDEX &&
-                              snapshot_syntax(walk->log, pass->focus.after) == SYNTAX_LLVM;
-  }
-  walk->sources = source_map_new(walk->arena, (Str){0});
-  walk->now = &walk->states[0];
-  walk->next = &walk->states[1];
-  walk->now->snapshot = NO_INDEX;
-}
-
-void walk_end(Walk *walk) {
-  arena_free(&walk->scratch);
-  arena_free(&walk->line_arena);
-  arena_free(&walk->now->arena);
-  arena_free(&walk->next->arena);
+void walk_pass(Walk *walk, uint32_t pass, Transition ir) {
+  const Pass *run = &walk->history->pipeline->passes.items[pass];
+  uint32_t *texts = walk->history->pass_texts[pass];
+  walk_advance(walk, ir.before, PASS_UNSEEN);
+  texts[BEFORE] = map_lines(walk, ir.before, run->focus.before);
+  bool leaves_mlir =
+      snapshot_is_mlir(walk->log, ir.before) && !snapshot_is_mlir(walk->log, ir.after);
+  if (leaves_mlir || walk_is_at_goal(walk))
+    return;
+  bool holds_others_work = run->inexact && !run->is_partial;
+  walk_advance(walk, ir.after, ir.before == NO_INDEX || holds_others_work ? PASS_UNSEEN : pass);
+  texts[AFTER] = map_lines(walk, ir.after, run->focus.after);
 }

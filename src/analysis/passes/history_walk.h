@@ -21,6 +21,7 @@ typedef struct {
   const PassLog *log;
   Warnings *warnings;
   HistoryOptions options;
+  const DiffText *goal; // it stops at the first state that means the same; may be NULL
   // A dump of one LLVM function numbers its metadata afresh and leaves out the definitions. Where
   // a log has such dumps, all its LLVM IR is compared without metadata.
   bool ignores_metadata;
@@ -30,17 +31,14 @@ typedef struct {
   State *now, *next;
 } Walk;
 
-// Set `arena`, `log`, `warnings` and `options` first.
-void walk_begin(Walk *walk, const Pipeline *pipeline);
-void walk_end(Walk *walk);
+static inline bool walk_is_at_goal(const Walk *walk) {
+  return walk->goal && walk->now->text && walk->now->text->meaning == walk->goal->meaning;
+}
 
 // Moves on to a snapshot, and lays what differs at the door of `pass`.
 void walk_advance(Walk *walk, SnapshotId snapshot, uint32_t pass);
-// Who is to answer for the change up to the state after this pass.
-uint32_t walk_author(const Walk *walk, uint32_t pass, Transition ir);
-// Notes the op of each line of `focus`, which is the state `whole` or one function of it. Returns
-// its place in History.texts, or NO_INDEX.
-uint32_t walk_map_lines(Walk *walk, SnapshotId whole, SnapshotId focus);
+// Moves to the state before a pass, and then to that after it. `ir` is its `whole` or its `focus`.
+void walk_pass(Walk *walk, uint32_t pass, Transition ir);
 
 // To move on without comparing: load a state, fill in `next->ops`, and enter it. Loading is false
 // if the snapshot cannot be read. The ops that are still missing on entry were created by `pass`.

@@ -59,12 +59,13 @@ static IrLine find_text(const PassLog *log, U32Vec pipelines, const DiffText *go
 
 static const Dump *dump_around(const PassLog *log, LineQuery where, bool *is_log) {
   const Dump *last = NULL;
-  VEC_EACH (const Dump, dump, &log->index->dumps)
-    if (dump->text.path && dump->header.kind != DUMP_START &&
-        line_query_names_file(where, str_of(dump->text.path))) {
+  for (uint32_t i = 0; i < log->dumps.count; i++) {
+    const Dump *dump = log->dumps.items[i];
+    if (dump->header.kind != DUMP_START && line_query_names_file(where, str_of(dump->text.path))) {
       *is_log = true;
       last = dump->line < where.line ? dump : last;
     }
+  }
   return last;
 }
 
@@ -91,12 +92,9 @@ static IrLine find_in_dump(Arena *arena, const PassLog *log, const Dump *dump, u
     for (uint32_t i = 0; i < SIDE_COUNT * pipeline->passes.count; i++) {
       const Pass *pass = &pipeline->passes.items[i / SIDE_COUNT];
       Side side = i % SIDE_COUNT;
-      if (!is_followed(pass, side) || !snapshot_is_dump(log, side_of(pass, side)))
-        continue;
-      const Dump *shown =
-          &log->index->dumps.items[log->index->snapshots.items[side_of(pass, side)].dump];
+      const Dump *shown = is_followed(pass, side) ? snapshot_dump(log, side_of(pass, side)) : NULL;
       bool is_earlier = strcmp(pass->path, dump->text.path) == 0 && pass->line <= dump->line;
-      if (shown->hash == dump->hash && (found.why || is_earlier))
+      if (shown && shown->hash == dump->hash && (found.why || is_earlier))
         found = (IrLine){id, i / SIDE_COUNT, side, kept};
     }
   }
@@ -140,11 +138,4 @@ IrLine ir_line_find(Arena *arena, const PassLog *log, U32Vec pipelines, LineQuer
   stage = stage == STAGE_COUNT && !str_contains(where.file, S("/")) ? by_extension : stage;
   return stage == STAGE_COUNT ? (IrLine){.why = "that is no stage, and no file that can be read"}
                               : find_in_stage(arena, log, pipelines, stage, where.line, warnings);
-}
-
-uint32_t ir_line_op(const History *history, IrLine line) {
-  Transition texts = history->pass_texts[line.pass];
-  uint32_t text = line.side == BEFORE ? texts.before : texts.after;
-  const LineOps *ops = text == NO_INDEX ? NULL : &history->texts.items[text];
-  return ops && line.line <= ops->count ? ops->items[line.line - 1] : NO_INDEX;
 }

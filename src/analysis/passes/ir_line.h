@@ -15,5 +15,3 @@ typedef struct {
 // pipeline's kernel, such as "ttgir"; that is also the default.
 IrLine ir_line_find(Arena *arena, const PassLog *log, U32Vec pipelines, LineQuery where,
                     Warnings *warnings);
-// The op there, or NO_INDEX. The history must have been made with `map_lines`.
-uint32_t ir_line_op(const History *history, IrLine line);

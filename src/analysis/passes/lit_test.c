@@ -24,7 +24,7 @@ static bool is_flag_char(char c) {
 const char *lit_test_obstacle(const PassLog *log, const TimelineEntry *entry) {
   if (entry->whole.before == NO_INDEX)
     return "the log does not show the IR before it; give the compiler's input with --input";
-  if (snapshot_syntax(log, entry->whole.before) == SYNTAX_ASSEMBLY)
+  if (snapshot_syntax(log, entry->whole.before) == DIFF_MACHINE)
     return "LLVM cannot read the machine code that its dumps show";
   if (entry->pass->is_on_loop)
     return "the log shows only the loop that it ran on";
@@ -67,7 +67,7 @@ static U32Vec passes_run(const Writer *w) {
 }
 
 static void add_mlir_run(Writer *w, const DiffText *before) {
-  Buf unknown = {0};
+  StrVec names = {0}; // of the unknown options
   bool is_inferred = false;
   U32Vec passes = passes_run(w);
   buf_printf(&w->out, "// RUN: %s %%s", tool_for(w, before));
@@ -78,19 +78,18 @@ static void add_mlir_run(Writer *w, const DiffText *before) {
     if (options.text.len)
       add_quoted(&w->out, folders_blanked(w->arena, options.text));
     is_inferred |= options.is_inferred && options.text.len;
-    VEC_EACH (const Str, name, &options.unknown)
-      buf_printf(&unknown, "%s%.*s", unknown.len ? ", " : "", STR_ARG(*name));
+    VEC_APPEND(w->arena, &names, &options.unknown);
   }
   buf_add(&w->out, S(" | FileCheck %s\n"));
   if (is_inferred)
     buf_add(&w->out, S("// The options are inferred, since the log does not print them.\n"));
-  if (unknown.len) {
-    buf_printf(&w->out, "// Unknown, and left at the default: %.*s.\n", STR_ARG(buf_str(&unknown)));
+  if (names.count) {
+    Str unknown = strs_join(w->arena, names, ", ");
+    buf_printf(&w->out, "// Unknown, and left at the default: %.*s.\n", STR_ARG(unknown));
     warn_harmless(w->warnings,
                   "the log does not give %.*s for %.*s; name the kernel's cache folder too",
-                  STR_ARG(buf_str(&unknown)), STR_ARG(w->entry->pass->argument));
+                  STR_ARG(unknown), STR_ARG(w->entry->pass->argument));
   }
-  buf_free(&unknown);
 }
 
 static void add_llvm_run(Writer *w) {

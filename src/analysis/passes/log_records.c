@@ -80,7 +80,7 @@ static void group_records(LogRecords *records) {
 }
 
 static void add_snapshot(Reader *r, SnapshotId snapshot) {
-  if (snapshot != NO_INDEX && snapshot_syntax(r->log, snapshot) == SYNTAX_MLIR)
+  if (snapshot_is_mlir(r->log, snapshot))
     op_finder_add(&r->finder, snapshot_load(&r->finder_arena, r->log, snapshot, r->warnings));
 }
 

@@ -82,7 +82,7 @@ static bool uses_differ(const Diff *diff, uint32_t line, uint32_t partner) {
   return false;
 }
 
-OpChanges *op_changes(Arena *arena, const Diff *diff) {
+OpChanges *op_changes(Arena *arena, const Diff *diff, Str only) {
   const DiffText *before = diff->text[BEFORE], *after = diff->text[AFTER];
   OpChanges *changes = ARENA_NEW(arena, OpChanges, before->code_count);
   for (uint32_t i = diff->first_code_row; i < diff->rows.count; i++) {
@@ -91,7 +91,8 @@ OpChanges *op_changes(Arena *arena, const Diff *diff) {
     if (row->kind == ROW_SAME || line == NO_INDEX || !diff_survives(diff, BEFORE, line))
       continue;
     uint32_t partner = diff->line_partner[BEFORE][line], owner = before->lines.items[line].owner;
-    if (!before->lines.items[owner].op_name.len || !diff_survives(diff, BEFORE, owner))
+    Str name = before->lines.items[owner].op_name;
+    if (!name.len || !str_contains(name, only) || !diff_survives(diff, BEFORE, owner))
       continue;
     if (before->lines.items[line].shape != after->lines.items[partner].shape)
       changes[owner] |= classify(diff, owner);

@@ -18,4 +18,5 @@ typedef enum {
 const char *op_change_name(OpChanges change);
 
 // For each line of the first text on which a surviving op begins, how that op changed; else 0.
-OpChanges *op_changes(Arena *arena, const Diff *diff);
+// It is 0 too unless the op's name holds `only`.
+OpChanges *op_changes(Arena *arena, const Diff *diff, Str only);

@@ -1,6 +1,6 @@
 #include "analysis/passes/op_finder.h"
 
-#include "base/buf.h"
+#include "base/keys.h"
 #include "ir/mlir_lexer.h"
 #include "ir/mlir_loc.h"
 
@@ -11,15 +11,22 @@ struct OpCandidate {
   uint32_t last_module, module_count;
 };
 
-// Three descriptions of an op, each looser than the last. None holds layouts or attributes, which
-// are what passes change.
+// Hashes of three descriptions of an op, each looser than the last. None holds layouts or
+// attributes, which are what passes change.
 typedef struct {
-  Buf spelling; // its form, and the numbers of its values
-  Buf form;     // its name, keywords and types
-  Buf outline;  // its name, operand count and first shape: all that generic syntax has in common
+  uint64_t spelling; // its form, and the numbers of its values
+  uint64_t form;     // its name, keywords and types
+  uint64_t outline;  // its name, operand count and first shape: all that generic syntax shares
   Str name, loc;
   bool is_generic;
 } Description;
+
+// An op of a dump, where values may have names in place of their numbers.
+typedef struct {
+  const MlirModule *module;
+  const uint32_t *numbers; // of each value
+  const MlirOp *op;
+} Dumped;
 
 // Numbering
 
@@ -58,31 +65,46 @@ static void skip_brackets_after(MlirLexer *lexer, char opener) {
   }
 }
 
-// Fills all but `spelling`, and returns the names of its values in the order printed.
-static StrVec describe(Arena *scratch, Str line, Description *d) {
-  StrVec values = {0};
+// NO_INDEX for arguments and constants, whose names tell nothing.
+static uint32_t number_of(const Dumped *dumped, Str name) {
+  if (!dumped) {
+    Str digits = str_drop(name, 1);
+    uint32_t number;
+    return str_take_u32(&digits, &number) ? number : NO_INDEX;
+  }
+  const MlirOp *op = dumped->op;
+  for (uint32_t i = 0; i < op->operands.count; i++) {
+    const MlirUse *use = &dumped->module->uses.items[op->operands.first + i];
+    if (use->text.ptr == name.ptr)
+      return use->value == NO_INDEX ? NO_INDEX : dumped->numbers[use->value];
+  }
+  return op->results.count && name.ptr == op->text.ptr ? dumped->numbers[op->results.first]
+                                                       : NO_INDEX;
+}
+
+// `dumped` is NULL for an op that a record prints.
+static Description describe(Arena *arena, Str line, const Dumped *dumped) {
+  Description d = {0};
   Str shape = {0};
   uint32_t operands = 0;
-  d->form.len = d->outline.len = d->spelling.len = 0;
-  d->name = d->loc = (Str){0};
   MlirLexer lexer = mlir_lexer(line);
   for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;) {
     if (token.kind == TOK_VALUE) {
-      VEC_PUSH(scratch, &values, token.text);
-      operands += d->name.len > 0;
-    } else if (!d->name.len) {
-      d->is_generic = token.kind == TOK_STRING;
-      if (d->is_generic || token.kind == TOK_IDENT)
-        d->name = mlir_unquote(scratch, token.text);
+      d.spelling = key_mix(d.spelling, number_of(dumped, token.text));
+      operands += d.name.len > 0;
+    } else if (!d.name.len) {
+      d.is_generic = token.kind == TOK_STRING;
+      if (d.is_generic || token.kind == TOK_IDENT)
+        d.name = mlir_unquote(arena, token.text);
     } else if (mlir_is_word(token, S("loc")) && mlir_is_punct(mlir_peek(lexer), '(')) {
-      d->loc = mlir_bracketed(str_between(lexer.at, lexer.end));
+      d.loc = mlir_bracketed(str_between(lexer.at, lexer.end));
       skip_brackets_after(&lexer, '(');
     } else if (token.kind == TOK_ATTR) {
       skip_brackets_after(&lexer, '<');
     } else if (mlir_is_punct(token, '{')) {
       mlir_skip_brackets(&lexer);
     } else if (token.kind != TOK_PUNCT) {
-      buf_printf(&d->form, "%.*s ", STR_ARG(token.text));
+      d.form = key_mix(d.form, str_hash(token.text));
       if (!shape.len && token.kind == TOK_NUMBER && str_contains(token.text, S("x")))
         shape = token.text;
     }
@@ -91,81 +113,52 @@ static StrVec describe(Arena *scratch, Str line, Description *d) {
         !mlir_is_word(mlir_peek(lexer), S("to")) && !mlir_is_word(mlir_peek(lexer), S("loc")))
       break;
   }
-  buf_printf(&d->form, "%.*s %u", STR_ARG(d->name), operands);
-  buf_printf(&d->outline, "%.*s %u %.*s", STR_ARG(d->name), operands, STR_ARG(shape));
-  buf_add(&d->spelling, buf_str(&d->form));
-  return values;
-}
-
-// Arguments and constants have names of their own, which tell nothing.
-static void spell(Description *d, uint32_t number) {
-  buf_add_char(&d->spelling, ' ');
-  if (number != NO_INDEX)
-    buf_add_int(&d->spelling, number);
-}
-
-static void description_free(Description *d) {
-  buf_free(&d->spelling);
-  buf_free(&d->form);
-  buf_free(&d->outline);
+  uint64_t head = key_mix(str_hash(d.name), operands);
+  d.outline = key_mix(str_hash(shape), head);
+  d.form = key_mix(head, d.form);
+  d.spelling = key_mix(d.form, d.spelling);
+  return d;
 }
 
 // Finding
 
-static void add_candidate(OpFinder *finder, Map *map, const Buf *key, Source source) {
-  uint32_t id = map_get(map, buf_str(key));
-  if (id == NO_INDEX) {
-    id = finder->candidates.count;
-    *map_at(finder->arena, map, arena_str(finder->arena, buf_str(key))) = id;
+static void add_candidate(OpFinder *finder, uint64_t key, Source source) {
+  uint32_t id = intern(finder->arena, &finder->descriptions, (Str){(const char *)&key, sizeof key});
+  if (id == finder->candidates.count)
     VEC_PUSH(finder->arena, &finder->candidates, (OpCandidate){source, .last_module = NO_INDEX});
-  }
   OpCandidate *candidate = &finder->candidates.items[id];
   candidate->is_ambiguous |= !source_eq(candidate->source, source);
   candidate->module_count += candidate->last_module != finder->module_count;
   candidate->last_module = finder->module_count;
 }
 
-static uint32_t number_of(const MlirModule *module, const uint32_t *numbers, const MlirOp *op,
-                          Str name) {
-  for (uint32_t i = 0; i < op->operands.count; i++) {
-    const MlirUse *use = &module->uses.items[op->operands.first + i];
-    if (use->text.ptr == name.ptr)
-      return use->value == NO_INDEX ? NO_INDEX : numbers[use->value];
-  }
-  return op->results.count && name.ptr == op->text.ptr ? numbers[op->results.first] : NO_INDEX;
+static OpCandidate *look_up(const OpFinder *finder, uint64_t key) {
+  uint32_t id = map_get(&finder->descriptions.ids, (Str){(const char *)&key, sizeof key});
+  return id == NO_INDEX ? NULL : &finder->candidates.items[id];
+}
+
+// Describes only the ops of one module.
+static uint64_t spelling_in(const Description *d, uint32_t module) {
+  return key_mix(d->spelling, module);
 }
 
 void op_finder_add(OpFinder *finder, Str text) {
   const MlirModule *module = mlir_parse(finder->arena, text);
   uint32_t *numbers = no_indices(finder->arena, module->values.count);
   number_region(module, 0, 0, numbers);
-  finder->by_last_spelling = (Map){0};
-  Description d = {0};
-  Arena scratch = {0};
   for (OpId id = 0; id < module->ops.count; id++) {
     const MlirOp *op = &module->ops.items[id];
     if (str_starts(op->name, S("llvm.")))
       continue;
-    StrVec values = describe(&scratch, str_before(op->text, '\n'), &d);
-    VEC_EACH (const Str, value, &values)
-      spell(&d, number_of(module, numbers, op, *value));
+    Description d =
+        describe(finder->arena, str_before(op->text, '\n'), &(Dumped){module, numbers, op});
     Source source = mlir_op_source(finder->arena, module, id);
-    add_candidate(finder, &finder->by_spelling, &d.spelling, source);
-    add_candidate(finder,
-                  finder->module_count ? &finder->by_last_spelling : &finder->by_first_spelling,
-                  &d.spelling, source);
-    add_candidate(finder, &finder->by_form, &d.form, source);
-    add_candidate(finder, &finder->by_outline, &d.outline, source);
-    arena_reset(&scratch);
+    add_candidate(finder, spelling_in(&d, finder->module_count), source);
+    add_candidate(finder, d.spelling, source);
+    add_candidate(finder, d.form, source);
+    add_candidate(finder, d.outline, source);
   }
-  arena_free(&scratch);
-  description_free(&d);
   finder->module_count++;
-}
-
-static OpCandidate *look_up(const OpFinder *finder, const Map *map, const Buf *key) {
-  uint32_t id = map_get(map, buf_str(key));
-  return id == NO_INDEX ? NULL : &finder->candidates.items[id];
 }
 
 // An op that the pass has just made can look like an old one. Passes seldom make accesses and dots,
@@ -177,54 +170,31 @@ static bool is_distinctive(const OpFinder *finder, const OpCandidate *candidate,
 }
 
 static const OpCandidate *sweep(OpFinder *finder, const Description *d) {
-  OpCandidate *first = look_up(finder, &finder->by_first_spelling, &d->spelling);
+  OpCandidate *first = look_up(finder, spelling_in(d, 0));
   finder->is_swept |= !first || (first->was_met && !first->is_ambiguous);
   if (finder->is_swept)
-    return look_up(finder, &finder->by_last_spelling, &d->spelling);
+    return look_up(finder, spelling_in(d, 1));
   first->was_met = true;
   return first;
 }
 
-static Source source_of_description(OpFinder *finder, const Description *d, Numbering numbering) {
-  const OpCandidate *exact = numbering == NUMBERS_SWEPT
-                                 ? sweep(finder, d)
-                                 : look_up(finder, &finder->by_spelling, &d->spelling);
-  const OpCandidate *alike = d->is_generic ? look_up(finder, &finder->by_outline, &d->outline)
-                                           : look_up(finder, &finder->by_form, &d->form);
-  if (alike && !alike->is_ambiguous && (exact || is_distinctive(finder, alike, d->name)))
-    return alike->source;
-  return exact && !exact->is_ambiguous && numbering != NUMBERS_SHIFTED ? exact->source
-                                                                       : (Source){0};
-}
-
-static Description describe_printed(Arena *arena, Str op) {
-  Description d = {0};
-  StrVec values = describe(arena, op, &d);
-  VEC_EACH (const Str, value, &values) {
-    Str digits = str_drop(*value, 1);
-    uint32_t number = NO_INDEX;
-    str_take_u32(&digits, &number);
-    spell(&d, number);
-  }
-  return d;
-}
-
 bool op_finder_has_numbers(OpFinder *finder, Arena *arena, Str op) {
-  Description d = describe_printed(arena, op);
-  bool found = look_up(finder, &finder->by_spelling, &d.spelling);
-  description_free(&d);
-  return found;
+  return look_up(finder, describe(arena, op, NULL).spelling);
 }
 
 Source op_finder_source(OpFinder *finder, Arena *arena, Str op, Numbering numbering) {
-  Description d = describe_printed(arena, op);
-  Source source = {0};
-  if (d.loc.len)
-    source = mlir_location(arena, mlir_parse(arena, (Str){0}), d.loc).source;
-  if (!source.count)
-    source = source_of_description(finder, &d, numbering);
-  description_free(&d);
-  return source;
+  Description d = describe(arena, op, NULL);
+  Source own =
+      d.loc.len ? mlir_location(arena, mlir_parse(arena, (Str){0}), d.loc).source : (Source){0};
+  if (own.count)
+    return own;
+  const OpCandidate *exact =
+      numbering == NUMBERS_SWEPT ? sweep(finder, &d) : look_up(finder, d.spelling);
+  const OpCandidate *alike = look_up(finder, d.is_generic ? d.outline : d.form);
+  if (alike && !alike->is_ambiguous && (exact || is_distinctive(finder, alike, d.name)))
+    return alike->source;
+  return exact && !exact->is_ambiguous && numbering != NUMBERS_SHIFTED ? exact->source
+                                                                       : (Source){0};
 }
 
 static bool is_op_name(MlirToken token) {

@@ -11,7 +11,7 @@ typedef struct OpCandidate OpCandidate;
 typedef enum {
   NUMBERS_SHIFTED, // nothing: the pass may have given them to another op
   NUMBERS_HOLD,    // they are those of some IR that was added
-  // They are those of the first IR until an op comes up again, and then those of the last: the
+  // They are those of the first IR until an op comes up again, and then those of the second: the
   // pass meets each op before it renumbers it, then goes over what is left once more.
   NUMBERS_SWEPT,
 } Numbering;
@@ -19,9 +19,8 @@ typedef enum {
 // Set `arena`, and leave the rest zero.
 typedef struct {
   Arena *arena;
-  VEC(OpCandidate) candidates;
-  Map by_spelling, by_form, by_outline; // to the first candidate
-  Map by_first_spelling, by_last_spelling;
+  Interner descriptions;       // as their bytes
+  VEC(OpCandidate) candidates; // in step with them
   uint32_t module_count;
   bool is_swept;
 } OpFinder;

@@ -11,4 +11,4 @@ typedef struct {
 } PassOptions;
 
 PassOptions pass_options_of(Arena *arena, const PassLog *log, const Pipeline *pipeline,
-                            uint32_t pass, Warnings *warnings);
+                            uint32_t index, Warnings *warnings);

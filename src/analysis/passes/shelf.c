@@ -12,26 +12,12 @@ struct Shelf {
   VEC(const Diff *) diffs;         // in step with `transitions`
 };
 
-DiffText *snapshot_prepare(Arena *arena, const PassLog *log, SnapshotId snapshot,
-                           Warnings *warnings) {
-  Str text = snapshot_load(arena, log, snapshot, warnings);
-  if (!text.ptr)
-    return NULL;
-  Syntax syntax = snapshot_syntax(log, snapshot);
-  return diff_prepare(arena,
-                      syntax == SYNTAX_MLIR   ? DIFF_MLIR
-                      : syntax == SYNTAX_LLVM ? DIFF_LLVM
-                                              : DIFF_MACHINE,
-                      text);
-}
-
 uint64_t transition_weight(const PassLog *log, Transition ir) {
-  return ir.after == NO_INDEX || ir.after == ir.before ? 0 : snapshot_weight(log, ir.after);
+  return ir.after == ir.before ? 0 : snapshot_weight(log, ir.after);
 }
 
 uint64_t pipeline_weight(const PassLog *log, const Pipeline *pipeline) {
-  SnapshotId first = pipeline->passes.items[0].whole.before;
-  uint64_t weight = transition_weight(log, (Transition){NO_INDEX, first});
+  uint64_t weight = snapshot_weight(log, pipeline->passes.items[0].whole.before);
   VEC_EACH (const Pass, pass, &pipeline->passes) {
     weight += transition_weight(log, pass->whole);
     if (pass->focus.after != pass->whole.after)

@@ -7,10 +7,6 @@
 
 typedef struct Shelf Shelf;
 
-// NULL if the snapshot is unknown or cannot be read.
-DiffText *snapshot_prepare(Arena *arena, const PassLog *log, SnapshotId snapshot,
-                           Warnings *warnings);
-
 // Roughly how many bytes it adds to those that the transition before it has read.
 uint64_t transition_weight(const PassLog *log, Transition ir);
 // The same for all of a pipeline.

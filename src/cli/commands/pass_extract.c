@@ -76,7 +76,7 @@ static void add_pass_name(Buf *name, const Pass *pass, uint32_t index) {
 
 // name ::= (compile `-` kernel `.`)? pass-name extension
 static Str file_name(Arena *arena, const Timeline *timeline, const TimelineEntry *entry,
-                     uint32_t compile, Syntax syntax) {
+                     uint32_t compile, DiffSyntax syntax) {
   Buf name = {0};
   if (compile) {
     buf_printf(&name, "%u-", compile);
@@ -84,7 +84,7 @@ static Str file_name(Arena *arena, const Timeline *timeline, const TimelineEntry
     buf_add_char(&name, '.');
   }
   add_pass_name(&name, entry->pass, entry->index);
-  buf_add(&name, syntax == SYNTAX_MLIR ? S("mlir") : syntax == SYNTAX_LLVM ? S("ll") : S("txt"));
+  buf_add(&name, syntax == DIFF_MLIR ? S("mlir") : syntax == DIFF_LLVM ? S("ll") : S("txt"));
   return buf_finish(&name, arena);
 }
 
