@@ -39,14 +39,10 @@ U32Vec cli_select_pipelines(Cli *cli, const PassLog *log) {
              cli_quoted_operands(cli).ptr, cache_advice);
   } else if (!chosen.count) {
     Interner names = {0};
-    Buf list = {0};
-    VEC_EACH (const Pipeline, pipeline, &log->pipelines) {
-      uint32_t known = names.texts.count;
-      if (intern(&cli->arena, &names, pipeline->kernel) == known)
-        buf_printf(&list, "\n  %.*s", STR_ARG(pipeline->kernel));
-    }
-    cli_fail(cli, "no compile in the log is of '%s'. These are here:%s", wanted.ptr,
-             buf_finish(&list, &cli->arena).ptr);
+    VEC_EACH (const Pipeline, pipeline, &log->pipelines)
+      intern(&cli->arena, &names, pipeline->kernel);
+    cli_fail(cli, "no compile in the log is of '%s'. These are here:\n  %s", wanted.ptr,
+             strs_join(&cli->arena, names.texts, "\n  ").ptr);
   }
   return chosen;
 }

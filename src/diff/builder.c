@@ -29,7 +29,7 @@ Str builder_begin_line(Builder *builder, Str line, uint32_t number) {
   return trimmed;
 }
 
-static void copy_up_to(Builder *builder, const char *end) {
+static inline void copy_up_to(Builder *builder, const char *end) {
   Str literal = str_between(builder->copied, MAX(builder->copied, end));
   while (builder->after_name && literal.len && literal.ptr[0] == ' ')
     literal = str_drop(literal, 1);
@@ -47,7 +47,7 @@ void builder_respell(Builder *builder, Str part, Str meaning) {
 }
 
 // Takes the literal text before `token`, and passes over the token.
-static void add_span(Builder *builder, Str token, uint32_t id, DiffSpanKind kind) {
+static inline void add_span(Builder *builder, Str token, uint32_t id, DiffSpanKind kind) {
   copy_up_to(builder, token.ptr);
   builder->copied = str_end(token);
   uint32_t offset = (uint32_t)(token.ptr - builder->line.text.ptr);
@@ -102,7 +102,7 @@ void builder_hide(Builder *builder, Str part) {
 void builder_end_line(Builder *builder) {
   DiffText *text = builder->text;
   DiffLine *line = &builder->line;
-  Str trimmed = str_trim(line->text);
+  Str trimmed = str_trim_right(line->text);
   line->opens_region = str_ends(trimmed, S("{"));
   copy_up_to(builder, str_end(trimmed));
   if (!builder->shape.len) {

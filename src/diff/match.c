@@ -6,6 +6,9 @@
 #include "diff/backbone.h"
 #include "diff/sequence.h"
 
+// Where one side has this many times the lines of the other, it pays to sift them first.
+enum { LOPSIDED = 2 };
+
 // What two lines must have in common.
 typedef enum {
   BY_FLOW = 1 << 0,
@@ -141,7 +144,6 @@ static uint64_t key_with_inputs(const Matcher *m, Side side, uint32_t line, Evid
 
 // After a cleanup most free lines are of the first text, and have nothing like them in the second.
 static U32Vec free_with_a_like(Matcher *m, Evidence by) {
-  enum { LOPSIDED = 2 };
   const U32Vec *others = &m->free[AFTER];
   if (others->count > m->free[BEFORE].count / LOPSIDED)
     return m->free[BEFORE];
@@ -170,6 +172,8 @@ static void pair_users(Matcher *m, Evidence by) {
       first[id] = i;
     }
   }
+  if (!table.count)
+    return;
   VEC_EACH (const uint32_t, line, &m->free[AFTER]) {
     uint32_t id = key_find(&table, key_with_inputs(m, AFTER, *line, by));
     if (id != NO_INDEX && first[id] != NO_INDEX) {
@@ -268,10 +272,12 @@ static void pair_in_order_then_by_use(Matcher *m, Evidence by) {
   }
 }
 
-static const struct {
+typedef struct {
   void (*run)(Matcher *m, Evidence by);
   Evidence by;
-} steps[] = {
+} Step;
+
+static const Step steps_within_family[] = {
     // Lines that compute the same from the same.
     {pair_unique, BY_FLOW | BY_PLACE},
     {pair_operands, BY_FLOW},
@@ -296,7 +302,10 @@ static const struct {
     {pair_operands, BY_FAMILY},
     {pair_users, BY_FAMILY},
     {pair_in_order, BY_FAMILY},
-    // An op that took the place of another kind of op.
+};
+
+// An op that took the place of another kind of op.
+static const Step steps_across_families[] = {
     {pair_operands, BY_RESULT},
     {pair_unique, BY_PLACE},
     {pair_users, BY_RESULT},
@@ -312,22 +321,53 @@ static void drop_paired(Matcher *m, Side side) {
   m->free[side].count = kept;
 }
 
+static void list_free(Matcher *m, Side side) {
+  m->free[side].count = 0;
+  for (uint32_t line = 0; line < m->diff->text[side]->code_count; line++)
+    if (is_free(m, side, line))
+      m->free[side].items[m->free[side].count++] = line;
+}
+
+// After a lowering, nearly every op of the longer text is of a family that the other lacks.
+static void drop_strangers(Matcher *m) {
+  Side longer = m->free[BEFORE].count > m->free[AFTER].count ? BEFORE : AFTER;
+  const DiffText *text = m->diff->text[longer], *other = m->diff->text[!longer];
+  if (other->code_count > text->code_count / LOPSIDED)
+    return;
+  KeyTable families = key_table(&m->scratch, other->code_count);
+  for (uint32_t i = 0; i < other->code_count; i++)
+    key_add(&families, other->lines.items[i].family);
+  m->free[longer].count = 0;
+  for (uint32_t i = 0; i < text->code_count; i++) {
+    const DiffLine *line = &text->lines.items[i];
+    if (!line->op_name.len || key_find(&families, line->family) != NO_INDEX)
+      m->free[longer].items[m->free[longer].count++] = i;
+  }
+}
+
+static void take_steps(Matcher *m, const Step *steps, size_t count) {
+  for (size_t i = 0; i < count && m->free[BEFORE].count && m->free[AFTER].count; i++) {
+    uint64_t earlier = m->pairings;
+    steps[i].run(m, steps[i].by);
+    for (Side side = BEFORE; side < SIDE_COUNT && m->pairings > earlier; side++)
+      drop_paired(m, side);
+    arena_reset(&m->scratch);
+  }
+}
+
 void match_lines(Diff *diff) {
   Matcher m = {.diff = diff};
   m.is_settled = ARENA_NEW(&m.arena, bool, diff->text[BEFORE]->code_count);
   VEC_RESERVE(&m.arena, &m.backbone, diff->text[BEFORE]->code_count);
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
     VEC_RESERVE(&m.arena, &m.free[side], diff->text[side]->code_count);
-    for (uint32_t line = 0; line < diff->text[side]->code_count; line++)
-      m.free[side].items[m.free[side].count++] = line;
+    list_free(&m, side);
   }
-  for (size_t i = 0; i < COUNT_OF(steps) && m.free[BEFORE].count && m.free[AFTER].count; i++) {
-    uint64_t earlier = m.pairings;
-    steps[i].run(&m, steps[i].by);
-    for (Side side = BEFORE; side < SIDE_COUNT && m.pairings > earlier; side++)
-      drop_paired(&m, side);
-    arena_reset(&m.scratch);
-  }
+  drop_strangers(&m);
+  take_steps(&m, steps_within_family, COUNT_OF(steps_within_family));
+  list_free(&m, BEFORE);
+  list_free(&m, AFTER);
+  take_steps(&m, steps_across_families, COUNT_OF(steps_across_families));
   arena_free(&m.scratch);
   arena_free(&m.arena);
 }

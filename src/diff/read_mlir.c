@@ -102,7 +102,8 @@ static size_t skip_result_count(Reader *r, const char *at) {
   if (str_eat(&rest, S(":")))
     str_take_while(&rest, char_is_digit);
   str_eat(&rest, S(","));
-  builder_respell(r->builder, str_between(at, rest.ptr), S(""));
+  if (rest.ptr > at)
+    builder_respell(r->builder, str_between(at, rest.ptr), S(""));
   return (size_t)(rest.ptr - at);
 }
 

@@ -22,10 +22,7 @@ static void write_line(Writer *w, const char *key, const DiffRow *row, Side side
   uint32_t number = w->diff->text[side]->lines.items[row->line[side]].number;
   json_begin_object(w->json, key);
   json_int(w->json, "number", number);
-  json_begin_array(w->json, "text");
-  VEC_EACH (const Str, piece, pieces)
-    json_string(w->json, NULL, *piece);
-  json_end_array(w->json);
+  json_strings(w->json, "text", *pieces);
   uint32_t source = source_map_index(w->maps[side], number);
   Str *place = &w->places[side][source];
   if (!place->len)

@@ -112,20 +112,14 @@ static void write_blamed(void *json, const History *history, const OpHistory *op
   json_bool(json, "survives", fate != FATE_ERASED);
   json_bool(json, "erased", op->erased_by != NO_INDEX);
   json_string_or_null(json, "replaced_by", op->replacement);
-  json_begin_array(json, "events");
-  VEC_EACH (const OpEvent, event, &op->events) {
-    Buf text = {0};
-    VEC_EACH (const Str, piece, &event->text)
-      buf_add(&text, *piece);
-    json_begin_object(json, NULL);
+  JSON_OBJECTS (json, "events", const OpEvent, event, &op->events) {
+    Arena scratch = {0};
     json_string_or_null(json, "pass", history_pass_label(history, event->pass));
     write_changes(json, event->changes);
-    json_string(json, "text", buf_str(&text));
+    json_string(json, "text", strs_join(&scratch, event->text, ""));
     json_string_or_null(json, "definition", event->definition);
-    json_end_object(json);
-    buf_free(&text);
+    arena_free(&scratch);
   }
-  json_end_array(json);
   json_end_object(json);
 }
 

@@ -3,10 +3,6 @@
 #include "query/diff_json.h"
 #include "query/source_json.h"
 
-static Figure count_or_unknown(const Change *change, uint32_t count) {
-  return change->counted ? figure_of(count) : (Figure){0};
-}
-
 static void write_movements(JsonWriter *json, const Change *change) {
   json_begin_array(json, "movements");
   for (Watched watched = 0; watched < WATCHED_COUNT; watched++) {
@@ -23,18 +19,15 @@ static void write_movements(JsonWriter *json, const Change *change) {
 }
 
 void json_yes_or_no(JsonWriter *json, const char *key, Answer answer) {
-  if (answer == ANSWER_UNKNOWN)
-    json_null(json, key);
-  else
-    json_bool(json, key, answer == ANSWER_YES);
+  json_truth(json, key, (Figure){answer == ANSWER_YES, answer != ANSWER_UNKNOWN});
 }
 
 static void write_change(JsonWriter *json, const Change *change, const Buf *diff) {
   json_yes_or_no(json, "changed", change->changed);
-  json_figure(json, "added", count_or_unknown(change, change->ops.added));
-  json_figure(json, "removed", count_or_unknown(change, change->ops.removed));
-  json_figure(json, "modified", count_or_unknown(change, change->ops.modified));
-  json_figure(json, "moved", count_or_unknown(change, change->ops.moved));
+  json_figure(json, "added", (Figure){change->ops.added, change->counted});
+  json_figure(json, "removed", (Figure){change->ops.removed, change->counted});
+  json_figure(json, "modified", (Figure){change->ops.modified, change->counted});
+  json_figure(json, "moved", (Figure){change->ops.moved, change->counted});
   json_bool(json, "locations_changed", change->locations_differ);
   json_figure(json, "ops", change->size[AFTER].ops);
   json_figure(json, "bytes", change->size[AFTER].bytes);
@@ -69,14 +62,11 @@ void json_entry_fields(JsonWriter *json, const Timeline *timeline, const Timelin
   VEC_EACH (const uint32_t, index, &entry->folded)
     json_string(json, NULL, pass_label(&timeline->pipeline->passes.items[*index]));
   json_end_array(json);
-  json_begin_array(json, "steps");
-  for (uint32_t i = 0, at = entry->change + 1; i < pass->steps.count; i++, at++) {
-    json_begin_object(json, NULL);
+  JSON_OBJECTS_BY_INDEX (json, "steps", i, pass->steps.count) {
+    uint32_t at = entry->change + 1 + i;
     json_string(json, "name", pass->steps.items[i].name);
     write_change(json, &timeline->changes.items[at], diffs ? &diffs[at] : NULL);
-    json_end_object(json);
   }
-  json_end_array(json);
 }
 
 typedef struct {

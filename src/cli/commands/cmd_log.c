@@ -11,14 +11,9 @@ static void explain_gaps(Cli *cli, const RecordSearch *search) {
          "TRITON_LLVM_DEBUG_ONLY=CHANNEL and TRITON_ALWAYS_COMPILE=1, or with -debug-only=CHANNEL");
     return;
   }
-  if (!search->found) {
-    Buf names = {0};
-    VEC_EACH (const Str, name, &search->seen_channels.texts)
-      buf_printf(&names, "%s%.*s", names.len ? ", " : "", STR_ARG(*name));
-    warn(&cli->warnings, "none of the %" PRIu64 " records matches; their channels are %.*s",
-         search->seen, STR_ARG(buf_str(&names)));
-    buf_free(&names);
-  }
+  if (!search->found)
+    warn(&cli->warnings, "none of the %" PRIu64 " records matches; their channels are %s",
+         search->seen, strs_join(&cli->arena, search->seen_channels.texts, ", ").ptr);
   if (!search->placed && !search->log->pipelines.count && !search->log->model->kernels.count &&
       (!cli->json || search->line.line))
     cli_note(cli, "For Python lines, name the kernel's cache folder too, or log with "

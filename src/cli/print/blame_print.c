@@ -3,7 +3,7 @@
 #include "model/log/log_python.h"
 
 typedef struct {
-  Term *whole, *out;
+  Term *whole;
   const Blame *blame;
   uint32_t limit;
   LogPython python;
@@ -21,8 +21,7 @@ static void print_step(Term *out, const History *history, uint32_t pass, Style s
     term_printf(out, STYLE_DIM, "        %s", pass == NO_INDEX ? "first dump" : "between dumps");
   }
   term_spaces(out, 2);
-  term_text(out, style, deed);
-  term_newline(out);
+  term_line(out, style, deed);
 }
 
 static void print_quote(Term *out, const Str *pieces, uint32_t count) {
@@ -38,29 +37,27 @@ static Str describe_changes(Arena *arena, OpChanges changes) {
     if (changes & change)
       buf_printf(&text, "%s%s", text.len ? ", " : "changed its ", op_change_name(change));
   if (changes & CHANGE_POSITION)
-    buf_printf(&text, "%smoved it", text.len ? "; " : "");
+    buf_item(&text, "; ", "moved it");
   return buf_finish(&text, arena);
 }
 
-static void print_heading(Printer *p, const History *history, const OpHistory *op) {
+static void print_heading(Printer *p, Term *out, const History *history, const OpHistory *op) {
   const Frame *frame = source_user_frame(op->source);
-  term_text(p->out, STYLE_BOLD, op->name);
+  term_text(out, STYLE_BOLD, op->name);
   if (frame)
-    term_printf(p->out, STYLE_PLACE, "  %s",
+    term_printf(out, STYLE_PLACE, "  %s",
                 place_to_open(p->blame->arena, p->blame->log->model, frame).ptr);
   if (history->pipeline->kernel.len)
-    term_printf(p->out, STYLE_DIM, "  in %.*s", STR_ARG(history->pipeline->kernel));
+    term_printf(out, STYLE_DIM, "  in %.*s", STR_ARG(history->pipeline->kernel));
   Str code = log_python_line(&p->python, history->pipeline, history->pipeline->passes.items[0].path,
                              frame);
-  term_spaces(p->out, code.len ? 2 : 0);
-  term_text(p->out, STYLE_PLAIN, code);
-  term_newline(p->out);
+  term_spaces(out, code.len ? 2 : 0);
+  term_line(out, STYLE_PLAIN, code);
 }
 
-static void print_op(Printer *p, const History *history, const OpHistory *op) {
-  Term *out = p->out;
+static void print_op(Printer *p, Term *out, const History *history, const OpHistory *op) {
   Arena *arena = p->blame->arena;
-  print_heading(p, history, op);
+  print_heading(p, out, history, op);
   print_step(out, history, op->created_by, STYLE_GOOD,
              op->created_by == NO_INDEX ? S("holds it already") : S("created it"));
   print_quote(out, &op->text, 1);
@@ -93,13 +90,10 @@ static void take_op(void *context, const History *history, const OpHistory *op, 
   if (p->limit == UINT32_MAX) {
     if (p->blame->found > 1)
       term_newline(p->whole);
-    p->out = p->whole;
-    print_op(p, history, op);
+    print_op(p, p->whole, history, op);
   } else if (p->counts[fate]++ < p->limit) {
     Term part = term_part(p->whole);
-    p->out = &part;
-    print_op(p, history, op);
-    p->out = NULL;
+    print_op(p, &part, history, op);
     VEC_PUSH(p->blame->arena, &p->told[fate], buf_finish(&part.buf, p->blame->arena));
   }
 }
@@ -115,7 +109,7 @@ static void print_tally(const Printer *p) {
 }
 
 void print_blame(Term *out, Blame *blame, uint32_t limit) {
-  Printer p = {out, NULL, blame, limit, {blame->log, blame->warnings}};
+  Printer p = {out, blame, limit, {blame->log, blame->warnings}};
   blame_each(blame, take_op, &p);
   log_python_free(&p.python);
   print_tally(&p);

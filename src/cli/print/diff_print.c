@@ -1,5 +1,6 @@
 #include "cli/print/diff_print.h"
 
+#include "base/english.h"
 #include "diff/show.h"
 
 // A longer file name gives way, so that the code keeps its room.
@@ -93,33 +94,35 @@ void diff_print(Term *term, const Diff *diff, DiffPrintOptions options) {
   }
   uint32_t left = diff_changes_from(diff, printed_to);
   if (left)
-    term_printf(term, STYLE_DIM, "  ... and %u more changed line%s%s%s\n", left,
-                left == 1 ? "" : "s", options.hint ? "; " : "", options.hint ? options.hint : "");
+    term_printf(term, STYLE_DIM, "  ... and %u more changed line%s%s%s\n", left, plural_s(left),
+                options.hint ? "; " : "", options.hint ? options.hint : "");
   arena_free(&p.row_arena);
   arena_free(&arena);
 }
 
-Str diff_summary(Arena *arena, const Diff *diff) {
-  if (diff->same)
-    return diff->locations_differ ? S("no change but in locations") : S("no change");
+Str diff_counts_phrase(Arena *arena, DiffCounts counts, const char *noun) {
   const struct {
     uint32_t count;
     const char *verb;
-  } parts[] = {{diff->ops.added, "added"},
-               {diff->ops.removed, "removed"},
-               {diff->ops.modified, "modified"},
-               {diff->ops.moved, "moved"}};
-  const char *noun = diff->text[AFTER]->syntax == DIFF_MLIR ? "op" : "instruction";
+  } parts[] = {{counts.added, "added"},
+               {counts.removed, "removed"},
+               {counts.modified, "modified"},
+               {counts.moved, "moved"}};
   Buf text = {0};
   for (size_t i = 0; i < COUNT_OF(parts); i++)
     if (parts[i].count && text.len)
       buf_printf(&text, ", %u %s", parts[i].count, parts[i].verb);
     else if (parts[i].count)
-      buf_printf(&text, "%u %s%s %s", parts[i].count, noun, parts[i].count == 1 ? "" : "s",
+      buf_printf(&text, "%u %s%s %s", parts[i].count, noun, plural_s(parts[i].count),
                  parts[i].verb);
-  if (!text.len) {
-    uint32_t lines = diff_changes_from(diff, 0);
-    buf_printf(&text, "%u line%s changed", lines, lines == 1 ? "" : "s");
-  }
   return buf_finish(&text, arena);
+}
+
+Str diff_summary(Arena *arena, const Diff *diff) {
+  if (diff->same)
+    return diff->locations_differ ? S("no change but in locations") : S("no change");
+  Str ops = diff_counts_phrase(arena, diff->ops,
+                               diff->text[AFTER]->syntax == DIFF_MLIR ? "op" : "instruction");
+  uint32_t lines = diff_changes_from(diff, 0);
+  return ops.len ? ops : arena_printf(arena, "%u line%s changed", lines, plural_s(lines));
 }

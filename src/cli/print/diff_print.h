@@ -14,5 +14,7 @@ typedef struct {
 
 // Unified hunks, each line beside its Python line. Prints nothing if the texts are the same.
 void diff_print(Term *term, const Diff *diff, DiffPrintOptions options);
-// "3 ops added, 1 removed, 2 modified", or "no change".
+// "3 ops added, 1 removed, 2 modified", where `noun` is "op"; empty if all are 0.
+Str diff_counts_phrase(Arena *arena, DiffCounts counts, const char *noun);
+// The same, or "2 lines changed", or "no change".
 Str diff_summary(Arena *arena, const Diff *diff);

@@ -55,14 +55,12 @@ static void print_message(const Printer *p, const LogRecord *record) {
   term_printf(out, STYLE_DIM, "[%.*s] ", STR_ARG(record->channel));
   Str rest = record->message, line = {0};
   str_next_line(&rest, &line);
-  term_text(out, STYLE_PLAIN, line);
-  term_newline(out);
+  term_line(out, STYLE_PLAIN, line);
   size_t more = rest.len ? str_count_char(rest, '\n') + 1 : 0;
   size_t shown = more <= MAX_LINES_SHOWN || p->full ? more : MAX_LINES_SHOWN - 1;
   for (size_t i = 0; i < shown && str_next_line(&rest, &line); i++) {
     term_spaces(out, indent + 4);
-    term_text(out, STYLE_PLAIN, line);
-    term_newline(out);
+    term_line(out, STYLE_PLAIN, line);
   }
   if (shown < more)
     term_printf(out, STYLE_DIM, "%*s... %zu more lines, which --full shows\n", (int)indent + 4, "",

@@ -1,5 +1,6 @@
 #include "cli/print/timeline_print.h"
 
+#include "cli/print/diff_print.h"
 #include "cli/term/table.h"
 
 // Triton's mangled names run to hundreds of characters.
@@ -27,24 +28,18 @@ static Str entry_name(Arena *arena, const Timeline *timeline, const TimelineEntr
   return buf_finish(&name, arena);
 }
 
-static void add_note(Buf *notes, const char *note) {
-  buf_printf(notes, "%s%s", notes->len ? ", " : "", note);
-}
-
 static Str notes_on(Arena *arena, const Change *change, const TimelineEntry *entry) {
   Buf notes = {0};
   if (entry && entry->pass->failed)
-    add_note(&notes, "FAILED");
+    buf_item(&notes, ", ", "FAILED");
   for (Watched watched = 0; watched < WATCHED_COUNT; watched++)
-    if (change_moves(change, watched)) {
-      add_note(&notes, watched_label(watched));
-      buf_printf(&notes, " %u -> %u", change->size[BEFORE].watched[watched],
-                 change->size[AFTER].watched[watched]);
-    }
+    if (change_moves(change, watched))
+      buf_item(&notes, ", ", "%s %u -> %u", watched_label(watched),
+               change->size[BEFORE].watched[watched], change->size[AFTER].watched[watched]);
   if (change->locations_differ && change->changed == ANSWER_NO)
-    add_note(&notes, "locations only");
+    buf_item(&notes, ", ", "locations only");
   if (entry && entry->inexact && change->changed == ANSWER_YES)
-    add_note(&notes, "estimated");
+    buf_item(&notes, ", ", "estimated");
   return buf_finish(&notes, arena);
 }
 
@@ -146,29 +141,8 @@ void timeline_print_highlights(Term *term, Arena *arena, const Timeline *timelin
     table_text(&table, STYLE_PLACE, notes_on(arena, &change, entry));
   }
   table_print(&table, term);
-  if (shown > MAX_HIGHLIGHTS)
-    term_printf(term, STYLE_DIM, "  and %u more\n", shown - MAX_HIGHLIGHTS);
+  term_more(term, 2, shown, MAX_HIGHLIGHTS, "");
   print_diagnostics(term, timeline);
-}
-
-static void print_counts(Term *term, const Change *change) {
-  const struct {
-    uint32_t count;
-    const char *word;
-  } parts[] = {{change->ops.added, "added"},
-               {change->ops.removed, "removed"},
-               {change->ops.modified, "modified"},
-               {change->ops.moved, "moved"}};
-  bool is_first = true;
-  for (size_t i = 0; i < COUNT_OF(parts); i++)
-    if (parts[i].count) {
-      const char *unit = !is_first ? "" : parts[i].count == 1 ? "op " : "ops ";
-      term_printf(term, STYLE_PLAIN, "%s%u %s%s", is_first ? "" : ", ", parts[i].count, unit,
-                  parts[i].word);
-      is_first = false;
-    }
-  if (is_first)
-    term_printf(term, STYLE_PLAIN, "changed");
 }
 
 void timeline_print_heading(Term *term, Arena *arena, const Timeline *timeline,
@@ -180,10 +154,11 @@ void timeline_print_heading(Term *term, Arena *arena, const Timeline *timeline,
   if (step)
     term_printf(term, STYLE_BOLD, ", step %.*s", STR_ARG(entry->pass->steps.items[step - 1].name));
   term_printf(term, STYLE_PLAIN, ": ");
+  Str counts = diff_counts_phrase(arena, change.ops, "op");
   if (change.changed == ANSWER_NO)
     term_printf(term, STYLE_DIM, "no change");
   else if (change.counted)
-    print_counts(term, &change);
+    term_text(term, STYLE_PLAIN, counts.len ? counts : S("changed"));
   else
     term_printf(term, STYLE_DIM, "%sthe log does not show the IR %s it",
                 change.changed ? "changed, but " : "",
