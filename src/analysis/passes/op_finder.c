@@ -123,7 +123,7 @@ static Description describe(Arena *arena, Str line, const Dumped *dumped) {
 // Finding
 
 static void add_candidate(OpFinder *finder, uint64_t key, Source source) {
-  uint32_t id = intern(finder->arena, &finder->descriptions, (Str){(const char *)&key, sizeof key});
+  uint32_t id = intern(finder->arena, &finder->descriptions, BYTES_OF(key));
   if (id == finder->candidates.count)
     VEC_PUSH(finder->arena, &finder->candidates, (OpCandidate){source, .last_module = NO_INDEX});
   OpCandidate *candidate = &finder->candidates.items[id];
@@ -133,7 +133,7 @@ static void add_candidate(OpFinder *finder, uint64_t key, Source source) {
 }
 
 static OpCandidate *look_up(const OpFinder *finder, uint64_t key) {
-  uint32_t id = map_get(&finder->descriptions.ids, (Str){(const char *)&key, sizeof key});
+  uint32_t id = map_get(&finder->descriptions.ids, BYTES_OF(key));
   return id == NO_INDEX ? NULL : &finder->candidates.items[id];
 }
 

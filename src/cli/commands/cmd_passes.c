@@ -109,7 +109,7 @@ static int run(Cli *cli) {
   if (!timelines.count)
     return STATUS_UNUSABLE;
   if (cli_text(cli, "extract").ptr)
-    return extract_passes(cli, log, timelines.items, timelines.count);
+    return extract_passes(cli, log, timelines);
   Comparer comparer = {log, cli->jobs, &cli->warnings};
   context.known = cli_flag(cli, "diff");
   if (cli->json)

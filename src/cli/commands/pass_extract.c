@@ -14,13 +14,6 @@ static SnapshotId snapshot_wanted(const Cli *cli, const TimelineEntry *entry) {
   return cli_flag(cli, "before") ? entry->whole.before : entry->whole.after;
 }
 
-static Str load_ir(Cli *cli, Arena *arena, const PassLog *log, SnapshotId snapshot) {
-  Str text = snapshot_load(arena, log, snapshot, &cli->warnings);
-  if (!text.ptr)
-    cli_fail(cli, "cannot read the IR from the log");
-  return text;
-}
-
 // Under --json, IR for the standard output goes inside the document.
 static int write_one(Cli *cli, const char *path, Str text) {
   bool is_shown = strcmp(path, "-") == 0;
@@ -32,33 +25,27 @@ static int write_one(Cli *cli, const char *path, Str text) {
   return STATUS_OK;
 }
 
-static int extract_test(Cli *cli, const PassLog *log, const Timeline *timeline, const char *path) {
+// The IR at the timeline's only entry, or a test made of it.
+static int extract_one(Cli *cli, const PassLog *log, const Timeline *timeline, const char *path) {
   const TimelineEntry *entry = timeline->entries.items;
-  const char *obstacle = lit_test_obstacle(log, entry);
-  if (obstacle)
-    return cli_fail(cli, "cannot make a test of %.*s: %s", STR_ARG(pass_label(entry->pass)),
-                    obstacle);
-  if (entry->pass->is_partial)
-    warn(&cli->warnings,
-         "the log does not show all of the IR there, so parts are from other passes");
-  Str text = lit_test_of(&cli->arena, log, timeline->pipeline, entry, &cli->warnings);
-  return text.ptr ? write_one(cli, path, text) : cli_fail(cli, "cannot read the IR from the log");
-}
-
-static int extract_one(Cli *cli, const PassLog *log, const TimelineEntry *entry, const char *path) {
   SnapshotId snapshot = snapshot_wanted(cli, entry);
   Str label = pass_label(entry->pass);
-  if (snapshot == NO_INDEX)
-    return cli_fail(cli, "the log does not show the IR %s %.*s; %s",
-                    cli_flag(cli, "before") ? "before" : "after", STR_ARG(label),
-                    cli_flag(cli, "before") ? "give the compiler's input with --input"
-                                            : "--before gives the IR that it started from");
+  bool is_test = cli_flag(cli, "test"), is_before = cli_flag(cli, "before");
+  const char *obstacle = is_test ? lit_test_obstacle(log, entry) : NULL;
+  if (obstacle)
+    return cli_fail(cli, "cannot make a test of %.*s: %s", STR_ARG(label), obstacle);
+  if (!is_test && snapshot == NO_INDEX)
+    return cli_fail(cli, "the log does not show the IR %s %.*s; %s", is_before ? "before" : "after",
+                    STR_ARG(label),
+                    is_before ? "give the compiler's input with --input"
+                              : "--before gives the IR that it started from");
   if (entry->pass->is_partial)
     warn(&cli->warnings,
          "the log does not show all of the IR at %.*s, so parts are from other passes",
          STR_ARG(label));
-  Str text = load_ir(cli, &cli->arena, log, snapshot);
-  return text.ptr ? write_one(cli, path, text) : STATUS_UNUSABLE;
+  Str text = is_test ? lit_test_of(&cli->arena, log, timeline->pipeline, entry, &cli->warnings)
+                     : snapshot_load(&cli->arena, log, snapshot, &cli->warnings);
+  return text.ptr ? write_one(cli, path, text) : cli_fail(cli, "cannot read the IR from the log");
 }
 
 // Names come from the log, so only their plainest characters reach the file system.
@@ -91,24 +78,26 @@ static Str file_name(Arena *arena, const Timeline *timeline, const TimelineEntry
 static bool stage_file(Cli *cli, const PassLog *log, SnapshotId snapshot, const Staging *staging,
                        Str name) {
   Arena scratch = {0};
-  Str text = load_ir(cli, &scratch, log, snapshot);
+  Str text = snapshot_load(&scratch, log, snapshot, &cli->warnings);
   bool done = text.ptr &&
               owned_write(OUTPUT_IR_SERIES, path_join(&scratch, staging->path, name).ptr, &text, 1);
-  if (text.ptr && !done && !signals_are_waiting())
+  if (!text.ptr)
+    cli_fail(cli, "cannot read the IR from the log");
+  else if (!done && !signals_are_waiting())
     cli_fail(cli, "cannot write %s: %s", staging->target.ptr, strerror(errno));
   arena_free(&scratch);
   return done;
 }
 
 // False if it failed or was interrupted.
-static bool stage_all(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count,
-                      const Staging *staging, Interner *names) {
-  for (uint32_t i = 0; i < count; i++)
-    VEC_EACH (const TimelineEntry, entry, &timelines[i].entries) {
+static bool stage_all(Cli *cli, const PassLog *log, Timelines timelines, const Staging *staging,
+                      Interner *names) {
+  for (uint32_t i = 0; i < timelines.count; i++)
+    VEC_EACH (const TimelineEntry, entry, &timelines.items[i].entries) {
       SnapshotId snapshot = snapshot_wanted(cli, entry);
       if (snapshot == NO_INDEX)
         continue;
-      Str name = file_name(&cli->arena, &timelines[i], entry, count > 1 ? i + 1 : 0,
+      Str name = file_name(&cli->arena, &timelines.items[i], entry, timelines.count > 1 ? i + 1 : 0,
                            snapshot_syntax(log, snapshot));
       if (!stage_file(cli, log, snapshot, staging, name))
         return false;
@@ -198,14 +187,13 @@ static bool list_replaced(Cli *cli, const PassLog *log, Str folder, const Intern
   return true;
 }
 
-static int extract_all(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count,
-                       Str folder) {
+static int extract_all(Cli *cli, const PassLog *log, Timelines timelines, Str folder) {
   Staging staging;
   if (!staging_open(&cli->arena, &staging, folder))
     return cli_fail(cli, "cannot write %s: %s", folder.ptr, strerror(errno));
   Interner staged = {0};
   StrVec replaced = {0};
-  bool done = stage_all(cli, log, timelines, count, &staging, &staged) &&
+  bool done = stage_all(cli, log, timelines, &staging, &staged) &&
               list_replaced(cli, log, staging.target, &staged, &replaced) &&
               cli_commit(cli, &staging, replaced);
   staging_close(&staging);
@@ -220,21 +208,21 @@ static int extract_all(Cli *cli, const PassLog *log, const Timeline *timelines, 
   return done ? STATUS_OK : STATUS_UNUSABLE;
 }
 
-static int ask_for_one(Cli *cli, const Timeline *timelines, uint32_t count) {
+static int ask_for_one(Cli *cli, Timelines timelines) {
   Buf choices = {0};
   uint32_t found = 0;
-  for (uint32_t i = 0; i < count; i++)
-    VEC_EACH (const TimelineEntry, entry, &timelines[i].entries)
+  for (uint32_t i = 0; i < timelines.count; i++)
+    VEC_EACH (const TimelineEntry, entry, &timelines.items[i].entries)
       if (found++ < MAX_CHOICES_SHOWN)
-        buf_printf(&choices, "\n  %.*s  %u  %.*s", STR_ARG(timelines[i].pipeline->kernel),
+        buf_printf(&choices, "\n  %.*s  %u  %.*s", STR_ARG(timelines.items[i].pipeline->kernel),
                    entry->index + 1, STR_ARG(pass_label(entry->pass)));
   return cli_fail(cli, "%u runs match; choose one with --pass NUMBER%s%s:%s", found,
-                  count > 1 ? " and --kernel or --compile" : "",
+                  timelines.count > 1 ? " and --kernel or --compile" : "",
                   cli_flag(cli, "test") ? "" : ", or extract them all to a FOLDER/",
                   buf_finish(&choices, &cli->arena).ptr);
 }
 
-int extract_passes(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count) {
+int extract_passes(Cli *cli, const PassLog *log, Timelines timelines) {
   Str path = cli_text(cli, "extract");
   struct stat status;
   bool is_folder =
@@ -243,9 +231,8 @@ int extract_passes(Cli *cli, const PassLog *log, const Timeline *timelines, uint
     return cli_usage_error(cli, "a test is one file, and %s is a folder", path.ptr);
   if (is_folder || !cli_text(cli, "pass").ptr)
     return str_eq(path, S("-")) ? cli_usage_error(cli, "choose a pass with --pass")
-                                : extract_all(cli, log, timelines, count, path);
-  if (count > 1 || timelines[0].entries.count > 1)
-    return ask_for_one(cli, timelines, count);
-  return cli_flag(cli, "test") ? extract_test(cli, log, timelines, path.ptr)
-                               : extract_one(cli, log, &timelines[0].entries.items[0], path.ptr);
+                                : extract_all(cli, log, timelines, path);
+  if (timelines.count > 1 || timelines.items[0].entries.count > 1)
+    return ask_for_one(cli, timelines);
+  return extract_one(cli, log, timelines.items, path.ptr);
 }

@@ -6,4 +6,4 @@
 
 // Writes the IR after each entry, or with --before the IR that it started from. Returns the exit
 // status.
-int extract_passes(Cli *cli, const PassLog *log, const Timeline *timelines, uint32_t count);
+int extract_passes(Cli *cli, const PassLog *log, Timelines timelines);

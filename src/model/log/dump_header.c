@@ -2,13 +2,6 @@
 
 #include "model/log/pass_names.h"
 
-static bool eat_end(Str *s, Str suffix) {
-  if (!str_ends(*s, suffix))
-    return false;
-  s->len -= suffix.len;
-  return true;
-}
-
 static bool eat_kind(Str *s, DumpHeader *header) {
   bool before = str_eat(s, S("Before "));
   header->kind = before ? DUMP_BEFORE : DUMP_AFTER;
@@ -29,7 +22,7 @@ static Str take_argument(Str *s) {
 static void take_scope(Str *s, DumpHeader *header) {
   size_t end = str_find(*s, S("' operation"));
   size_t quote = end == STR_NONE ? STR_NONE : str_find_last_char(str_head(*s, end), '\'');
-  if (quote == STR_NONE || !str_ends(str_head(*s, quote), S(" (")) || !eat_end(s, S(")")))
+  if (quote == STR_NONE || !str_ends(str_head(*s, quote), S(" (")) || !str_eat_end(s, S(")")))
     return;
   header->scope_op = str_drop(str_head(*s, end), quote + 1);
   header->symbol = str_after(str_drop(*s, end), S(": @"));
@@ -39,14 +32,14 @@ static void take_scope(Str *s, DumpHeader *header) {
 // mlir ::= kind name ` Failed`? (` (` argument `)` | `: ` argument (`{` options `}`)?)? scope?
 //          ` //----- //`
 static bool parse_mlir(Str s, DumpHeader *header) {
-  if (!eat_kind(&s, header) || !(eat_end(&s, S(" //----- //")) || eat_end(&s, S(" ***"))))
+  if (!eat_kind(&s, header) || !(str_eat_end(&s, S(" //----- //")) || str_eat_end(&s, S(" ***"))))
     return false;
   take_scope(&s, header);
   size_t colon = str_find(s, S(": "));
   if (colon != STR_NONE) {
     Str pipeline = str_drop(s, colon + 2);
     header->argument = str_before(pipeline, '{');
-    if (eat_end(&pipeline, S("}")))
+    if (str_eat_end(&pipeline, S("}")))
       header->options = str_trim(str_after(pipeline, S("{")));
     if (str_starts(header->argument, S("unknown<")))
       header->argument = (Str){0};
@@ -54,7 +47,7 @@ static bool parse_mlir(Str s, DumpHeader *header) {
   } else {
     header->argument = take_argument(&s);
   }
-  if (eat_end(&s, S(" Failed")))
+  if (str_eat_end(&s, S(" Failed")))
     header->kind = DUMP_FAILED;
   header->name = s;
   return true;
@@ -67,8 +60,8 @@ static bool parse_llvm(Str s, DumpHeader *header) {
     header->glued = glued.len;
     s.len -= glued.len;
   }
-  header->syntax = eat_end(&s, S(":")) ? DIFF_MACHINE : DIFF_LLVM;
-  if (!eat_end(&s, S(" ***")))
+  header->syntax = str_eat_end(&s, S(":")) ? DIFF_MACHINE : DIFF_LLVM;
+  if (!str_eat_end(&s, S(" ***")))
     return false;
   if (str_eq(s, S("At Start"))) {
     header->kind = DUMP_START;
@@ -76,9 +69,9 @@ static bool parse_llvm(Str s, DumpHeader *header) {
   }
   if (!eat_kind(&s, header))
     return false;
-  header->unchanged = eat_end(&s, S(" omitted because no change"));
-  eat_end(&s, S(" filtered out"));
-  eat_end(&s, S(" (invalidated)"));
+  header->unchanged = str_eat_end(&s, S(" omitted because no change"));
+  str_eat_end(&s, S(" filtered out"));
+  str_eat_end(&s, S(" (invalidated)"));
 
   // The old pass manager's names are phrases, which may hold " on ". The new one's are classes.
   size_t on = str_find(s, S(" on "));
@@ -87,7 +80,7 @@ static bool parse_llvm(Str s, DumpHeader *header) {
     if (str_eq(header->symbol, S("[module]")))
       header->symbol = (Str){0};
     else if (str_eat(&header->symbol, S("(")))
-      eat_end(&header->symbol, S(")"));
+      str_eat_end(&header->symbol, S(")"));
     header->name = str_head(s, on);
     header->argument = llvm_pass_argument(header->name);
   } else {
@@ -104,11 +97,11 @@ bool dump_header_parse(Str line, DumpHeader *header) {
   Str before = str_head(line, at), after = str_trim(str_drop(line, at + strlen(" IR Dump ")));
   *header = (DumpHeader){0};
   bool parsed = false;
-  if (eat_end(&before, S("// -----//")) || eat_end(&before, S("// ***"))) {
+  if (str_eat_end(&before, S("// -----//")) || str_eat_end(&before, S("// ***"))) {
     parsed = parse_mlir(after, header);
-  } else if (eat_end(&before, S("***"))) {
-    if (!eat_end(&before, S("; ")))
-      eat_end(&before, S("# "));
+  } else if (str_eat_end(&before, S("***"))) {
+    if (!str_eat_end(&before, S("; ")))
+      str_eat_end(&before, S("# "));
     parsed = parse_llvm(after, header);
   } else if (str_ends(before, S(" internal")) && str_eat(&after, S("After: "))) {
     before = str_head(before, str_find(before, S("// -----// ")));

@@ -98,8 +98,7 @@ static const char *const cleanup_endings[] = {
 
 bool pass_name_is_cleanup(Str argument_or_name) {
   Str name = argument_or_name;
-  if (str_ends(name, S("Pass")))
-    name.len -= strlen("Pass");
+  str_eat_end(&name, S("Pass"));
   for (size_t i = 0; i < COUNT_OF(cleanup_endings); i++) {
     size_t length = strlen(cleanup_endings[i]);
     if (name.len >= length && strncasecmp(str_end(name) - length, cleanup_endings[i], length) == 0)

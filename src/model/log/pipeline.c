@@ -181,6 +181,7 @@ PassLog *pass_log_read(Arena *arena, const Model *model, Str start_ir, unsigned 
                        Warnings *warnings) {
   PassLog *log = ARENA_NEW(arena, PassLog, 1);
   *log = (PassLog){.model = model, .arena = arena};
+  log->stage_meanings = arena_array(arena, model->kernels.count, sizeof *log->stage_meanings);
   if (start_ir.len)
     dump_add_start(log, arena_str(arena, start_ir).ptr, warnings);
   Starts starts = {log->dumps, 1};

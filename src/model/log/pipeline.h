@@ -61,7 +61,9 @@ typedef struct {
 typedef struct {
   Str kernel;             // its first public function; may be empty
   uint32_t joined_kernel; // the model's kernel that it produced, or NO_INDEX
-  VEC(Pass) passes;       // in log order; never empty
+  // The last pass that failed, or NO_INDEX. Those around it then fail too, and come before it.
+  uint32_t failed_run;
+  VEC(Pass) passes; // in log order; never empty
 } Pipeline;
 
 // Text between two dumps, where debug records and diagnostics are.
@@ -88,6 +90,7 @@ typedef struct PassLog {
   Dumps dumps;
   VEC(Snapshot) snapshots; // by SnapshotId
   Interner unit_keys;
+  uint64_t (*stage_meanings)[STAGE_COUNT]; // for each of the model's kernels; 0 until needed
 } PassLog;
 
 // Indexes all the logs of `model`, which must outlive the result. `start_ir` is the path of the IR

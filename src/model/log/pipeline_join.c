@@ -37,24 +37,39 @@ static Stage stage_of(const Dump *dump) {
                                       : STAGE_COUNT;
 }
 
-// It empties the scratch arena, where `text` may be.
-static uint64_t meaning_of(Joiner *j, Str text, Stage stage) {
-  uint64_t meaning =
-      diff_prepare(&j->scratch, stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, text)->meaning;
-  arena_reset(&j->scratch);
-  return meaning;
+static DiffSyntax syntax_of(Stage stage) {
+  return stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR;
+}
+
+static uint64_t *kept_meaning(const Joiner *j, const Kernel *kernel, Stage stage) {
+  return &j->log->stage_meanings[kernel - j->log->model->kernels.items][stage];
+}
+
+// An autotuned kernel has hundreds of compiles, and each pipeline asks this of them all.
+static uint64_t stage_meaning(Joiner *j, const Kernel *kernel, Stage stage) {
+  uint64_t *meaning = kept_meaning(j, kernel, stage);
+  if (!*meaning) {
+    Str text = blob_load(&j->scratch, &kernel->stages[stage], j->warnings);
+    *meaning = diff_prepare(&j->scratch, syntax_of(stage), text)->meaning;
+    arena_reset(&j->scratch);
+  }
+  return *meaning;
 }
 
 static uint64_t dump_meaning(Joiner *j, Dump *dump) {
-  if (!dump->meaning)
-    dump->meaning = meaning_of(j, snapshot_load(&j->scratch, j->log, dump->snapshot, j->warnings),
-                               stage_of(dump));
+  if (!dump->meaning) {
+    const DiffText *text = snapshot_prepare(&j->scratch, j->log, dump->snapshot, j->warnings);
+    dump->meaning = text ? text->meaning : 0;
+    arena_reset(&j->scratch);
+  }
   return dump->meaning;
 }
 
 // The usual case, which needs no parsing.
-static bool shows_verbatim(Joiner *j, Str saved, Stage stage) {
+static bool shows_verbatim(Joiner *j, const Kernel *kernel, Stage stage) {
   enum { MAX_BLANKS = 8 };
+  Arena arena = {0};
+  Str saved = str_trim(blob_load(&arena, &kernel->stages[stage], j->warnings));
   bool found = false;
   for (uint32_t at = j->dumps.count; at-- > 0 && !found;) {
     const Dump *dump = j->dumps.items[at];
@@ -62,6 +77,7 @@ static bool shows_verbatim(Joiner *j, Str saved, Stage stage) {
             str_eq(str_trim(blob_load(&j->scratch, &dump->text, j->warnings)), saved);
     arena_reset(&j->scratch);
   }
+  arena_free(&arena);
   return found;
 }
 
@@ -73,13 +89,10 @@ static bool enters(const Joiner *j, Stage stage) {
 }
 
 static bool shows_stage(Joiner *j, const Kernel *kernel, Stage stage) {
-  Arena arena = {0};
-  Str saved = blob_load(&arena, &kernel->stages[stage], j->warnings);
-  bool found = shows_verbatim(j, str_trim(saved), stage);
-  uint64_t wanted = found ? 0 : meaning_of(j, saved, stage);
-  arena_free(&arena);
+  bool found = !*kept_meaning(j, kernel, stage) && shows_verbatim(j, kernel, stage);
   for (uint32_t at = j->dumps.count; at-- > 0 && !found;)
-    found = stage_of(j->dumps.items[at]) == stage && dump_meaning(j, j->dumps.items[at]) == wanted;
+    found = stage_of(j->dumps.items[at]) == stage &&
+            dump_meaning(j, j->dumps.items[at]) == stage_meaning(j, kernel, stage);
   return found;
 }
 
@@ -103,7 +116,7 @@ static Stage latest_match(Joiner *j, const Kernel *kernel) {
 static SnapshotId snapshot_of_stage(PassLog *log, const Kernel *kernel, Stage stage) {
   Dump *dump = ARENA_NEW(log->arena, Dump, 1);
   dump->text = kernel->stages[stage];
-  return snapshot_add(log, (Snapshot){stage == STAGE_LLIR ? DIFF_LLVM : DIFF_MLIR, dump});
+  return snapshot_add(log, (Snapshot){syntax_of(stage), dump});
 }
 
 static Answer judge_last_pass(Joiner *j, const Pass *pass) {
@@ -140,8 +153,7 @@ static void finish_last_pass(Joiner *j, Pipeline *pipeline, const Kernel *kernel
     return;
   }
   // If an earlier dump shows the stage, the log ends in the passes that come after it.
-  uint64_t saved = meaning_of(j, blob_load(&j->scratch, &kernel->stages[stage], j->warnings), stage);
-  bool is_same = dump_meaning(j, last) == saved;
+  bool is_same = dump_meaning(j, last) == stage_meaning(j, kernel, stage);
   if (is_same || !shows_stage(j, kernel, stage)) {
     pass->whole.after = pass->focus.after = snapshot_of_stage(j->log, kernel, stage);
     pass->inexact = !is_same;

@@ -94,8 +94,9 @@ static bool contains(const Builder *b, uint32_t outer, uint32_t inner) {
     return false;
   // With no dump to mark its end, the inliner lasts for as long as functions are canonicalized.
   if (run.after == NO_INDEX)
-    return pass_name_is_inliner(pass_label(&passes[outer])) && is_on_function(b->dumps.items[start]) &&
-           !is_on_function(b->dumps.items[run.before]) && str_starts(passes[inner].name, S("Canonicalizer"));
+    return pass_name_is_inliner(pass_label(&passes[outer])) &&
+           is_on_function(b->dumps.items[start]) && !is_on_function(b->dumps.items[run.before]) &&
+           str_starts(passes[inner].name, S("Canonicalizer"));
   return start < run.after &&
          (!passes[outer].symbol.len || str_eq(passes[outer].symbol, passes[inner].symbol));
 }
@@ -194,8 +195,7 @@ static void add_step(Builder *b, uint32_t at, uint32_t run) {
     return;
   Pass *pass = &b->pipeline.passes.items[run];
   SnapshotId before = pass->steps.count ? VEC_LAST(&pass->steps)->ir.after : pass->whole.before;
-  VEC_PUSH(b->log->arena, &pass->steps,
-           (PassStep){dump->header.name, {before, dump->snapshot}});
+  VEC_PUSH(b->log->arena, &pass->steps, (PassStep){dump->header.name, {before, dump->snapshot}});
 }
 
 // `at` is the position before the gap, and NO_INDEX before the first.
@@ -241,14 +241,15 @@ static Str kernel_name(const Builder *b) {
     const Dump *dump = b->dumps.items[at];
     if (dump->kernel.len && dump->is_whole)
       return dump->kernel;
-    name = name.len ? name : dump->kernel;
+    name = str_or(name, dump->kernel);
   }
   return name;
 }
 
-void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before,                  Warnings *warnings) {
+void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before, Warnings *warnings) {
   Builder b = {log, dumps, warnings};
-  b.pipeline = (Pipeline){.kernel = kernel_name(&b), .joined_kernel = NO_INDEX};
+  b.pipeline =
+      (Pipeline){.kernel = kernel_name(&b), .joined_kernel = NO_INDEX, .failed_run = NO_INDEX};
   b.run_at = no_indices(&b.scratch, dumps.count);
   pair_dumps(&b);
   if (b.runs.count) {
@@ -258,6 +259,9 @@ void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before,               
       set_ir(&b, &b.pipeline.passes.items[run], b.runs.items[run]);
     end_open_parents(&b);
     read_between_dumps(&b, gap_before);
+    for (uint32_t run = 0; run < b.runs.count; run++)
+      if (b.pipeline.passes.items[run].failed)
+        b.pipeline.failed_run = run;
     VEC_PUSH(log->arena, &log->pipelines, b.pipeline);
     pipeline_join(log, dumps, warnings);
   }

@@ -99,14 +99,6 @@ static void read_transcript(Gatherer *g, const Blob *transcript) {
   keep(g, &reader.messages, transcript->path);
 }
 
-// The passes around one that fails then fail too, and they come before it.
-static uint32_t failed_run(const Pipeline *pipeline) {
-  for (uint32_t run = pipeline->passes.count; run-- > 0;)
-    if (pipeline->passes.items[run].failed)
-      return run;
-  return NO_INDEX;
-}
-
 static void tie_to_run(Gatherer *g, Failure *failure, uint32_t index, uint32_t run) {
   const Pipeline *pipeline = &g->log->pipelines.items[index];
   g->all.pipeline_has_failed[index] = true;
@@ -121,7 +113,7 @@ static void tie_to_run(Gatherer *g, Failure *failure, uint32_t index, uint32_t r
 // What follows a pipeline's last dump may be about a later compile, which printed none.
 static void tie_to_gap(Gatherer *g, Failure *failure, const LogGap *gap, bool is_mid_compile) {
   const Pipeline *pipeline = &g->log->pipelines.items[gap->pipeline];
-  uint32_t run = failed_run(pipeline);
+  uint32_t run = pipeline->failed_run;
   bool is_its_own = failure->kernel.len ? str_eq(failure->kernel, pipeline->kernel)
                                         : is_mid_compile || run != NO_INDEX;
   if (failure->phase == PHASE_PTXAS ? !is_mid_compile
@@ -140,7 +132,7 @@ static void read_gap(Gatherer *g, MessageReader *reader, const LogGap *gap) {
   bool goes_on = pipeline && VEC_LAST(&pipeline->passes)->line > gap->line;
   Messages *found = &reader->messages;
   uint32_t failures = found->failures.count, diagnostics = found->diagnostics.count;
-  bool has_failed = pipeline && failed_run(pipeline) != NO_INDEX;
+  bool has_failed = pipeline && pipeline->failed_run != NO_INDEX;
   reader->is_mid_compile = has_failed || gap->follows_triton_ir;
   read_blob(g, reader, &gap->text, gap->prefix);
   const Kernel *kernel = pipeline ? pipeline_kernel(g->log, pipeline) : NULL;
@@ -169,7 +161,7 @@ static void read_gaps(Gatherer *g) {
 static void add_silent_failures(Gatherer *g) {
   for (uint32_t i = 0; i < g->log->pipelines.count; i++) {
     const Pipeline *pipeline = &g->log->pipelines.items[i];
-    uint32_t run = failed_run(pipeline);
+    uint32_t run = pipeline->failed_run;
     if (run == NO_INDEX || g->all.pipeline_has_failed[i])
       continue;
     const Pass *pass = &pipeline->passes.items[run];
