@@ -14,7 +14,7 @@ static void fuzz(Arena *arena, Str input) {
   VEC_PUSH(&model->arena, &model->logs,
            blob_spool(&model->spool, "log", input, BLOB_TEXT, warnings));
   const PassLog *log = pass_log_read(arena, model, (Str){0}, 1, warnings);
-  for (SnapshotId snapshot = 0; snapshot < snapshot_count(log); snapshot++)
+  for (SnapshotId snapshot = 0; snapshot < log->snapshots.count; snapshot++)
     snapshot_load(arena, log, snapshot, warnings);
   for (uint32_t pipeline = 0; pipeline < log->pipelines.count; pipeline++) {
     Timeline timeline = timeline_of(arena, log, pipeline, (TimelineOptions){.fold_cleanup = true});
