@@ -35,11 +35,7 @@ static int why_not_runnable(const char *path) {
 }
 
 ChildEnd child_find(Arena *arena, const char *program) {
-  if (strchr(program, '/')) {
-    int error = why_not_runnable(program);
-    return error ? not_started(error) : (ChildEnd){0};
-  }
-  const char *folders = getenv("PATH");
+  const char *folders = strchr(program, '/') ? "" : getenv("PATH");
   if (!folders) // execvp has a list of its own
     return (ChildEnd){0};
   int error = ENOENT;

@@ -12,9 +12,8 @@
 #include <unistd.h>
 
 typedef struct {
-  const char *tool;
-  StrVec cubins;
-  Str *errors; // in step with `cubins`
+  Disassembly work;
+  Str *errors; // in step with its cubins
 } Job;
 
 static const char *sass_path(Arena *arena, Str cubin) {
@@ -68,15 +67,17 @@ static Str write_sass(Arena *arena, const char *tool, Str cubin, int out, int er
 static void run_task(void *context, const Task *task) {
   const Job *job = context;
   int out = memfd_create("sass", MFD_CLOEXEC), err = memfd_create("errors", MFD_CLOEXEC);
-  Str error = write_sass(task->scratch, job->tool, job->cubins.items[task->index], out, err);
+  Str error =
+      write_sass(task->scratch, job->work.tool, job->work.cubins.items[task->index], out, err);
   if (error.len)
     job->errors[task->index] = arena_str(task->results, error);
   close(out);
   close(err);
 }
 
-void disassemble(Arena *arena, const char *tool, StrVec cubins, unsigned jobs, Warnings *warnings) {
-  Job job = {tool, cubins, ARENA_NEW(arena, Str, cubins.count)};
+void disassemble(Arena *arena, Disassembly work, unsigned jobs, Warnings *warnings) {
+  StrVec cubins = work.cubins;
+  Job job = {work, ARENA_NEW(arena, Str, cubins.count)};
   pool_run(jobs, cubins.count, arena, warnings, run_task, &job);
   uint32_t failures = 0, first = 0;
   for (uint32_t i = 0; i < cubins.count; i++)
@@ -84,6 +85,6 @@ void disassemble(Arena *arena, const char *tool, StrVec cubins, unsigned jobs, W
       first = i;
   if (failures)
     warn_harmless(warnings, "%u of %u kernels have no SASS: %s failed on %.*s: %.*s", failures,
-                  cubins.count, tool, STR_ARG(path_base(cubins.items[first])),
+                  cubins.count, work.tool, STR_ARG(path_base(cubins.items[first])),
                   STR_ARG(job.errors[first]));
 }

@@ -4,7 +4,12 @@
 
 #include "base/warnings.h"
 
+typedef struct {
+  const char *tool;
+  StrVec cubins;
+} Disassembly;
+
 // The cubins in `folder` that have no SASS beside them.
 StrVec disassemble_pending(Arena *arena, Str folder);
-// Warns of those on which `tool` fails.
-void disassemble(Arena *arena, const char *tool, StrVec cubins, unsigned jobs, Warnings *warnings);
+// Warns of those on which the tool fails.
+void disassemble(Arena *arena, Disassembly work, unsigned jobs, Warnings *warnings);

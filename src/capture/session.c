@@ -34,32 +34,25 @@ static void write_tensor_options(JsonWriter *json, const TensorOptions *options)
 // `end` is NULL while the program runs.
 static bool write_manifest(Arena *arena, const CaptureSession *session, const ChildEnd *end) {
   const CaptureOptions *options = session->options;
-  Buf buf = {0};
-  JsonWriter json = {.out = &buf};
-  json_begin_object(&json, NULL);
-  json_int(&json, CAPTURE_VERSION_KEY, CAPTURE_VERSION);
-  json_cstring(&json, "irlens_version", IRLENS_VERSION);
-  json_strings(&json, "command", (StrVec){&(Str){options->program.ptr, options->program.len}, 1});
-  json_string_or_null(&json, "target", options->target.arch);
-  device_write(&json, arena, options->target);
-  json_strings(&json, "debug", options->channels);
-  json_strings(&json, "kernels", options->kernels);
-  json_bool(&json, "passes", options->dumps_passes);
-  json_bool(&json, "whole_files", options->keeps_whole_files);
-  json_int(&json, "max_launches", options->max_launches);
-  write_tensor_options(&json, &options->tensors);
-  if (end) {
-    json_begin_object(&json, CAPTURE_END_KEY);
-    json_figure(&json, "status", (Figure){end->status, !end->signal});
-    json_figure(&json, "signal", (Figure){end->signal, end->signal != 0});
-    json_end_object(&json);
-  } else {
-    json_null(&json, CAPTURE_END_KEY);
+  JsonWriter *json = json_open(arena);
+  json_int(json, CAPTURE_VERSION_KEY, CAPTURE_VERSION);
+  json_cstring(json, "irlens_version", IRLENS_VERSION);
+  json_strings(json, "command", (StrVec){&(Str){options->program.ptr, options->program.len}, 1});
+  json_string_or_null(json, "target", options->target.arch);
+  device_write(json, arena, options->target);
+  json_strings(json, "debug", options->channels);
+  json_strings(json, "kernels", options->kernels);
+  json_bool(json, "passes", options->dumps_passes);
+  json_bool(json, "whole_files", options->keeps_whole_files);
+  json_int(json, "max_launches", options->max_launches);
+  write_tensor_options(json, &options->tensors);
+  if (json_begin_object_if(json, CAPTURE_END_KEY, end)) {
+    json_figure(json, "status", (Figure){end->status, !end->signal});
+    json_figure(json, "signal", (Figure){end->signal, end->signal != 0});
+    json_end_object(json);
   }
-  json_end_object(&json);
-  buf_add_char(&buf, '\n');
-  Str text = buf_finish(&buf, arena);
-  return file_replace(path_join(arena, session->recording, S(CAPTURE_MANIFEST)).ptr, &text, 1);
+  Str parts[] = {json_close(json, arena), S("\n")};
+  return file_replace(path_join(arena, session->recording, S(CAPTURE_MANIFEST)).ptr, parts, 2);
 }
 
 // A signal in the middle would leave parts of both.
@@ -162,8 +155,8 @@ CaptureOutcome capture_end(Arena *arena, const CaptureSession *session, ChildEnd
                             .skipped_checks = hook_notes(arena, scratch, S("check ")),
                             .unknown_reads = hook_notes(arena, scratch, S("read ")),
                             .unread_tensors = hook_notes(arena, scratch, S("tensors ")),
-                            .disassemblers = hook_notes(arena, scratch, S("nvdisasm ")),
                             .kept_earlier = has_earlier && !displaces_earlier(arena, session, end)};
+  StrVec disassemblers = hook_notes(arena, scratch, S("nvdisasm "));
   read_notes(arena, session->recording, &outcome, warnings);
   // On a full disk the manifest goes on saying that the run did not finish.
   if (!has_room(arena, scratch) || !write_manifest(arena, session, &end))
@@ -174,6 +167,9 @@ CaptureOutcome capture_end(Arena *arena, const CaptureSession *session, ChildEnd
   else
     file_remove_tree(scratch.ptr);
   close(session->lock);
+  if (disassemblers.count && !outcome.kept_earlier)
+    outcome.sass =
+        (Disassembly){disassemblers.items->ptr, disassemble_pending(arena, session->folder)};
   return outcome;
 }
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/figure.h"
-#include "base/warnings.h"
 #include "capture/child.h"
+#include "capture/disassemble.h"
 #include "target/architecture.h"
 
 // What to record of tensors' contents. The zero value reads none.
@@ -50,7 +50,7 @@ typedef struct {
   // The program's lines that met values which no kernel computed, as FILE:LINE.
   StrVec skipped_checks, unknown_reads;
   StrVec unread_tensors; // why the contents of some were not recorded
-  StrVec disassemblers;  // the nvdisasm that each process found, if it compiled a cubin
+  Disassembly sass;      // that is left to do, with the nvdisasm that a process found
   bool kept_earlier;     // and what this run recorded is gone
   int error;             // an errno if the capture may be incomplete, as when its disk is full
 } CaptureOutcome;

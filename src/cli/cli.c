@@ -27,17 +27,14 @@ void cli_told_of_gap(Cli *cli, Str why) {
 }
 
 static void print_warnings(Cli *cli, Term *err) {
-  StrVec untold = {0};
+  uint32_t count = 0;
   VEC_EACH (const Str, text, &cli->warnings.messages.texts)
-    if (map_get(&cli->told.ids, *text) == NO_INDEX)
-      VEC_PUSH(&cli->arena, &untold, *text);
-  for (uint32_t i = 0; i < MIN(untold.count, MAX_WARNINGS_SHOWN); i++) {
-    term_printf(err, STYLE_WARNING, "warning: ");
-    term_text(err, STYLE_PLAIN, untold.items[i]);
-    term_newline(err);
-  }
-  if (untold.count > MAX_WARNINGS_SHOWN)
-    term_printf(err, STYLE_PLAIN, "and %u more warnings%s\n", untold.count - MAX_WARNINGS_SHOWN,
+    if (map_get(&cli->told.ids, *text) == NO_INDEX && count++ < MAX_WARNINGS_SHOWN) {
+      term_printf(err, STYLE_WARNING, "warning: ");
+      term_line(err, STYLE_PLAIN, *text);
+    }
+  if (count > MAX_WARNINGS_SHOWN)
+    term_printf(err, STYLE_PLAIN, "and %u more warnings%s\n", count - MAX_WARNINGS_SHOWN,
                 cli->command->shared & TAKES_JSON ? ", which --json lists" : "");
   warnings_free(&cli->warnings);
 }
@@ -59,10 +56,8 @@ static PRINTF_LIKE(3, 0) int fail(Cli *cli, bool is_usage, const char *format, v
   print_warnings(cli, &err);
   term_printf(&err, STYLE_ERROR, "error: ");
   term_printf(&err, STYLE_PLAIN, "%s\n", message.ptr);
-  if (is_usage) {
-    const char *name = command_of_program(cli->program) ? "" : cli->command->name;
-    term_printf(&err, STYLE_PLAIN, "See `%s %s%s--help`.\n", cli->program, name, *name ? " " : "");
-  }
+  if (is_usage)
+    term_printf(&err, STYLE_PLAIN, "See `%s --help`.\n", cli->invocation);
   term_close(&err);
   errno = error;
   return STATUS_UNUSABLE;

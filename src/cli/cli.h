@@ -4,9 +4,6 @@
 #include "analysis/launch/selection.h"
 #include "cli/command.h"
 #include "cli/term/term.h"
-#include "cli/term/ticker.h"
-#include "ir/source.h"
-#include "model/model.h"
 
 typedef struct JsonWriter JsonWriter;
 
@@ -18,7 +15,7 @@ typedef struct {
 struct Cli {
   Arena arena;
   const Command *command;
-  const char *program; // as it was called: "irlens" or "triton-tensor-layout"
+  const char *invocation; // such as "irlens info" or "triton-tensor-layout"
   VEC(const char *) operands;
   VEC(GivenOption) given;
   bool json;
@@ -81,8 +78,6 @@ int cli_finish(Cli *cli, int status);
 // says what irlens reads. The Cli owns the model.
 Model *cli_load(Cli *cli, const char *const *paths, size_t count);
 Model *cli_load_operands(Cli *cli);
-// The same, but profiles alone are no error.
-Model *cli_load_operands_or_times(Cli *cli);
 // The same, but an empty model is no error.
 Model *cli_read(Cli *cli, const char *const *paths, size_t count);
 // The two errors of cli_load_operands.
@@ -96,9 +91,8 @@ KernelSet cli_named_kernels(Cli *cli, const Model *model);
 // The same, but to find none is an error, which these print. The first takes NULL, and gives none.
 KernelSet cli_kernels(Cli *cli, const Model *model);
 U32Vec cli_select(Cli *cli, const Model *model);
-// The same, where a command needs exactly one. NULL after printing an error that lists them.
-const Kernel *cli_select_one(Cli *cli, const Model *model);
-// The same, among those that have code from `line`, unless that is the zero query.
+// The same, where a command needs exactly one, among those that have code from `line`, unless that
+// is the zero query. NULL after printing an error that lists them.
 const Kernel *cli_select_at_line(Cli *cli, const Model *model, LineQuery line);
 // By kernel, what tells a variant from its namesakes. All are empty without --kernel.
 const Str *cli_variant_labels(Cli *cli, KernelSet set);

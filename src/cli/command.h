@@ -1,4 +1,4 @@
-// A command and its options. Each lives in src/cli/cmd_NAME.c, which defines `command_NAME`; the
+// A command and its options. Each lives in commands/cmd_NAME.c, which defines `command_NAME`; the
 // build lists those files, and the help, the man page and the completions all read these tables.
 #pragma once
 
@@ -49,6 +49,7 @@ typedef struct {
   const Option *options; // ends with a zero row; may be NULL
   bool takes_command;    // the first operand ends the options
   bool shows_one_text;   // so without --kernel, a file of several kernels stays whole
+  bool lists_profiles;   // so profiles alone are an input
   int (*run)(Cli *cli);  // returns the exit status
 } Command;
 

@@ -1,13 +1,15 @@
 // From a command's operands to a model, and from --kernel to kernels.
 #include "analysis/cost/choice.h"
 #include "analysis/launch/variant_labels.h"
+#include "base/chars.h"
+#include "base/order.h"
 #include "cli/cli.h"
 #include "cli/term/table.h"
-
 #include "model/load/load.h"
 #include "model/log/lone_dump.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { MAX_CHOICES_SHOWN = 20 };
 
@@ -84,7 +86,7 @@ static bool card_suits(Cli *cli, KernelSet set) {
   return has_vendor || !cli_fail(cli, "%s", advice.ptr);
 }
 
-static Model *load(Cli *cli, const char *const *paths, size_t count, bool times_suffice) {
+Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
   Model *model = cli_read(cli, paths, count);
   if (model && model->baselines.count) {
     cli_fail(cli, "%s is a baseline, which only `irlens check --baseline` takes",
@@ -96,17 +98,13 @@ static Model *load(Cli *cli, const char *const *paths, size_t count, bool times_
   if (!model || (cli->card && !card_suits(cli, cli_named_kernels(cli, model))))
     return NULL;
   if (model->kernels.count || model_has_reports(model) ||
-      (times_suffice && model_has_only_times(model)))
+      (cli->command->lists_profiles && model_has_only_times(model)))
     return model;
   if (model_has_only_times(model))
     cli_fail(cli, "%s", only_times);
   else
     cli_found_nothing(cli, paths, count);
   return NULL;
-}
-
-Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
-  return load(cli, paths, count, false);
 }
 
 int cli_found_nothing(Cli *cli, const char *const *paths, size_t count) {
@@ -124,46 +122,36 @@ Model *cli_load_operands(Cli *cli) {
   return cli_has_operands(cli) ? cli_load(cli, cli->operands.items, cli->operands.count) : NULL;
 }
 
-Model *cli_load_operands_or_times(Cli *cli) {
-  return cli_has_operands(cli) ? load(cli, cli->operands.items, cli->operands.count, true) : NULL;
-}
-
-static int by_name_and_target(const void *a, const void *b) {
-  const Kernel *left = *(const Kernel *const *)a, *right = *(const Kernel *const *)b;
+static int by_name_and_target(const void *a, const void *b, void *kernels) {
+  const Kernel *left = (const Kernel *)kernels + *(const uint32_t *)a;
+  const Kernel *right = (const Kernel *)kernels + *(const uint32_t *)b;
   int order = str_compare(left->name, right->name);
   order = order ? order : str_compare(left->target.arch, right->target.arch);
-  return order ? order : (left > right) - (left < right);
+  return order ? order : ORDER(left, right);
 }
 
 U32Vec kernels_by_name(Arena *arena, const Model *model, U32Vec kernels) {
-  VEC(const Kernel *) sorted = {0};
-  VEC_EACH (const uint32_t, index, &kernels)
-    VEC_PUSH(arena, &sorted, &model->kernels.items[*index]);
-  VEC_SORT(&sorted, by_name_and_target);
-  U32Vec indices = {0};
-  VEC_EACH (const Kernel *, kernel, &sorted)
-    VEC_PUSH(arena, &indices, (uint32_t)(*kernel - model->kernels.items));
-  return indices;
-}
-
-static const Str *cut_labels(KernelSet set) {
-  const Str *whole = variant_labels(set);
-  Str *labels = ARENA_NEW(set.arena, Str, set.model->kernels.count);
-  VEC_EACH (const uint32_t, index, &set.kernels)
-    labels[*index] = variant_label_cut(set.arena, whole[*index]);
-  return labels;
+  U32Vec sorted = {0};
+  VEC_APPEND(arena, &sorted, &kernels);
+  if (sorted.count)
+    qsort_r(sorted.items, sorted.count, sizeof *sorted.items, by_name_and_target,
+            model->kernels.items);
+  return sorted;
 }
 
 const Str *cli_variant_labels(Cli *cli, KernelSet set) {
-  return cli_flag(cli, "kernel") ? cut_labels(set)
-                                 : ARENA_NEW(set.arena, Str, set.model->kernels.count);
+  const Str *whole = cli_flag(cli, "kernel") ? variant_labels(set) : NULL;
+  Str *labels = ARENA_NEW(set.arena, Str, set.model->kernels.count);
+  for (uint32_t i = 0; whole && i < set.kernels.count; i++)
+    labels[set.kernels.items[i]] = variant_label_cut(set.arena, whole[set.kernels.items[i]]);
+  return labels;
 }
 
 static Str list_kernels(Cli *cli, const Model *model, U32Vec kernels) {
   Arena *arena = &cli->arena;
   U32Vec shown = kernels_by_name(arena, model, kernels);
   shown.count = MIN(shown.count, MAX_CHOICES_SHOWN);
-  const Str *labels = cut_labels((KernelSet){model, shown, cli->jobs, arena, &cli->warnings});
+  const Str *labels = variant_labels(cli_kernel_set(cli, model, shown));
   Table table = {.arena = arena, .indent = 2};
   VEC_EACH (const uint32_t, index, &shown) {
     const Kernel *kernel = &model->kernels.items[*index];
@@ -172,15 +160,12 @@ static Str list_kernels(Cli *cli, const Model *model, U32Vec kernels) {
                kernel->hash.len ? str_head(kernel->hash, KERNEL_SHORT_HASH) : kernel->origin);
     table_text(&table, STYLE_PLAIN, kernel->name);
     table_text(&table, STYLE_PLAIN, kernel->target.arch);
-    if (labels[*index].len)
-      table_text(&table, STYLE_PLAIN, labels[*index]);
+    table_text(&table, STYLE_PLAIN, variant_label_cut(arena, labels[*index]));
   }
   Term list = {.fd = -1};
   term_newline(&list);
   table_print(&table, &list);
-  if (shown.count < kernels.count)
-    term_printf(&list, STYLE_PLAIN, "  and %u more, which `irlens info` lists",
-                kernels.count - shown.count);
+  term_more(&list, 2, kernels.count, shown.count, ", which `irlens info` lists");
   return arena_str(arena, str_trim_right(buf_finish(&list.buf, arena)));
 }
 
@@ -228,7 +213,7 @@ KernelSet cli_named_kernels(Cli *cli, const Model *model) {
 const Kernel *cli_select_at_line(Cli *cli, const Model *model, LineQuery line) {
   U32Vec chosen = cli_select(cli, model);
   if (chosen.count > 1 && line.line) {
-    KernelSet set = {model, chosen, cli->jobs, &cli->arena, &cli->warnings};
+    KernelSet set = cli_kernel_set(cli, model, chosen);
     chosen = kernels_at_line(set, line).with_line;
     if (!chosen.count)
       cli_fail(cli, "none of the %u kernels has code from line %s", set.kernels.count,
@@ -243,17 +228,12 @@ const Kernel *cli_select_at_line(Cli *cli, const Model *model, LineQuery line) {
   return chosen.count == 1 ? &model->kernels.items[chosen.items[0]] : NULL;
 }
 
-const Kernel *cli_select_one(Cli *cli, const Model *model) {
-  return cli_select_at_line(cli, model, (LineQuery){0});
-}
-
 static bool is_shell_safe(char c) {
   return char_is_word(c) || (c && strchr("./-+=:,@%", c));
 }
 
 Str shell_quote(Arena *arena, Str word) {
-  Str rest = word;
-  if (word.len && str_take_while(&rest, is_shell_safe).len == word.len)
+  if (str_is_all(word, is_shell_safe))
     return arena_str(arena, word);
   Buf quoted = {0};
   buf_add_char(&quoted, '\'');
@@ -269,7 +249,6 @@ Str cli_quoted_operands(Cli *cli) {
     return S("PATH...");
   Buf words = {0};
   VEC_EACH (const char *, operand, &cli->operands)
-    buf_printf(&words, "%s%s", words.len ? " " : "",
-               shell_quote(&cli->arena, str_of(*operand)).ptr);
+    buf_item(&words, " ", "%s", shell_quote(&cli->arena, str_of(*operand)).ptr);
   return buf_finish(&words, &cli->arena);
 }

@@ -16,8 +16,7 @@ static StrVec input_paths(Cli *cli) {
     VEC_PUSH(arena, &paths, str_of(*operand));
   for (size_t i = 0; i < COUNT_OF(options); i++) {
     StrVec values = cli_list(cli, options[i]);
-    VEC_EACH (const Str, value, &values)
-      VEC_PUSH(arena, &paths, *value);
+    VEC_APPEND(arena, &paths, &values);
   }
   VEC_EACH (Model *, model, &cli->models)
     model_list_files(arena, *model, &paths);
@@ -43,8 +42,7 @@ static Interner input_files(Cli *cli) {
 
 static bool refuse(Cli *cli, const char *path, const char *why) {
   errno = EEXIST;
-  cli_fail(cli, "will not replace %s, %s", path, why);
-  return false;
+  return !cli_fail(cli, "will not replace %s, %s", path, why);
 }
 
 static bool is_no_input(Cli *cli, const Interner *inputs, const char *path) {
@@ -87,8 +85,7 @@ bool cli_may_write(Cli *cli, OutputKind kind, const char *path, const Str *parts
 }
 
 static bool cannot_write(Cli *cli, const char *path) {
-  cli_fail(cli, "cannot write %s: %s", path, strerror(errno));
-  return false;
+  return !cli_fail(cli, "cannot write %s: %s", path, strerror(errno));
 }
 
 bool cli_write(Cli *cli, OutputKind kind, const char *path, const Str *parts, size_t count) {

@@ -25,10 +25,8 @@ bool cli_page(Cli *cli, const Model *model, Page *page) {
   page->model = model;
   if (!cli_check_start_ir(cli))
     return false;
-  bool has_more = model_has_reports(model);
-  page->kernels =
-      has_more ? kernels_select(&cli->arena, model, page->wanted) : cli_select(cli, model);
-  return page->kernels.count || has_more;
+  page->kernels = (model_has_reports(model) ? cli_named_kernels : cli_kernels)(cli, model).kernels;
+  return page->kernels.count || model_has_reports(model);
 }
 
 int cli_write_report(Cli *cli, Page *page, const char *path) {

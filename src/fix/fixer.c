@@ -28,8 +28,7 @@ static Complaints all_complaints(const Workshop *shop) {
   KernelSet set = shop->set;
   Complaints all = {0};
   VEC_EACH (const uint32_t, index, &set.kernels)
-    VEC_EACH (const Complaint, complaint, &shop->variants.items[*index].standing.complaints)
-      VEC_PUSH(set.arena, &all, *complaint);
+    VEC_APPEND(set.arena, &all, &shop->variants.items[*index].standing.complaints);
   RecompilesList functions = recompiles_of(set, NULL);
   VEC_EACH (const Recompiles, function, &functions) {
     if (!recompiles_are_needless(function))
@@ -45,12 +44,12 @@ static Complaints all_complaints(const Workshop *shop) {
   return all;
 }
 
-static void add_advice(const Workshop *shop, Patches *all, Advised advised) {
-  VEC_EACH (const Advised, listed, &all->advice)
+static void add_advice(const Workshop *shop, Advised advised) {
+  VEC_EACH (const Advised, listed, &shop->all->advice)
     if (listed->complaint.kernel != advised.complaint.kernel &&
         complaints_are_alike(shop, &listed->complaint, &advised.complaint))
       return;
-  VEC_PUSH(shop->set.arena, &all->advice, advised);
+  VEC_PUSH(shop->arena, &shop->all->advice, advised);
 }
 
 static Patch patch_of(const Workshop *shop, Trial *trial) {
@@ -58,8 +57,7 @@ static Patch patch_of(const Workshop *shop, Trial *trial) {
   Variant *variant = &shop->variants.items[trial->complaints.items->kernel];
   const Rebuilt *rebuilt = trial_rebuilt(trial, trial->complaints.items->kernel);
   Safety least = trial->edit.is_guarded ? SAFETY_GUARDED : SAFETY_ALWAYS;
-  VEC_EACH (const Complaint, complaint, &trial->also_cured)
-    VEC_PUSH(shop->set.arena, &trial->complaints, *complaint);
+  VEC_APPEND(shop->arena, &trial->complaints, &trial->also_cured);
   return (Patch){trial->complaints,
                  trial->edit.changes,
                  MAX(changes_safety(trial->edit.changes), least),
@@ -79,11 +77,11 @@ static int by_standing(const void *a, const void *b) {
 }
 
 // Unproved patches go in the diff only where none could be tried, so that it is all of one kind.
-static void select_patches(Patches *all, FixOptions options) {
+static void select_patches(Patches *all, bool allows_promises) {
   VEC_EACH (const Patch, patch, &all->patches)
     all->is_proved |= patch->was_tried;
   VEC_EACH (Patch, patch, &all->patches) {
-    bool is_held = patch->safety == SAFETY_PROMISE && !options.allows_promises;
+    bool is_held = patch->safety == SAFETY_PROMISE && !allows_promises;
     patch->is_selected = !is_held && (patch->is_verified || !all->is_proved);
     if (is_held && patch->is_verified)
       patch->why_not = S("it needs --allow-promises");
@@ -91,60 +89,55 @@ static void select_patches(Patches *all, FixOptions options) {
   VEC_SORT(&all->patches, by_standing);
 }
 
-typedef VEC(Patch *) PatchList;
+typedef VEC(Patch *) Group;
 
-// For each selected patch, the first of those that it shares a kernel with, however indirectly.
-static uint32_t *leaders_of(const Workshop *shop, const Patches *all) {
-  uint32_t count = all->patches.count, *leaders = no_indices(shop->set.arena, count);
+// The selected patches that share a kernel, however indirectly. There is a group for each patch,
+// which is empty unless that is its first.
+static Group *groups_of(const Workshop *shop) {
+  Patch *patches = shop->all->patches.items;
+  uint32_t count = shop->all->patches.count, *leaders = no_indices(shop->arena, count);
   for (uint32_t i = 0; i < count; i++)
     leaders[i] = i;
   VEC_EACH (const Variant, variant, &shop->variants)
     for (uint32_t i = 0, first = NO_INDEX; i < count; i++) {
-      const Patch *patch = &all->patches.items[i];
-      if (!patch->is_selected || !variant_is_reached(variant, patch->changes))
+      if (!patches[i].is_selected || !variant_is_reached(variant, patches[i].changes))
         continue;
       first = first == NO_INDEX ? i : first;
       uint32_t low = MIN(leaders[first], leaders[i]), high = MAX(leaders[first], leaders[i]);
       for (uint32_t j = 0; j < count; j++)
         leaders[j] = leaders[j] == high ? low : leaders[j];
     }
-  return leaders;
-}
-
-static Trial *joint_trial(Arena *arena, PatchList patches) {
-  Trial *trial = ARENA_NEW(arena, Trial, 1);
-  VEC_EACH (Patch *const, patch, &patches) {
-    changes_add(arena, &trial->edit.changes, (*patch)->changes);
-    VEC_EACH (const Complaint, complaint, &(*patch)->complaints)
-      VEC_PUSH(arena, &trial->complaints, *complaint);
-  }
-  return trial;
+  Group *groups = ARENA_NEW(shop->arena, Group, count);
+  for (uint32_t i = 0; i < count; i++)
+    VEC_PUSH(shop->arena, &groups[leaders[i]], &patches[i]);
+  return groups;
 }
 
 // Where those of one function fail together, the one that saves least is left out, and so on.
 static void prove_together(Workshop *shop, Patches *all) {
-  Arena *arena = shop->set.arena;
-  uint32_t count = all->patches.count, *leaders = leaders_of(shop, all);
-  PatchList *groups = ARENA_NEW(arena, PatchList, count);
-  for (uint32_t i = 0; i < count; i++)
-    VEC_PUSH(arena, &groups[leaders[i]], &all->patches.items[i]);
-  for (bool is_open = true; is_open && !workshop_has_stopped(shop);) {
-    Trials trials = {0}, made = {0};
+  Arena *arena = shop->arena;
+  uint32_t count = all->patches.count;
+  Group *groups = groups_of(shop);
+  for (bool is_open = true; is_open && !has_halted(shop->halt);) {
+    Trial *trials = ARENA_NEW(arena, Trial, count);
     Edits edits = {0};
-    for (uint32_t i = 0; i < count; i++) {
-      VEC_PUSH(arena, &trials, groups[i].count > 1 ? joint_trial(arena, groups[i]) : NULL);
-      if (trials.items[i])
-        VEC_PUSH(arena, &edits, &trials.items[i]->edit);
-    }
+    Trials made = {0};
+    for (uint32_t i = 0; i < count; i++)
+      if (groups[i].count > 1) {
+        VEC_EACH (Patch *const, patch, &groups[i]) {
+          changes_add(arena, &trials[i].edit.changes, (*patch)->changes);
+          VEC_APPEND(arena, &trials[i].complaints, &(*patch)->complaints);
+        }
+        VEC_PUSH(arena, &edits, &trials[i].edit);
+      }
     patcher_run(shop, edits);
-    VEC_EACH (Trial *const, trial, &trials)
-      if (*trial && !(*trial)->edit.refusal.len && all->is_proved)
-        VEC_PUSH(arena, &made, *trial);
+    for (uint32_t i = 0; i < count && all->is_proved; i++)
+      if (groups[i].count > 1 && !trials[i].edit.refusal.len)
+        VEC_PUSH(arena, &made, &trials[i]);
     trials_run(shop, made);
     is_open = false;
     for (uint32_t i = 0; i < count; i++) {
-      const Trial *trial = trials.items[i];
-      Str why = !trial ? (Str){0} : trial->why_not.len ? trial->why_not : trial->edit.refusal;
+      Str why = trials[i].why_not.len ? trials[i].why_not : trials[i].edit.refusal;
       if (why.len) {
         Patch *last = *VEC_LAST(&groups[i]);
         last->is_selected = false;
@@ -158,19 +151,20 @@ static void prove_together(Workshop *shop, Patches *all) {
 }
 
 static void write_diff(Workshop *shop, Patches *all) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   Edit whole = {0}, *only = &whole;
   VEC_EACH (const Patch, patch, &all->patches)
     if (patch->is_selected)
       changes_add(arena, &whole.changes, patch->changes);
   patcher_run(shop, (Edits){&only, whole.changes.count > 0});
-  shop->error = shop->error.len ? shop->error : whole.refusal;
+  shop->halt.error = shop->halt.error.len ? shop->halt.error : whole.refusal;
   all->diff = whole.diff;
   VEC_EACH (EditedFile, edited, &whole.files) {
     edited->file.before = file_read(arena, edited->original.ptr, INT32_MAX);
     edited->file.after = file_read(arena, edited->copy.ptr, INT32_MAX);
     if (!edited->file.before.ptr || !edited->file.after.ptr)
-      shop->error = arena_printf(arena, "cannot read %s: %s", edited->copy.ptr, strerror(errno));
+      shop->halt.error =
+          arena_printf(arena, "cannot read %s: %s", edited->copy.ptr, strerror(errno));
     VEC_PUSH(arena, &all->files, edited->file);
   }
 }
@@ -183,7 +177,7 @@ static bool take_if_cured(const Workshop *shop, Trials trials, const Complaint *
   VEC_EACH (Trial *const, trial, &trials) {
     const Rebuilt *rebuilt = trial_rebuilt(*trial, complaint->kernel);
     if (rebuilt && !(*trial)->why_not.len && !standings_find(rebuilt->after, complaint)) {
-      VEC_PUSH(shop->set.arena, &(*trial)->also_cured, *complaint);
+      VEC_PUSH(shop->arena, &(*trial)->also_cured, *complaint);
       return true;
     }
   }
@@ -199,36 +193,28 @@ static bool is_outdated(Trials trials, const Complaint *complaint) {
   return false;
 }
 
-static void work(Workshop *shop, Complaints curable, Complaints others, FixOptions options,
-                 Patches *all) {
-  Changes foreseen = {0};
-  VEC_EACH (const Complaint, complaint, &curable)
-    VEC_EACH (const Changes, remedy, &complaint->remedies)
-      VEC_EACH (const Change, change, remedy)
-        VEC_PUSH(shop->set.arena, &foreseen, *change);
-  patcher_choose_root(shop, foreseen);
+static void work(Workshop *shop, Complaints curable, Complaints others, bool allows_promises) {
+  Patches *all = shop->all;
+  patcher_choose_root(shop, curable);
   Trials trials = search_patches(shop, curable);
   VEC_EACH (const Complaint, complaint, &others)
     if (!take_if_cured(shop, trials, complaint) && !is_outdated(trials, complaint))
-      add_advice(shop, all, (Advised){*complaint});
+      add_advice(shop, (Advised){*complaint});
   VEC_EACH (Trial *const, trial, &trials)
     if ((*trial)->edit.diff.len)
-      VEC_PUSH(shop->set.arena, &all->patches, patch_of(shop, *trial));
+      VEC_PUSH(shop->arena, &all->patches, patch_of(shop, *trial));
     else if (!(*trial)->edit.is_outdated)
       VEC_EACH (const Complaint, complaint, &(*trial)->complaints)
-        add_advice(shop, all, (Advised){*complaint, (*trial)->why_not});
+        add_advice(shop, (Advised){*complaint, (*trial)->why_not});
   VEC_SORT(&all->advice, by_weight); // each begins with its complaint
-  select_patches(all, options);
+  select_patches(all, allows_promises);
   prove_together(shop, all);
   write_diff(shop, all);
-  all->root = shop->root;
-  all->triton = shop->triton;
-  all->changed_files = shop->changed_files.texts;
 }
 
 // A kernel is compiled under the settings that it had, and no others.
 static bool open_workshop(Workshop *shop) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   for (size_t i = 0; setting_at(i); i++)
     unsetenv(setting_at(i));
   Str above = str_of(getenv("TMPDIR"));
@@ -238,28 +224,27 @@ static bool open_workshop(Workshop *shop) {
     shop->folder = arena_str(arena, str_head(folder, folder.len - 1));
   }
   if (!shop->folder.len || !hook_unpack(arena, shop->folder))
-    shop->error = arena_printf(arena, "cannot write %s: %s", pattern.ptr, strerror(errno));
-  return !shop->error.len;
+    shop->halt.error = arena_printf(arena, "cannot write %s: %s", pattern.ptr, strerror(errno));
+  return !shop->halt.error.len;
 }
 
-Fixed fix_kernels(KernelSet set, FixOptions options) {
-  Workshop shop = {set, variants_read(set), options.python};
-  Patches patches = {0};
+Halt fix_kernels(KernelSet set, const char *python, bool allows_promises, Patches *patches) {
+  Workshop shop = {set.arena, set, variants_read(set), python, patches};
   Complaints all = all_complaints(&shop), curable = {0}, others = {0};
   VEC_EACH (const Complaint, complaint, &all)
     VEC_PUSH(set.arena, complaint->remedies.count ? &curable : &others, *complaint);
   if (!curable.count) {
     VEC_EACH (const Complaint, complaint, &others)
-      add_advice(&shop, &patches, (Advised){*complaint});
-    return (Fixed){patches};
+      add_advice(&shop, (Advised){*complaint});
+    return shop.halt;
   }
   // A signal waits until the folder is gone.
   sigset_t before;
   signals_hold(&before);
   if (open_workshop(&shop))
-    work(&shop, curable, others, options, &patches);
+    work(&shop, curable, others, allows_promises);
   if (shop.folder.len)
     file_remove_tree(shop.folder.ptr);
   signals_release(&before);
-  return (Fixed){patches, shop.error, shop.signal};
+  return shop.halt;
 }

@@ -2,19 +2,9 @@
 #pragma once
 
 #include "analysis/patches/patch.h"
+#include "fix/python.h"
 #include "model/each.h"
 
-typedef struct {
-  const char *python;
-  bool allows_promises;
-} FixOptions;
-
-typedef struct {
-  Patches patches;
-  Str error;  // why there is no answer, as a sentence without its full stop
-  int signal; // that interrupted it, or 0
-} Fixed;
-
-// For the findings of the set's kernels; the proof takes in all the model's. It changes the
-// environment, so call it before starting any thread that reads that.
-Fixed fix_kernels(KernelSet set, FixOptions options);
+// For the findings of the set's kernels; the proof takes in all the model's. `patches` begins as
+// zero. It changes the environment, so call it before starting any thread that reads that.
+Halt fix_kernels(KernelSet set, const char *python, bool allows_promises, Patches *patches);

@@ -1,6 +1,5 @@
 #include "fix/patcher.h"
 
-#include "fix/python.h"
 #include "io/file.h"
 #include "io/json_writer.h"
 
@@ -8,7 +7,7 @@
 
 // Absolute. The file itself may be a link.
 static Str local_path(const Workshop *shop, Str recorded) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   Str path = python_locate(arena, &shop->set.model->python, recorded);
   Str folder = path_resolved_folder(arena, arena_str(arena, path_folder(path)).ptr);
   return folder.len ? arena_printf(arena, "%s%.*s", folder.ptr, STR_ARG(path_base(path))) : path;
@@ -20,12 +19,14 @@ static Str parent_of(Str folder) {
 }
 
 // The current folder if it holds them all; else their repository, or what they have in common.
-void patcher_choose_root(Workshop *shop, Changes changes) {
-  Arena *arena = shop->set.arena;
+void patcher_choose_root(Workshop *shop, Complaints complaints) {
+  Arena *arena = shop->arena;
   Str here = path_resolved_folder(arena, "."), common = {0};
   Interner seen = {0};
-  VEC_EACH (const Change, change, &changes)
-    intern(arena, &seen, change->place.file);
+  VEC_EACH (const Complaint, complaint, &complaints)
+    VEC_EACH (const Changes, remedy, &complaint->remedies)
+      VEC_EACH (const Change, change, remedy)
+        intern(arena, &seen, change->place.file);
   VEC_EACH (const Str, recorded, &seen.texts) {
     Str path = local_path(shop, *recorded);
     if (!path_is_file(path.ptr))
@@ -34,18 +35,18 @@ void patcher_choose_root(Workshop *shop, Changes changes) {
     while (!str_starts(path, common))
       common = parent_of(common);
   }
-  shop->root = !common.len || (here.len && str_starts(common, here)) ? here : common;
-  for (Str above = common; above.len > 1 && !str_eq(shop->root, here); above = parent_of(above))
+  Str root = !common.len || (here.len && str_starts(common, here)) ? here : common;
+  for (Str above = common; above.len > 1 && !str_eq(root, here); above = parent_of(above))
     if (access(arena_printf(arena, "%.*s.git", STR_ARG(above)).ptr, F_OK) == 0) {
-      shop->root = above;
+      root = above;
       break;
     }
-  shop->root = arena_str(arena, shop->root);
+  shop->all->root = arena_str(arena, root);
 }
 
 static PatchedFile local_file(const Workshop *shop, Str recorded) {
   Str path = local_path(shop, recorded), name = path;
-  if (!str_eat(&name, shop->root))
+  if (!str_eat(&name, shop->all->root))
     str_eat(&name, S("/"));
   return (PatchedFile){path, name};
 }
@@ -92,50 +93,42 @@ static StrVec captured_paths(const Workshop *shop) {
   StrVec paths = {0};
   VEC_EACH (const Variant, variant, &shop->variants)
     VEC_EACH (const RecordedFile, file, &variant->files)
-      intern(shop->set.arena, &recorded, file->path);
-  VEC_EACH (const Str, path, &recorded.texts)
-    VEC_PUSH(shop->set.arena, &paths, local_path(shop, *path));
+      if (intern_is_new(shop->arena, &recorded, file->path))
+        VEC_PUSH(shop->arena, &paths, local_path(shop, file->path));
   return paths;
 }
 
 static Str plan_of(const Workshop *shop, Edits edits) {
   Interner files = {0};
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  JSON_OBJECTS (&json, "patches", Edit *const, edit, &edits)
-    JSON_OBJECTS (&json, "changes", const Change, change, &(*edit)->changes) {
-      write_change(&json, shop, change);
-      intern(shop->set.arena, &files, change->place.file);
-      intern(shop->set.arena, &files, shop->variants.items[change->kernel].definition.file);
+  JsonWriter *json = json_open(shop->arena);
+  JSON_OBJECTS (json, "patches", Edit *const, edit, &edits)
+    JSON_OBJECTS (json, "changes", const Change, change, &(*edit)->changes) {
+      write_change(json, shop, change);
+      intern(shop->arena, &files, change->place.file);
+      intern(shop->arena, &files, shop->variants.items[change->kernel].definition.file);
     }
-  json_strings(&json, "captured_paths", captured_paths(shop));
-  json_begin_object(&json, "files");
+  json_strings(json, "captured_paths", captured_paths(shop));
+  json_begin_object(json, "files");
   VEC_EACH (const Str, file, &files.texts)
-    write_file(&json, shop, *file);
-  json_end_object(&json);
-  json_end_object(&json);
-  return buf_finish(&text, shop->set.arena);
-}
-
-static Str text_of(Arena *arena, const Json *object, const char *key) {
-  return arena_str(arena, json_text(arena, json_get(object, key)));
+    write_file(json, shop, *file);
+  json_end_object(json);
+  return json_close(json, shop->arena);
 }
 
 static void read_edit(Workshop *shop, const Json *result, Edit *edit) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   *edit = (Edit){edit->changes,
-                 text_of(arena, result, "error"),
-                 text_of(arena, result, "diff"),
+                 result_text(arena, result, "error"),
+                 result_text(arena, result, "diff"),
                  json_is_true(json_get(result, "is_guarded")),
                  json_get(result, "changed") != NULL,
                  .json = result->raw};
   if (edit->is_outdated)
-    intern(arena, &shop->changed_files, text_of(arena, result, "changed"));
+    intern(arena, &shop->all->changed_files, result_text(arena, result, "changed"));
   JSON_EACH (member, json_get(result, "files")) {
     Str recorded = json_key_text(arena, member);
-    EditedFile file = {recorded, text_of(arena, member, "original"), text_of(arena, member, "copy"),
-                       .file = local_file(shop, recorded)};
+    EditedFile file = {recorded, result_text(arena, member, "original"),
+                       result_text(arena, member, "copy"), .file = local_file(shop, recorded)};
     JSON_EACH (origin, json_get(member, "origins"))
       VEC_PUSH(arena, &file.origins, (uint32_t)json_integer(origin).value);
     VEC_PUSH(arena, &edit->files, file);
@@ -143,16 +136,12 @@ static void read_edit(Workshop *shop, const Json *result, Edit *edit) {
 }
 
 void patcher_run(Workshop *shop, Edits edits) {
-  if (!edits.count || workshop_has_stopped(shop))
+  if (!edits.count || has_halted(shop->halt))
     return;
-  PythonRun run = python_run(shop->set.arena, shop->python, "irlens_hook.patching",
+  PythonRun run = python_run(shop->arena, shop->python, "irlens_hook.patching",
                              workshop_next_folder(shop), plan_of(shop, edits));
-  shop->error = run.error;
-  shop->signal = run.signal;
-  const Json *triton = json_get(run.results, "triton");
-  shop->triton = triton && triton->kind == JSON_STRING
-                     ? text_of(shop->set.arena, run.results, "triton")
-                     : (Str){0};
+  shop->halt = run.halt;
+  shop->all->triton = result_text(shop->arena, run.results, "triton");
   uint32_t index = 0;
   JSON_EACH (result, json_get(run.results, "patches"))
     if (index < edits.count)

@@ -1,7 +1,6 @@
 // Turns changes into edits, with python/irlens_hook/patching/. It works on copies of the files.
 #pragma once
 
-#include "analysis/patches/patch.h"
 #include "fix/workshop.h"
 
 typedef struct {
@@ -24,8 +23,8 @@ typedef struct {
 
 typedef VEC(Edit *) Edits;
 
-// Chooses the workshop's root for all the changes that may come.
-void patcher_choose_root(Workshop *shop, Changes changes);
+// Chooses the root of the diffs for all the remedies that may be tried.
+void patcher_choose_root(Workshop *shop, Complaints complaints);
 void patcher_run(Workshop *shop, Edits edits);
 // The line of the user's file that a line of a copy stands for. It takes the Edit untyped, to serve
 // standing_relocate.

@@ -89,23 +89,20 @@ Recipe recipe_of(Arena *arena, KernelView *view) {
                    .why_not = str_of(obstacle(view, record))};
   if (recipe.why_not.len)
     return recipe;
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_string(&json, "name", view_kernel(view)->name);
-  json_string(&json, "file", view_definition(view).file);
-  json_int(&json, "line", view_definition(view).line);
-  json_figure(&json, "num_warps", view_requested_warps(view));
-  json_bool(&json, "had_buffer_ops",
+  JsonWriter *json = json_open(arena);
+  json_string(json, "name", view_kernel(view)->name);
+  json_string(json, "file", view_definition(view).file);
+  json_int(json, "line", view_definition(view).line);
+  json_figure(json, "num_warps", view_requested_warps(view));
+  json_bool(json, "had_buffer_ops",
             recipe.target.vendor == VENDOR_AMD && view_target(view)->rules->buffer_ops_by_default &&
                 !json_get(json_get(metadata, "env"), "AMDGCN_USE_BUFFER_OPS"));
-  json_copy(&json, "metadata", metadata);
-  json_copy(&json, "stack", json_get(record, "stack"));
-  write_files(&json, view, metadata);
-  write_environment(&json, view_arena(view), metadata);
-  JSON_OBJECTS (&json, "launches", const Call, call, calls_of(view))
-    write_launch(&json, call);
-  json_end_object(&json);
-  recipe.json = buf_finish(&text, arena);
+  json_copy(json, "metadata", metadata);
+  json_copy(json, "stack", json_get(record, "stack"));
+  write_files(json, view, metadata);
+  write_environment(json, view_arena(view), metadata);
+  JSON_OBJECTS (json, "launches", const Call, call, calls_of(view))
+    write_launch(json, call);
+  recipe.json = json_close(json, arena);
   return recipe;
 }

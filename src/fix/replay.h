@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capture/session.h"
+#include "fix/python.h"
 #include "fix/recipe.h"
 
 typedef struct {
@@ -39,8 +40,7 @@ typedef struct {
 } ReplayResult;
 
 typedef struct {
-  Str error;                       // why nothing was compiled, as a sentence without its full stop
-  int signal;                      // that interrupted it, or 0
+  Halt halt;                       // then nothing was compiled
   bool lacks_triton, kept_earlier; // see CaptureOutcome
   VEC(ReplayResult) results;
 } Replay;

@@ -45,8 +45,8 @@ static Goals gather(const Workshop *shop, Complaints complaints,
     while (i < goals.count && !belong(shop, goals.items[i].complaints.items, complaint))
       i++;
     if (i == goals.count)
-      VEC_PUSH(shop->set.arena, &goals, (Goal){0});
-    VEC_PUSH(shop->set.arena, &goals.items[i].complaints, *complaint);
+      VEC_PUSH(shop->arena, &goals, (Goal){0});
+    VEC_PUSH(shop->arena, &goals.items[i].complaints, *complaint);
   }
   return goals;
 }
@@ -96,7 +96,7 @@ static bool has_complaint(Complaints complaints, const Complaint *complaint) {
 
 // Those that it cured stay together.
 static bool attempt_apart(const Workshop *shop, Goals *next, const Goal *goal) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   const Trial *trial = goal->trial;
   Goal cured = {.complaints = trial->does_harm ? (Complaints){0} : trial->cured};
   Complaints rest = {0};
@@ -117,7 +117,7 @@ static bool attempt_apart(const Workshop *shop, Goals *next, const Goal *goal) {
 }
 
 static void move_on(const Workshop *shop, Goal goal, Goals *next, Trials *done) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   Trial *trial = goal.trial;
   bool was_made = !trial->edit.refusal.len;
   trial->why_not = was_made ? trial->why_not : trial->edit.refusal;
@@ -141,22 +141,22 @@ static Goals make_edits(Workshop *shop, Goals goals, Trials *done) {
     Edits edits = {0};
     Goals next = {0};
     VEC_EACH (const Goal, goal, &goals)
-      VEC_PUSH(shop->set.arena, &edits, &goal->trial->edit);
+      VEC_PUSH(shop->arena, &edits, &goal->trial->edit);
     patcher_run(shop, edits);
-    if (workshop_has_stopped(shop))
+    if (has_halted(shop->halt))
       return (Goals){0};
     VEC_EACH (const Goal, goal, &goals)
       if (goal->trial->edit.refusal.len)
         move_on(shop, *goal, &next, done);
       else
-        VEC_PUSH(shop->set.arena, &made, *goal);
+        VEC_PUSH(shop->arena, &made, *goal);
     goals = next;
   }
   return made;
 }
 
 Trials search_patches(Workshop *shop, Complaints complaints) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   Trials done = {0};
   Goals goals = {0}, first = gather(shop, complaints, may_go_together);
   VEC_EACH (const Goal, goal, &first)
@@ -168,7 +168,7 @@ Trials search_patches(Workshop *shop, Complaints complaints) {
       VEC_PUSH(arena, &trials, goal->trial);
     trials_run(shop, trials);
     goals = (Goals){0};
-    for (uint32_t i = 0; i < made.count && !workshop_has_stopped(shop); i++)
+    for (uint32_t i = 0; i < made.count && !has_halted(shop->halt); i++)
       move_on(shop, made.items[i], &goals, &done);
   }
   return done;

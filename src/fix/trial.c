@@ -16,22 +16,25 @@ typedef struct {
   VEC(Build) builds;
 } Round;
 
-static const char *obstacle(const Workshop *shop, const Trial *trial) {
+// Whether it can be compiled; else it says why not.
+static bool check_obstacles(const Workshop *shop, Trial *trial) {
+  trial->why_not = (Str){0};
   VEC_EACH (const Variant, variant, &shop->variants)
-    if (variant->recipe.why_not.len && variant_is_reached(variant, trial->edit.changes))
-      return variant->recipe.why_not.ptr;
-  return shop->triton.ptr ? NULL
-                          : arena_printf(shop->set.arena, "%s has no Triton", shop->python).ptr;
+    if (!trial->why_not.len && variant->recipe.why_not.len &&
+        variant_is_reached(variant, trial->edit.changes))
+      trial->why_not = variant->recipe.why_not;
+  if (!trial->why_not.len && !shop->all->triton.ptr)
+    trial->why_not = arena_printf(shop->arena, "%s has no Triton", shop->python);
+  return trial->was_compiled = !trial->why_not.len;
 }
 
 static void plan_builds(Round *round, Trials trials) {
   Workshop *shop = round->shop;
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   bool *has_baseline = ARENA_NEW(arena, bool, shop->variants.count);
   VEC_EACH (Trial *const, each, &trials) {
     Trial *trial = *each;
-    trial->why_not = str_of(obstacle(shop, trial));
-    trial->was_compiled = !trial->why_not.len;
+    check_obstacles(shop, trial);
     for (uint32_t i = 0; trial->was_compiled && i < shop->variants.count; i++) {
       if (!variant_is_reached(&shop->variants.items[i], trial->edit.changes))
         continue;
@@ -46,7 +49,7 @@ static void plan_builds(Round *round, Trials trials) {
 // A capture is for one GPU, so this takes the builds for that of number `first`.
 static void compile_for_target(Round *round, uint32_t first) {
   Workshop *shop = round->shop;
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   Gpu target = shop->variants.items[round->builds.items[first].kernel].recipe.target;
   ReplayJobs jobs = {0};
   Build **builds = ARENA_NEW(arena, Build *, round->builds.count); // in step with `jobs`
@@ -62,10 +65,9 @@ static void compile_for_target(Round *round, uint32_t first) {
   ReplayOptions options = {shop->python,   workshop_next_folder(shop).ptr, target,
                            shop->set.jobs, .keeps_jobs_apart = true,       .is_quiet = true};
   Replay replay = replay_run(arena, jobs, &options, shop->set.warnings);
-  shop->error = replay.results.count == jobs.count || replay.error.len
-                    ? replay.error
-                    : arena_printf(arena, "%s cannot import its Triton", shop->python);
-  shop->signal = replay.signal;
+  shop->halt = replay.halt;
+  if (!replay.halt.error.len && replay.results.count != jobs.count)
+    shop->halt.error = arena_printf(arena, "%s cannot import its Triton", shop->python);
   VEC_EACH (const ReplayResult, result, &replay.results)
     builds[result->job]->result = result;
 }
@@ -108,7 +110,7 @@ static uint32_t distinct_kernels(Arena *arena, const Trial *trial) {
 
 // Why a complaint cannot be called gone; empty if it is.
 static Str what_remains(const Workshop *shop, Trial *trial, const Complaint *complaint) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   if (complaint->kind == FINDING_RECOMPILES)
     return distinct_kernels(arena, trial) < trial->rebuilt.count ? (Str){0}
                                                                  : S("it is compiled as often");
@@ -116,7 +118,7 @@ static Str what_remains(const Workshop *shop, Trial *trial, const Complaint *com
   Standing *baseline = shop->variants.items[complaint->kernel].baseline;
   if (!rebuilt || !standings_find((Standings){baseline, 1, 1}, complaint))
     return arena_printf(arena, "with Triton %s the kernel does not have the finding",
-                        shop->triton.ptr);
+                        shop->all->triton.ptr);
   Str remains = {0};
   VEC_EACH (const Standing, standing, &rebuilt->after)
     VEC_EACH (const Complaint, left, &standing->complaints) {
@@ -130,7 +132,7 @@ static Str what_remains(const Workshop *shop, Trial *trial, const Complaint *com
 }
 
 static Str harm_of(const Workshop *shop, const Trial *trial, const Rebuilt *rebuilt) {
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   const Variant *variant = &shop->variants.items[rebuilt->kernel];
   bool cures_defect = false;
   VEC_EACH (const Complaint, complaint, &trial->complaints)
@@ -155,7 +157,7 @@ static void judge(const Workshop *shop, Trial *trial) {
     Str remains = what_remains(shop, trial, complaint);
     trial->why_not = trial->why_not.len ? trial->why_not : remains;
     if (!remains.len)
-      VEC_PUSH(shop->set.arena, &trial->cured, *complaint);
+      VEC_PUSH(shop->arena, &trial->cured, *complaint);
   }
 }
 
@@ -164,18 +166,18 @@ static void take_baseline(Workshop *shop, const Build *build) {
   Variant *variant = &shop->variants.items[build->kernel];
   variant->baseline = build->standings.count ? build->standings.items : &variant->standing;
   if (build->result->error.len)
-    variant->recipe.why_not = arena_printf(shop->set.arena, "%.*s cannot be compiled again: %s",
+    variant->recipe.why_not = arena_printf(shop->arena, "%.*s cannot be compiled again: %s",
                                            STR_ARG(variant->recipe.name), build->result->error.ptr);
 }
 
 void trials_run(Workshop *shop, Trials trials) {
   Round round = {shop};
-  Arena *arena = shop->set.arena;
+  Arena *arena = shop->arena;
   plan_builds(&round, trials);
-  for (uint32_t i = 0; i < round.builds.count && !workshop_has_stopped(shop); i++)
+  for (uint32_t i = 0; i < round.builds.count && !has_halted(shop->halt); i++)
     if (!round.builds.items[i].result)
       compile_for_target(&round, i);
-  if (workshop_has_stopped(shop))
+  if (has_halted(shop->halt))
     return;
   pool_run(shop->set.jobs, round.builds.count, arena, shop->set.warnings, read_build, &round);
   VEC_EACH (const Build, build, &round.builds) {
@@ -186,11 +188,7 @@ void trials_run(Workshop *shop, Trials trials) {
     else
       take_baseline(shop, build);
   }
-  VEC_EACH (Trial *const, each, &trials) {
-    Trial *trial = *each;
-    trial->why_not = str_of(obstacle(shop, trial));
-    trial->was_compiled = !trial->why_not.len;
-    if (trial->was_compiled)
-      judge(shop, trial);
-  }
+  VEC_EACH (Trial *const, trial, &trials)
+    if (check_obstacles(shop, *trial))
+      judge(shop, *trial);
 }

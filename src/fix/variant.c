@@ -34,8 +34,7 @@ static void add_files(Arena *arena, KernelView *view, Variant *variant) {
   const Json *digests = json_get(recipe_metadata(view), "src_digests");
   Interner seen = {0};
   VEC_EACH (const Frame, line, &variant->lines) {
-    uint32_t known = seen.texts.count;
-    if (intern(view_arena(view), &seen, line->file) < known)
+    if (!intern_is_new(view_arena(view), &seen, line->file))
       continue;
     Buf excerpt = {0};
     PythonText text = map_get(&view_files(view)->ids, line->file) == NO_INDEX
@@ -50,14 +49,11 @@ static void add_files(Arena *arena, KernelView *view, Variant *variant) {
 }
 
 static Str signature_of(Arena *arena, KernelView *view, Frame definition) {
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_string(&json, "name", view_kernel(view)->name);
-  json_strings(&json, "parameters", view_python_parameters(view, &definition));
-  json_copy(&json, "constants", json_get(recipe_metadata(view), "src_constants"));
-  json_end_object(&json);
-  return buf_finish(&text, arena);
+  JsonWriter *json = json_open(arena);
+  json_string(json, "name", view_kernel(view)->name);
+  json_strings(json, "parameters", view_python_parameters(view, &definition));
+  json_copy(json, "constants", json_get(recipe_metadata(view), "src_constants"));
+  return json_close(json, arena);
 }
 
 static void read_variant(void *variants, KernelView *view, const Task *task) {

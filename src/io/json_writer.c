@@ -123,6 +123,18 @@ void json_end_object(JsonWriter *json) {
   drain(json);
 }
 
+JsonWriter *json_open(Arena *arena) {
+  JsonWriter *json = ARENA_NEW(arena, JsonWriter, 1);
+  json->out = ARENA_NEW(arena, Buf, 1);
+  json_begin_object(json, NULL);
+  return json;
+}
+
+Str json_close(JsonWriter *json, Arena *arena) {
+  json_end_object(json);
+  return buf_finish(json->out, arena);
+}
+
 void json_begin_array(JsonWriter *json, const char *key) {
   begin_container(json, key, '[');
 }

@@ -20,6 +20,10 @@ typedef struct JsonWriter {
   bool is_cut; // `drain` has failed, so a long list may as well stop
 } JsonWriter;
 
+// A whole object as text: open it, write its fields, and close it.
+JsonWriter *json_open(Arena *arena);
+Str json_close(JsonWriter *json, Arena *arena);
+
 void json_begin_object(JsonWriter *json, const char *key);
 void json_end_object(JsonWriter *json);
 void json_begin_array(JsonWriter *json, const char *key);

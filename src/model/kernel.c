@@ -72,3 +72,11 @@ LaunchRole kernel_launch_role(const Kernel *kernel, uint32_t launch) {
   bool is_call = !kernel_events(kernel)->launches.items[launch].is_benchmark;
   return kernel->roles ? kernel->roles[launch] : (LaunchRole){is_call, is_call};
 }
+
+StrVec kernel_stage_names(Arena *arena, const Kernel *kernel) {
+  StrVec names = {0};
+  for (Stage stage = 0; stage_is_text(stage); stage++)
+    if (kernel_has(kernel, stage))
+      VEC_PUSH(arena, &names, str_of(stage_info(stage)->name));
+  return names;
+}

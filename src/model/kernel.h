@@ -54,6 +54,8 @@ static inline bool kernel_has(const Kernel *kernel, Stage stage) {
   return kernel->stages[stage].path != NULL;
 }
 
+// Those of its stages that are text, in order.
+StrVec kernel_stage_names(Arena *arena, const Kernel *kernel);
 // Takes the name, hash, target and options from Triton's metadata, copying them into `arena`.
 void kernel_read_metadata(Arena *arena, Kernel *kernel, const Json *metadata);
 // Fills what `kernel` lacks from another sighting of it, which has no events.

@@ -69,6 +69,6 @@ void json_patches(JsonWriter *json, const Model *model, const Patches *patches, 
   json_string(json, "diff", patches->diff);
   json_bool(json, "applied", is_applied);
   json_string_or_null(json, "root", patches->root);
-  json_strings(json, "changed_files", patches->changed_files);
+  json_strings(json, "changed_files", patches->changed_files.texts);
   json_string_or_null(json, "triton_version", patches->triton);
 }

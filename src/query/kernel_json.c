@@ -9,28 +9,24 @@
 #include "query/occupancy_json.h"
 #include "query/source_json.h"
 
-static void write_identity(JsonWriter *json, const Kernel *kernel) {
+static void write_identity(JsonWriter *json, Arena *arena, const Kernel *kernel) {
   json_string(json, "name", kernel->name);
   json_variant_fields(json, kernel);
   json_cstring(json, "vendor", vendor_name(kernel->target.vendor));
   json_string_or_null(json, "triton_version", kernel->triton_version);
   json_string(json, "origin", kernel->origin);
-  json_begin_array(json, "stages");
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-    if (kernel_has(kernel, stage) && stage_is_text(stage))
-      json_cstring(json, NULL, stage_info(stage)->name);
-  json_end_array(json);
+  json_strings(json, "stages", kernel_stage_names(arena, kernel));
   json_figure(json, "launches", kernel_launches(kernel));
   json_bool(json, "traced", kernel_events(kernel)->compiles.count || kernel_launches(kernel).known);
 }
 
-static void write_generated(JsonWriter *json, const KernelProvenance *provenance) {
+static void write_provenance(JsonWriter *json, const KernelProvenance *provenance) {
+  json_string_or_null(json, "llvm_version", provenance->llvm_version);
+  json_string_or_null(json, "ptxas_version", provenance->ptxas_version);
+  json_string_or_null(json, "gpu_name", provenance->gpu_name);
   if (!json_begin_object_if(json, "generated", provenance->is_generated))
     return;
-  if (provenance->is_backward.known)
-    json_bool(json, "backward", provenance->is_backward.value);
-  else
-    json_null(json, "backward");
+  json_truth(json, "backward", provenance->is_backward);
   json_strings(json, "ops", provenance->ops);
   JSON_OBJECTS (json, "lines", const ModelLine, line, &provenance->lines) {
     json_string(json, "file", line->frame.file);
@@ -38,13 +34,6 @@ static void write_generated(JsonWriter *json, const KernelProvenance *provenance
     json_string(json, "function", line->function);
   }
   json_end_object(json);
-}
-
-static void write_provenance(JsonWriter *json, const KernelProvenance *provenance) {
-  json_string_or_null(json, "llvm_version", provenance->llvm_version);
-  json_string_or_null(json, "ptxas_version", provenance->ptxas_version);
-  json_string_or_null(json, "gpu_name", provenance->gpu_name);
-  write_generated(json, provenance);
 }
 
 static void write_config(JsonWriter *json, KernelView *view) {
@@ -122,10 +111,9 @@ static void write_names(JsonWriter *json, NameCounts names) {
 
 static void write_counts(JsonWriter *json, Arena *arena, const Profile *profile) {
   json_begin_object(json, "counts");
-  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++) {
-    const StageCounts *counts = profile->counts[counted_stages[i]];
-    const char *key = stage_info(counted_stages[i])->name;
-    if (!json_begin_object_if(json, key, counts))
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+    const StageCounts *counts = profile->counts[stage];
+    if (!op_classes(stage).count || !json_begin_object_if(json, stage_info(stage)->name, counts))
       continue;
     for (uint32_t c = 0; c < counts->classes.count; c++)
       if (!counts->classes.items[c].is_extra)
@@ -154,8 +142,8 @@ static void write_class(JsonWriter *json, Arena *arena, const StageCounts *count
 
 static void write_classes(JsonWriter *json, Arena *arena, const Profile *profile) {
   json_begin_array(json, "op_classes");
-  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++) {
-    const StageCounts *counts = profile->counts[counted_stages[i]];
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+    const StageCounts *counts = profile->counts[stage];
     if (!counts)
       continue;
     json_begin_object(json, NULL);
@@ -171,10 +159,8 @@ static void write_classes(JsonWriter *json, Arena *arena, const Profile *profile
 }
 
 static void write_global_lines(JsonWriter *json, KernelView *view, const StageCounts *counts) {
-  if (!counts) {
-    json_null(json, "global_lines");
+  if (json_null_if(json, "global_lines", !counts))
     return;
-  }
   GlobalLines lines = global_lines(view, counts);
   JSON_OBJECTS (json, "global_lines", GlobalLine, line, &lines) {
     json_site_fields(json, view, line->source);
@@ -197,10 +183,8 @@ static void write_steps(JsonWriter *json, const char *key, KernelView *view, Loo
 
 static void write_loops(JsonWriter *json, KernelView *view) {
   const MlirModule *module = view_module(view, STAGE_TTGIR);
-  if (!module) {
-    json_null(json, "loops");
+  if (json_null_if(json, "loops", !module))
     return;
-  }
   LoopVerdicts verdicts = loop_verdicts(view);
   JSON_OBJECTS (json, "loops", const LoopVerdict, verdict, &verdicts) {
     const Loop *loop = verdict->loop;
@@ -212,15 +196,11 @@ static void write_loops(JsonWriter *json, KernelView *view) {
     json_int(json, "prefetched", loop->prefetched);
     json_figure(json, "requested_stages", loop->requested_stages);
     json_causes(json, "causes", &verdict->causes);
-    json_begin_array(json, "left_out");
-    for (uint32_t i = 0; loop->pipelined && i < verdict->waiting.count; i++) {
+    JSON_OBJECTS_BY_INDEX (json, "left_out", i, loop->pipelined ? verdict->waiting.count : 0) {
       WaitingLoad *load = &verdict->waiting.items[i];
-      json_begin_object(json, NULL);
       json_site_fields(json, view, load->source);
       json_causes(json, "causes", &(CauseVec){&load->cause, 1});
-      json_end_object(json);
     }
-    json_end_array(json);
     write_steps(json, "prologue", view, loop->prologue);
     write_steps(json, "body", view, loop->body);
     write_steps(json, "epilogue", view, loop->epilogue);
@@ -231,7 +211,7 @@ static void write_all_but_id(JsonWriter *json, KernelView *view, KernelDepth dep
   const Kernel *kernel = view_kernel(view);
   const Profile *profile = profile_of(view);
   Arena *arena = view_arena(view);
-  write_identity(json, kernel);
+  write_identity(json, arena, kernel);
   write_provenance(json, view_provenance(view));
   write_config(json, view);
   write_resources(json, profile, kernel->target.vendor);
@@ -267,24 +247,16 @@ void json_kernels_keep(KernelView *view, Memo *memo, KernelDepth depth) {
   memo_keep(memo, view, describe, &depth);
 }
 
-static void write_kernels(JsonWriter *json, KernelSet set, Memo *memo, const Measurements *times,
-                          KernelDepth depth) {
+void json_kernels(JsonWriter *json, KernelSet set, Memo *memo, const Measurements *times,
+                  KernelDepth depth) {
+  bool is_measured = times && times->profiles.count;
   const void **fields = kernels_analyse(set, memo, describe, &depth);
   JSON_OBJECTS_BY_INDEX (json, "kernels", i, set.kernels.count) {
     json_int(json, "id", set.kernels.items[i]);
     json_raw(json, NULL, str_of(fields[i]));
-    if (times)
+    if (is_measured)
       json_measured(json, measured_kernel(times, set.kernels.items[i]));
   }
-  if (times)
+  if (is_measured)
     json_measurements(json, set.arena, set.model, times);
-}
-
-void json_kernels(JsonWriter *json, KernelSet set, Memo *memo, KernelDepth depth) {
-  write_kernels(json, set, memo, NULL, depth);
-}
-
-void json_measured_kernels(JsonWriter *json, KernelSet set, const Measurements *times,
-                           KernelDepth depth) {
-  write_kernels(json, set, NULL, times->profiles.count ? times : NULL, depth);
 }

@@ -14,10 +14,9 @@ typedef enum {
 } KernelDepth;
 
 void json_kernel_fields(JsonWriter *json, KernelView *view, uint32_t id, KernelDepth depth);
-// The field "kernels". `memo` may be NULL; it must serve only one depth.
-void json_kernels(JsonWriter *json, KernelSet set, Memo *memo, KernelDepth depth);
+// The field "kernels", with the times of measured_json.h if there is a profile. `times` may be
+// NULL. So may `memo`, which must serve only one depth.
+void json_kernels(JsonWriter *json, KernelSet set, Memo *memo, const Measurements *times,
+                  KernelDepth depth);
 // Puts in the memo what json_kernels needs of one kernel.
 void json_kernels_keep(KernelView *view, Memo *memo, KernelDepth depth);
-// The same with the times of measured_json.h, if there is a profile.
-void json_measured_kernels(JsonWriter *json, KernelSet set, const Measurements *times,
-                           KernelDepth depth);

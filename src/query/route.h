@@ -67,6 +67,10 @@ static inline bool route_has_parts(const Route *route) {
   return route->parts || route->pipeline_parts;
 }
 
+// The index without the rows that a page has had since `recent_since`. Only a server has it, so it
+// is not among the others.
+extern const Route route_recent;
+
 // NULL past the last.
 const Route *route_at(size_t index);
 void routes_prepare(Page *page, Arena *arena, Warnings *warnings);

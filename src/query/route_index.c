@@ -1,6 +1,4 @@
-// "index": the kernel table, and the warnings.
-#include "query/route_index.h"
-
+// "index": the kernel table, and the warnings. See IndexDocument in web/src/data/kernel.ts.
 #include "query/compared_pairs.h"
 #include "query/kernel_json.h"
 #include "query/route_findings.h"
@@ -9,7 +7,7 @@ static void keep(const Request *request) {
   json_kernels_keep(request->view, request->page->memo, KERNEL_SUMMARY);
 }
 
-void json_index_fields(JsonWriter *json, const Request *request, U32Vec kernels) {
+static void write_index(JsonWriter *json, const Request *request, U32Vec kernels) {
   const Page *page = request->page;
   KernelSet set = route_kernels(request);
   set.kernels = kernels;
@@ -25,12 +23,18 @@ void json_index_fields(JsonWriter *json, const Request *request, U32Vec kernels)
             page->served ? page->kernels.count > 1 : compared_pairs(request->arena, page).count);
   json_bool(json, "patched", page->patches);
   json_bool(json, "timed", page_has_times(request));
-  json_kernels(json, set, page->memo, KERNEL_SUMMARY);
+  json_kernels(json, set, page->memo, NULL, KERNEL_SUMMARY);
   json_strings(json, "warnings", page->warnings->messages.texts);
 }
 
 static void fields(const Request *request, JsonWriter *json) {
-  json_index_fields(json, request, request->page->kernels);
+  write_index(json, request, request->page->kernels);
 }
 
+static void recent_fields(const Request *request, JsonWriter *json) {
+  json_int(json, "since", request->page->recent_since);
+  write_index(json, request, request->page->recent);
+}
+
+const Route route_recent = {.name = "recent", .fields = recent_fields};
 const Route route_index = {.name = "index", .keep = keep, .fields = fields};

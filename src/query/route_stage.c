@@ -2,11 +2,7 @@
 #include "query/route.h"
 
 static StrVec parts(const Request *request) {
-  StrVec names = {0};
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-    if (kernel_has(view_kernel(request->view), stage) && stage_is_text(stage))
-      VEC_PUSH(request->arena, &names, str_of(stage_info(stage)->name));
-  return names;
+  return kernel_stage_names(request->arena, view_kernel(request->view));
 }
 
 static void write_packed_source(JsonWriter *json, const Interner *files, Source source) {

@@ -7,8 +7,7 @@
 #include "serve/order.h"
 
 #include <stdlib.h>
-
-extern const Route route_recent;
+#include <time.h>
 
 enum { MAX_EDITIONS_MISSED = 32, MAX_RECENT_KERNELS = 256 };
 
@@ -37,6 +36,12 @@ static Str make_whole_document(Edition *edition, const Route *route) {
 static bool begins_with(U32Vec all, U32Vec first) {
   return all.count >= first.count &&
          (!first.count || !memcmp(all.items, first.items, first.count * sizeof *first.items));
+}
+
+static Str new_numbering(Arena *arena) {
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return arena_printf(arena, "%llx-%lx", (long long)now.tv_sec, now.tv_nsec);
 }
 
 // It reaches as far back as a short list allows, for a page that has missed some editions.
@@ -81,12 +86,16 @@ Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Prog
   keeps_numbers = keeps_numbers && begins_with(page->kernels, previous->page.kernels);
   edition->number = previous ? previous->number + 1 : 1;
   edition->numbered_in = keeps_numbers ? previous->numbered_in : edition->number;
+  edition->numbering = keeps_numbers ? arena_str(&edition->arena, previous->numbering)
+                                     : new_numbering(&edition->arena);
+  edition->holders = 1;
   if (inputs->known) {
     memo_turn_to(page->memo, model, inputs->known->watch);
     choose_recent(edition);
   }
   routes_prepare(page, &edition->arena, &edition->warnings);
-  edition->recent = make_whole_document(edition, &route_recent);
+  if (page->recent_since)
+    edition->recent = make_whole_document(edition, &route_recent);
   pthread_mutex_init(&edition->unfinished, NULL);
   pthread_mutex_lock(&edition->unfinished);
   return edition;
@@ -95,7 +104,7 @@ Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Prog
 void edition_finish(Edition *edition) {
   const Route *route;
   for (size_t i = 0; (route = route_at(i)); i++) {
-    if (route->per_kernel || route_has_parts(route) || route == &route_recent)
+    if (route->per_kernel || route_has_parts(route))
       continue;
     *map_at(&edition->arena, &edition->whole_by_path, str_of(route->name)) = edition->whole.count;
     Str document = make_whole_document(edition, route);
@@ -105,7 +114,9 @@ void edition_finish(Edition *edition) {
   pthread_mutex_unlock(&edition->unfinished);
 }
 
-void edition_free(Edition *edition) {
+void edition_release(Edition *edition) {
+  if (--edition->holders)
+    return;
   pthread_mutex_destroy(&edition->unfinished);
   routes_release(&edition->page);
   model_free(edition->model);

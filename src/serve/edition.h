@@ -24,8 +24,10 @@ typedef struct {
   Warnings warnings;
   uint32_t number;            // from 1
   uint32_t numbered_in;       // the edition since which no kernel has gone or changed its number
+  Str numbering;              // changes with that, and between two runs of the server
+  _Atomic unsigned holders;   // its maker, and each request being answered
   bool is_preview;            // it holds only the start of the inputs
-  Str recent;                 // route "recent"
+  Str recent;                 // of route_recent; may be the zero Str
   pthread_mutex_t unfinished; // guards the rest
   Map whole_by_path;
   StrVec whole; // the documents about the whole page, which take too long to make on demand
@@ -37,6 +39,7 @@ Edition *edition_make(const EditionInputs *inputs, const Edition *previous, Prog
 // Makes the documents about all the kernels, for which requests wait. A page can show a new kernel
 // without them. Call it once, on the thread that made the edition.
 void edition_finish(Edition *edition);
-void edition_free(Edition *edition);
+// The last holder frees it.
+void edition_release(Edition *edition);
 // Appends the JSON of a route. False if there is no such document.
 bool edition_answer(Edition *edition, Str path, Buf *out);

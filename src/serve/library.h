@@ -20,7 +20,7 @@ bool library_start(Library *library);
 
 typedef enum { OUTCOME_FOUND, OUTCOME_ABSENT, OUTCOME_OUTDATED } Outcome;
 
-// Both may be called from any thread. The status is ServerStatus in web/src/data/served.ts.
+// Both may be called from any thread.
 void library_status(Library *library, Buf *out);
 // `numbering` is that of the status which the asker goes by, or empty. With an outdated one, a
 // kernel's number might name another kernel.

@@ -7,42 +7,30 @@ static Str identity(Arena *arena, const Kernel *kernel) {
                       STR_ARG(kernel->target.arch));
 }
 
-// For each kernel, where it goes.
-static uint32_t *new_places(Arena *arena, const Model *model, const Model *earlier,
-                            uint32_t *kept) {
-  uint32_t *places = ARENA_NEW(arena, uint32_t, model->kernels.count), next = 0;
+bool order_like(Model *model, const Model *earlier) {
+  Arena scratch = {0};
+  uint32_t count = model->kernels.count, *places = no_indices(&scratch, count), next = 0;
+  Kernel *kernels = ARENA_NEW(&scratch, Kernel, count);
   Map by_identity = {0};
-  for (uint32_t i = 0; i < model->kernels.count; i++) {
-    *map_at(arena, &by_identity, identity(arena, &model->kernels.items[i])) = i;
-    places[i] = NO_INDEX;
+  for (uint32_t i = 0; i < count; i++) {
+    kernels[i] = model->kernels.items[i];
+    *map_at(&scratch, &by_identity, identity(&scratch, &kernels[i])) = i;
   }
   VEC_EACH (const Kernel, kernel, &earlier->kernels) {
-    uint32_t index = map_get(&by_identity, identity(arena, kernel));
+    uint32_t index = map_get(&by_identity, identity(&scratch, kernel));
     if (index != NO_INDEX && places[index] == NO_INDEX)
       places[index] = next++;
   }
-  *kept = next;
-  for (uint32_t i = 0; i < model->kernels.count; i++)
-    if (places[i] == NO_INDEX)
-      places[i] = next++;
-  return places;
-}
-
-bool order_like(Model *model, const Model *earlier) {
-  Arena scratch = {0};
-  uint32_t count = model->kernels.count, kept;
-  const uint32_t *places = new_places(&scratch, model, earlier, &kept);
-  Kernel *moved = ARENA_NEW(&scratch, Kernel, count);
-  for (uint32_t i = 0; i < count; i++)
-    moved[places[i]] = model->kernels.items[i];
+  bool keeps_all = next == earlier->kernels.count;
   for (uint32_t i = 0; i < count; i++) {
-    model->kernels.items[i] = moved[i];
-    if (moved[i].hash.len)
-      *map_at(&model->arena, &model->kernel_by_hash, moved[i].hash) = i;
+    places[i] = places[i] == NO_INDEX ? next++ : places[i];
+    model->kernels.items[places[i]] = kernels[i];
+    if (kernels[i].hash.len)
+      *map_at(&model->arena, &model->kernel_by_hash, kernels[i].hash) = places[i];
   }
   VEC_EACH (TuningSite, site, &model->tuning_sites)
     VEC_EACH (uint32_t, kernel, &site->kernels)
       *kernel = places[*kernel];
   arena_free(&scratch);
-  return kept == earlier->kernels.count;
+  return keeps_all;
 }

@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_HEADER_BYTES = 64 << 10, IDLE_SECONDS = 60, ACCEPT_PAUSE_US = 100000 };
 // More than there may be cores, so that a quick document does not wait behind slow ones.
@@ -22,8 +23,7 @@ enum { MIN_WORKERS = 4 };
 enum { HTTP_REFUSED = 403, HTTP_CONFLICT = 409 };
 
 // One document, made by a worker. Only the event loop touches `request`.
-typedef struct Job {
-  struct Job *next;
+typedef struct {
   struct evhttp_request *request;
   char *route, *numbering;
   bool compress;
@@ -36,10 +36,8 @@ struct Server {
   struct evhttp *http;
   Library *library;
   Bookmark bookmark;
-  int peers; // see peer.h
-  pthread_mutex_t lock;
-  pthread_cond_t has_job;
-  Job *first, *last;
+  int peers;   // see peer.h
+  int jobs[2]; // a pipe of pointers, from the event loop to the workers
 };
 
 static void add_header(struct evhttp_request *request, const char *name, const char *value) {
@@ -84,19 +82,9 @@ static void finish_job(evutil_socket_t unused, short what, void *context) {
   free(job);
 }
 
-static Job *take_job(Server *server) {
-  pthread_mutex_lock(&server->lock);
-  while (!server->first)
-    pthread_cond_wait(&server->has_job, &server->lock);
-  Job *job = server->first;
-  server->first = job->next;
-  pthread_mutex_unlock(&server->lock);
-  return job;
-}
-
 static void *work(void *context) {
   Server *server = context;
-  for (Job *job; (job = take_job(server));) {
+  for (Job *job; read(server->jobs[0], &job, sizeof(Job *)) > 0;) {
     job->outcome =
         library_answer(server->library, str_of(job->route), str_of(job->numbering), &job->body);
     if (job->outcome == OUTCOME_FOUND && job->compress) {
@@ -118,11 +106,8 @@ static void add_job(Server *server, struct evhttp_request *request, const char *
   const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
   job->numbering = query ? evhttp_uridecode(query, 0, NULL) : NULL;
   job->compress = str_contains(header(request, "Accept-Encoding"), S("gzip"));
-  pthread_mutex_lock(&server->lock);
-  *(server->first ? &server->last->next : &server->first) = job;
-  server->last = job;
-  pthread_cond_signal(&server->has_job);
-  pthread_mutex_unlock(&server->lock);
+  if (write(server->jobs[1], &job, sizeof(Job *)) < 0)
+    out_of_memory();
 }
 
 // The report's page, with its policy opened to this server alone.
@@ -141,15 +126,10 @@ static void build_page(Buf *page) {
 // Any port will do: an SSH tunnel may give the browser another.
 static bool is_loopback_host(Str host) {
   static const Str names[] = {S_INIT("127.0.0.1"), S_INIT("localhost"), S_INIT("[::1]")};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    Str rest = host;
-    if (!str_eat(&rest, names[i]))
-      continue;
-    if (str_eat(&rest, S(":")))
-      str_take_while(&rest, char_is_digit);
-    return !rest.len;
-  }
-  return false;
+  size_t colon = str_find_last_char(host, ':');
+  if (colon != STR_NONE && strspn(host.ptr + colon + 1, "0123456789") == host.len - colon - 1)
+    host.len = colon;
+  return str_is_any(host, names, COUNT_OF(names));
 }
 
 // Takes the same time wherever the first wrong character is.
@@ -229,8 +209,6 @@ static bool bind_loopback(Server *server, uint16_t port) {
 
 Server *server_listen(Bookmark *bookmark) {
   Server *server = xcalloc(1, sizeof *server);
-  pthread_mutex_init(&server->lock, NULL);
-  pthread_cond_init(&server->has_job, NULL);
   if (evthread_use_pthreads() != 0 || !(server->events = event_base_new()) ||
       !(server->http = evhttp_new(server->events)))
     out_of_memory();
@@ -261,6 +239,8 @@ Str server_url(Arena *arena, const Server *server) {
 void server_run(Server *server, Library *library, unsigned jobs) {
   server->library = library;
   signal(SIGPIPE, SIG_IGN);
+  if (pipe(server->jobs) != 0)
+    return;
   for (unsigned i = 0; i < MAX(jobs, MIN_WORKERS); i++) {
     pthread_t thread;
     if ((errno = pthread_create(&thread, NULL, work, server)))

@@ -96,19 +96,11 @@ double card_matrix_share(const Card *card, MatrixInput input, bool sums_in_f32) 
   return card->halves_f32_sums && sums_in_f32 && is_halved ? 0.5 : 1;
 }
 
-static double flops_per_clock(const Card *card, MatrixInput input) {
-  return (double)card->multiprocessors * card_architecture(card)->rates.matrix[input] *
-         card_matrix_share(card, input, true);
-}
-
 double card_matrix_clock(const Card *card) {
-  return card->matrix_flops > 0 ? card->matrix_flops / flops_per_clock(card, MATRIX_F16) : 0;
-}
-
-double card_matrix_peak(const Card *card, MatrixInput input) {
-  // The data sheets give fp64 at the boost clock.
-  return flops_per_clock(card, input) *
-         (input == MATRIX_F64 ? card->clock_hz : card_matrix_clock(card));
+  double per_clock = (double)card->multiprocessors *
+                     card_architecture(card)->rates.matrix[MATRIX_F16] *
+                     card_matrix_share(card, MATRIX_F16, true);
+  return card->matrix_flops > 0 ? card->matrix_flops / per_clock : 0;
 }
 
 static void borrow(double *figure, double other, bool *is_borrowed) {

@@ -42,8 +42,6 @@ bool card_has_rates(const Card *card);
 double card_matrix_clock(const Card *card);
 // What the card keeps of its architecture's rate for that input: 1, or a half.
 double card_matrix_share(const Card *card, MatrixInput input, bool sums_in_f32);
-// Dense FLOPs in a second, by the best instruction, with sums of 32 bits or more.
-double card_matrix_peak(const Card *card, MatrixInput input);
 
 // Its architecture's. Where nobody has published a figure, that of the vendor's nearest
 // architecture stands in; one that none of them has stays 0. `*is_borrowed` tells whether a

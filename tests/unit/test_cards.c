@@ -1,6 +1,13 @@
 #include "support.h"
 #include "target/card.h"
 
+// Dense FLOPs in a second, with sums of 32 bits or more. Data sheets give fp64 at the boost clock.
+static double matrix_peak(const Card *card, MatrixInput input) {
+  return (double)card->multiprocessors * card_architecture(card)->rates.matrix[input] *
+         card_matrix_share(card, input, true) *
+         (input == MATRIX_F64 ? card->clock_hz : card_matrix_clock(card));
+}
+
 static const Card *card(const char *name) {
   const Card *found = card_named(str_of(name));
   if (!found)
@@ -138,10 +145,10 @@ static void peaks_are_those_of_the_data_sheets(void **state) {
     const double peaks[][2] = {
         {per_lane * lanes.fp32 * (lanes.pairs_fp32 ? 2 : 1), sheets[i].fp32},
         {per_lane * lanes.fp64, sheets[i].fp64},
-        {card_matrix_peak(each, MATRIX_TF32), sheets[i].tf32},
-        {card_matrix_peak(each, MATRIX_F8), sheets[i].f8},
-        {card_matrix_peak(each, MATRIX_I8), sheets[i].i8},
-        {card_matrix_peak(each, MATRIX_F64), sheets[i].matrix_f64},
+        {matrix_peak(each, MATRIX_TF32), sheets[i].tf32},
+        {matrix_peak(each, MATRIX_F8), sheets[i].f8},
+        {matrix_peak(each, MATRIX_I8), sheets[i].i8},
+        {matrix_peak(each, MATRIX_F64), sheets[i].matrix_f64},
     };
     for (size_t p = 0; p < COUNT_OF(peaks); p++)
       if (peaks[p][1] > 0)

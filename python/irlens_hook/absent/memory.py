@@ -10,7 +10,7 @@ import functools
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
@@ -64,6 +64,8 @@ class Memory:
         self.is_in_graph = False  # operators are being recorded for replays with other inputs
         self.generator: Any = None
         self.empties: dict[Any, Any] = {}
+        # Each is given a host's tensor before what was never computed is copied into it.
+        self.before_making_up: list[Callable[[Any], None]] = []
 
     def release(self, address: int, size: int) -> None:
         with self.lock:

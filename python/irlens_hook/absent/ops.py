@@ -98,6 +98,8 @@ class Special:
 
     def make_up(self, copy: Any) -> None:
         """The host's copy of what was never computed."""
+        for callback in self.memory.before_making_up:
+            callback(copy)
         filled = copy if copy.nbytes <= MAX_FILLED_BYTES else copy.as_strided((1,), (1,))
         if copy.is_floating_point() or copy.is_complex() or is_copying_storage():
             self.reader.note_number()

@@ -13,7 +13,6 @@ from typing import Any
 import torch
 
 from ..absent.memory import Memory
-from ..absent.ops import Special
 from ..patches import on_removal, wrap
 
 DESCRIPTIVE = {
@@ -80,10 +79,11 @@ class Weights:
 
     def keep(self, tensor: Any) -> None:
         """Before a result that was never computed is copied into it, as `load_state_dict` does."""
-        storage = tensor.untyped_storage()
-        if storage.data_ptr() in self.storages:
-            self.storages.remove(storage.data_ptr())
-            self.overwritten.append((storage, storage.clone()))
+        with torch._C.DisableTorchFunction():
+            storage = tensor.untyped_storage()
+            if storage.data_ptr() in self.storages:
+                self.storages.remove(storage.data_ptr())
+                self.overwritten.append((storage, storage.clone()))
 
     def note_moves(self, table: Any, is_absent: Any) -> None:
         for tensor in with_gradients(table.values()):
@@ -128,12 +128,8 @@ def attach(memory: Memory) -> None:
                 tensor.__class__ = type(tensor).__base__
         weights = Weights()
     on_removal(strand)
-
-    @wrap(Special, "make_up")
-    def _(original: Any, special: Special, copy: Any) -> None:
-        with torch._C.DisableTorchFunction():
-            weights.keep(copy)
-        original(special, copy)
+    memory.before_making_up.append(weights.keep)
+    on_removal(memory.before_making_up.remove, weights.keep)
 
     @wrap(torch.nn.Module, "_apply")  # through which `cpu` and `to` lead
     def _(original: Any, module: Any, /, *args: Any, **kwargs: Any) -> Any:

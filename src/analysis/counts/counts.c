@@ -2,11 +2,9 @@
 
 #include "ir/asm_width.h"
 
-const Stage counted_stages[COUNTED_STAGE_COUNT] = {STAGE_TTGIR, STAGE_PTX, STAGE_AMDGCN,
-                                                   STAGE_SASS};
-
 static void add(Arena *arena, StageCounts *counts, CountedOp op) {
   counts->totals[op.op_class - counts->classes.items]++;
+  counts->by_kind[op.memory]++;
   VEC_PUSH(arena, &counts->ops, op);
 }
 
@@ -30,10 +28,9 @@ static MemoryKind amdgcn_memory_kind(const AsmStatement *instruction, MemoryKind
 static AsmFilter filter_for(OpClasses classes) {
   AsmFilter filter = {0};
   for (const OpClass *each = classes.items; each < classes.items + classes.count; each++)
-    for (const Str *head = each->heads; head < each->heads + COUNT_OF(each->heads) && head->len;
-         head++)
+    for (const char *const *head = each->heads; *head; head++)
       asm_filter_add(&filter,
-                     head->len > 2 ? *head : (Str){(char[]){head->ptr[0], head->ptr[1], '.'}, 3});
+                     (*head)[2] ? str_of(*head) : (Str){(char[]){(*head)[0], (*head)[1], '.'}, 3});
   return filter;
 }
 

@@ -18,14 +18,11 @@ typedef struct {
 typedef struct {
   Stage stage;
   OpClasses classes;
-  uint32_t totals[OP_CLASS_MAX];    // in step with `classes`
+  uint32_t totals[OP_CLASS_MAX]; // in step with `classes`
+  uint32_t by_kind[MEMORY_KIND_COUNT];
   VEC(CountedOp) ops;               // in text order
   Figure resources[RESOURCE_COUNT]; // from AMDGCN's metadata
 } StageCounts;
-
-// The stages that are counted, in pipeline order.
-enum { COUNTED_STAGE_COUNT = 4 };
-extern const Stage counted_stages[COUNTED_STAGE_COUNT];
 
 // Kept on the view. NULL if the stage is absent or is not counted.
 const StageCounts *count_stage(KernelView *view, Stage stage);

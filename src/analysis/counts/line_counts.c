@@ -1,10 +1,11 @@
 #include "analysis/counts/line_counts.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 
 static int by_line(const void *a, const void *b) {
-  uint32_t left = ((const LineCount *)a)->line, right = ((const LineCount *)b)->line;
-  return (left > right) - (left < right);
+  return ORDER(((const LineCount *)a)->line, ((const LineCount *)b)->line);
 }
 
 static bool repeats_line(Source source, uint32_t index) {
@@ -21,7 +22,7 @@ LineCounts python_line_counts(KernelView *view, Stage stage, Str file) {
   LineCounts parts = {0}, counts = {0};
   if (!map)
     return counts;
-  uint32_t *uses = xcalloc(map->sources.count, sizeof *uses);
+  uint32_t *uses = ARENA_NEW(arena, uint32_t, map->sources.count);
   for (uint32_t i = 0; i < map->line_count; i++)
     uses[map->lines[i].source] += map->lines[i].is_code;
   for (uint32_t i = 0; i < map->sources.count; i++) {
@@ -30,7 +31,6 @@ LineCounts python_line_counts(KernelView *view, Stage stage, Str file) {
       if (str_eq(source.frames[f].file, file) && !repeats_line(source, f))
         VEC_PUSH(arena, &parts, (LineCount){source.frames[f].line, uses[i]});
   }
-  free(uses);
   VEC_SORT(&parts, by_line);
   VEC_EACH (LineCount, part, &parts) {
     if (counts.count && VEC_LAST(&counts)->line == part->line)

@@ -25,79 +25,73 @@ static const OpClass ttgir_classes[] = {
   {"dot", "dots", .is_extra = true, .role = ROLE_DOT},
 };
 
-#define HEADS(...) .heads = {__VA_ARGS__}
-#define SIZED(head) .has_width = true, HEADS(S_INIT(head))
-
 static const OpClass amdgcn_classes[] = {
-  {"global_load", "global loads", MEMORY_LOAD, .has_width = true, HEADS(S_INIT("global_load_"), S_INIT("cluster_load_"))},
-  {"global_store", "global stores", MEMORY_STORE, SIZED("global_store_")},
-  {"global_atomic", "global atomics", MEMORY_ATOMIC, SIZED("global_atomic_")},
-  {"buffer_load", "buffer loads", MEMORY_LOAD, .is_buffer = true, SIZED("buffer_load_")},
-  {"buffer_store", "buffer stores", MEMORY_STORE, .is_buffer = true, SIZED("buffer_store_")},
-  {"buffer_atomic", "buffer atomics", MEMORY_ATOMIC, .is_buffer = true, SIZED("buffer_atomic_")},
-  {"tensor_load", "TDM loads", .is_extra = true, HEADS(S_INIT("tensor_load_"))},
-  {"tensor_store", "TDM stores", .is_extra = true, HEADS(S_INIT("tensor_store_"))},
-  {"flat_load", "flat loads", MEMORY_LOAD, SIZED("flat_load_")},
-  {"flat_store", "flat stores", MEMORY_STORE, SIZED("flat_store_")},
-  {"flat_atomic", "flat atomics", MEMORY_ATOMIC, SIZED("flat_atomic_")},
-  {"scratch_load", "scratch loads", SIZED("scratch_load_")},
-  {"scratch_store", "scratch stores", SIZED("scratch_store_")},
+  {"global_load", "global loads", MEMORY_LOAD, .has_width = true, .heads = {"global_load_", "cluster_load_"}},
+  {"global_store", "global stores", MEMORY_STORE, .has_width = true, .heads = {"global_store_"}},
+  {"global_atomic", "global atomics", MEMORY_ATOMIC, .has_width = true, .heads = {"global_atomic_"}},
+  {"buffer_load", "buffer loads", MEMORY_LOAD, .is_buffer = true, .has_width = true, .heads = {"buffer_load_"}},
+  {"buffer_store", "buffer stores", MEMORY_STORE, .is_buffer = true, .has_width = true, .heads = {"buffer_store_"}},
+  {"buffer_atomic", "buffer atomics", MEMORY_ATOMIC, .is_buffer = true, .has_width = true, .heads = {"buffer_atomic_"}},
+  {"tensor_load", "TDM loads", .is_extra = true, .heads = {"tensor_load_"}},
+  {"tensor_store", "TDM stores", .is_extra = true, .heads = {"tensor_store_"}},
+  {"flat_load", "flat loads", MEMORY_LOAD, .has_width = true, .heads = {"flat_load_"}},
+  {"flat_store", "flat stores", MEMORY_STORE, .has_width = true, .heads = {"flat_store_"}},
+  {"flat_atomic", "flat atomics", MEMORY_ATOMIC, .has_width = true, .heads = {"flat_atomic_"}},
+  {"scratch_load", "scratch loads", .has_width = true, .heads = {"scratch_load_"}},
+  {"scratch_store", "scratch stores", .has_width = true, .heads = {"scratch_store_"}},
   {"ds_read", "shared loads", .is_extra = true, .has_width = true,
-   HEADS(S_INIT("ds_read_"), S_INIT("ds_read2*"), S_INIT("ds_load_"))},
+   .heads = {"ds_read_", "ds_read2*", "ds_load_"}},
   {"ds_write", "shared stores", .is_extra = true, .has_width = true,
-   HEADS(S_INIT("ds_write_"), S_INIT("ds_write2*"), S_INIT("ds_store_"))},
+   .heads = {"ds_write_", "ds_write2*", "ds_store_"}},
   {"ds_atomic", "shared atomics", .is_extra = true, .has_width = true,
-   HEADS(S_INIT("ds_add_"), S_INIT("ds_pk_add_"), S_INIT("ds_sub_"), S_INIT("ds_rsub_"), S_INIT("ds_inc_"),
-         S_INIT("ds_dec_"), S_INIT("ds_min_"), S_INIT("ds_max_"), S_INIT("ds_and_"), S_INIT("ds_or_"),
-         S_INIT("ds_xor_"), S_INIT("ds_cmpst*"), S_INIT("ds_wrxchg*"), S_INIT("ds_storexchg_"))},
-  {"mma", "matrix instructions", .is_extra = true,
-   HEADS(S_INIT("v_mfma_"), S_INIT("v_wmma_"), S_INIT("v_smfmac_"), S_INIT("v_swmmac_"))},
-  {"barrier", "barriers", .is_extra = true, HEADS(S_INIT("s_barrier"), S_INIT("s_barrier_wait"))},
+   .heads = {"ds_add_", "ds_pk_add_", "ds_sub_", "ds_rsub_", "ds_inc_", "ds_dec_", "ds_min_",
+             "ds_max_", "ds_and_", "ds_or_", "ds_xor_", "ds_cmpst*", "ds_wrxchg*",
+             "ds_storexchg_"}},
+  {"mma", "matrix instructions", .is_extra = true, .heads = {"v_mfma_", "v_wmma_", "v_smfmac_", "v_swmmac_"}},
+  {"barrier", "barriers", .is_extra = true, .heads = {"s_barrier", "s_barrier_wait"}},
 };
 
 static const OpClass ptx_classes[] = {
-  {"ld.global", "global loads", MEMORY_LOAD, SIZED("ld"), .part = S_INIT("global")},
-  {"st.global", "global stores", MEMORY_STORE, SIZED("st"), .part = S_INIT("global")},
+  {"ld.global", "global loads", MEMORY_LOAD, .has_width = true, .heads = {"ld"}, .part = "global"},
+  {"st.global", "global stores", MEMORY_STORE, .has_width = true, .heads = {"st"}, .part = "global"},
   {"atom.global", "global atomics", MEMORY_ATOMIC, .has_width = true,
-   HEADS(S_INIT("atom"), S_INIT("red")), .part = S_INIT("global")},
-  {"cp.async", "async copies", MEMORY_ASYNC_COPY, .has_width = true,
-   HEADS(S_INIT("cp.async.ca"), S_INIT("cp.async.cg"))},
-  {"cp.async.bulk.tensor", "TMA copies", HEADS(S_INIT("cp.async.bulk.tensor"))},
-  {"cp.reduce.async.bulk.tensor", "TMA reductions", .is_extra = true, HEADS(S_INIT("cp.reduce.async.bulk.tensor"))},
-  {"ld.local", "stack loads", .is_extra = true, SIZED("ld"), .part = S_INIT("local")},
-  {"st.local", "stack stores", .is_extra = true, SIZED("st"), .part = S_INIT("local")},
-  {"ld.shared", "shared loads", .is_extra = true, SIZED("ld"), .part = S_INIT("shared")},
-  {"st.shared", "shared stores", .is_extra = true, SIZED("st"), .part = S_INIT("shared")},
+   .heads = {"atom", "red"}, .part = "global"},
+  {"cp.async", "async copies", MEMORY_ASYNC_COPY, .has_width = true, .heads = {"cp.async.ca", "cp.async.cg"}},
+  {"cp.async.bulk.tensor", "TMA copies", .heads = {"cp.async.bulk.tensor"}},
+  {"cp.reduce.async.bulk.tensor", "TMA reductions", .is_extra = true, .heads = {"cp.reduce.async.bulk.tensor"}},
+  {"ld.local", "stack loads", .is_extra = true, .has_width = true, .heads = {"ld"}, .part = "local"},
+  {"st.local", "stack stores", .is_extra = true, .has_width = true, .heads = {"st"}, .part = "local"},
+  {"ld.shared", "shared loads", .is_extra = true, .has_width = true, .heads = {"ld"}, .part = "shared"},
+  {"st.shared", "shared stores", .is_extra = true, .has_width = true, .heads = {"st"}, .part = "shared"},
   {"atom.shared", "shared atomics", .is_extra = true, .has_width = true,
-   HEADS(S_INIT("atom"), S_INIT("red")), .part = S_INIT("shared")},
-  {"ldmatrix", "shared matrix loads", .is_extra = true, HEADS(S_INIT("ldmatrix"))},
-  {"stmatrix", "shared matrix stores", .is_extra = true, HEADS(S_INIT("stmatrix"))},
+   .heads = {"atom", "red"}, .part = "shared"},
+  {"ldmatrix", "shared matrix loads", .is_extra = true, .heads = {"ldmatrix"}},
+  {"stmatrix", "shared matrix stores", .is_extra = true, .heads = {"stmatrix"}},
   {"mma", "matrix instructions", .is_extra = true,
-   HEADS(S_INIT("mma"), S_INIT("wmma.mma"), S_INIT("wgmma.mma_async"), S_INIT("tcgen05.mma"))},
-  {"barrier", "barriers", .is_extra = true, HEADS(S_INIT("bar.sync"), S_INIT("barrier.sync"))},
+   .heads = {"mma", "wmma.mma", "wgmma.mma_async", "tcgen05.mma"}},
+  {"barrier", "barriers", .is_extra = true, .heads = {"bar.sync", "barrier.sync"}},
 };
 
 static const OpClass sass_classes[] = {
-  {"LDG", "global loads", MEMORY_LOAD, SIZED("LDG")},
-  {"STG", "global stores", MEMORY_STORE, SIZED("STG")},
+  {"LDG", "global loads", MEMORY_LOAD, .has_width = true, .heads = {"LDG"}},
+  {"STG", "global stores", MEMORY_STORE, .has_width = true, .heads = {"STG"}},
   {"ATOMG", "global atomics", MEMORY_ATOMIC, .is_extra = true, .has_width = true,
-   HEADS(S_INIT("ATOMG"), S_INIT("REDG"), S_INIT("RED"))},
-  {"LDGSTS", "async copies", MEMORY_ASYNC_COPY, SIZED("LDGSTS")},
-  {"LDL", "stack loads", SIZED("LDL")},
-  {"STL", "stack stores", SIZED("STL")},
-  {"UTMALDG", "TMA loads", HEADS(S_INIT("UTMALDG"))},
-  {"UTMASTG", "TMA stores", HEADS(S_INIT("UTMASTG"))},
-  {"UTMAREDG", "TMA reductions", .is_extra = true, HEADS(S_INIT("UTMAREDG"))},
-  {"LDS", "shared loads", .is_extra = true, SIZED("LDS")},
-  {"STS", "shared stores", .is_extra = true, SIZED("STS")},
-  {"ATOMS", "shared atomics", .is_extra = true, SIZED("ATOMS")},
-  {"LDSM", "shared matrix loads", .is_extra = true, HEADS(S_INIT("LDSM"))},
-  {"STSM", "shared matrix stores", .is_extra = true, HEADS(S_INIT("STSM"))},
+   .heads = {"ATOMG", "REDG", "RED"}},
+  {"LDGSTS", "async copies", MEMORY_ASYNC_COPY, .has_width = true, .heads = {"LDGSTS"}},
+  {"LDL", "stack loads", .has_width = true, .heads = {"LDL"}},
+  {"STL", "stack stores", .has_width = true, .heads = {"STL"}},
+  {"UTMALDG", "TMA loads", .heads = {"UTMALDG"}},
+  {"UTMASTG", "TMA stores", .heads = {"UTMASTG"}},
+  {"UTMAREDG", "TMA reductions", .is_extra = true, .heads = {"UTMAREDG"}},
+  {"LDS", "shared loads", .is_extra = true, .has_width = true, .heads = {"LDS"}},
+  {"STS", "shared stores", .is_extra = true, .has_width = true, .heads = {"STS"}},
+  {"ATOMS", "shared atomics", .is_extra = true, .has_width = true, .heads = {"ATOMS"}},
+  {"LDSM", "shared matrix loads", .is_extra = true, .heads = {"LDSM"}},
+  {"STSM", "shared matrix stores", .is_extra = true, .heads = {"STSM"}},
   {"mma", "matrix instructions", .is_extra = true,
-   HEADS(S_INIT("HMMA"), S_INIT("IMMA"), S_INIT("DMMA"), S_INIT("BMMA"), S_INIT("QMMA"), S_INIT("OMMA"),
-         S_INIT("HGMMA"), S_INIT("IGMMA"), S_INIT("QGMMA"), S_INIT("BGMMA"),
-         S_INIT("UTCHMMA"), S_INIT("UTCIMMA"), S_INIT("UTCQMMA"), S_INIT("UTCOMMA"))},
-  {"BAR", "barriers", .is_extra = true, HEADS(S_INIT("BAR"))},
+   .heads = {"HMMA", "IMMA", "DMMA", "BMMA", "QMMA", "OMMA", "HGMMA", "IGMMA", "QGMMA", "BGMMA",
+             "UTCHMMA", "UTCIMMA", "UTCQMMA", "UTCOMMA"}},
+  {"BAR", "barriers", .is_extra = true, .heads = {"BAR"}},
 };
 // clang-format on
 
@@ -143,9 +137,9 @@ static bool has_part(Str mnemonic, Str wanted) {
 
 const OpClass *op_class_of_mnemonic(OpClasses classes, Str mnemonic) {
   for (const OpClass *each = classes.items; each < classes.items + classes.count; each++)
-    for (size_t i = 0; i < COUNT_OF(each->heads) && each->heads[i].len; i++)
-      if (each->heads[i].ptr[0] == mnemonic.ptr[0] && has_head(mnemonic, each->heads[i]) &&
-          (!each->part.len || has_part(mnemonic, each->part)))
+    for (size_t i = 0; each->heads[i]; i++)
+      if (each->heads[i][0] == mnemonic.ptr[0] && has_head(mnemonic, str_of(each->heads[i])) &&
+          (!each->part || has_part(mnemonic, str_of(each->part))))
         return each;
   return NULL;
 }

@@ -27,8 +27,8 @@ typedef struct {
   OpRole role; // what matches it in TTGIR
   // What matches it in assembly: the mnemonic begins with one of `heads`, and has `part` between
   // dots if that is given. A dot or nothing must follow the head, unless that ends in `_` or `*`.
-  Str heads[14];
-  Str part;
+  const char *heads[15]; // a NULL ends them
+  const char *part;
 } OpClass;
 
 typedef struct {

@@ -45,8 +45,8 @@ static const void *find_profile(KernelView *view, Stage stage) {
                          view_warnings(view));
   Profile *profile = ARENA_NEW(view_arena(view), Profile, 1);
   const StageCounts **counts = profile->counts;
-  for (size_t i = 0; i < COUNTED_STAGE_COUNT; i++)
-    counts[counted_stages[i]] = count_stage(view, counted_stages[i]);
+  for (Stage each = 0; each < STAGE_COUNT; each++)
+    counts[each] = op_classes(each).count ? count_stage(view, each) : NULL;
   profile->isa = counts[STAGE_AMDGCN] ? counts[STAGE_AMDGCN]
                  : counts[STAGE_PTX]  ? counts[STAGE_PTX]
                                       : counts[STAGE_SASS];

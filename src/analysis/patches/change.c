@@ -120,15 +120,8 @@ StrVec changes_in_words(Arena *arena, Changes changes) {
 
 Str changes_promise(Arena *arena, Changes changes) {
   Interner promises = {0};
-  Buf text = {0};
-  VEC_EACH (const Change, change, &changes) {
-    Fix fix = change->fix;
-    if (safety_of(change) != SAFETY_PROMISE)
-      continue;
-    Str promise = fixes_promise(arena, (Fixes){&fix, 1, 1});
-    uint32_t known = promises.texts.count;
-    if (intern(arena, &promises, promise) == known)
-      buf_printf(&text, "%s%.*s", known ? ", and " : "", STR_ARG(promise));
-  }
-  return buf_finish(&text, arena);
+  VEC_EACH (Change, change, &changes)
+    if (safety_of(change) == SAFETY_PROMISE)
+      intern(arena, &promises, fixes_promise(arena, (Fixes){&change->fix, 1, 1}));
+  return strs_join(arena, promises.texts, ", and ");
 }

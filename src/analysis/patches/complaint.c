@@ -174,8 +174,7 @@ static Choices choices_for(const Proposer *p, const Cause *cause) {
       if (changes.count)
         VEC_PUSH(p->arena, changes_safety(changes) == SAFETY_PROMISE ? &promised : &safe, changes);
     }
-  VEC_EACH (const Changes, changes, &promised)
-    VEC_PUSH(p->arena, &safe, *changes);
+  VEC_APPEND(p->arena, &safe, &promised);
   return safe;
 }
 
@@ -205,7 +204,7 @@ static Str advice_of(Arena *arena, const Finding *finding) {
   Buf text = {0};
   VEC_EACH (const Cause, cause, &finding->causes)
     if (cause->fixes.count)
-      buf_printf(&text, "%s%s", text.len ? "; and " : "", fixes_text(arena, cause->fixes).ptr);
+      buf_item(&text, "; and ", "%s", fixes_text(arena, cause->fixes).ptr);
   return buf_finish(&text, arena);
 }
 

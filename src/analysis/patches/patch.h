@@ -37,7 +37,7 @@ typedef struct Patches {
   Str diff;               // of all the selected ones
   VEC(PatchedFile) files; // that it changes
   Str root;               // the folder that the diffs' paths start from
-  StrVec changed_files;   // since the capture, so that they got no patch
+  Interner changed_files; // since the capture, so that they got no patch
   Str triton;             // its version; the zero Str if there was none, or no need for one
   bool is_proved;         // else no patch could be tried, and the selected are unverified
 } Patches;

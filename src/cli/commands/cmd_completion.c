@@ -2,37 +2,25 @@
 #include "cli/cli.h"
 #include "target/architecture.h"
 
-static Str gpu_names(Arena *arena) {
-  Buf words = {0};
-  for (size_t i = 0; architecture_at(i); i++)
-    buf_printf(&words, "%s%.*s", i ? " " : "", STR_ARG(architecture_at(i)->names));
-  return buf_finish(&words, arena);
-}
-
 // The words that an option's value may be, or empty if they are not known.
 static Str choices(Arena *arena, const Option *option) {
-  if (strcmp(option->name, "color") == 0)
-    return S("auto always never");
-  if (strcmp(option->name, "color-by") == 0)
-    return S("warp lane register bank");
-  if (strcmp(option->name, "target") == 0)
-    return gpu_names(arena);
-  if (strcmp(option->name, "stage") != 0)
-    return (Str){0};
+  Str name = str_of(option->name);
   Buf words = {0};
-  buf_add(&words, S("python"));
-  for (Stage stage = 0; stage_is_text(stage); stage++)
-    buf_printf(&words, " %s", stage_info(stage)->name);
+  if (str_eq(name, S("color")))
+    return S("auto always never");
+  if (str_eq(name, S("color-by")))
+    return S("warp lane register bank");
+  for (size_t i = 0; str_eq(name, S("target")) && architecture_at(i); i++)
+    buf_item(&words, " ", "%.*s", STR_ARG(architecture_at(i)->names));
+  for (Stage stage = 0; str_eq(name, S("stage")) && stage_is_text(stage); stage++)
+    buf_printf(&words, "%s %s", stage ? "" : "python", stage_info(stage)->name);
   return buf_finish(&words, arena);
 }
 
 static bool takes_path(const Option *option) {
   static const Str kinds[] = {S_INIT("FILE"), S_INIT("DIR"), S_INIT("PATH"), S_INIT("IR"),
                               S_INIT("LOG")};
-  for (size_t i = 0; i < COUNT_OF(kinds); i++)
-    if (str_starts(str_of(option->value), kinds[i]))
-      return true;
-  return false;
+  return str_starts_any(str_of(option->value), kinds, COUNT_OF(kinds));
 }
 
 static void print_other_programs(Term *out) {
@@ -43,25 +31,24 @@ static void print_other_programs(Term *out) {
   term_newline(out);
 }
 
-// The pattern of a `case` on "PROGRAM WORD". The one for bare `irlens` must come last.
-static void print_pattern(Term *out, const Command *command) {
-  if (command->program)
-    term_printf(out, STYLE_PLAIN, "  '%s '*|\\\n", command->program);
-  term_printf(out, STYLE_PLAIN, *command->name ? "  'irlens %s')\n" : "  *%s)\n", command->name);
-}
-
+// The arms of a `case` on "PROGRAM WORD". The one for bare `irlens` must come last.
 static void print_cases(Cli *cli, void (*print_case)(Cli *cli, const Command *command)) {
   const Command *command;
-  for (size_t i = 0; (command = command_at(i)); i++)
-    if (*command->name)
-      print_case(cli, command);
+  for (size_t i = 0; (command = command_at(i)); i++) {
+    if (!*command->name)
+      continue;
+    if (command->program)
+      term_printf(&cli->out, STYLE_PLAIN, "  '%s '*|\\\n", command->program);
+    term_printf(&cli->out, STYLE_PLAIN, "  'irlens %s')\n", command->name);
+    print_case(cli, command);
+  }
+  term_printf(&cli->out, STYLE_PLAIN, "  *)\n");
   print_case(cli, command_named(""));
 }
 
 static void print_bash_case(Cli *cli, const Command *command) {
   Term *out = &cli->out;
   const Option *option;
-  print_pattern(out, command);
   term_printf(out, STYLE_PLAIN, "    options='");
   for (size_t i = 0; (option = command_option_at(command, i)); i++)
     term_printf(out, STYLE_PLAIN, "%s%s%s", i ? " " : "", option_dashes(option), option->name);
@@ -138,7 +125,6 @@ static void print_zsh_option(Cli *cli, const Option *option, const char *dash, c
 
 static void print_zsh_case(Cli *cli, const Command *command) {
   Term *out = &cli->out;
-  print_pattern(out, command);
   if (*command->name)
     term_printf(out, STYLE_PLAIN, "    [[ $service == irlens ]] && shift words && ((CURRENT--))\n");
   term_printf(out, STYLE_PLAIN, "    _arguments -S \\\n");

@@ -17,12 +17,11 @@ static void print_in_full(Cli *cli, KernelSet set, const Measurements *measureme
     Arena scratch = {0};
     if (index != set.kernels.items)
       term_newline(&cli->out);
-    print_kernel_cost(
-        &cli->out,
-        view_open(&scratch, set.model, &set.model->kernels.items[*index], &cli->warnings),
-        measured_kernel(measurements, *index), cli_flag(cli, "full"));
+    KernelView *view =
+        view_open(&scratch, set.model, &set.model->kernels.items[*index], set.warnings);
+    print_kernel_cost(&cli->out, view, measured_kernel(measurements, *index),
+                      cli_flag(cli, "full"));
     arena_free(&scratch);
-    term_drain(&cli->out);
   }
 }
 
@@ -34,12 +33,8 @@ static void print_overview(Cli *cli, KernelSet set, const Measurements *measurem
     print_kernel_table(cli, set, UINT32_MAX);
     term_printf(&cli->out, STYLE_WARNING, "\nNo estimate: %s.\n", times.items->why_unknown.ptr);
   }
-  const RunRow *first = run.rows.items;
-  while (!first->estimated)
-    first++;
-  const Kernel *kernel = &set.model->kernels.items[first->estimated->kernel];
   const NextStep steps[] = {
-      {true, "cost", kernel_choice(cli, set.model, kernel),
+      {true, "cost", heaviest_choice(cli, set.model, &run),
        "one kernel: its limits, lines and accesses"},
       {true, "findings", "", "what to change, and what each change saves"},
   };
@@ -47,7 +42,7 @@ static void print_overview(Cli *cli, KernelSet set, const Measurements *measurem
 }
 
 static int run(Cli *cli) {
-  const Model *model = cli_load_operands_or_times(cli);
+  const Model *model = cli_load_operands(cli);
   if (model && model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
@@ -89,5 +84,6 @@ const Command command_cost = {
     .options = (const Option[]){CARD_OPTION,
                                 {"full", NULL, NULL, "show every kernel and launch in full"},
                                 {0}},
+    .lists_profiles = true,
     .run = run,
 };

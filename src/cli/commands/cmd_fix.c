@@ -1,4 +1,4 @@
-#include "cli/fix_options.h"
+#include "cli/compile_options.h"
 #include "cli/print/fix_print.h"
 #include "io/file.h"
 #include "io/ownership.h"
@@ -41,7 +41,7 @@ static bool write_files(Cli *cli, const Patches *patches) {
 // Whether any has changed otherwise than by an earlier --apply.
 static bool tell_of_changed_files(Cli *cli, const Patches *patches) {
   bool is_edited = false;
-  VEC_EACH (const Str, path, &patches->changed_files) {
+  VEC_EACH (const Str, path, &patches->changed_files.texts) {
     bool is_patched = file_is_owned(OUTPUT_PATCHED, path->ptr);
     is_edited |= !is_patched;
     cli_note(cli,
@@ -66,7 +66,7 @@ static void tell_outcome(Cli *cli, const Patches *patches, bool is_applied) {
   else if (count && !cli_flag(cli, "apply"))
     cli_note(cli, "irlens: %u verified %s. --apply writes %s, and so does `git apply` in %s", count,
              noun, them, patches->root.ptr);
-  else if (!count && !patches->changed_files.count)
+  else if (!count && !patches->changed_files.texts.count)
     cli_note(cli, "irlens: nothing to patch.");
 }
 

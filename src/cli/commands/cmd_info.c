@@ -23,7 +23,7 @@ static void print_in_full(Cli *cli, const Model *model, U32Vec kernels) {
 }
 
 static int run(Cli *cli) {
-  const Model *model = cli_load_operands_or_times(cli);
+  const Model *model = cli_load_operands(cli);
   if (model && model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
@@ -36,17 +36,17 @@ static int run(Cli *cli) {
 
   const Measurements *times = measure_kernels(set);
   if (cli->json) {
-    json_measured_kernels(cli_json(cli), set, times, in_full ? KERNEL_DETAIL : KERNEL_COUNTS);
-  } else if (!in_full) {
-    print_kernel_table(cli, set, UINT32_MAX);
-    print_measured(cli, set, times, UINT32_MAX);
-    if (is_chosen)
-      term_printf(&cli->out, STYLE_DIM,
-                  "\nGive --kernel a hash to see one in full, or add --full.\n");
-  } else {
-    print_in_full(cli, model, kernels);
-    print_measured(cli, set, times, UINT32_MAX);
+    json_kernels(cli_json(cli), set, NULL, times, in_full ? KERNEL_DETAIL : KERNEL_COUNTS);
+    return STATUS_OK;
   }
+  if (in_full)
+    print_in_full(cli, model, kernels);
+  else
+    print_kernel_table(cli, set, UINT32_MAX);
+  print_measured(cli, set, times, UINT32_MAX);
+  if (is_chosen && !in_full)
+    term_printf(&cli->out, STYLE_DIM,
+                "\nGive --kernel a hash to see one in full, or add --full.\n");
   return STATUS_OK;
 }
 
@@ -66,5 +66,6 @@ const Command command_info = {
                 "irlens info trace.ndjson.gz --json\n",
     .shared = TAKES_ALL,
     .options = (const Option[]){{"full", NULL, NULL, "show every kernel in full"}, {0}},
+    .lists_profiles = true,
     .run = run,
 };

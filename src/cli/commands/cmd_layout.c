@@ -104,7 +104,8 @@ static int answer_all(Cli *cli) {
 }
 
 static int dispatch(Cli *cli) {
-  if (!cli->operands.count && !cli->given.count && strcmp(cli->program, cli->command->program) != 0)
+  if (!cli->operands.count && !cli->given.count &&
+      strcmp(cli->invocation, cli->command->program) != 0)
     cli_note(
         cli,
         "give the PATH of a kernel, or a layout as -l ATTR -t TYPE; see `irlens layout --help`");

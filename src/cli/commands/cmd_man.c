@@ -2,55 +2,43 @@
 #include "cli/cli.h"
 #include "cli/commands/notes.h"
 
-// A bare hyphen may be set as a dash, which a shell would not take when it is pasted.
-static void put(Term *out, Str text) {
-  if (str_starts(text, S(".")))
-    term_text(out, STYLE_PLAIN, S("\\&"));
-  for (size_t i = 0; i < text.len; i++) {
-    char c = text.ptr[i];
-    term_text(out, STYLE_PLAIN,
-              c == '-'    ? S("\\-")
-              : c == '\\' ? S("\\e")
-              : c == '\'' ? S("\\(aq")
-              : c == '`'  ? S("\\(ga")
-              : c == '~'  ? S("\\(ti")
-                          : (Str){text.ptr + i, 1});
-  }
-}
+#include <limits.h>
 
 static void put_roff(Term *out, const char *roff) {
   term_printf(out, STYLE_PLAIN, "%s", roff);
 }
 
-static void put_lines(Term *out, const char *text, const char *empty_line) {
-  for (Str rest = str_of(text), line; str_next_line(&rest, &line);) {
-    put(out, line);
-    put_roff(out, line.len ? "\n" : empty_line);
+// Text between two pieces of roff. A bare hyphen may be set as a dash, which a shell would not take
+// when it is pasted.
+static void put(Term *out, const char *before, Str text, const char *after) {
+  static const char *const escapes[UCHAR_MAX + 1] = {
+      ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['`'] = "\\(ga", ['~'] = "\\(ti"};
+  term_printf(out, STYLE_PLAIN, "%s%s", before, str_starts(text, S(".")) ? "\\&" : "");
+  for (size_t i = 0; i < text.len; i++) {
+    const char *escape = escapes[(unsigned char)text.ptr[i]];
+    term_text(out, STYLE_PLAIN, escape ? str_of(escape) : (Str){text.ptr + i, 1});
   }
+  put_roff(out, after);
+}
+
+static void put_lines(Term *out, const char *text, const char *empty_line) {
+  for (Str rest = str_of(text), line; str_next_line(&rest, &line);)
+    put(out, "", line, line.len ? "\n" : empty_line);
 }
 
 static void put_usage(Term *out, const char *program, const char *name, const char *usage) {
-  put_roff(out, "\\fB");
-  put(out, str_of(program));
-  term_printf(out, STYLE_PLAIN, "%s%s\\fR ", *name ? " " : "", name);
-  put(out, str_of(usage));
-  put_roff(out, "\n");
+  put(out, "\\fB", str_of(program), *name ? " " : "");
+  put(out, "", str_of(name), "\\fR ");
+  put(out, "", str_of(usage), "\n");
 }
 
 static void put_option(Term *out, const Option *option) {
   put_roff(out, ".TP\n\\fB");
-  if (option->alias) {
-    put(out, S("-"));
-    put(out, str_of(option->alias));
-    put_roff(out, "\\fR, \\fB");
-  }
-  put(out, str_of(option_dashes(option)));
-  put(out, str_of(option->name));
-  if (option->value) {
-    put_roff(out, " \\fI");
-    put(out, str_of(option->value));
-  }
-  put_roff(out, "\\fR\n");
+  if (option->alias)
+    put(out, "\\-", str_of(option->alias), "\\fR, \\fB");
+  put(out, "", str_of(option_dashes(option)), "");
+  put(out, "", str_of(option->name), option->value ? " \\fI" : "");
+  put(out, "", str_of(option->value), "\\fR\n");
   put_lines(out, option->help, "\n");
 }
 
@@ -58,11 +46,11 @@ static void put_notes(Term *out, const Command *command) {
   size_t count;
   const Note *notes = notes_of(command->name, &count);
   for (const Note *note = notes; note < notes + count; note++) {
-    put_roff(out, note->heading ? ".PP\n" : ".TP\n\\fB");
-    put(out, str_of(note->heading ? note->heading : note->term));
-    put_roff(out, note->heading ? ":\n" : "\\fR\n");
-    if (note->meaning)
-      put_lines(out, note->meaning, "\n");
+    if (note->heading)
+      put(out, ".PP\n", str_of(note->heading), ":\n");
+    else
+      put(out, ".TP\n\\fB", str_of(note->term), "\\fR\n");
+    put_lines(out, note->meaning, "\n");
   }
 }
 

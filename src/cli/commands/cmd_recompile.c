@@ -1,10 +1,7 @@
-#include "cli/fix_options.h"
+#include "cli/compile_options.h"
 #include "cli/output.h"
-#include "cli/print/kernel_print.h"
 #include "cli/print/summary.h"
-#include "cli/target_option.h"
 #include "fix/replay.h"
-#include "io/file.h"
 
 // "NAME=1,2" and "NAME=1" "NAME=2" are the same.
 static bool read_sweeps(Cli *cli, Sweeps *sweeps) {
@@ -64,21 +61,14 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
   return jobs;
 }
 
-// Returns how many failed.
-static uint32_t tell_of_failures(Cli *cli, ReplayJobs jobs, const Replay *replay) {
-  uint32_t failed = 0;
-  VEC_EACH (const ReplayResult, result, &replay->results) {
-    if (!result->error.len)
-      continue;
-    failed++;
-    cli_note(cli, "irlens: %.*s%s%s failed: %s", STR_ARG(jobs.items[result->job].recipe->name),
-             result->settings.len ? " with " : "", result->settings.ptr, result->error.ptr);
-  }
-  return failed;
-}
-
 static int present(Cli *cli, const ReplayOptions *options, ReplayJobs jobs, const Replay *replay) {
-  uint32_t failed = tell_of_failures(cli, jobs, replay) + options->losses.count;
+  uint32_t failed = options->losses.count;
+  VEC_EACH (const ReplayResult, result, &replay->results)
+    if (result->error.len) {
+      failed++;
+      cli_note(cli, "irlens: %.*s%s%.*s failed: %s", STR_ARG(jobs.items[result->job].recipe->name),
+               result->settings.len ? " with " : "", STR_ARG(result->settings), result->error.ptr);
+    }
   uint32_t all = replay->results.count + options->losses.count;
   if (replay->kept_earlier)
     return cli_fail(cli, "nothing compiled, so %s still holds the earlier capture",
@@ -96,25 +86,23 @@ static int present(Cli *cli, const ReplayOptions *options, ReplayJobs jobs, cons
 
 static int run(Cli *cli) {
   ReplayOptions options;
-  const Model *model = read_options(cli, &options) ? cli_load_operands(cli) : NULL;
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count)
+  KernelSet set = cli_kernels(cli, read_options(cli, &options) ? cli_load_operands(cli) : NULL);
+  if (!set.kernels.count)
     return STATUS_UNUSABLE;
   if (cli_input_within(cli, options.folder))
     return cli_fail(cli, "will not replace %s, which holds an input", options.folder);
-  options.dumps_passes = model->logs.count && !cli_flag(cli, "no-passes");
+  options.dumps_passes = set.model->logs.count && !cli_flag(cli, "no-passes");
   options.is_quiet = cli_flag(cli, "quiet");
-  ReplayJobs jobs = plan_jobs(cli, cli_kernel_set(cli, model, kernels), &options);
+  ReplayJobs jobs = plan_jobs(cli, set, &options);
   if (!jobs.count)
     return STATUS_UNUSABLE;
   ticker_stop(&cli->ticker);
   Replay replay = replay_run(&cli->arena, jobs, &options, &cli->warnings);
-  if (replay.signal)
-    cli_end_by_signal(cli, replay.signal);
+  cli_share_fate(cli, replay.halt.signal);
   if (replay.lacks_triton)
     return cli_fail(cli, "%s has no Triton; name a Python that has with --python", options.python);
-  return replay.error.len ? cli_fail(cli, "%s", replay.error.ptr)
-                          : present(cli, &options, jobs, &replay);
+  return replay.halt.error.len ? cli_fail(cli, "%s", replay.halt.error.ptr)
+                               : present(cli, &options, jobs, &replay);
 }
 
 const Command command_recompile = {

@@ -1,4 +1,4 @@
-#include "cli/fix_options.h"
+#include "cli/compile_options.h"
 #include "cli/page.h"
 
 static int run(Cli *cli) {

@@ -47,8 +47,8 @@ static Chosen choose_launch(Cli *cli) {
                   cli_number(cli, "line", 0, UINT32_MAX, &line);
   const Model *model = is_ready ? cli_load_operands(cli) : NULL;
   U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count ||
-      (!id.known && !line.known && !has_one_name(model, kernels) && !cli_select_one(cli, model)))
+  if (!kernels.count || (!id.known && !line.known && !has_one_name(model, kernels) &&
+                         !cli_select_at_line(cli, model, (LineQuery){0})))
     return chosen;
   uint32_t count = find_launch(model, kernels, id, line, &chosen);
   // The id that it would have under --kernel NAME.

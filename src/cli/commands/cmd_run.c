@@ -1,9 +1,7 @@
-#include "capture/child.h"
-#include "capture/disassemble.h"
 #include "capture/session.h"
+#include "cli/compile_options.h"
 #include "cli/page.h"
 #include "cli/print/summary.h"
-#include "cli/target_option.h"
 #include "io/file.h"
 #include "model/capture.h"
 
@@ -13,6 +11,7 @@
 // A launch takes a few kilobytes, and a training run makes millions.
 enum { DEFAULT_MAX_LAUNCHES = 10000 };
 enum { DEFAULT_TENSOR_MIB = 1024 };
+enum { NOTICED_ROUNDS = 10 }; // of disassembling, each of about half a second
 
 // From an option that may be repeated, or hold commas.
 static bool read_names(Cli *cli, const char *option, const char *example, StrVec *names) {
@@ -73,22 +72,14 @@ static bool read_options(Cli *cli, CaptureOptions *options) {
          read_names(cli, "kernel", "a name or a glob, such as '*attn*'", &options->kernels);
 }
 
-static void say_nothing_ran(Cli *cli, Str target) {
-  cli_note(cli,
-           "irlens: kernels were compiled for %.*s and not run, so their outputs were never "
-           "written and nothing was timed.",
-           STR_ARG(target));
-}
-
 static void say_what_was_set_aside(Cli *cli, StrVec paths) {
   if (!paths.count)
     return;
   Str here = path_resolved_folder(&cli->arena, ".");
   Buf list = {0};
-  for (uint32_t i = 0; i < paths.count; i++) {
-    Str path = paths.items[i];
-    str_eat(&path, here);
-    buf_printf(&list, "\n  %s", shell_quote(&cli->arena, path).ptr);
+  VEC_EACH (Str, path, &paths) {
+    str_eat(path, here);
+    buf_printf(&list, "\n  %s", shell_quote(&cli->arena, *path).ptr);
   }
   cli_note(cli,
            "irlens: set aside the program's changes to %s, since no kernel ran (--allow-overwrite "
@@ -98,36 +89,26 @@ static void say_what_was_set_aside(Cli *cli, StrVec paths) {
 
 static void say_places(Cli *cli, StrVec places, const char *what) {
   enum { MAX_PLACES = 10 };
-  if (!places.count)
-    return;
-  Buf list = {0};
-  for (uint32_t i = 0; i < MIN(places.count, MAX_PLACES); i++)
-    buf_printf(&list, "\n  %.*s", STR_ARG(places.items[i]));
-  if (places.count > MAX_PLACES)
-    buf_printf(&list, "\n  and %u more", places.count - MAX_PLACES);
-  cli_note(cli, "irlens: %s:%s", what, buf_finish(&list, &cli->arena).ptr);
+  StrVec shown = {places.items, MIN(places.count, MAX_PLACES)};
+  if (shown.count)
+    cli_note(cli, "irlens: %s:\n  %s", what, strs_join(&cli->arena, shown, "\n  ").ptr);
+  if (shown.count < places.count)
+    cli_note(cli, "  and %u more", places.count - shown.count);
 }
 
-static bool has_records(Cli *cli, const Model *model, Str channel) {
+static void warn_if_silent(Cli *cli, const Model *model, Str channel) {
   Str prefix = arena_printf(&cli->arena, "[%.*s]", STR_ARG(channel));
   Arena scratch = {0};
   bool found = false;
-  for (uint32_t i = 0; i < model->logs.count && !found; i++) {
-    arena_reset(&scratch);
+  for (uint32_t i = 0; i < model->logs.count && !found; i++, arena_reset(&scratch))
     found = str_contains(blob_load(&scratch, &model->logs.items[i], &cli->warnings), prefix);
-  }
   arena_free(&scratch);
-  return found;
-}
-
-static void warn_of_silent_channels(Cli *cli, const Model *model, const StrVec *channels) {
-  VEC_EACH (const Str, channel, channels)
-    if (!has_records(cli, model, *channel))
-      warn_harmless(
-          &cli->warnings,
-          "no record came on the channel %.*s: it is misspelt, or its pass had nothing to say, "
-          "or this Triton was built without assertions",
-          STR_ARG(*channel));
+  if (!found)
+    warn_harmless(
+        &cli->warnings,
+        "no record came on the channel %.*s: it is misspelt, or its pass had nothing to say, "
+        "or this Triton was built without assertions",
+        STR_ARG(channel));
 }
 
 static void say_no_kernel(Cli *cli, ChildEnd end) {
@@ -158,9 +139,13 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
   const Model *model = cli_read(cli, &folder, 1);
   if (!model)
     return true;
-  warn_of_silent_channels(cli, model, &options->channels);
+  VEC_EACH (const Str, channel, &options->channels)
+    warn_if_silent(cli, model, *channel);
   if (options->target.vendor)
-    say_nothing_ran(cli, options->target.arch);
+    cli_note(cli,
+             "irlens: kernels were compiled for %.*s and not run, so their outputs were never "
+             "written and nothing was timed.",
+             STR_ARG(options->target.arch));
   if (cli_flag(cli, "quiet") || (!model->kernels.count && !model_has_reports(model)))
     return true;
   cli_note(cli, "irlens: the capture is in %s\n", folder);
@@ -179,14 +164,6 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
   Page page;
   return !cli_page(cli, model, &page) || cli_write_report(cli, &page, path) == STATUS_OK ||
          !file_is_out_of_room(errno);
-}
-
-static void add_sass(Cli *cli, Str folder, Str tool) {
-  enum { NOTICED_ROUNDS = 10 }; // of about half a second
-  StrVec cubins = disassemble_pending(&cli->arena, folder);
-  if (cubins.count / cli->jobs > NOTICED_ROUNDS && !cli_flag(cli, "quiet"))
-    cli_note(cli, "irlens: disassembling %u kernels", cubins.count);
-  disassemble(&cli->arena, arena_str(&cli->arena, tool).ptr, cubins, cli->jobs, &cli->warnings);
 }
 
 static int cannot_run(Cli *cli, const char *program, ChildEnd end) {
@@ -229,8 +206,9 @@ static int run(Cli *cli) {
     say_no_kernel(cli, end);
     cli_note(cli, "irlens: %s still holds the earlier capture.", folder);
   } else {
-    if (outcome.disassemblers.count)
-      add_sass(cli, session.folder, outcome.disassemblers.items[0]);
+    if (outcome.sass.cubins.count / cli->jobs > NOTICED_ROUNDS && !cli_flag(cli, "quiet"))
+      cli_note(cli, "irlens: disassembling %u kernels", outcome.sass.cubins.count);
+    disassemble(&cli->arena, outcome.sass, cli->jobs, &cli->warnings);
     is_written &= present(cli, folder, &options, end);
   }
   say_places(cli, outcome.skipped_checks,
@@ -240,10 +218,7 @@ static int run(Cli *cli) {
   say_what_was_set_aside(cli, outcome.set_aside);
   term_flush(&cli->out);
   cli->out.error = 0;
-  if (end.signal) {
-    cli_finish(cli, end.status);
-    child_share_fate(end.signal);
-  }
+  cli_share_fate(cli, end.signal);
   return end.status || is_written ? end.status : STATUS_UNUSABLE;
 }
 

@@ -2,27 +2,17 @@
 #include "cli/print/kernel_print.h"
 #include "query/show_json.h"
 
-static Str list_stages(Arena *arena, const Kernel *kernel) {
-  Buf list = {0};
-  buf_add(&list, S("python"));
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-    if (kernel_has(kernel, stage) && stage_is_text(stage))
-      buf_printf(&list, ", %s", stage_info(stage)->name);
-  return buf_finish(&list, arena);
-}
-
 // STAGE_COUNT after printing an error.
 static Stage choose_stage(Cli *cli, const Kernel *kernel) {
   Str name = cli_text(cli, "stage");
-  Stage chosen = stage_named(name);
-  unsigned present = 0;
-  for (Stage stage = 0; !name.ptr && stage < STAGE_COUNT; stage++)
-    if (kernel_has(kernel, stage) && stage_is_text(stage))
-      chosen = present++ ? STAGE_COUNT : stage;
+  StrVec present = kernel_stage_names(&cli->arena, kernel);
+  Stage chosen = stage_named(!name.ptr && present.count == 1 ? present.items[0] : name);
   if (chosen != STAGE_COUNT && kernel_has(kernel, chosen) && stage_is_text(chosen))
     return chosen;
 
-  const char *stages = list_stages(&cli->arena, kernel).ptr;
+  const char *stages = arena_printf(&cli->arena, "python%s%s", present.count ? ", " : "",
+                                    strs_join(&cli->arena, present, ", ").ptr)
+                           .ptr;
   if (!name.ptr)
     cli_usage_error(cli, "choose a stage with --stage: %s", stages);
   else if (chosen == STAGE_SASS && kernel->target.vendor == VENDOR_NVIDIA)
@@ -52,8 +42,7 @@ static void print_stage(Cli *cli, KernelView *view, Stage stage, LineQuery query
     term_printf(&cli->out, STYLE_DIM, "%*u  ", number_width, number);
     term_text(&cli->out, STYLE_PLACE, place);
     term_spaces(&cli->out, place_width ? place_width - term_width(place) + 2 : 0);
-    term_text(&cli->out, STYLE_PLAIN, line);
-    term_newline(&cli->out);
+    term_line(&cli->out, STYLE_PLAIN, line);
   }
 }
 

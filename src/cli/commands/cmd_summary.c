@@ -1,10 +1,10 @@
+#include "base/chars.h"
 #include "cli/print/summary.h"
 
 #include <unistd.h>
 
 static bool is_word_and_no_file(const char *operand) {
-  Str rest = str_of(operand);
-  return str_take_while(&rest, char_is_lower).len && !rest.len && access(operand, F_OK) != 0;
+  return str_is_all(str_of(operand), char_is_lower) && access(operand, F_OK) != 0;
 }
 
 static int run(Cli *cli) {
@@ -14,7 +14,7 @@ static int run(Cli *cli) {
                              command_named(*operand)->usage);
   if (cli->operands.count && is_word_and_no_file(cli->operands.items[0]))
     return cli_usage_error(cli, "'%s' is neither a command nor a file", cli->operands.items[0]);
-  const Model *model = cli_load_operands_or_times(cli);
+  const Model *model = cli_load_operands(cli);
   return model ? print_summary(cli, model, SUGGEST_REPORT) : STATUS_UNUSABLE;
 }
 
@@ -30,5 +30,6 @@ const Command command_summary = {
                 "irlens report ~/.triton/cache -o report.html\n",
     .shared = TAKES_ALL,
     .options = (const Option[]){CARD_OPTION, {"version", NULL, NULL, "print the version"}, {0}},
+    .lists_profiles = true,
     .run = run,
 };

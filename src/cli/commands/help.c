@@ -17,10 +17,8 @@ static void print_entries(Term *out, const char *title, Entries entries) {
     width = MAX(width, entry->term.len);
   term_printf(out, STYLE_BOLD, "\n%s\n", title);
   VEC_EACH (const Entry, entry, &entries) {
-    term_spaces(out, INDENT);
-    term_text(out, STYLE_PLAIN, entry->term);
-    term_spaces(out, width - entry->term.len + GAP);
-    prose_fill(out, INDENT + width + GAP, entry->meaning);
+    term_printf(out, STYLE_PLAIN, "%*s%-*s", INDENT, "", (int)width + GAP, entry->term.ptr);
+    prose_fill(out, INDENT + width + GAP, STYLE_PLAIN, entry->meaning);
   }
 }
 
@@ -53,7 +51,7 @@ static void print_description(Term *out, Str text) {
     if (out->columns && line.len && text.len && text.ptr[0] != '\n') {
       buf_add_char(&paragraph, ' ');
     } else {
-      prose_fill(out, 0, buf_str(&paragraph));
+      prose_fill(out, 0, STYLE_PLAIN, buf_str(&paragraph));
       paragraph.len = 0;
     }
   }
@@ -73,12 +71,11 @@ static void print_notes(Cli *cli, const Note *notes, size_t count) {
 void help_print(Cli *cli, bool with_notes) {
   const Command *command = cli->command;
   Term *out = &cli->out;
-  const char *name = command_of_program(cli->program) ? "" : command->name;
   term_printf(out, STYLE_BOLD, "Usage: ");
-  term_printf(out, STYLE_PLAIN, "%s%s%s%s%s\n", cli->program, *name ? " " : "", name,
-              *command->usage ? " " : "", command->usage);
+  term_printf(out, STYLE_PLAIN, "%s%s%s\n", cli->invocation, *command->usage ? " " : "",
+              command->usage);
   if (!*command->name)
-    term_printf(out, STYLE_PLAIN, "       %s COMMAND [--help] ...\n", cli->program);
+    term_printf(out, STYLE_PLAIN, "       irlens COMMAND [--help] ...\n");
   term_newline(out);
   print_description(out, str_of(command->description));
   if (!*command->name)

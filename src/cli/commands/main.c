@@ -24,6 +24,7 @@ static int run(Cli *cli, int argc, char **argv) {
     argv += wants_help;
     if (argc && *argv[0] && command_named(argv[0])) {
       cli->command = command_named(argv[0]);
+      cli->invocation = arena_printf(&cli->arena, "irlens %s", argv[0]).ptr;
       argc--;
       argv++;
     }
@@ -46,7 +47,7 @@ int main(int argc, char **argv) {
   const Command *command = command_of_program(path_base(str_of(argv[0])).ptr);
   Cli cli = {
       .command = command ? command : command_named(""),
-      .program = command ? command->program : "irlens",
+      .invocation = command ? command->program : "irlens",
       .out = term_open(STDOUT_FILENO),
   };
   // Output that goes to a pipe may reach the terminal too.

@@ -41,7 +41,7 @@ static void print_note(Term *out, size_t indent, Str place, Style style, Str tex
   term_spaces(out, indent);
   term_text(out, STYLE_PLACE, place);
   term_text(out, STYLE_PLAIN, place.len ? S(": ") : S(""));
-  prose_fill_styled(out, indent + term_width(place) + (place.len ? 2 : 0), style, text);
+  prose_fill(out, indent + term_width(place) + (place.len ? 2 : 0), style, text);
 }
 
 static void print_explanation(Term *out, Arena *arena, const DiffTableRow *row, size_t indent) {
@@ -156,7 +156,8 @@ static void print_row(const Printer *p, const DiffTableRow *row) {
   uint32_t count = count_alike(delta, end);
   // Its columns tell the time, so that is no cause, but what moved with it is.
   bool leads_with_cause = cause && is_time(delta) && delta->to.known;
-  prose_fill(out, margin, leads_with_cause ? cause->why : cause_phrase(p, delta, count));
+  prose_fill(out, margin, STYLE_PLAIN,
+             leads_with_cause ? cause->why : cause_phrase(p, delta, count));
   if (verdict->effect == EFFECT_BETTER)
     return;
   if (cause && !leads_with_cause)

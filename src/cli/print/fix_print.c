@@ -46,14 +46,12 @@ static void print_heading(Cli *cli, Term *out, const Model *model, const Complai
 static void print_row(Term *out, const char *label, Style style, Str text) {
   term_spaces(out, INDENT);
   term_printf(out, STYLE_DIM, "%-10s", label);
-  term_text(out, style, text);
-  term_newline(out);
+  term_line(out, style, text);
 }
 
 static void add_figure(Buf *text, const char *label, Figure before, Figure after) {
   if (before.known && after.known && before.value != after.value)
-    buf_printf(text, "%s%s %lld -> %lld", text->len ? ", " : "", label, (long long)before.value,
-               (long long)after.value);
+    buf_item(text, ", ", "%s %lld -> %lld", label, (long long)before.value, (long long)after.value);
 }
 
 // Only what moved.

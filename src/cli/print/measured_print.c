@@ -108,7 +108,7 @@ int print_profiles_alone(Cli *cli, const Model *model, uint32_t limit) {
   KernelSet set = cli_kernel_set(cli, model, (U32Vec){0});
   const Measurements *all = measure_kernels(set);
   if (cli->json) {
-    json_measured_kernels(cli_json(cli), set, all, KERNEL_COUNTS);
+    json_kernels(cli_json(cli), set, NULL, all, KERNEL_COUNTS);
     return STATUS_OK;
   }
   print_rows(cli, set, all, limit);

@@ -25,3 +25,10 @@ const char *kernel_choice(Cli *cli, const Model *model, const Kernel *kernel) {
              ? ""
              : arena_printf(&cli->arena, " -k %s", shell_quote(&cli->arena, key).ptr).ptr;
 }
+
+const char *heaviest_choice(Cli *cli, const Model *model, const RunTimes *run) {
+  const RunRow *first = run->rows.items;
+  while (!first->estimated)
+    first++;
+  return kernel_choice(cli, model, &model->kernels.items[first->estimated->kernel]);
+}

@@ -40,13 +40,9 @@ static Filler fill(Term *term, size_t margin, Style style, Str text) {
   return filler;
 }
 
-void prose_fill_styled(Term *term, size_t margin, Style style, Str text) {
+void prose_fill(Term *term, size_t margin, Style style, Str text) {
   fill(term, margin, style, text);
   term_newline(term);
-}
-
-void prose_fill(Term *term, size_t margin, Str text) {
-  prose_fill_styled(term, margin, STYLE_PLAIN, text);
 }
 
 void prose_print(Term *term, const char *label, Style style, Str text, Style tail_style, Str tail) {

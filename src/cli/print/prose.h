@@ -9,6 +9,5 @@
 // Wraps to the terminal's width, never inside `code`. `tail`, which may be empty, follows the text
 // in its own style. Ends the line.
 void prose_print(Term *term, const char *label, Style style, Str text, Style tail_style, Str tail);
-// The same for plain text with no label, when the line so far is `margin` columns long.
-void prose_fill(Term *term, size_t margin, Str text);
-void prose_fill_styled(Term *term, size_t margin, Style style, Str text);
+// The same for text with no label, when the line so far is `margin` columns long.
+void prose_fill(Term *term, size_t margin, Style style, Str text);

@@ -36,13 +36,13 @@ static void print_logs(Cli *cli, const PassLog *log, NextStep report) {
     timeline_print_title(out, log, &timeline);
     timeline_print_highlights(out, &cli->arena, &timeline);
   }
-  if (chosen.count > MAX_PIPELINES_SHOWN)
-    term_printf(out, STYLE_DIM, "and %u more compiles\n", chosen.count - MAX_PIPELINES_SHOWN);
+  term_more(out, 0, chosen.count, MAX_PIPELINES_SHOWN, " compiles");
   uint64_t records = 0;
   VEC_EACH (const LogGap, gap, &log->gaps)
     records += log_records_count(gap, &cli->warnings);
   if (records)
-    term_printf(out, STYLE_BOLD, "%" PRIu64 " debug record%s\n", records, records == 1 ? "" : "s");
+    term_printf(out, STYLE_BOLD, "%" PRIu64 " debug record%s\n", records,
+                plural_s((int64_t)records));
 
   const NextStep steps[] = {
       {chosen.count, "passes", "", "what each pass changed"},
@@ -73,19 +73,6 @@ static void suggest_closer_look(Cli *cli, const Model *model, const Kernel *kern
   print_next_steps(cli, steps, COUNT_OF(steps));
 }
 
-static void suggest_costs(Cli *cli, const Model *model, const RunTimes *run, NextStep report) {
-  const RunRow *first = run->rows.items;
-  while (!first->estimated)
-    first++;
-  const char *choice = kernel_choice(cli, model, &model->kernels.items[first->estimated->kernel]);
-  const NextStep steps[] = {
-      {true, "cost", choice, "a kernel's time, line by line"},
-      {true, "info", "", "registers, spills, widths and loops"},
-      report,
-  };
-  print_next_steps(cli, steps, COUNT_OF(steps));
-}
-
 // In a sweep, only they tell the rows apart. NULL for the kernels of several functions.
 static const Str *sweep_labels(KernelSet set) {
   const Kernel *kernels = set.model->kernels.items;
@@ -95,31 +82,38 @@ static const Str *sweep_labels(KernelSet set) {
   return set.kernels.count > 1 ? variant_labels(set) : NULL;
 }
 
-static bool print_screen(Cli *cli, const Model *model, const RunTimes *run, const Ranking *ranking,
-                         const Str *labels, NextStep report, const Cut *cut) {
-  if (!print_run_times(cli, model, run, ranking->measurements, cut->times, labels))
+// What a run with times shows.
+typedef struct {
+  const Model *model;
+  const RunTimes *run;
+  const Ranking *ranking;
+  const Str *labels;
+  NextStep report;
+} Screen;
+
+// False, with nothing printed, if no kernel has a time.
+static bool print_screen(Cli *cli, Screen s, const Cut *cut) {
+  if (!print_run_times(cli, s.model, s.run, s.ranking->measurements, cut->times, s.labels))
     return false;
-  print_best_changes(cli, model, ranking, cut->findings);
-  suggest_costs(cli, model, run, report);
+  print_best_changes(cli, s.model, s.ranking, cut->findings);
+  const NextStep steps[] = {
+      {true, "cost", heaviest_choice(cli, s.model, s.run), "a kernel's time, line by line"},
+      {true, "info", "", "registers, spills, widths and loops"},
+      s.report,
+  };
+  print_next_steps(cli, steps, COUNT_OF(steps));
   return true;
 }
 
-static const Cut *fitting_cut(Cli *cli, const Model *model, const RunTimes *run,
-                              const Ranking *ranking, const Str *labels, NextStep report) {
+static bool fits(Cli *cli, Screen screen, const Cut *cut) {
   Term real = cli->out;
-  const Cut *cut = cuts;
-  for (; cut + 1 < cuts + COUNT_OF(cuts); cut++) {
-    cli->out = (Term){.fd = -1, .columns = SCREEN_COLUMNS};
-    print_screen(cli, model, run, ranking, labels, report, cut);
-    size_t rows = 0;
-    for (Str rest = buf_str(&cli->out.buf), line; rest.len && str_next(&rest, '\n', &line);)
-      rows += MAX((term_width(line) + SCREEN_COLUMNS - 1) / SCREEN_COLUMNS, 1);
-    buf_free(&cli->out.buf);
-    if (rows <= SCREEN_ROWS)
-      break;
-  }
+  cli->out = (Term){.fd = -1, .columns = SCREEN_COLUMNS};
+  print_screen(cli, screen, cut);
+  size_t rows = 0;
+  for (Str rest = buf_finish(&cli->out.buf, &cli->arena), line; str_next_line(&rest, &line);)
+    rows += MAX((term_width(line) + SCREEN_COLUMNS - 1) / SCREEN_COLUMNS, 1);
   cli->out = real;
-  return cut;
+  return rows <= SCREEN_ROWS;
 }
 
 int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
@@ -134,30 +128,33 @@ int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
   const Measurements *times = ranking.measurements;
   RunTimes run = run_times(&cli->arena, model, ranking.times, times, !cli_flag(cli, "kernel"));
   if (cli->json) {
-    json_measured_kernels(cli_json(cli), set, times,
-                          kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);
+    json_kernels(cli_json(cli), set, NULL, times,
+                 kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);
     json_run_times(cli_json(cli), model, &run);
     json_findings(cli_json(cli), model, &ranking);
     return STATUS_OK;
   }
   NextStep report = {end == SUGGEST_REPORT, "report", " -o report.html", "all of it as a web page"};
-  const Str *labels = sweep_labels(set);
-  if (print_screen(cli, model, &run, &ranking, labels, report,
-                   fitting_cut(cli, model, &run, &ranking, labels, report)))
+  Screen screen = {model, &run, &ranking, sweep_labels(set), report};
+  const Cut *cut = cuts;
+  while (cut + 1 < cuts + COUNT_OF(cuts) && !fits(cli, screen, cut))
+    cut++;
+  if (print_screen(cli, screen, cut))
     return STATUS_OK;
   print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
+  if (!kernels.count) {
+    if (given.log)
+      print_logs(cli, given.log, report);
+    return STATUS_OK;
+  }
+  uint32_t index = ranking.findings.count ? ranking.findings.items[0].kernel : NO_INDEX;
+  const Kernel *worst = &model->kernels.items[index == NO_INDEX ? kernels.items[0] : index];
   if (kernels.count == 1)
     print_kernel_detail(
         &cli->out,
         view_open(&cli->arena, model, &model->kernels.items[kernels.items[0]], &cli->warnings));
-  else if (kernels.count)
+  else
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
-  if (kernels.count) {
-    uint32_t worst = ranking.findings.count ? ranking.findings.items[0].kernel : NO_INDEX;
-    worst = worst == NO_INDEX ? kernels.items[0] : worst;
-    suggest_closer_look(cli, model, &model->kernels.items[worst], kernels.count == 1, report);
-  } else if (given.log) {
-    print_logs(cli, given.log, report);
-  }
+  suggest_closer_look(cli, model, worst, kernels.count == 1, report);
   return STATUS_OK;
 }

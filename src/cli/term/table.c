@@ -49,29 +49,26 @@ void table_show_if(Table *table, bool is_wanted) {
   table->wanted |= (uint32_t)is_wanted << (table->next_column - 1);
 }
 
-// Returns the columns to leave out, and takes their widths away.
-static uint32_t drop_spare_columns(const Table *table, size_t *widths, unsigned room) {
+void table_append(Table *table, const Table *rows) {
+  VEC_APPEND(table->arena, &table->cells, &rows->cells);
+  table->optional |= rows->optional;
+  table->wanted |= rows->wanted;
+  table->next_column = rows->next_column;
+}
+
+// Takes their widths away, and returns their titles.
+static StrVec drop_spare_columns(const Table *table, size_t *widths, unsigned room) {
   size_t total = table->indent + widths[0];
   for (unsigned column = 1; column < TABLE_MAX_COLUMNS; column++)
     total += widths[column] ? COLUMN_GAP + widths[column] : 0;
-  uint32_t dropped = 0;
+  StrVec dropped = {0};
   for (unsigned column = 1; column < TABLE_MAX_COLUMNS && room && total > room; column++)
     if ((table->spare >> column) & 1 && widths[column]) {
-      dropped |= 1U << column;
+      VEC_PUSH(table->arena, &dropped, table->cells.items[column].text);
       total -= COLUMN_GAP + widths[column];
       widths[column] = 0;
     }
   return dropped;
-}
-
-static void name_dropped_columns(const Table *table, Term *term, uint32_t dropped) {
-  const char *before = "No room for ";
-  for (unsigned column = 0; column < TABLE_MAX_COLUMNS; column++)
-    if ((dropped >> column) & 1) {
-      term_printf(term, STYLE_DIM, "%s%.*s", before, STR_ARG(table->cells.items[column].text));
-      before = ", ";
-    }
-  term_printf(term, STYLE_DIM, "; a pipe gets them all\n");
 }
 
 void table_print(const Table *table, Term *term) {
@@ -81,7 +78,7 @@ void table_print(const Table *table, Term *term) {
     size_t width = (unwanted >> cell->column) & 1 ? 0 : term_width(cell->text);
     widths[cell->column] = MAX(widths[cell->column], MIN(width, MAX_COLUMN_WIDTH));
   }
-  uint32_t dropped = drop_spare_columns(table, widths, term->columns);
+  StrVec dropped = drop_spare_columns(table, widths, term->columns);
 
   size_t owed = 0; // spaces are written only before text, so that no line ends in them
   VEC_EACH (const TableCell, cell, &table->cells) {
@@ -99,6 +96,7 @@ void table_print(const Table *table, Term *term) {
     if (cell == VEC_LAST(&table->cells) || !cell[1].column)
       term_newline(term);
   }
-  if (dropped)
-    name_dropped_columns(table, term, dropped);
+  if (dropped.count)
+    term_printf(term, STYLE_DIM, "No room for %s; a pipe gets them all\n",
+                strs_join(table->arena, dropped, ", ").ptr);
 }

@@ -41,4 +41,6 @@ void table_figure(Table *table, Style style, Figure figure);
 void table_text_or_na(Table *table, Style style, Str text);
 // Makes the column of the last cell optional: it appears only if some row wants it.
 void table_show_if(Table *table, bool is_wanted);
+// Adds the rows that a task put in a table of its own.
+void table_append(Table *table, const Table *rows);
 void table_print(const Table *table, Term *term);

@@ -10,8 +10,7 @@ typedef struct {
   Progress progress;
   _Atomic bool is_reading; // it shows `bytes_read`
   pthread_t thread;
-  pthread_mutex_t lock;
-  pthread_cond_t wake;
+  int stop_fd; // an eventfd
   bool running;
 } Ticker;
 
