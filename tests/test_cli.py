@@ -188,3 +188,9 @@ def test_a_report_never_replaces_its_input(irlens, tmp_path):
     assert path.read_text() == HOSTILE
     assert "--input" in irlens("report", path, "--input", tmp_path / "absent", status=2).stderr
     assert "no/r.html" in irlens("report", path, "-o", tmp_path / "no/r.html", status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["cost", "findings", "check", "fix", "report"])
+def test_a_card_of_another_vendor_is_refused(irlens, examples, command):
+    done = irlens(command, examples, "-k", ":gfx942", "--gpu", "H100", status=2)
+    assert "--target sm90" in done.stderr
