@@ -46,11 +46,8 @@ static Placement place(KernelView *view, const ExplainedAccess *explained, const
 }
 
 static Placement place_singly(const Access *access) {
-  Placement placement = {.vector_bytes = MIN(MAX(access->element_bits / 8, 1), SECTOR_BYTES)};
   uint64_t count = is_tile(&access->tile) ? (uint64_t)mlir_element_count(&access->tile).value : 1;
-  for (uint64_t bit = 1; bit < count; bit *= 2)
-    matrix_push(bit < MAX_LANES ? &placement.lanes : &placement.requests, bit);
-  return placement;
+  return placement_singly(count, MIN(MAX(access->element_bits / 8, 1), SECTOR_BYTES));
 }
 
 static const void *find_probes(KernelView *view, Stage stage) {

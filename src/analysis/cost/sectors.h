@@ -21,12 +21,15 @@ typedef struct {
   Matrix requests; // a warp's instruction -> the first element of its lane 0
   Matrix lanes;
   unsigned vector_bytes; // of each lane
+  uint64_t key;          // equal for equal placements, which share their answers
 } Placement;
 
 // A vector of `elements` is the first registers of a thread. Of the threads that hold the same
 // element, all load it, and only one writes it.
 Placement placement_of(const Layout *layout, uint64_t elements, unsigned element_bytes,
                        bool writes);
+// Each element by itself, in row-major order.
+Placement placement_singly(uint64_t elements, unsigned element_bytes);
 
 // A request is one instruction of one warp, with a lane that is not masked off.
 typedef struct {

@@ -8,7 +8,7 @@ enum { MAX_DEPTH = 1024 };
 // Writing this many elements of a table takes as long as one op on steps.
 enum { ELEMENTS_PER_STEP = 32 };
 // In elements of tables: what is worth forgetting, and the most that it holds.
-enum { MANY_HELD = 1 << 21, MAX_HELD = 1 << 24 };
+enum { MANY_HELD = 1 << 19, MAX_HELD = 1 << 24 };
 // Scattered indices are far apart, yet leave room to be multiplied by a stride.
 enum { SCATTERED_BITS = 16 };
 
@@ -26,6 +26,7 @@ typedef struct {
   bool is_typed;
   uint8_t bits;       // 0 for what is neither integers nor pointers, or is no tile
   uint8_t index_bits; // log2 of its elements
+  uint32_t pointee_bytes;
 } Memo;
 
 // A value that a loop carries, on each trip so far.
@@ -162,13 +163,15 @@ static Memo *memo_of(Evaluator *e, ValueId id) {
     return memo;
   const MlirType *type = mlir_type_of(e->module, id);
   uint64_t elements = (uint64_t)mlir_element_count(type).value;
-  bool is_number = str_starts(type->element, S("i")) || mlir_pointee(type->element).len;
+  Str pointee = mlir_pointee(type->element);
+  bool is_number = str_starts(type->element, S("i")) || pointee.len;
   bool is_tile =
       type->kind <= TYPE_TENSOR && is_power_of_two(elements) && log2_of(elements) <= TILE_MAX_BITS;
   unsigned bits = is_number && is_tile ? mlir_element_bits(type->element) : 0;
   *memo = (Memo){.is_typed = true,
                  .bits = bits <= 64 ? (uint8_t)bits : 0,
-                 .index_bits = (uint8_t)log2_of(elements)};
+                 .index_bits = (uint8_t)log2_of(elements),
+                 .pointee_bytes = (mlir_element_bits(pointee) + 7) / 8};
   return memo;
 }
 
@@ -199,10 +202,10 @@ static Tile add_scaled(Evaluator *e, ValueId id, Tile a, Tile b, int64_t factor)
 }
 
 // What one step of an addition is worth: for tt.addptr, the bytes of an element.
-static int64_t unit_of(const MlirModule *module, OpId op, ValueId result) {
-  OpKind kind = module->ops.items[op].kind;
+static int64_t unit_of(Evaluator *e, OpId op, ValueId result) {
+  OpKind kind = e->module->ops.items[op].kind;
   if (kind == OP_ADDPTR)
-    return (mlir_element_bits(mlir_pointee(mlir_type_of(module, result)->element)) + 7) / 8;
+    return memo_of(e, result)->pointee_bytes;
   return kind == OP_ADDI ? 1 : kind == OP_SUBI ? -1 : 0;
 }
 
@@ -228,7 +231,7 @@ static Tile constant_step(Evaluator *e, OpId loop, ValueId carried, int64_t *uni
   if (is_passed_on(e, next, carried))
     return tile_of(figure_of(0));
   OpId sum = mlir_defining_op(e->module, next);
-  *unit = sum == NO_INDEX ? 0 : unit_of(e->module, sum, next);
+  *unit = sum == NO_INDEX ? 0 : unit_of(e, sum, next);
   if (!*unit || !is_passed_on(e, mlir_operand(e->module, sum, 0), carried))
     return unknown;
   Reliance earlier = e->grounds.reliance;
@@ -343,7 +346,7 @@ static Tile arithmetic(Evaluator *e, OpId op, ValueId id) {
     return unknown;
   Tile a = operand(e, op, 0);
   if (kind == OP_ADDPTR) {
-    int64_t unit = unit_of(e->module, op, id);
+    int64_t unit = unit_of(e, op, id);
     return unit ? add_scaled(e, id, a, operand(e, op, 1), unit) : unknown;
   }
   if (kind == OP_INDEX_CASTUI || kind == OP_INT_TO_PTR)

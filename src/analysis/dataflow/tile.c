@@ -41,10 +41,6 @@ static int64_t sum(int64_t a, int64_t b) {
   return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
-static int64_t step_of(const Tile *tile, uint32_t bit) {
-  return tile->varies & bit ? tile->steps[rank_of(tile->varies, bit)] : 0;
-}
-
 Figure tile_at(const Tile *tile, uint64_t index) {
   int64_t at = tile->table ? 0 : tile->start;
   unsigned rank = 0;
@@ -60,21 +56,29 @@ Figure tile_at(const Tile *tile, uint64_t index) {
 
 // Tables
 
+// The start plus each choice of the steps.
+static int64_t *sums_of(TileRoom *room, int64_t start, const int64_t *steps, unsigned count) {
+  int64_t *table = take(room, (size_t)1 << count);
+  table[0] = start;
+  for (size_t filled = 1; count--; filled *= 2, steps++)
+    for (size_t i = 0; i < filled; i++)
+      table[filled + i] = sum(table[i], *steps);
+  return table;
+}
+
 // As a table over `varies`, which has all the tile's own bits.
 static Tile spread(TileRoom *room, Tile tile, uint32_t varies) {
   if (tile.table && tile.varies == varies)
     return tile;
-  size_t size = table_size(varies), filled = 1;
-  int64_t *table = take(room, size);
-  table[0] = tile.table ? 0 : tile.start;
-  BITS_EACH (bit, varies) {
-    int64_t step = !tile.table         ? step_of(&tile, bit)
-                   : tile.varies & bit ? (int64_t)1 << rank_of(tile.varies, bit)
-                                       : 0;
-    for (size_t i = 0; i < filled; i++)
-      table[filled + i] = sum(table[i], step);
-    filled *= 2;
-  }
+  // The steps of a table are those of its positions.
+  int64_t steps[TILE_MAX_BITS];
+  unsigned count = 0, rank = 0;
+  BITS_EACH (bit, varies)
+    steps[count++] = !(tile.varies & bit) ? 0
+                     : tile.table         ? (int64_t)1 << rank++
+                                          : tile.steps[rank++];
+  size_t size = table_size(varies);
+  int64_t *table = sums_of(room, tile.table ? 0 : tile.start, steps, count);
   bool *gaps = tile_is_whole(&tile) ? NULL : take_flags(room, size);
   for (size_t i = 0; gaps && i < size; i++)
     gaps[i] = !tile.known || tile.gaps[table[i]];
@@ -138,7 +142,6 @@ Tile tile_move(TileRoom *room, Tile tile, const uint8_t *places) {
   tile.varies = varies;
   if (keeps_order)
     return tile;
-  // The steps of a table are those of its positions.
   int64_t *steps = take(room, count_bits(varies));
   BITS_EACH (bit, before)
     steps[rank_of(varies, 1U << places[__builtin_ctz(bit)])] =
@@ -198,7 +201,7 @@ Tile tile_scatter(TileRoom *room, Tile seeds, unsigned bits) {
   return settle(room, seeds.varies, table, NULL);
 }
 
-// Arithmetic on steps. Each gives an unknown tile where a table is needed.
+// Arithmetic on steps. Each gives an unknown tile where it takes the operands' tables.
 
 typedef struct {
   Wide low, high;
@@ -210,8 +213,10 @@ static Extremes combine(const Tile *a, int64_t a_factor, const Tile *b, int64_t 
   Wide first = (Wide)a->start * a_factor + (Wide)b->start * b_factor;
   Extremes extremes = {first, first};
   *start = (int64_t)first;
+  const int64_t *a_steps = a->steps, *b_steps = b->steps;
   BITS_EACH (bit, a->varies | b->varies) {
-    Wide step = (Wide)step_of(a, bit) * a_factor + (Wide)step_of(b, bit) * b_factor;
+    Wide step = (a->varies & bit ? (Wide)*a_steps++ * a_factor : 0) +
+                (b->varies & bit ? (Wide)*b_steps++ * b_factor : 0);
     // Such a step leaves any type, and many of them would overflow the sum.
     step = step != (int64_t)step ? (step < 0 ? -1 : 1) * ((Wide)1 << 65) : step;
     *(step < 0 ? &extremes.low : &extremes.high) += step;
@@ -237,17 +242,25 @@ static Tile linear(TileRoom *room, const Tile *a, int64_t a_factor, const Tile *
   return with_steps(room, start, a->varies | b->varies, steps);
 }
 
-// Where the difference keeps its sign, all elements compare alike.
-static Tile compared(const TileOp *op, const Tile *a, const Tile *b) {
+// By the sign of the difference. Where that is the same throughout, no table is made.
+static Tile compared(TileRoom *room, const TileOp *op, const Tile *a, const Tile *b) {
   int64_t start, steps[TILE_MAX_BITS];
   Extremes gap = combine(a, 1, b, -1, &start, steps);
   if (op->predicate > COMPARE_GE && (extremes_of(a).low < 0 || extremes_of(b).low < 0))
     return (Tile){0};
-  Predicate predicate = predicate_signless(op->predicate);
-  bool at_low = integer_compare(predicate, (gap.low > 0) - (gap.low < 0), 0);
-  bool at_high = integer_compare(predicate, (gap.high > 0) - (gap.high < 0), 0);
-  bool crosses = gap.low < 0 && gap.high > 0;
-  return at_low != at_high || crosses ? (Tile){0} : tile_of(figure_of(-at_low));
+  int64_t by_sign[3];
+  for (int sign = -1; sign <= 1; sign++)
+    by_sign[sign + 1] = -integer_compare(predicate_signless(op->predicate), sign, 0);
+  int64_t at_low = by_sign[(gap.low > 0) + (gap.low >= 0)];
+  if (at_low == by_sign[(gap.high > 0) + (gap.high >= 0)] && !(gap.low < 0 && gap.high > 0))
+    return tile_of(figure_of(at_low));
+  if (gap.low < INT64_MIN || gap.high > INT64_MAX)
+    return (Tile){0};
+  uint32_t varies = a->varies | b->varies;
+  int64_t *table = sums_of(room, start, steps, count_bits(varies));
+  for (size_t i = 0, size = table_size(varies); i < size; i++)
+    table[i] = by_sign[(table[i] > 0) + (table[i] >= 0)];
+  return settle(room, varies, table, NULL);
 }
 
 // Within one multiple of the divisor, a quotient is constant and a remainder keeps its steps.
@@ -281,7 +294,7 @@ static Tile apply_to_steps(TileRoom *room, const TileOp *op, const Tile *a, cons
   case OP_ABSI:
     return extremes_of(a).low >= 0 ? linear(room, a, 1, &zero, 0, op->result_bits) : (Tile){0};
   case OP_CMPI:
-    return compared(op, a, b);
+    return compared(room, op, a, b);
   case OP_DIVSI:
   case OP_DIVUI:
   case OP_REMSI:
@@ -335,6 +348,11 @@ static Tile apply_to_tables(TileRoom *room, TileOp *op, Tile a, Tile b) {
   b = spread(room, b, varies);
   size_t size = table_size(varies);
   int64_t *table = take(room, size);
+  if (op->kind == OP_ANDI && !a.gaps && !b.gaps) { // as most masks of two dimensions are made
+    for (size_t i = 0; i < size; i++)
+      table[i] = a.table[i] & b.table[i];
+    return settle(room, varies, table, NULL);
+  }
   bool *gaps = take_flags(room, size);
   for (size_t i = 0; i < size; i++) {
     bool has_a = !a.gaps || !a.gaps[i], has_b = !b.gaps || !b.gaps[i];
