@@ -1,16 +1,20 @@
 #include "model/model.h"
 
+#include "base/store.h"
 #include "model/timings.h"
 
 #include <stdlib.h>
 
 Model *model_new(void) {
-  return xcalloc(1, sizeof(Model));
+  Model *model = xcalloc(1, sizeof *model);
+  model->store = store_new();
+  return model;
 }
 
 void model_free(Model *model) {
   if (!model)
     return;
+  store_free(model->store);
   spool_free(&model->spool);
   warnings_free(&model->warnings);
   arena_free(&model->arena);

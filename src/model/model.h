@@ -39,6 +39,7 @@ typedef struct {
   const Card *asked_card;     // likewise; may be NULL
   const char *ignored_folder; // that loading leaves out; may be NULL
   Progress *progress;         // may be NULL
+  struct Store *store;        // what one view leaves for the next; may be NULL
 } Model;
 
 Model *model_new(void);

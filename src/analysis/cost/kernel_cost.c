@@ -74,7 +74,7 @@ static LaunchCost cost_launch(KernelView *view, KernelCost *cost, const Distinct
   LaunchCost each = {distinct};
   if (launch->programs.known && can_follow(view) && *cuts < MAX_CUTS) {
     Traffic *traffic = ARENA_NEW(arena, Traffic, 1);
-    *traffic = traffic_of(arena, view, launch);
+    *traffic = traffic_of(arena, view, distinct);
     each.traffic = traffic->is_cut ? NULL : traffic;
     *cuts += traffic->is_cut;
   }

@@ -223,19 +223,24 @@ Reading probe_read(const Probes *probes, const Probe *probe, const LaunchBinding
                                                : read_descriptor(binding, e, probe->access);
 }
 
-uint64_t probe_identity(const Probe *probe, Evaluator *e) {
-  const Access *access = probe->access;
-  if (access->form <= ADDRESS_BUFFER) {
-    Tile addresses = evaluate_addresses(e, access);
-    return (uint64_t)tile_at(&addresses, 0).value / (2 * (uint64_t)SECTOR_BYTES);
+static void mix_in(uint64_t *keys, uint32_t count, Tile part, int64_t unit) {
+  for (uint32_t i = 0; i < count; i++) {
+    Figure at = tile_at(&part, i);
+    keys[i] = key_mix(keys[i], at.known ? (uint64_t)at.value / (uint64_t)unit : ~(uint64_t)i);
   }
-  uint64_t key = 0;
+}
+
+void probe_identities(const Probe *probe, Evaluator *e, uint64_t *keys, uint32_t count) {
+  const Access *access = probe->access;
+  const MlirModule *module = evaluator_flow(e)->module;
+  memset(keys, 0, count * sizeof *keys);
+  if (access->form <= ADDRESS_BUFFER) {
+    mix_in(keys, count, evaluate_addresses(e, access), 2L * SECTOR_BYTES);
+    return;
+  }
   for (uint32_t dim = 0; dim < access->tile.rank; dim++)
-    key = key_mix(
-        key, (uint64_t)evaluate(e, coordinate(evaluator_flow(e)->module, access, dim), 0).value);
-  const Flow *flow = evaluator_flow(e);
-  OpId maker = mlir_defining_op(flow->module, access->pointer);
-  return key_mix(key, maker == NO_INDEX
-                          ? 0
-                          : (uint64_t)evaluate(e, mlir_operand(flow->module, maker, 0), 0).value);
+    mix_in(keys, count, evaluate_tile(e, coordinate(module, access, dim)), 1);
+  if (value_made_by(module, access->pointer) == OP_MAKE_TENSOR_DESCRIPTOR)
+    mix_in(keys, count,
+           evaluate_tile(e, mlir_operand(module, mlir_defining_op(module, access->pointer), 0)), 1);
 }

@@ -36,5 +36,6 @@ ValueId probe_wrap(const Probe *probe, const Evaluator *e);
 // buffer op. Empty unless all addresses are known.
 Touch probe_bounds(const Probes *probes, const Probe *probe, Evaluator *e, Supposing supposing,
                    bool must_be_on);
-// A number that is equal in two programs if their first addresses share a pair of sectors.
-uint64_t probe_identity(const Probe *probe, Evaluator *e);
+// For each of the programs that `e` follows abreast, a key. Those of two are equal if their first
+// addresses are known to share a pair of sectors.
+void probe_identities(const Probe *probe, Evaluator *e, uint64_t *keys, uint32_t count);

@@ -2,8 +2,9 @@
 
 #include "analysis/cost/misses.h"
 #include "analysis/dataflow/runs.h"
-#include "analysis/launch/distinct.h"
+#include "base/buf.h"
 #include "base/keys.h"
+#include "base/store.h"
 
 #include <math.h>
 
@@ -17,6 +18,7 @@ enum { FEW_TRIPS = 6, MANY_TRIPS = 64 };
 enum { STEPS_BETWEEN_BEGINS = 1 << 14 };
 // No GPU has a smaller L2, so less than this is never fetched twice.
 enum { ALWAYS_CACHED = 4 << 20 };
+enum { LARGEST_WAVE = 1 << (WAVE_SIZES - 1) };
 
 typedef struct {
   uint32_t probe, run;
@@ -239,29 +241,27 @@ static const Probe *largest_probe(const Tracer *t, uint32_t stream) {
   return largest;
 }
 
-static void find_sharing(Tracer *t, TensorStream *stream, const Probe *probe) {
-  const Launch *launch = t->binding.launch;
-  int64_t count = MIN(launch->programs.value, 1 << (WAVE_SIZES - 1));
-  GridSample all = grid_sample(launch, launch->programs.value);
-  Program program = launch_program(&t->binding);
-  program.trip = figure_of(0);
-  program.first_only = true;
-  evaluator_begin(t->e, program, MAX_STEPS);
-  evaluator_suppose(t->e, (Supposing){DATA_SCATTERED});
-  KeyTable seen = key_table(t->scratch, (uint32_t)count);
-  for (int64_t i = 0; i < count; i++) {
-    evaluator_trim(t->e);
-    grid_sample_enter(&all, i, t->e, t->program);
-    key_add(&seen, probe_identity(probe, t->e));
-    for (unsigned size = bit_width((uint64_t)i);
-         (is_power_of_two((uint64_t)i + 1) || i + 1 == count) && size < WAVE_SIZES; size++)
-      stream->distinct[size] = seen.count / (double)(i + 1);
+static void find_sharing(Tracer *t, TensorStream *stream, const Probe *probe, uint32_t count) {
+  uint64_t keys[LARGEST_WAVE];
+  evaluator_trim(t->e);
+  probe_identities(probe, t->e, keys, count);
+  KeyTable seen = key_table(t->scratch, count);
+  for (uint32_t i = 0; i < count; i++) {
+    key_add(&seen, keys[i]);
+    bool ends_wave = is_power_of_two(i + 1) || i + 1 == count;
+    for (unsigned size = bit_width(i); ends_wave && size < WAVE_SIZES; size++)
+      stream->distinct[size] = seen.count / (i + 1.0);
   }
 }
 
 // It is asked only of the few streams that matter, and that seem to repeat themselves.
 static void find_all_sharing(Tracer *t) {
   Traffic *traffic = &t->traffic;
+  Program program = launch_program(&t->binding);
+  program.trip = figure_of(0);
+  program.abreast = (uint32_t)MIN(t->binding.launch->programs.value, LARGEST_WAVE);
+  evaluator_begin(t->e, program, MAX_STEPS);
+  evaluator_suppose(t->e, (Supposing){DATA_SCATTERED});
   double total = 0;
   VEC_EACH (const TensorStream, stream, &traffic->streams)
     total += stream->bytes;
@@ -276,7 +276,7 @@ static void find_all_sharing(Tracer *t) {
     if (probe && !in_callee &&
         (stream->is_scattered || stream->bytes > 1.25 * once ||
          stream->useful < stream->bytes / 1.25))
-      find_sharing(t, stream, probe);
+      find_sharing(t, stream, probe, program.abreast);
   }
 }
 
@@ -298,7 +298,43 @@ static void trace(Tracer *t) {
     find_all_sharing(t);
 }
 
-Traffic traffic_of(Arena *arena, KernelView *view, const Launch *launch) {
+// Storing. A report opens a tuned kernel three times: to choose among configs, to show it, and to
+// compare it.
+
+static void save(const Traffic *traffic, Store *store, Str key) {
+  Buf bytes = {0};
+  buf_add(&bytes, (Str){(const char *)traffic, sizeof *traffic});
+  VEC_EACH (const AccessTraffic, access, &traffic->accesses)
+    buf_add(&bytes, (Str){(const char *)access, sizeof *access});
+  VEC_EACH (const TensorStream, stream, &traffic->streams)
+    buf_add(&bytes, (Str){(const char *)stream, sizeof *stream});
+  store_put(store, key, buf_str(&bytes));
+  buf_free(&bytes);
+}
+
+static void take(Str *bytes, void *into, size_t size) {
+  memcpy(into, bytes->ptr, size);
+  *bytes = str_drop(*bytes, size);
+}
+
+// The lists keep their own places, and what they hold of this view.
+static void restore(Traffic *traffic, Str bytes) {
+  Traffic listed = *traffic;
+  take(&bytes, traffic, sizeof *traffic);
+  traffic->accesses = listed.accesses;
+  traffic->streams = listed.streams;
+  traffic->tensors = listed.tensors;
+  VEC_EACH (AccessTraffic, access, &traffic->accesses) {
+    const ExplainedAccess *explained = access->explained;
+    take(&bytes, access, sizeof *access);
+    access->explained = explained;
+  }
+  VEC_EACH (TensorStream, stream, &traffic->streams)
+    take(&bytes, stream, sizeof *stream);
+}
+
+Traffic traffic_of(Arena *arena, KernelView *view, const DistinctLaunch *distinct) {
+  const Launch *launch = &distinct->launch;
   const Explanation *explanation = explain_kernel(view);
   const SubjectStage *written = subject_written(&explanation->subject);
   Arena scratch = {0};
@@ -311,8 +347,16 @@ Traffic traffic_of(Arena *arena, KernelView *view, const Launch *launch) {
               explanation->subject.target->arch};
   t.runs = (Runs){.visit = visit, .context = &t};
   list_accesses(&t, explanation);
-  if (launch->programs.value)
+  Store *store = view_model(view)->store;
+  const TraceRecord *record = &kernel_events(view_kernel(view))->launches.items[distinct->id];
+  Str key = arena_printf(&scratch, "traffic %p %a", (const void *)record, distinct_effort(view));
+  Str stored = store_get(store, key);
+  if (stored.ptr) {
+    restore(&t.traffic, stored);
+  } else if (launch->programs.value) {
     trace(&t);
+    save(&t.traffic, store, key);
+  }
   arena_free(&scratch);
   return t.traffic;
 }

@@ -6,6 +6,7 @@
 
 #include "analysis/cost/sectors.h"
 #include "analysis/explain/explain.h"
+#include "analysis/launch/distinct.h"
 #include "analysis/launch/extent.h"
 
 typedef enum { MISS_NONE, MISS_OUT_OF_BOUNDS, MISS_OVERFLOW } MissKind;
@@ -75,6 +76,6 @@ typedef struct {
 } Traffic;
 
 // The launch's grid must be known, and the kernel must have TTIR or TTGIR.
-Traffic traffic_of(Arena *arena, KernelView *view, const Launch *launch);
+Traffic traffic_of(Arena *arena, KernelView *view, const DistinctLaunch *distinct);
 // What the launch reads from a tensor, or writes to it, if the caches lose nothing.
 double traffic_compulsory(const Traffic *traffic, uint32_t tensor, AccessKind kind);

@@ -24,6 +24,8 @@ typedef struct {
   Tile result;
   Grounds grounds;
   bool is_typed;
+  bool is_arithmetic; // a result of an op that integers.h has a rule for
+  bool is_given;      // as of `time`
   uint8_t bits;       // 0 for what is neither integers nor pointers, or is no tile
   uint8_t index_bits; // log2 of its elements
   uint32_t pointee_bytes;
@@ -157,22 +159,25 @@ static void rest_on(Grounds *grounds, Grounds more) {
   grounds->wrap = grounds->wrap ? grounds->wrap : more.wrap;
 }
 
-static Memo *memo_of(Evaluator *e, ValueId id) {
-  Memo *memo = &e->memos[id];
-  if (memo->is_typed)
-    return memo;
-  const MlirType *type = mlir_type_of(e->module, id);
+static Memo memo_for(const MlirModule *module, ValueId id) {
+  const MlirType *type = mlir_type_of(module, id);
   uint64_t elements = (uint64_t)mlir_element_count(type).value;
   Str pointee = mlir_pointee(type->element);
   bool is_number = str_starts(type->element, S("i")) || pointee.len;
   bool is_tile =
       type->kind <= TYPE_TENSOR && is_power_of_two(elements) && log2_of(elements) <= TILE_MAX_BITS;
   unsigned bits = is_number && is_tile ? mlir_element_bits(type->element) : 0;
-  *memo = (Memo){.is_typed = true,
-                 .bits = bits <= 64 ? (uint8_t)bits : 0,
-                 .index_bits = (uint8_t)log2_of(elements),
-                 .pointee_bytes = (mlir_element_bits(pointee) + 7) / 8};
-  return memo;
+  return (Memo){.is_typed = true,
+                .is_arithmetic = integer_has_rule(value_made_by(module, id)),
+                .bits = bits <= 64 ? (uint8_t)bits : 0,
+                .index_bits = (uint8_t)log2_of(elements),
+                .pointee_bytes = (mlir_element_bits(pointee) + 7) / 8};
+}
+
+static inline Memo *memo_of(Evaluator *e, ValueId id) {
+  if (!e->memos[id].is_typed)
+    e->memos[id] = memo_for(e->module, id);
+  return &e->memos[id];
 }
 
 static Tile operand(Evaluator *e, OpId op, uint32_t position) {
@@ -180,7 +185,12 @@ static Tile operand(Evaluator *e, OpId op, uint32_t position) {
 }
 
 static Figure number_of(Evaluator *e, OpId op, uint32_t position) {
-  return evaluate(e, mlir_operand(e->module, op, position), 0);
+  Tile tile = operand(e, op, position);
+  return tile_uniform(&tile);
+}
+
+static unsigned index_bits_of(const Evaluator *e, const Memo *memo) {
+  return e->program.abreast ? bit_width(e->program.abreast - 1) : memo->index_bits;
 }
 
 // `id` is the value that it makes, or is a part of.
@@ -193,11 +203,15 @@ static Tile apply(Evaluator *e, ValueId id, TileOp op, Tile a, Tile b) {
   return e->supposing.no_wraps ? tile_apply(&e->room, &op, a, b) : result;
 }
 
+static Tile with_number(Evaluator *e, OpKind kind, Tile tile, int64_t number) {
+  return tile_apply(&e->room, &(TileOp){kind, .bits = 64, 64}, tile, tile_of(figure_of(number)));
+}
+
 // `a + b * factor`, in the type of `id`.
 static Tile add_scaled(Evaluator *e, ValueId id, Tile a, Tile b, int64_t factor) {
   if (!a.known)
     return unknown;
-  b = tile_apply(&e->room, &(TileOp){OP_MULI, .bits = 64, 64}, b, tile_of(figure_of(factor)));
+  b = factor == 1 ? b : with_number(e, OP_MULI, b, factor);
   return apply(e, id, (TileOp){OP_ADDI, .bits = 64, memo_of(e, id)->bits}, a, b);
 }
 
@@ -322,6 +336,8 @@ static Tile moved(Evaluator *e, OpId op, ValueId id) {
   if (!tile.known || from->rank != to->rank ||
       (e->module->ops.items[op].kind == OP_TRANS && !order))
     return unknown;
+  if (!tile.varies || e->program.abreast)
+    return tile;
   unsigned lowest[MLIR_MAX_RANK]; // of each of the operand's dimensions, in the result's index
   unsigned room[MLIR_MAX_RANK] = {0};
   for (unsigned dim = to->rank, bit = 0; dim-- > 0; bit += log2_of((uint64_t)to->shape[dim])) {
@@ -341,8 +357,8 @@ static Tile moved(Evaluator *e, OpId op, ValueId id) {
 static Tile arithmetic(Evaluator *e, OpId op, ValueId id) {
   OpKind kind = e->module->ops.items[op].kind;
   ValueId first = mlir_operand(e->module, op, 0);
-  Figure predicate = typed_op(e->module, op)->number;
-  if (first == NO_INDEX || !memo_of(e, first)->bits || (kind == OP_CMPI && !predicate.known))
+  Figure predicate = kind == OP_CMPI ? typed_op(e->module, op)->number : figure_of(0);
+  if (first == NO_INDEX || !memo_of(e, first)->bits || !predicate.known)
     return unknown;
   Tile a = operand(e, op, 0);
   if (kind == OP_ADDPTR) {
@@ -358,23 +374,40 @@ static Tile arithmetic(Evaluator *e, OpId op, ValueId id) {
   return apply(e, id, each, a, is_unary ? tile_of(figure_of(0)) : operand(e, op, 1));
 }
 
+// What a select or an scf.if gives if its test holds, or if it does not.
+static Tile side_of(Evaluator *e, const MlirValue *value, bool holds) {
+  if (e->module->ops.items[value->op].kind == OP_SELECT)
+    return operand(e, value->op, holds ? 1 : 2);
+  OpId yield = region_terminator(e->module, value->op, !holds);
+  return yield == NO_INDEX ? unknown : operand(e, yield, value->index);
+}
+
 static Tile chosen(Evaluator *e, const MlirValue *value) {
   Tile test = operand(e, value->op, 0);
   Figure all = tile_uniform(&test);
-  if (e->module->ops.items[value->op].kind == OP_IF) {
-    OpId yield = all.known ? region_terminator(e->module, value->op, !all.value) : NO_INDEX;
-    return yield == NO_INDEX ? unknown : operand(e, yield, value->index);
-  }
   if (all.known || !test.known)
-    return all.known ? operand(e, value->op, all.value ? 1 : 2) : unknown;
-  Tile yes = operand(e, value->op, 1);
-  return tile_select(&e->room, test, yes, operand(e, value->op, 2));
+    return all.known ? side_of(e, value, all.value) : unknown;
+  Tile yes = side_of(e, value, true);
+  return tile_select(&e->room, test, yes, side_of(e, value, false));
 }
 
 static Tile joined(Evaluator *e, OpId op) {
   Tile even = operand(e, op, 0), odd = operand(e, op, 1);
+  if (e->program.abreast)
+    return even;
   return (even.varies | odd.varies) >> (TILE_MAX_BITS - 1) ? unknown
                                                            : tile_join(&e->room, even, odd);
+}
+
+static Tile program_id(Evaluator *e, int64_t axis) {
+  const Program *program = &e->program;
+  if (!program->abreast)
+    return tile_of(program->id[axis]);
+  Tile ids = tile_range(&e->room, 0, bit_width(program->abreast - 1));
+  ids = with_number(e, OP_MINSI, ids, program->abreast - 1);
+  for (int64_t faster = 0; faster < axis; faster++)
+    ids = with_number(e, OP_DIVSI, ids, program->grid[faster].value);
+  return with_number(e, OP_REMSI, ids, program->grid[axis].value);
 }
 
 // What comes from memory, from floats, or from an op without a rule. One address holds one value.
@@ -392,7 +425,8 @@ static Tile supposed(Evaluator *e, OpId op, ValueId id) {
       access && access->form <= ADDRESS_POINTERS ? evaluate_tile(e, access->pointer) : unknown;
   if (!tile_is_whole(&seeds)) {
     e->grounds.reliance = ~(Reliance)ON_WRAP;
-    seeds = tile_range(&e->room, (int64_t)(e->clock << TILE_MAX_BITS), memo->index_bits);
+    seeds = tile_range(&e->room, (int64_t)((e->clock - e->begun_at) << TILE_MAX_BITS),
+                       index_bits_of(e, memo));
   }
   return tile_scatter(&e->room, seeds, MIN(SCATTERED_BITS, memo->bits - 1U));
 }
@@ -400,6 +434,8 @@ static Tile supposed(Evaluator *e, OpId op, ValueId id) {
 static Tile result_of(Evaluator *e, const MlirValue *value, ValueId id) {
   OpId op = value->op;
   OpKind kind = e->module->ops.items[op].kind;
+  if (memo_of(e, id)->is_arithmetic)
+    return arithmetic(e, op, id);
   Figure number = typed_op(e->module, op)->number;
   switch (kind) {
   case OP_CONSTANT:
@@ -408,11 +444,11 @@ static Tile result_of(Evaluator *e, const MlirValue *value, ValueId id) {
   case OP_MAKE_RANGE:
     e->grounds.reliance |= ON_POSITION;
     return number.known ? tile_range(&e->room, number.value,
-                                     e->program.first_only ? 0 : memo_of(e, id)->index_bits)
+                                     e->program.abreast ? 0 : memo_of(e, id)->index_bits)
                         : unknown;
   case OP_GET_PROGRAM_ID:
     e->grounds.reliance |= ON_PROGRAM;
-    return number.known ? tile_of(e->program.id[number.value]) : unknown;
+    return number.known ? program_id(e, number.value) : unknown;
   case OP_GET_NUM_PROGRAMS:
     return number.known ? tile_of(e->program.grid[number.value]) : unknown;
   case OP_RESHAPE:
@@ -435,7 +471,8 @@ static Tile result_of(Evaluator *e, const MlirValue *value, ValueId id) {
   case OP_JOIN:
     return joined(e, op);
   case OP_SPLIT:
-    return tile_split(&e->room, operand(e, op, 0), value->index);
+    return e->program.abreast ? operand(e, op, 0)
+                              : tile_split(&e->room, operand(e, op, 0), value->index);
   case OP_SELECT:
   case OP_IF:
     return chosen(e, value);
@@ -452,7 +489,7 @@ static Tile result_of(Evaluator *e, const MlirValue *value, ValueId id) {
   case OP_PTR_TO_INT:
     return arithmetic(e, op, id);
   default:
-    return integer_has_rule(kind) ? arithmetic(e, op, id) : supposed(e, op, id);
+    return supposed(e, op, id);
   }
 }
 
@@ -487,14 +524,16 @@ Tile evaluate_tile(Evaluator *e, ValueId id) {
   if (!is_fresh(e, memo)) {
     const MlirValue *value = &e->module->values.items[id];
     Grounds earlier = e->grounds;
-    Figure given = e->program.given ? e->program.given(e->program.context, id) : (Figure){0};
+    bool may_be_given = e->program.given && (memo->is_given || memo->time < e->begun_at);
+    Figure given = may_be_given ? e->program.given(e->program.context, id) : (Figure){0};
+    memo->is_given = given.known;
     e->grounds = (Grounds){given.known ? ON_GIVEN : 0};
     e->depth++;
     Tile result = given.known ? tile_of(figure_of(integer_wrap((uint64_t)given.value, memo->bits)))
                               : (value->block == NO_INDEX ? result_of : argument_of)(e, value, id);
     e->depth--;
     // Only malformed IR gives an op an operand of more elements than it takes.
-    memo->result = result.varies >> memo->index_bits ? unknown : result;
+    memo->result = result.varies >> index_bits_of(e, memo) ? unknown : result;
     memo->time = e->clock;
     memo->grounds = e->grounds;
     e->grounds = earlier;

@@ -16,8 +16,10 @@ typedef struct {
   Figure (*given)(const void *context, ValueId value);
   const void *context;
   Figure id[GRID_AXES], grid[GRID_AXES];
-  Figure trip;     // of each loop, from 0, until evaluator_set_trip says otherwise
-  bool first_only; // of each tile only element 0 is wanted, and the others may be wrong
+  Figure trip; // of each loop, from 0, until evaluator_set_trip says otherwise
+  // Unless 0, it follows so many of the grid's first programs at once, and of each tensor only
+  // element 0. A tile's index is then a program's number.
+  uint32_t abreast;
 } Program;
 
 // What some results rest on, as a set of bits. Loops take the others, and may share one.
