@@ -18,7 +18,10 @@
 void json_estimate(JsonWriter *json, const char *key, double value) {
   char digits[32];
   snprintf(digits, sizeof digits, "%.5g", value);
-  json_real(json, key, strtod(digits, NULL));
+  if (isfinite(value) && !strchr(digits, 'e'))
+    json_raw(json, key, str_of(digits));
+  else
+    json_real(json, key, strtod(digits, NULL));
 }
 
 static void write_count(JsonWriter *json, const char *key, double count, bool is_known) {

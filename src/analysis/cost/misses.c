@@ -56,13 +56,13 @@ static void note(Watch *watch, MissKind kind, ValueId wrap, const Touch *touch,
   memcpy(watch->miss.program, program, sizeof watch->miss.program);
 }
 
-static bool watch_overflow(Watch *watch, const Probes *probes, const Probe *probe, Evaluator *e,
+static bool watch_overflow(Watch *watch, const Probes *probes, const Probe *probe,
                            Supposing supposing, const Figure program[GRID_AXES]) {
   Supposing wide = supposing;
   wide.no_wraps = true;
-  Touch meant = probe_bounds(probes, probe, e, wide, false);
-  Touch actual = probe_bounds(probes, probe, e, supposing, false);
-  ValueId wrap = probe_wrap(probe, e);
+  Touch meant = probe_bounds(probes, probe, wide, false);
+  Touch actual = probe_bounds(probes, probe, supposing, false);
+  ValueId wrap = probe_wrap(probe, probes->e);
   if (wrap == NO_INDEX || is_empty(&actual) || !overflows(&watch->tensor, &actual, &meant))
     return false;
   note(watch, MISS_OVERFLOW, wrap, &meant, program);
@@ -70,11 +70,9 @@ static bool watch_overflow(Watch *watch, const Probes *probes, const Probe *prob
 }
 
 static IndexReach find_reach(const Watch *watch, const LaunchBinding *binding, const Probe *probe) {
-  const Probes *probes = probes_of(binding->view);
-  Evaluator *e = view_evaluator(binding->view, binding->stage);
-  Touch near = probe_bounds(probes, probe, e, (Supposing){DATA_INDEX, TRIAL_INDEX, true}, false);
-  Touch far =
-      probe_bounds(probes, probe, e, (Supposing){DATA_INDEX, 2L * TRIAL_INDEX, true}, false);
+  const Probes *probes = watch->probes;
+  Touch near = probe_bounds(probes, probe, (Supposing){DATA_INDEX, TRIAL_INDEX, true}, false);
+  Touch far = probe_bounds(probes, probe, (Supposing){DATA_INDEX, 2L * TRIAL_INDEX, true}, false);
   if (is_empty(&near) || is_empty(&far) || far.low <= near.low)
     return (IndexReach){0};
   Argument argument = launch_parameter(binding, watch->base);
@@ -90,28 +88,27 @@ static void watch_loaded_index(Watch *watch, const LaunchBinding *binding, const
     watch->reach = find_reach(watch, binding, probe);
   if (!(watch->reach.count > 0))
     return;
-  const Probes *probes = probes_of(binding->view);
-  Evaluator *e = view_evaluator(binding->view, binding->stage);
+  const Probes *probes = watch->probes;
   int64_t last = (int64_t)watch->reach.count - 1;
   if (watch->reach.is_merged) {
-    Touch meant = probe_bounds(probes, probe, e, (Supposing){DATA_INDEX, last, true}, false);
+    Touch meant = probe_bounds(probes, probe, (Supposing){DATA_INDEX, last, true}, false);
     watch->is_reach_refuted =
         !is_empty(&meant) && !extent_spans(&watch->tensor, meant.low, meant.high);
   }
   if (watch->is_reach_refuted && watch->miss.index.known)
     watch->miss = (Miss){0};
   if (!watch->is_reach_refuted && watch->miss.kind != MISS_OVERFLOW &&
-      watch_overflow(watch, probes, probe, e, (Supposing){DATA_INDEX, last}, program))
+      watch_overflow(watch, probes, probe, (Supposing){DATA_INDEX, last}, program))
     watch->miss.index = figure_of(last);
 }
 
 void watch_access(Watch *watch, const LaunchBinding *binding, const Probe *probe,
                   const Reading *reading, bool is_certain, const Figure program[GRID_AXES]) {
-  Evaluator *e = view_evaluator(binding->view, binding->stage);
-  if (!watch->is_begun) {
-    ValueId base = flow_sole_base(evaluator_flow(e), probe->access->pointer);
+  if (!watch->probes) {
+    const Probes *probes = probes_of(binding->view);
+    ValueId base = flow_sole_base(evaluator_flow(probes->e), probe->access->pointer);
     Argument argument = launch_parameter(binding, base);
-    *watch = (Watch){true, base, extent_of(&argument)};
+    *watch = (Watch){probes, base, extent_of(&argument)};
   }
   const Extent *tensor = &watch->tensor;
   if (probe->access->form > ADDRESS_BUFFER || !tensor->address.known)
@@ -120,16 +117,16 @@ void watch_access(Watch *watch, const LaunchBinding *binding, const Probe *probe
     watch_loaded_index(watch, binding, probe, program);
   if (reading->is_scattered || watch->miss.kind == MISS_OVERFLOW)
     return;
-  const Probes *probes = probes_of(binding->view);
-  bool may_overflow = probe_wrap(probe, e) != NO_INDEX && !is_empty(&reading->touch) &&
+  const Probes *probes = watch->probes;
+  bool may_overflow = probe_wrap(probe, probes->e) != NO_INDEX && !is_empty(&reading->touch) &&
                       (!is_inside(tensor, &reading->touch) || tensor->span.value > UINT32_MAX);
-  if ((may_overflow && watch_overflow(watch, probes, probe, e, (Supposing){0}, program)) ||
+  if ((may_overflow && watch_overflow(watch, probes, probe, (Supposing){0}, program)) ||
       !is_certain || is_empty(&reading->certain))
     return;
   watch->has_been_near |= is_near(tensor, &reading->certain);
   if (is_inside(tensor, &reading->certain) || !tensor->storage_bytes.known || watch->miss.kind)
     return;
-  Touch actual = probe_bounds(probes, probe, e, (Supposing){0}, true);
+  Touch actual = probe_bounds(probes, probe, (Supposing){0}, true);
   if (!is_empty(&actual) && !is_inside(tensor, &actual) &&
       !is_in_any_tensor(binding->launch, &actual))
     note(watch, MISS_OUT_OF_BOUNDS, NO_INDEX, &actual, program);

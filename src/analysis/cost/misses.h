@@ -7,8 +7,8 @@
 
 // What one launch has shown of one probe so far. It starts as zero.
 typedef struct {
-  bool is_begun;
-  ValueId base; // the parameter that all its addresses come from
+  const Probes *probes; // NULL before the first reading
+  ValueId base;         // the parameter that all its addresses come from
   Extent tensor;
   bool has_been_near; // to that tensor
   // Where its addresses come from memory:

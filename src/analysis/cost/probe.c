@@ -57,6 +57,7 @@ static const void *find_probes(KernelView *view, Stage stage) {
   const SubjectStage *written = subject_written(&explanation->subject);
   Probes *probes = ARENA_NEW(arena, Probes, 1);
   probes->of_block = ARENA_NEW(arena, U32Vec, written->module->blocks.count);
+  probes->e = view_evaluator(view, written->stage);
   probes->toucher = toucher_new(arena);
   VEC_RESERVE(arena, &probes->all, written->accesses.count);
   for (uint32_t i = 0; i < written->accesses.count; i++) {
@@ -120,8 +121,8 @@ ValueId probe_wrap(const Probe *probe, const Evaluator *e) {
              evaluator_wrap_in(e, probe->access->offsets));
 }
 
-Touch probe_bounds(const Probes *probes, const Probe *probe, Evaluator *e, Supposing supposing,
-                   bool must_be_on) {
+Touch probe_bounds(const Probes *probes, const Probe *probe, Supposing supposing, bool must_be_on) {
+  Evaluator *e = probes->e;
   evaluator_suppose(e, supposing);
   Tile mask = mask_of(e, probe->access), addresses = evaluate_addresses(e, probe->access);
   evaluator_suppose(e, (Supposing){0});
@@ -218,9 +219,8 @@ static Reading read_descriptor(const LaunchBinding *binding, Evaluator *e, const
 }
 
 Reading probe_read(const Probes *probes, const Probe *probe, const LaunchBinding *binding) {
-  Evaluator *e = view_evaluator(binding->view, binding->stage);
-  return probe->access->form <= ADDRESS_BUFFER ? read_pointers(probes, probe, e)
-                                               : read_descriptor(binding, e, probe->access);
+  return probe->access->form <= ADDRESS_BUFFER ? read_pointers(probes, probe, probes->e)
+                                               : read_descriptor(binding, probes->e, probe->access);
 }
 
 static void mix_in(uint64_t *keys, uint32_t count, Tile part, int64_t unit) {

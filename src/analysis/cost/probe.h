@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
   VEC(Probe) all;   // in text order
   U32Vec *of_block; // by BlockId
+  Evaluator *e;     // of that stage
   Toucher *toucher;
 } Probes;
 
@@ -34,8 +35,7 @@ Reading probe_read(const Probes *probes, const Probe *probe, const LaunchBinding
 ValueId probe_wrap(const Probe *probe, const Evaluator *e);
 // The bounds of the elements that are on, as touch_of takes that, for a tensor of pointers or a
 // buffer op. Empty unless all addresses are known.
-Touch probe_bounds(const Probes *probes, const Probe *probe, Evaluator *e, Supposing supposing,
-                   bool must_be_on);
+Touch probe_bounds(const Probes *probes, const Probe *probe, Supposing supposing, bool must_be_on);
 // For each of the programs that `e` follows abreast, a key. Those of two are equal if their first
 // addresses are known to share a pair of sectors.
 void probe_identities(const Probe *probe, Evaluator *e, uint64_t *keys, uint32_t count);

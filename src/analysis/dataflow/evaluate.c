@@ -209,9 +209,10 @@ static Tile with_number(Evaluator *e, OpKind kind, Tile tile, int64_t number) {
 
 // `a + b * factor`, in the type of `id`.
 static Tile add_scaled(Evaluator *e, ValueId id, Tile a, Tile b, int64_t factor) {
-  if (!a.known)
-    return unknown;
-  b = factor == 1 ? b : with_number(e, OP_MULI, b, factor);
+  Tile sum = tile_add_scaled(&e->room, a, b, factor, memo_of(e, id)->bits);
+  if (sum.known || !a.known)
+    return sum;
+  b = with_number(e, OP_MULI, b, factor);
   return apply(e, id, (TileOp){OP_ADDI, .bits = 64, memo_of(e, id)->bits}, a, b);
 }
 

@@ -226,20 +226,38 @@ static Extremes combine(const Tile *a, int64_t a_factor, const Tile *b, int64_t 
 }
 
 static Extremes extremes_of(const Tile *tile) {
-  int64_t start, steps[TILE_MAX_BITS];
-  return combine(tile, 1, &(Tile){0}, 0, &start, steps);
+  Extremes extremes = {tile->start, tile->start};
+  const int64_t *step = tile->steps;
+  BITS_EACH (bit, tile->varies) {
+    extremes.low += MIN(*step, 0);
+    extremes.high += MAX(*step, 0);
+    step++;
+  }
+  return extremes;
+}
+
+static bool fits(Extremes extremes, unsigned bits) {
+  return extremes.low >= -((Wide)1 << (bits - 1)) && extremes.high < (Wide)1 << (bits - 1);
+}
+
+// The usual sum, which keeps the steps that it has.
+static Tile raised(const Tile *tile, Wide by, unsigned bits) {
+  Extremes extremes = extremes_of(tile);
+  return fits((Extremes){extremes.low + by, extremes.high + by}, bits)
+             ? (Tile){true, tile->varies, (int64_t)(tile->start + by), tile->steps}
+             : (Tile){0};
 }
 
 static Tile linear(TileRoom *room, const Tile *a, int64_t a_factor, const Tile *b, int64_t b_factor,
                    unsigned bits) {
-  int64_t start, steps[TILE_MAX_BITS] = {0};
-  Extremes extremes = combine(a, a_factor, b, b_factor, &start, steps);
-  Wide limit = (Wide)1 << (bits - 1);
-  if (extremes.low < -limit || extremes.high >= limit)
-    return (Tile){0};
   if (a_factor == 1 && !b->varies)
-    return (Tile){true, a->varies, start, a->steps};
-  return with_steps(room, start, a->varies | b->varies, steps);
+    return raised(a, (Wide)b->start * b_factor, bits);
+  if (b_factor == 1 && !a->varies)
+    return raised(b, (Wide)a->start * a_factor, bits);
+  int64_t start, steps[TILE_MAX_BITS] = {0};
+  return fits(combine(a, a_factor, b, b_factor, &start, steps), bits)
+             ? with_steps(room, start, a->varies | b->varies, steps)
+             : (Tile){0};
 }
 
 // By the sign of the difference. Where that is the same throughout, no table is made.
@@ -364,6 +382,11 @@ static Tile apply_to_tables(TileRoom *room, TileOp *op, Tile a, Tile b) {
     gaps[i] = !result.known;
   }
   return settle(room, varies, table, gaps);
+}
+
+Tile tile_add_scaled(TileRoom *room, Tile a, Tile b, int64_t factor, unsigned bits) {
+  return a.known && b.known && !a.table && !b.table ? linear(room, &a, 1, &b, factor, bits)
+                                                    : (Tile){0};
 }
 
 Tile tile_apply(TileRoom *room, TileOp *op, Tile a, Tile b) {

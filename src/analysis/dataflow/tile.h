@@ -64,5 +64,7 @@ typedef struct {
 } TileOp;
 
 Tile tile_apply(TileRoom *room, TileOp *op, Tile a, Tile b);
+// `a + b * factor` in one go. Unknown unless both are steps and the result fits in `bits`.
+Tile tile_add_scaled(TileRoom *room, Tile a, Tile b, int64_t factor, unsigned bits);
 // Numbers from 0 to 2^bits that follow no pattern, and are equal where those of `seeds` are.
 Tile tile_scatter(TileRoom *room, Tile seeds, unsigned bits);
