@@ -184,6 +184,25 @@ def test_widths_go_by_tensor(irlens, compiled, loads, count):
     assert found == ["narrow_access"] * count
 
 
+@pytest.mark.parametrize(("names_move", "kinds"), [(True, set()), (False, {"narrow_access"})])
+def test_tensors_that_swap_names_and_those_that_swap_widths(irlens, costed, names_move, kinds):
+    swapped = []
+
+    def swap(record):
+        accesses = record["accesses"]
+        loads = accesses.get("loads", {})
+        narrow, wide = ([name for name in loads if loads[name] == bits] for bits in ("32", "64"))
+        if narrow and wide:
+            other = {narrow[0]: wide[0], wide[0]: narrow[0]}
+            swapped.append(record["name"])
+            for kind, tensors in accesses.items() if names_move else ():
+                accesses[kind] = {other.get(name, name): runs for name, runs in tensors.items()}
+            loads[narrow[0]], loads[wide[0]] = "64", "32"
+
+    assert set(harms(irlens, costed / "compiled-sm90", swap)) == kinds
+    assert swapped
+
+
 @pytest.mark.parametrize(("spills", "kinds"), [(0, ["spills"]), (1000, ["spills"]), (1300, [])])
 def test_spills(irlens, compiled, spills, kinds):
     assert harms(irlens, compiled / "sm90" / "spills", {"spills": spills}) == kinds

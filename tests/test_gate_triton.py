@@ -60,6 +60,11 @@ def test_pull_requests_that_must_be_stopped(run, tmp_path):
         ("rerouted", "narrow_access"),
         ("leaves_tma", "narrow_access"),
     }
+    # Of the comments above a kernel, the capture keeps only its waivers.
+    assert [unused["waiver"] for unused in found["unused_waivers"]] == ["ignore[spills]"]
+    copies = run.text("sources/**/gate.py*")
+    assert "# irlens: ignore[spills]\n" in copies
+    assert "private" not in copies
     slower = {v["kernel"] for v in found["violations"] if v["kind"] == "slower"}
     assert slower - {kernel for kernel, _ in harms} == {"gains_a_bias", "waived"}
     # A waiver still accepts the time that its own line costs.

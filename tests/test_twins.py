@@ -1,5 +1,6 @@
 """Each fault gets its finding on its line, and sound kernels get none that matters."""
 
+import json
 import random
 
 import pytest
@@ -52,6 +53,26 @@ def test_without_storage_sizes_only_an_overflow_is_sure(irlens, costed, tmp_path
     findings = irlens.json("findings", capture)["findings"]
     overflows = {mark[:2] for mark in marks("bounds.py") if mark[1] == "index_overflow"}
     assert {(f["kernel"], f["kind"]) for f in findings if f["defect"]} == overflows
+
+
+def test_one_cause_is_told_once_and_programs_get_both_kinds(irlens, costed):
+    capture = costed / "forms-gfx942"
+    findings = irlens.json("findings", capture)["findings"]
+    (gaps,) = (f for f in findings if f["restates"])
+    assert (gaps["kind"], gaps["restates"]) == ("uncoalesced", "narrow_access")
+    only = ["-k", gaps["hash"]]
+    (narrow,) = (f for f in findings if f["hash"] == gaps["hash"] and f["kind"] == "narrow_access")
+    assert narrow["places"] == gaps["places"]
+    assert irlens("findings", capture, *only).stdout.count("the sectors needed") == 1
+
+    def violated(*options):
+        found = json.loads(irlens("check", capture, *only, *options, "--json", status=None).stdout)
+        return [
+            v["kind"] for v in found["violations"] if v["kind"] in (gaps["kind"], narrow["kind"])
+        ]
+
+    assert violated() == ["narrow_access"]
+    assert violated("--ignore", "narrow_access") == []
 
 
 def test_findings_go_by_the_time_that_they_save(irlens, costed):

@@ -75,6 +75,24 @@ def test_comments(project, line, comment, left, unused):
     assert project.outcome() == (left[:1], unused)
 
 
+@pytest.mark.parametrize(
+    ("above", "left"),
+    [
+        (["", "# irlens: ignore[narrow_access]"], []),
+        (["# irlens: ignore[narrow_access]", "# since n is odd"], []),
+        (["# irlens: ignore", ""], []),
+        (["# irlens: ignore", "N = 1"], [11, 12]),
+        (["if tl: pass", "    # irlens: ignore"], [11, 12]),
+        (['N = """', '# irlens: ignore -- """'], [11, 12]),
+    ],
+)
+def test_a_comment_above_the_decorator(project, above, left):
+    lines = project.python.read_text().splitlines()
+    lines[4:6] = above
+    project.python.write_text("\n".join(lines) + "\n")
+    assert project.outcome("--min-width", 128) == (left, [])
+
+
 def test_a_comment_on_its_own_line_holds_for_the_next(project):
     lines = project.python.read_text().splitlines()
     lines[8:10] = [f"{lines[8]}; {lines[9].strip()}", "    # irlens: ignore[narrow_access]"]

@@ -13,6 +13,7 @@ import importlib.util
 import inspect
 import linecache
 import os
+import re
 import sys
 from collections.abc import Iterator
 from types import ModuleType
@@ -41,6 +42,19 @@ def source_lines(jit: Any) -> tuple[list[str], int]:
     if isinstance(getattr(jit, "raw_src", None), list):
         return jit.raw_src, jit.starting_line_number
     return inspect.getsourcelines(jit.fn)
+
+
+def waivers_above(lines: list[str], first: int) -> Lines:
+    """Of the comments above line `first` and at its indent, those that `irlens check` reads."""
+    indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
+    waivers: Lines = {}
+    for number in range(first - 1, 0, -1):
+        line = lines[number - 1].rstrip()
+        if line and not line.startswith(indent + "#"):
+            break
+        if waiver := re.search(r"#\s*irlens\s*:[^#]*", line):
+            waivers[number] = indent + waiver[0].rstrip()
+    return waivers
 
 
 def dotted_names(node: ast.AST) -> Iterator[list[str]]:
@@ -163,13 +177,14 @@ class Excerpts:
         # Triton hashes the comments that end a function too.
         for index in range(node.end_lineno - is_indented, len(lines)):
             kept[first + index] = lines[index].rstrip("\r\n")
-        self.keep(code.co_filename, kept)
+        # Once the file has been saved again, its other lines may be new too.
+        whole = linecache.getlines(code.co_filename)
+        is_as_read = whole[first - 1 :][: len(lines)] == lines
+        self.keep(code.co_filename, kept | (waivers_above(whole, first) if is_as_read else {}))
 
         local, outer = {*code.co_varnames, *code.co_cellvars}, outer_names(function)
         names = [name for part in node.body for name in dotted_names(part) if name[0] not in local]
         names += [*dotted_names(node.args), *(next(dotted_names(d), [""]) for d in decorators)]
-        # Once the file has been saved again, its other lines may be new too.
-        is_as_read = linecache.getlines(code.co_filename)[first - 1 :][: len(lines)] == lines
         for name in names:
             self.add(outer.get(name[0]))
             if is_as_read:

@@ -49,7 +49,8 @@ static void add_advice(const Workshop *shop, Advised advised) {
     if (listed->complaint.kernel != advised.complaint.kernel &&
         complaints_are_alike(shop, &listed->complaint, &advised.complaint))
       return;
-  VEC_PUSH(shop->arena, &shop->all->advice, advised);
+  if (!advised.complaint.is_restated)
+    VEC_PUSH(shop->arena, &shop->all->advice, advised);
 }
 
 static Patch patch_of(const Workshop *shop, Trial *trial) {

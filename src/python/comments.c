@@ -19,9 +19,24 @@ static void scan_gap(Scanner *s, const char *end, const PyLine *statement) {
   s->at = end;
 }
 
+// The first of the comments that stand above it at its own indent, or else its own line.
+static uint32_t opening_line(const Outline *outline, const PyLine *head) {
+  uint32_t first = outline->text.first_line + head->number;
+  Str indent = str_between(head->text.ptr, head->tokens->text.ptr);
+  for (uint32_t line = first;
+       line-- > outline->text.first_line && !outline_statement(outline, line);) {
+    Str text = python_line(&outline->text, line);
+    if (str_eat(&text, indent) && str_starts(text, S("#")))
+      first = line;
+    else if (str_trim(text).len)
+      break;
+  }
+  return first;
+}
+
 PyComments python_comments(Arena *arena, const Outline *outline, const PyFunction *function) {
-  Scanner s = {arena, .at = function->head->text.ptr,
-               outline->text.first_line + function->head->number};
+  uint32_t first = opening_line(outline, function->head);
+  Scanner s = {arena, .at = python_line(&outline->text, first).ptr, first};
   for (const PyLine *statement = function->head; statement <= function->last; statement++) {
     for (const PyToken *token = statement->tokens; token->kind != PY_END; token++) {
       scan_gap(&s, token->text.ptr, statement);

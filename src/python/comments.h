@@ -1,4 +1,4 @@
-// The comments of a Python function.
+// The comments of a Python function, and those above it.
 #pragma once
 
 #include "python/outline.h"

@@ -45,6 +45,7 @@ static void write_finding(JsonWriter *json, const Model *model, const RankedFind
   json_int(json, "loop_depth", finding->loop_depth);
   write_kernel(json, model, ranked->name, ranked->kernel);
   json_int(json, "parts", MAX(finding->parts, 1));
+  json_cstring(json, "restates", finding->restates);
   json_int(json, "variants", ranked->variants);
   json_string_or_null(json, "layout", finding->layout);
   json_string_or_null(json, "pass", finding->pass);

@@ -30,7 +30,8 @@ static Violations violations_of(const Check *check, const Dossier *dossier,
                            : settings_for(arena, &check->settings, dossier->kernel->name);
   Violations violations = limits_check(&limits, exemptions, dossier);
   VEC_EACH (const Finding, finding, findings)
-    if (check_judges_findings(check) && finding_severity(finding) == SEVERITY_HIGH)
+    if (check_judges_findings(check) && finding_severity(finding) == SEVERITY_HIGH &&
+        !finding->restates)
       VEC_PUSH(arena, &violations, violation_of_finding(arena, finding));
   Gaps gaps = gaps_of_kernel(arena, dossier, warnings, exemptions);
   VEC_EACH (const Gap, gap, &gaps)

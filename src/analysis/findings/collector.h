@@ -142,5 +142,7 @@ void remedy_coalesce(const Remedy *remedy, WorkItem *item, double requests);
 void remedy_pipeline(WorkItem *item, double stages);
 void item_scale(WorkItem *item, double factor);
 
-// sums.c. The findings are weighed and in order, and their titles are still only predicates.
+// sums.c and restated.c. The findings are weighed, and their titles are still only predicates. For
+// the first they are in order.
 void findings_add_up(Collector *collector);
+void findings_mark_restated(Collector *collector);

@@ -50,6 +50,7 @@ typedef struct {
   bool is_only_tried;   // only the autotuner launched the kernel
   bool is_out_of_reach; // only an edit of code that torch.compile generated would help
   bool repeats_fix;     // an earlier finding of the kernel has the same fix
+  const char *restates; // the kind of another that tells of its ops and causes too, or NULL
   U32Vec ops;           // all that it is about in the TTGIR
   unsigned loop_depth;  // the deepest of its places
   Str layout;           // the attribute in full; may be empty

@@ -238,6 +238,8 @@ static void mark_repeated_fixes(Arena *arena, Findings *findings) {
   VEC_EACH (Finding, finding, findings) {
     uint32_t known = seen.texts.count;
     finding->repeats_fix = finding->causes.count > 0;
+    if (finding->restates) // and so must not take the place of the one that is shown
+      continue;
     VEC_EACH (const Cause, cause, &finding->causes) {
       Fix first = cause->fixes.count ? cause->fixes.items[0] : (Fix){0};
       finding->repeats_fix &=
@@ -282,6 +284,7 @@ Findings findings_of(const Dossier *dossier, const Exemptions *exemptions, bool 
   }
   weigh_and_sort(&c);
   findings_add_up(&c);
+  findings_mark_restated(&c);
   arena_free(&c.scratch);
   Findings kept = {0};
   VEC_EACH (Finding, finding, &c.findings)

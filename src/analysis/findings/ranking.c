@@ -205,7 +205,8 @@ static RankedFindings add_kernel(KernelSet set, const RankOptions *options, uint
     ranked.name = set.model->kernels.items[index].name;
     if (measured && !ranked.finding.is_only_tried && !isnan(ranked.finding.gain))
       ranked.finding.saved_us = measured->time.total_us * (1 - 1 / ranked.finding.gain);
-    if (concerns_line(set.arena, &ranked, options->line))
+    if ((options->keeps_restated || !ranked.finding.restates) &&
+        concerns_line(set.arena, &ranked, options->line))
       VEC_PUSH(set.arena, &findings, ranked);
   }
   return findings;

@@ -44,6 +44,7 @@ typedef struct {
   const PassLog *log;               // the model's, or NULL
   Memo *memo;                       // may be NULL; it must not outlive `log`
   const Measurements *measurements; // may be NULL
+  bool keeps_restated;              // for programs, which look for one kind
   LineQuery line;                   // unless zero, findings_rank keeps only what concerns it
 } RankOptions;
 

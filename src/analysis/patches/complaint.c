@@ -220,6 +220,7 @@ Complaint complaint_of(Arena *arena, KernelView *view, const Finding *finding, u
                          finding->saved_us,
                          kernel,
                          finding_rule(finding->kind)->is_about_kernel ? (Frames){0} : p.places,
+                         .is_restated = finding->restates != NULL,
                          .advice = advice_of(arena, finding)};
   if (!view_is_generated(view))
     propose(&p, &complaint);

@@ -15,6 +15,7 @@ typedef struct {
   uint32_t kernel;
   Frames places;         // the user's lines; none for a finding about the whole kernel
   VEC(Changes) remedies; // to try one after another, the safest first; there may be none
+  bool is_restated;      // another finding gives its advice
   Str advice;            // its fixes in words
 } Complaint;
 

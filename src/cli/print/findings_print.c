@@ -11,6 +11,7 @@ enum { INDENT = 2, MAX_PLACES_SHOWN = 4, MAX_SUMMED_CAUSES_SHOWN = 3 };
 Given cli_given(Cli *cli, const Model *model) {
   Str wanted = cli_text(cli, "kernel");
   Given given = {cli_kernel_set(cli, model, kernels_select(&cli->arena, model, wanted))};
+  given.is_for_programs = cli->json;
   if (model->logs.count)
     given.log = pass_log_read(&cli->arena, model, (Str){0}, cli->jobs, &cli->warnings);
   given.intake = intake_of(given.set, given.log, wanted);
@@ -31,6 +32,7 @@ void given_keep_line(Given *given, LineQuery line) {
 Ranking cli_rank_findings(const Given *given) {
   return findings_rank(given->set, (RankOptions){&given->intake, given->log,
                                                  .measurements = measure_kernels(given->set),
+                                                 .keeps_restated = given->is_for_programs,
                                                  .line = given->line});
 }
 

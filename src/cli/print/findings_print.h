@@ -11,7 +11,8 @@ typedef struct {
   KernelSet set;
   const PassLog *log; // NULL if the model has none
   Intake intake;
-  LineQuery line; // the zero query for all
+  LineQuery line;       // the zero query for all
+  bool is_for_programs; // as JSON
 } Given;
 
 // Call it before anything but loading has warned.

@@ -98,6 +98,12 @@ static const AccessTraffic *at_its_worst(const KernelCost *cost, uint32_t access
   return worst;
 }
 
+// Where one cause makes both findings, the user is shown the narrow one, and waives that.
+static bool is_waived_as_narrow(const Collector *c, const Trouble *trouble) {
+  return cause_breaks_runs(trouble->causes.items) &&
+         exempts_source(c->exemptions, finding_kind_name(FINDING_NARROW_ACCESS), trouble->source);
+}
+
 static void collect_all(Collector *c) {
   for (uint32_t i = 0; i < c->dossier->explanation->accesses.count; i++) {
     const AccessTraffic *traffic = at_its_worst(c->cost, i);
@@ -114,7 +120,8 @@ static void collect_all(Collector *c) {
         arena_printf(c->arena, "touching %lld times the sectors needed", (long long)trouble.figure);
     trouble.cost *= RELATIVE_COST * (ratio - 1);
     trouble.pass = pass_unless_gluon(c, "tritongpu-coalesce");
-    if (trouble.causes.count)
+    if (trouble.causes.count && !trouble_is_exempt(c, &trouble) &&
+        !is_waived_as_narrow(c, &trouble))
       collect(c, &trouble);
   }
 }
