@@ -85,6 +85,32 @@ def test_the_lines_that_hold_more_registers(irlens, compiled):
     assert all(19 <= line["line"] <= 23 and line["after"] > line["before"] for line in held)
 
 
+SPECIALIZED = """\
+module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"} {
+  tt.func public @linear(%n: i32) {
+    ttg.warp_specialize()
+    default {
+      scf.for %i = %n to %n step %n : i32 {
+      }
+      ttg.warp_yield
+    } : () -> ()
+    tt.return
+  }
+}
+"""
+
+
+def test_specialized_warps_are_no_lost_pipeline(irlens, compiled, tmp_path):
+    def highlights(text):
+        (tmp_path / "linear.ttgir").write_text(text)
+        pipelined = compiled / "sm90" / "good" / "linear" / "linear.ttgir"
+        (pair,) = irlens.json("diff", pipelined, tmp_path / "linear.ttgir", status=1)["kernels"]
+        return {each["what"] for each in pair["highlights"]}
+
+    assert "pipelined_loops" not in highlights(SPECIALIZED)
+    assert "pipelined_loops" in highlights(SPECIALIZED.replace("ttg.warp_specialize", "x.wrap"))
+
+
 def edited(folder, copy, **edits):
     shutil.copytree(folder, copy)
     for suffix, (old, new) in edits.items():

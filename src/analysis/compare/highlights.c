@@ -94,11 +94,14 @@ static void compare_resources(Comparer *c) {
                      c->profiles[AFTER]->resources[i], resources[i].rising);
 }
 
+// Unknown where warps are specialized: some load while the others compute, in loops of their own.
 static Figure count_pipelined(KernelView *view) {
   Loops loops = loops_of(view);
   Figure count = figure_of(0);
-  VEC_EACH (const Loop, loop, &loops)
+  VEC_EACH (const Loop, loop, &loops) {
     count.value += loop->pipelined;
+    count.known &= !loop->warp_specialized;
+  }
   return count;
 }
 
