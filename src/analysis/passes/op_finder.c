@@ -58,11 +58,8 @@ static void number_region(const MlirModule *module, BlockId entry, uint32_t next
 // Describing
 
 static void skip_brackets_after(MlirLexer *lexer, char opener) {
-  MlirLexer ahead = *lexer;
-  if (mlir_is_punct(mlir_next(&ahead), opener)) {
-    mlir_skip_brackets(&ahead);
-    *lexer = ahead;
-  }
+  if (mlir_skip_punct(lexer, opener))
+    mlir_skip_brackets(lexer);
 }
 
 // NO_INDEX for arguments and constants, whose names tell nothing.

@@ -39,8 +39,7 @@ Shelf *shelf_new(Arena *arena, const PassLog *log, Warnings *warnings) {
 }
 
 const DiffText *shelf_text(Shelf *shelf, SnapshotId snapshot) {
-  uint32_t index =
-      intern(shelf->arena, &shelf->snapshots, (Str){(const char *)&snapshot, sizeof snapshot});
+  uint32_t index = intern(shelf->arena, &shelf->snapshots, BYTES_OF(snapshot));
   if (index == shelf->texts.count) {
     DiffText *text = snapshot_prepare(shelf->arena, shelf->log, snapshot, shelf->warnings);
     if (text)
@@ -51,7 +50,7 @@ const DiffText *shelf_text(Shelf *shelf, SnapshotId snapshot) {
 }
 
 const Diff *shelf_diff(Shelf *shelf, Transition ir) {
-  uint32_t index = intern(shelf->arena, &shelf->transitions, (Str){(const char *)&ir, sizeof ir});
+  uint32_t index = intern(shelf->arena, &shelf->transitions, BYTES_OF(ir));
   if (index == shelf->diffs.count) {
     const DiffText *before = shelf_text(shelf, ir.before), *after = shelf_text(shelf, ir.after);
     VEC_PUSH(shelf->arena, &shelf->diffs,

@@ -11,22 +11,9 @@ static const Str level_words[] = {[MESSAGE_REMARK] = S_INIT("remark: "),
                                   [MESSAGE_ERROR] = S_INIT("error: "),
                                   [MESSAGE_NOTE] = S_INIT("note: ")};
 
-// Takes `:N` off the end.
-static bool take_last_number(Str *text, uint32_t *number) {
-  size_t colon = str_find_last_char(*text, ':');
-  Str digits = colon == STR_NONE ? (Str){0} : str_drop(*text, colon + 1);
-  if (!digits.len || !char_is_digit(digits.ptr[0]) || !str_take_u32(&digits, number) || digits.len)
-    return false;
-  text->len = colon;
-  return true;
-}
-
+// MLIR always gives a column, as linters need not.
 static bool read_frame(Str place, Frame *frame) {
-  uint32_t line, column;
-  if (!take_last_number(&place, &column) || !take_last_number(&place, &line))
-    return false;
-  *frame = (Frame){place, line, (int32_t)MIN(column, INT32_MAX)};
-  return true;
+  return frame_parse(place, frame) && frame->column != NO_COLUMN;
 }
 
 static bool is_mlir_place(Str place) {
@@ -55,11 +42,9 @@ bool line_is_diagnostic(Str line, DiagnosticLine *diagnostic) {
 }
 
 static bool take_position(MlirLexer *lexer, uint32_t *number) {
-  MlirLexer after = *lexer;
-  if (!mlir_is_punct(mlir_next(&after), ':'))
+  if (!mlir_skip_punct(lexer, ':'))
     return false;
-  Str digits = mlir_next(&after).text;
-  *lexer = after;
+  Str digits = mlir_next(lexer).text;
   return str_take_u32(&digits, number);
 }
 

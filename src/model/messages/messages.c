@@ -193,16 +193,16 @@ static void add_captured_failures(Gatherer *g) {
     g->all.has_failed[compile - g->model->unfinished.items] = true;
     failure->path = compile->folder.ptr;
     failure->stages = kernel_at(g, compile->folder, (Str){0});
-    failure->kernel = failure->kernel.len ? failure->kernel : compile->kernel;
+    failure->kernel = str_or(failure->kernel, compile->kernel);
   }
 }
 
-static bool is_first(Arena *arena, Map *seen, Str head, Str message, Spots spots, uint32_t **slot) {
+// Numbers the distinct messages.
+static uint32_t number_of(Arena *arena, Interner *seen, Str head, Str message, Spots spots) {
   Spot spot = spots.count ? spots.items[0] : (Spot){0};
-  *slot = map_at(arena, seen,
-                 arena_printf(arena, "%.*s\n%.*s\n%.*s:%u %u", STR_ARG(head), STR_ARG(message),
-                              STR_ARG(spot.frame.file), spot.frame.line, spot.function_line));
-  return **slot == NO_INDEX;
+  return intern(arena, seen,
+                arena_printf(arena, "%.*s\n%.*s\n%.*s:%u %u", STR_ARG(head), STR_ARG(message),
+                             STR_ARG(spot.frame.file), spot.frame.line, spot.function_line));
 }
 
 static void forget_quotes(Spots spots) {
@@ -212,29 +212,27 @@ static void forget_quotes(Spots spots) {
 
 static Messages distinct(const Gatherer *g) {
   Messages kept = {.has_failed = g->all.has_failed, g->all.pipeline_has_failed};
-  Map failures = {0}, diagnostics = {0};
-  uint32_t *slot;
+  Interner failures = {0}, diagnostics = {0};
   VEC_EACH (Failure, failure, &g->all.failures) {
     if (failure->stages != NO_INDEX)
       failure->kernel = g->model->kernels.items[failure->stages].name;
     if (g->model->python.disabled)
       forget_quotes(failure->spots);
-    if (is_first(g->arena, &failures, failure->kernel, failure->errors.items[0], failure->spots,
-                 &slot)) {
-      *slot = kept.failures.count;
+    uint32_t id =
+        number_of(g->arena, &failures, failure->kernel, failure->errors.items[0], failure->spots);
+    if (id >= kept.failures.count)
       VEC_PUSH(g->arena, &kept.failures, *failure);
-    }
-    kept.failures.items[*slot].count++;
+    kept.failures.items[id].count++;
   }
   VEC_EACH (const Diagnostic, diagnostic, &g->all.diagnostics) {
     if (g->model->python.disabled)
       forget_quotes(diagnostic->spots);
-    if (is_first(g->arena, &diagnostics, (Str){0}, diagnostic->message, diagnostic->spots, &slot)) {
-      *slot = kept.diagnostics.count;
+    uint32_t id =
+        number_of(g->arena, &diagnostics, (Str){0}, diagnostic->message, diagnostic->spots);
+    if (id >= kept.diagnostics.count)
       VEC_PUSH(g->arena, &kept.diagnostics, *diagnostic);
-    }
     // A helper's line may be in several kernels.
-    Diagnostic *first = &kept.diagnostics.items[*slot];
+    Diagnostic *first = &kept.diagnostics.items[id];
     first->kernel = str_eq(first->kernel, diagnostic->kernel) ? first->kernel : (Str){0};
   }
   return kept;
