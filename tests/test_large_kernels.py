@@ -28,6 +28,14 @@ def test_every_access_gets_its_cause(irlens, shape, count, cause):
         assert cause in [each["cause"] for each in access["causes"]]
 
 
+def test_a_small_tensor_is_followed_through_any_number_of_branches(irlens):
+    text = large.as_ttir(large.branches(40))
+    text = text.replace("{tt.divisibility", "{tt.pointer_range = 32 : i32, tt.divisibility")
+    options = ("--target", "gfx942", "--triton-version", "3.6")
+    (kernel,) = irlens.json("explain", "-", *options, stdin=text)["kernels"]
+    assert [access["buffer_op"] for access in kernel["accesses"]] == [True] * 40
+
+
 def ways(access):
     return access["simulation"]["ways"]
 

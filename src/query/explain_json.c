@@ -40,10 +40,8 @@ void json_causes(JsonWriter *json, const char *key, const CauseVec *causes) {
 static void write_facts(JsonWriter *json, const ExplainedAccess *access) {
   const AxisInfo *info = &access->address;
   for (Fact fact = 0; fact < FACT_COUNT; fact++) {
-    if (!info->rank) {
-      json_null(json, fact_name(fact));
+    if (json_null_if(json, fact_name(fact), !info->rank))
       continue;
-    }
     json_begin_array(json, fact_name(fact));
     for (uint32_t dim = 0; dim < info->rank; dim++)
       json_int(json, NULL, info->dims[dim].of[fact]);
@@ -93,10 +91,7 @@ static void write_evidence(JsonWriter *json, Testimonies testimonies) {
 }
 
 static void write_verdicts(JsonWriter *json, const ExplainedAccess *access) {
-  if (access->buffer_op.known)
-    json_bool(json, "buffer_op", access->buffer_op.value);
-  else
-    json_null(json, "buffer_op");
+  json_truth(json, "buffer_op", access->buffer_op);
   json_causes(json, "buffer_causes", &access->buffer_causes);
   json_cstring(json, "block_io", access->block_io);
   json_causes(json, "block_io_causes", &access->block_io_causes);

@@ -161,3 +161,20 @@ def layouts(count):
             f"%w{k} = ttg.convert_layout %u{k} : {tile} -> {tile.replace('[4, 1]', '[1, 4]')}",
         ]
     return function(body)
+
+
+def branches(count):
+    """Each branch may advance the pointers that the one before it chose."""
+    body = [f"%q0 = tt.addptr %xs, %i : {PTR}, {I32}"]
+    for k in range(count):
+        body += [
+            f"%q{k + 1} = scf.if %test -> ({PTR}) {{",
+            f"%a{k} = tt.addptr %q{k}, %i : {PTR}, {I32}",
+            f"scf.yield %a{k} : {PTR}",
+            "} else {",
+            f"%b{k} = tt.addptr %q{k}, %ns : {PTR}, {I32}",
+            f"scf.yield %b{k} : {PTR}",
+            "}",
+            f"%v{k} = tt.load %q{k + 1} : {PTR}",
+        ]
+    return function(body, ["%test: i1"])

@@ -1,10 +1,8 @@
 #include "analysis/access/access.h"
 
-#include "analysis/dataflow/values.h"
 #include "base/buf.h"
 #include "io/file.h"
 #include "ir/mlir_loc.h"
-#include "ir/typed.h"
 
 AccessVec access_list(Arena *arena, const MlirModule *module) {
   AccessVec accesses = {0};
@@ -20,7 +18,7 @@ static bool may_access_memory(const MlirModule *module, OpId id) {
   // A prefetch loads no register.
   if ((op->kind != OP_UNKNOWN && op->kind != OP_INLINE_ASM) || str_starts(op->name, S("arith.")) ||
       op->first_region != NO_INDEX || str_contains(op->name, S("prefetch")) ||
-      str_ends(op->name, S("yield")) || str_eq(op->name, S("tt.print")))
+      str_ends(op->name, S("yield")))
     return false;
   MlirType address =
       *mlir_type_of(module, mlir_operand(module, id, typed_address_position(module, id)));

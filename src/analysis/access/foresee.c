@@ -1,55 +1,25 @@
-#include "analysis/access/foresee.h"
-
-#include "analysis/compiler/axis/graph.h"
-
-#include <stdlib.h>
-
-// Bounds each search through elementwise ops. Real epilogues are a few dozen.
-enum { MAX_SEARCHED_OPS = 128 };
+#include "analysis/access/width.h"
 
 static bool has_fewer_than_threads(const Site *site, const MlirType *tile) {
   return mlir_element_count(tile).value < site->num_warps * site->subject->target->warp_size;
 }
 
-// The values that a search has met. A loop's accumulator leads back to itself.
-typedef struct {
-  ValueId items[MAX_SEARCHED_OPS];
-  unsigned count;
-} Met;
-
-static bool meets_anew(Met *met, ValueId value) {
-  for (unsigned i = 0; i < met->count; i++)
-    if (met->items[i] == value)
-      return false;
-  if (value == NO_INDEX || met->count == MAX_SEARCHED_OPS)
-    return false;
-  met->items[met->count++] = value;
-  return true;
-}
-
 // The dot or the load whose layout elementwise ops pass on to `value`, or NO_INDEX. A dot wins.
-static OpId anchor_of(const Site *site, ValueId value, Met *met) {
+static OpId anchor_of(const Site *site, ValueId value, Walk *met) {
   const MlirModule *module = site->stage->module;
-  if (!meets_anew(met, value))
+  if (!walk_add(met, value))
     return NO_INDEX;
   OpId id = mlir_defining_op(module, value), found = NO_INDEX;
-  uint32_t operands = 0;
-  if (id != NO_INDEX) {
-    const MlirOp *op = &module->ops.items[id];
-    if (mlir_role(module, id) == ROLE_DOT)
-      return id;
-    if (op->kind == OP_LOAD) {
-      MlirType tile = *mlir_type_of(module, value);
-      return has_fewer_than_threads(site, &tile) ? NO_INDEX : id;
-    }
-    operands = op_is_elementwise(op) ? op->operands.count : 0;
-  }
-  const AxisNode *node = &site->stage->facts->graph->nodes.items[value];
-  bool merges = node->rule == RULE_MERGE;
-  uint32_t count = merges ? node->inputs.count : operands;
+  if (id != NO_INDEX && mlir_role(module, id) == ROLE_DOT)
+    return id;
+  if (value_made_by(module, value) == OP_LOAD)
+    return has_fewer_than_threads(site, mlir_type_of(module, value)) ? NO_INDEX : id;
+  const U32Vec *inflows = &site->stage->flow->inflows[value];
+  bool is_elementwise = id != NO_INDEX && op_is_elementwise(&module->ops.items[id]);
+  uint32_t count = is_elementwise ? module->ops.items[id].operands.count : inflows->count;
   for (uint32_t i = 0; i < count; i++) {
     OpId anchor = anchor_of(
-        site, merges ? node->inputs.items[count - 1 - i] : mlir_operand(module, id, i), met);
+        site, is_elementwise ? mlir_operand(module, id, i) : inflows->items[count - 1 - i], met);
     if (anchor != NO_INDEX && mlir_role(module, anchor) == ROLE_DOT)
       return anchor;
     found = found == NO_INDEX ? anchor : found;
@@ -70,7 +40,7 @@ static void foresee_store(Site *site) {
   const MlirModule *module = site->stage->module;
   const DotResult *matrix = &site->subject->target->arch->dot;
   OpId anchor =
-      matrix->family ? anchor_of(site, mlir_operand(module, access->op, 1), &(Met){0}) : NO_INDEX;
+      matrix->family ? anchor_of(site, mlir_operand(module, access->op, 1), &(Walk){0}) : NO_INDEX;
   if (anchor == NO_INDEX || mlir_role(module, anchor) != ROLE_DOT)
     return;
   bool swaps = matrix->run_of_halves && access->element_bits == 16 && warp_holds_32_columns(site);
@@ -97,23 +67,21 @@ static int64_t run_at(const Site *site, OpId anchor, uint32_t dim, uint32_t rank
 // tile that it is broadcast to.
 static void foresee_small_load(Site *site) {
   const MlirModule *module = site->stage->module;
-  const AxisNode *nodes = site->stage->facts->graph->nodes.items;
+  const U32Vec *users = site->stage->flow->users;
   uint32_t fastest = site_limits(site, site->stage->facts).dim, dim = fastest;
-  IdRange results = module->ops.items[site->access->op].results;
-  Met met = {0};
+  Walk met = {0};
   OpId anchor = NO_INDEX;
   bool is_broadcast = false;
-  ValueId value = NO_INDEX;
-  for (int step = 0; anchor == NO_INDEX && results.count && step < MAX_SEARCHED_OPS; step++) {
-    value = results.first;
-    const U32Vec *users = &site->stage->flow->users[value];
-    OpId id = users->count ? users->items[0] : NO_INDEX;
-    const MlirOp *op = id == NO_INDEX ? NULL : &module->ops.items[id];
-    if (!op || (op->kind != OP_STORE && op->results.count != 1))
+  ValueId value = NO_INDEX, next = op_result(module, site->access->op);
+  for (int step = 0; anchor == NO_INDEX; step++) {
+    value = next;
+    if (value == NO_INDEX || !users[value].count || step == MAX_WALKED)
       return;
-    results = op->results;
+    OpId id = users[value].items[0];
+    const MlirOp *op = &module->ops.items[id];
+    next = op->results.count == 1 ? op->results.first : NO_INDEX;
     if (op->kind == OP_EXPAND_DIMS)
-      dim += nodes[results.first].number <= dim;
+      dim += typed_op(module, id)->number.value <= dim;
     else if (op->kind == OP_BROADCAST)
       is_broadcast = true;
     else if (op->kind == OP_STORE && is_broadcast && mlir_operand(module, id, 1) == value)
@@ -121,9 +89,9 @@ static void foresee_small_load(Site *site) {
     else if (!op_is_elementwise(op))
       return;
     else if (is_broadcast)
-      anchor = anchor_of(site, results.first, &met);
+      anchor = anchor_of(site, next, &met);
   }
-  int64_t run = anchor == NO_INDEX ? 1 : run_at(site, anchor, dim, nodes[value].rank);
+  int64_t run = run_at(site, anchor, dim, axis_node(site->stage->facts, value)->rank);
   if (run == 1)
     return;
   site->run = run;

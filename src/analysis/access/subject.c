@@ -10,7 +10,8 @@ static SubjectStage open_stage(const Subject *subject, Stage which, DebugTrace *
                         access_list(subject->arena, flow->module),
                         axis_analyze(subject->arena, flow, subject->target->rules,
                                      which == STAGE_TTGIR ? AT_LOWERING : AT_COALESCING, trace),
-                        view_namer(subject->view, which)};
+                        view_namer(subject->view, which),
+                        subject->arena};
   VEC_EACH (const Access, access, &stage.accesses)
     stage.largest_tile = MAX(stage.largest_tile, mlir_element_count(&access->tile).value);
   VEC_EACH (const MlirOp, op, &flow->module->ops)

@@ -15,6 +15,7 @@ typedef struct {
   AccessVec accesses;
   const AxisFacts *facts;
   Namer *namer;
+  Arena *arena;           // the view's
   int64_t largest_tile;   // the elements of its largest access
   bool combines_elements; // in a reduction or a scan
 } SubjectStage;
@@ -39,6 +40,11 @@ bool subject_switch(const Subject *subject, const char *name, bool by_default);
 // The stage closest to the Python. Its `module` is NULL if the kernel has neither.
 static inline const SubjectStage *subject_written(const Subject *subject) {
   return subject->ttir.module ? &subject->ttir : &subject->ttgir;
+}
+
+// The value in the user's words.
+static inline const char *stage_words(const SubjectStage *stage, ValueId value) {
+  return name_value(stage->namer, value).ptr;
 }
 
 static inline bool subject_has_ir(const Subject *subject) {

@@ -1,6 +1,5 @@
 #include "analysis/access/width.h"
 
-#include "analysis/access/foresee.h"
 #include "analysis/compiler/axis/arithmetic.h"
 #include "ir/mlir_attr.h"
 #include "layout/attr.h"
@@ -13,7 +12,7 @@ ValueId site_addresses(const Site *site) {
 }
 
 int64_t site_elements(const Site *site, const AxisFacts *facts) {
-  const AxisNode *node = &facts->graph->nodes.items[site_addresses(site)];
+  const AxisNode *node = site_node(site, facts);
   int64_t elements = 1;
   for (uint32_t dim = 0; dim < node->rank; dim++)
     if (__builtin_mul_overflow(elements, node->shape[dim], &elements))
@@ -36,51 +35,45 @@ SharedRun shared_run(const Layout *tile, const Layout *buffer, unsigned element_
                      layout_order(tile).axes[0] != layout_order(buffer).axes[0]};
 }
 
-// AMD's copies keep the order of the lanes, and swizzle the global addresses instead.
-static void read_buffer(Arena *scratch, Site *site, const Layout *tile) {
-  const MlirModule *module = site->stage->module;
-  OpId op = site->access->op;
-  unsigned bits = banks_element_bits(site->access->element_bits);
-  if (mlir_role(module, op) != ROLE_ASYNC_COPY || !bits ||
-      site->subject->target->gpu.vendor != VENDOR_NVIDIA)
-    return;
-  MlirType type = *mlir_type_of(module, mlir_operand(module, op, 1));
-  const LayoutAttr *attr = layout_attr_parse(scratch, module, type.encoding, NULL);
-  Layout buffer;
-  if (attr && layout_build(scratch, attr, &type, &buffer, NULL))
-    site->shared = shared_run(tile, &buffer, bits);
-}
-
-static bool read_layout(Site *site) {
-  const MlirType *tile = &site->access->tile;
-  Arena scratch = {0};
-  const LayoutAttr *attr = layout_attr_parse(&scratch, site->stage->module, tile->encoding, NULL);
-  Layout layout;
-  bool is_read = attr && layout_build(&scratch, attr, tile, &layout, NULL);
-  if (is_read) {
-    site->dim = layout_order(&layout).axes[0];
-    site->run = (int64_t)layout_contiguity(&layout, site->dim);
-    site->layout_family = str_of(layout_attr_family(attr));
-    read_buffer(&scratch, site, &layout);
-  }
-  arena_free(&scratch);
-  return is_read;
+// NULL if it cannot be read.
+static const LayoutAttr *read_layout(Arena *scratch, const MlirModule *module, const MlirType *type,
+                                     Layout *layout) {
+  const LayoutAttr *attr = layout_attr_parse(scratch, module, type->encoding, NULL);
+  return attr && layout_build(scratch, attr, type, layout, NULL) ? attr : NULL;
 }
 
 bool site_open(Site *site, const Subject *subject, const SubjectStage *stage,
                const Access *access) {
   *site = (Site){subject, stage, access, subject->target->num_warps};
-  if (access->tile.encoding.len)
-    return read_layout(site);
-  site_foresee_layout(site);
-  return true;
+  if (!access->tile.encoding.len) {
+    site_foresee_layout(site);
+    return true;
+  }
+  const MlirModule *module = stage->module;
+  Arena scratch = {0};
+  Layout tile, buffer;
+  const LayoutAttr *attr = read_layout(&scratch, module, &access->tile, &tile);
+  if (attr) {
+    site->dim = layout_order(&tile).axes[0];
+    site->run = (int64_t)layout_contiguity(&tile, site->dim);
+    site->layout_family = str_of(layout_attr_family(attr));
+    unsigned bits = banks_element_bits(access->element_bits);
+    // AMD's copies keep the order of the lanes, and swizzle the global addresses instead.
+    if (mlir_role(module, access->op) == ROLE_ASYNC_COPY && bits &&
+        subject->target->gpu.vendor == VENDOR_NVIDIA &&
+        read_layout(&scratch, module, mlir_type_of(module, mlir_operand(module, access->op, 1)),
+                    &buffer))
+      site->shared = shared_run(&tile, &buffer, bits);
+  }
+  arena_free(&scratch);
+  return attr != NULL;
 }
 
 // The most contiguous, and the last on a tie. Without any run, all give one element, and the one
 // to explain is the last along which the address changes.
 static uint32_t fastest_dim(const AxisFacts *facts, ValueId addresses) {
   const AxisInfo *info = axis_info(facts, addresses);
-  const int64_t *shape = facts->graph->nodes.items[addresses].shape;
+  const int64_t *shape = axis_node(facts, addresses)->shape;
   uint32_t best = info->rank - 1;
   for (uint32_t dim = best; dim-- > 0;) {
     int64_t run = info->dims[dim].of[CONTIGUITY], best_run = info->dims[best].of[CONTIGUITY];
@@ -141,7 +134,8 @@ static int64_t assured_elements(const Site *site) {
   return mlir_attr_int(mlir_op_attr(site->stage->module, site->access->op, S("contiguity"))).value;
 }
 
-bool site_skips_64_bits(const Site *site) {
+// gfx950 copies 32 or 128 bits straight into LDS, and nothing between.
+static bool skips_64_bits(const Site *site) {
   OpRole role = mlir_role(site->stage->module, site->access->op);
   return (role == ROLE_ASYNC_COPY || role == ROLE_BUFFER_LOAD_TO_LOCAL) &&
          site->subject->target->arch->lds_copies_skip_64_bits && site->access->element_bits < 64;
@@ -157,15 +151,15 @@ Limits site_limits(const Site *site, const AxisFacts *facts) {
   bool heeds_mask =
       access->mask != NO_INDEX && (access->kind != ACCESS_ATOMIC || atomics_heed_mask);
   return (Limits){
-      .contiguity = MIN(axis_fact(facts, addresses, CONTIGUITY, dim),
-                        facts->graph->nodes.items[addresses].shape[dim]),
+      .contiguity =
+          MIN(axis_fact(facts, addresses, CONTIGUITY, dim), site_node(site, facts)->shape[dim]),
       .alignment = aligned_elements(site, facts, dim),
       .mask = heeds_mask ? axis_fact(facts, access->mask, CONSTANCY, dim) : AXIS_UNBOUNDED,
       .layout = site->run ? site->run : site_share(site, facts, 1),
       .instruction = instruction_elements(site),
       .shared = site->shared.elements ? site->shared.elements : AXIS_UNBOUNDED,
       .at_least = assured_elements(site),
-      .skipped = site_skips_64_bits(site) ? 64 / access->element_bits : 0,
+      .skipped = skips_64_bits(site) ? 64 / access->element_bits : 0,
       .dim = dim,
   };
 }

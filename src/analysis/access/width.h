@@ -44,8 +44,14 @@ typedef struct {
 
 // Reads the layout from TTGIR, and foresees it for TTIR. False if it cannot be read.
 bool site_open(Site *site, const Subject *subject, const SubjectStage *stage, const Access *access);
+// foresee.c: sets `run`, `dim` and `layout_family` where later passes give an access of the TTIR
+// another layout than the coalescer's own.
+void site_foresee_layout(Site *site);
 // The tensor whose runs count: a buffer op's offsets, else the pointers.
 ValueId site_addresses(const Site *site);
+static inline const AxisNode *site_node(const Site *site, const AxisFacts *facts) {
+  return axis_node(facts, site_addresses(site));
+}
 // The elements of the whole tile.
 int64_t site_elements(const Site *site, const AxisFacts *facts);
 // What each thread holds of `tiles` such tiles, spread evenly; at least 1.
@@ -53,8 +59,6 @@ int64_t site_share(const Site *site, const AxisFacts *facts, int64_t tiles);
 
 // Whether the GPU has no instruction for this atomic, so that it retries a compare-and-swap.
 bool access_loops_on_cas(const Target *target, const Access *access);
-// gfx950 copies 32 or 128 bits straight into LDS, and nothing between.
-bool site_skips_64_bits(const Site *site);
 
 Limits site_limits(const Site *site, const AxisFacts *facts);
 int64_t limits_least(Limits limits);

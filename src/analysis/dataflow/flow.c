@@ -1,9 +1,9 @@
 #include "analysis/dataflow/flow.h"
 
 #include "analysis/dataflow/values.h"
+#include "analysis/dataflow/walk.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
-#include "ir/typed.h"
 
 typedef struct {
   Arena *arena;
@@ -29,8 +29,10 @@ OpId region_terminator(const MlirModule *module, OpId op, uint32_t region) {
 static void feed(Linker *l, IdRange targets, OpId op, uint32_t first) {
   for (uint32_t i = 0; op != NO_INDEX && i < targets.count; i++) {
     ValueId operand = mlir_operand(l->module, op, first + i);
-    if (operand != NO_INDEX)
-      VEC_PUSH(l->arena, &l->flow->inflows[targets.first + i], operand);
+    if (operand == NO_INDEX)
+      continue;
+    VEC_PUSH(l->arena, &l->flow->inflows[targets.first + i], operand);
+    VEC_PUSH(l->arena, &l->flow->outflows[operand], targets.first + i);
   }
 }
 
@@ -115,7 +117,7 @@ const Flow *flow_of(Arena *arena, const MlirModule *module) {
   Flow *flow = ARENA_NEW(arena, Flow, 1);
   *flow =
       (Flow){module, ARENA_NEW(arena, U32Vec, module->values.count),
-             ARENA_NEW(arena, U32Vec, module->values.count), no_indices(arena, module->ops.count),
+             ARENA_NEW(arena, U32Vec, module->values.count), ARENA_NEW(arena, U32Vec, module->values.count), no_indices(arena, module->ops.count),
              ARENA_NEW(arena, U32Vec, module->blocks.count)};
   Linker l = {arena, flow, module};
   for (BlockId id = 0; id < module->blocks.count; id++)
@@ -154,7 +156,7 @@ static ValueId without_offsets(const MlirModule *module, ValueId address) {
     if (kind != OP_ADDPTR && kind != OP_ADVANCE && kind != OP_MAKE_TENSOR_PTR &&
         kind != OP_MAKE_TENSOR_DESCRIPTOR && kind != OP_RESHAPE && kind != OP_TRANS)
       break;
-    address = mlir_operand(module, mlir_defining_op(module, address), 0);
+    address = value_operand(module, address, 0);
   }
   return address;
 }
@@ -169,20 +171,13 @@ ValueId flow_base_pointer(const Flow *flow, ValueId address) {
 
 ValueId flow_sole_base(const Flow *flow, ValueId address) {
   ValueId base = flow_base_pointer(flow, address);
-  ValueId seen[MAX_POINTER_STEPS] = {without_offsets(flow->module, address)};
-  for (uint32_t next = 0, count = 1; next < count; next++) {
-    if (seen[next] == NO_INDEX || (!flow->inflows[seen[next]].count && seen[next] != base))
+  Walk walk = {0};
+  walk_add(&walk, without_offsets(flow->module, address));
+  for (const ValueId *at = walk.items; at < walk.items + walk.count; at++) {
+    if (!flow->inflows[*at].count && *at != base)
       return NO_INDEX;
-    VEC_EACH (const ValueId, inflow, &flow->inflows[seen[next]]) {
-      ValueId from = without_offsets(flow->module, *inflow);
-      uint32_t at = 0;
-      while (at < count && seen[at] != from)
-        at++;
-      if (at == MAX_POINTER_STEPS)
-        return NO_INDEX;
-      seen[at] = from;
-      count = MAX(count, at + 1);
-    }
+    VEC_EACH (const ValueId, inflow, &flow->inflows[*at])
+      walk_add(&walk, without_offsets(flow->module, *inflow));
   }
-  return base;
+  return walk.has_gap ? NO_INDEX : base;
 }

@@ -1,5 +1,6 @@
 #include "analysis/dataflow/loops.h"
 
+#include "base/keyed.h"
 #include "ir/typed.h"
 
 static const struct {
@@ -41,11 +42,6 @@ typedef struct {
   uint32_t body_fetches, prologue_fetches;
   uint32_t body_prefetches; // each runs ahead in place of a load, which stays in its own trip
 } Origin;
-
-typedef struct {
-  Map by_key;
-  VEC(Origin) items;
-} Origins;
 
 static uint32_t source_id(const Scheduler *s, OpId op) {
   return s->map->lines[s->module->ops.items[op].line - 1].source;
@@ -89,8 +85,9 @@ static bool counts_as_fetch(const Scheduler *s, OpId op) {
   return is_fetch(s, op) || (!source_id(s, op) && mlir_role(s->module, op) == ROLE_LOCAL_STORE);
 }
 
-static Origins take_body(Scheduler *s, Loop *loop) {
-  Origins origins = {0};
+// Returns each Origin, by its key.
+static Keyed take_body(Scheduler *s, Loop *loop) {
+  Keyed origins = {0};
   const MlirOp *ops = s->module->ops.items;
   for (OpId op = loop->op + 1; op < ops[loop->op].end;
        op = mlir_role(s->module, op) == ROLE_LOOP ? ops[op].end : op + 1) {
@@ -98,22 +95,17 @@ static Origins take_body(Scheduler *s, Loop *loop) {
       continue;
     claim(s, &loop->body, op);
     Str key = origin_key(s, op);
-    uint32_t *index = key.len ? map_at(s->arena, &origins.by_key, key) : NULL;
-    if (index && *index >= origins.items.count) {
-      *index = origins.items.count;
-      VEC_PUSH(s->arena, &origins.items, (Origin){0});
-    }
-    if (!index)
+    if (!key.len)
       continue;
-    origins.items.items[*index].body_fetches += counts_as_fetch(s, op);
-    origins.items.items[*index].body_prefetches += mlir_role(s->module, op) == ROLE_PREFETCH;
+    Origin *origin = keyed_at(s->arena, &origins, key, sizeof *origin);
+    origin->body_fetches += counts_as_fetch(s, op);
+    origin->body_prefetches += mlir_role(s->module, op) == ROLE_PREFETCH;
   }
   return origins;
 }
 
-static Origin *origin_of(const Scheduler *s, const Origins *origins, OpId op) {
-  uint32_t index = is_free_step(s, op) ? map_get(&origins->by_key, origin_key(s, op)) : NO_INDEX;
-  return index < origins->items.count ? &origins->items.items[index] : NULL;
+static Origin *origin_of(const Scheduler *s, const Keyed *origins, OpId op) {
+  return is_free_step(s, op) ? keyed_get(origins, origin_key(s, op)) : NULL;
 }
 
 // The first op after the previous loop in this block, or the block's first.
@@ -128,7 +120,7 @@ static OpId start_of_run(const Scheduler *s, OpId loop, OpId previous_loop) {
 }
 
 // It begins at the first fetch: what precedes that ends an earlier copy of the same loop.
-static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, const Loops *loops,
+static void take_prologue(Scheduler *s, Loop *loop, const Keyed *origins, const Loops *loops,
                           uint32_t before) {
   OpId end = loops->items[before].op;
   for (OpId op = start_of_run(s, end, before ? loops->items[before - 1].op : NO_INDEX); op < end;
@@ -146,13 +138,13 @@ static void take_prologue(Scheduler *s, Loop *loop, Origins *origins, const Loop
 }
 
 // Without locations, a plain load cannot be told from its copies, so it shares the loop's verdict.
-static void mark_loads_ahead(const Scheduler *s, Loop *loop, const Origins *origins) {
+static void mark_loads_ahead(const Scheduler *s, Loop *loop, const Keyed *origins) {
   bool has_tensor = false, has_tensor_ahead = false;
   VEC_EACH (LoopStep, step, &loop->body) {
-    uint32_t index = map_get(&origins->by_key, origin_key(s, step->op));
+    const Origin *origin = keyed_get(origins, origin_key(s, step->op));
     step->is_ahead =
         is_fetch(s, step->op) && loop->pipelined &&
-        (index >= origins->items.count || origins->items.items[index].prologue_fetches);
+        (!origin || origin->prologue_fetches);
     has_tensor |= step->loads_tensor;
     has_tensor_ahead |= step->loads_tensor && step->is_ahead;
   }
@@ -168,7 +160,7 @@ static bool has_async_step(const Scheduler *s, LoopSteps steps) {
 }
 
 // The wait that drains the copies has the location of the loop itself.
-static void take_epilogue(Scheduler *s, Loop *loop, const Origins *origins) {
+static void take_epilogue(Scheduler *s, Loop *loop, const Keyed *origins) {
   const MlirOp *ops = s->module->ops.items;
   OpId end = ops[s->module->blocks.items[ops[loop->op].block].last_op].end;
   for (OpId op = ops[loop->op].end; op < end && mlir_role(s->module, op) != ROLE_LOOP; op++) {
@@ -194,35 +186,31 @@ static Loop describe(const Scheduler *s, const Kernel *kernel, OpId op) {
   return loop;
 }
 
-static Loops schedule(KernelView *view, const MlirModule *module) {
-  Loops loops = {0};
+static const void *find_loops(KernelView *view, Stage stage) {
+  const MlirModule *module = view_module(view, stage);
   Arena *arena = view_arena(view);
-  Scheduler s = {arena, module, view_map(view, STAGE_TTGIR),
+  Loops *loops = ARENA_NEW(arena, Loops, 1);
+  if (!module)
+    return loops;
+  Scheduler s = {arena, module, view_map(view, stage),
                  ARENA_NEW(arena, bool, module->ops.count)};
   for (OpId op = 0; op < module->ops.count; op++)
     if (mlir_role(module, op) == ROLE_LOOP)
-      VEC_PUSH(arena, &loops, describe(&s, view_kernel(view), op));
+      VEC_PUSH(arena, loops, describe(&s, view_kernel(view), op));
 
   // Backwards, so that an inner loop takes its prologue before the outer one takes its body.
-  for (uint32_t i = loops.count; i-- > 0;) {
-    Loop *loop = &loops.items[i];
-    Origins origins = take_body(&s, loop);
-    take_prologue(&s, loop, &origins, &loops, i);
+  for (uint32_t i = loops->count; i-- > 0;) {
+    Loop *loop = &loops->items[i];
+    Keyed origins = take_body(&s, loop);
+    take_prologue(&s, loop, &origins, loops, i);
     // Triton 3.1 and 3.2 go on to move a prologue of async copies out of the enclosing loop.
     if (!loop->pipelined && i && loop[-1].op == mlir_enclosing(module, loop->op, ROLE_LOOP) &&
         has_async_step(&s, loop->body))
-      take_prologue(&s, loop, &origins, &loops, i - 1);
+      take_prologue(&s, loop, &origins, loops, i - 1);
     if (loop->pipelined)
       take_epilogue(&s, loop, &origins);
     mark_loads_ahead(&s, loop, &origins);
   }
-  return loops;
-}
-
-static const void *find_loops(KernelView *view, Stage stage) {
-  Loops *loops = ARENA_NEW(view_arena(view), Loops, 1);
-  if (view_module(view, stage))
-    *loops = schedule(view, view_module(view, stage));
   return loops;
 }
 

@@ -5,6 +5,11 @@ OpKind value_made_by(const MlirModule *module, ValueId value) {
   return op == NO_INDEX ? OP_UNKNOWN : module->ops.items[op].kind;
 }
 
+ValueId value_operand(const MlirModule *module, ValueId value, uint32_t index) {
+  OpId op = mlir_defining_op(module, value);
+  return op == NO_INDEX ? NO_INDEX : mlir_operand(module, op, index);
+}
+
 ValueId value_wrapped_by(const MlirModule *module, ValueId value) {
   static const bool wraps[OP_KIND_COUNT] = {
       [OP_SPLAT] = true,   [OP_BROADCAST] = true,      [OP_EXPAND_DIMS] = true,
@@ -12,7 +17,7 @@ ValueId value_wrapped_by(const MlirModule *module, ValueId value) {
       [OP_BITCAST] = true, [OP_CONVERT_LAYOUT] = true, [OP_INDEX_CAST] = true,
   };
   return wraps[value_made_by(module, value)]
-             ? mlir_operand(module, mlir_defining_op(module, value), 0)
+             ? value_operand(module, value, 0)
              : NO_INDEX;
 }
 
@@ -20,6 +25,10 @@ ValueId value_unwrapped(const MlirModule *module, ValueId value) {
   for (int i = 0; i < MAX_WRAPPERS && value_wrapped_by(module, value) != NO_INDEX; i++)
     value = value_wrapped_by(module, value);
   return value;
+}
+
+Figure value_literal(const MlirModule *module, ValueId value) {
+  return literal_integer(module, value_unwrapped(module, value));
 }
 
 bool value_is_parameter(const MlirModule *module, ValueId id) {
@@ -39,9 +48,12 @@ bool value_is_loop_carried(const MlirModule *module, ValueId id) {
          !value_is_induction(module, id);
 }
 
+ValueId op_result(const MlirModule *module, OpId op) {
+  return module->ops.items[op].results.count ? module->ops.items[op].results.first : NO_INDEX;
+}
+
 const MlirType *op_result_type(const MlirModule *module, OpId op) {
-  IdRange results = module->ops.items[op].results;
-  return mlir_type_of(module, results.count ? results.first : NO_INDEX);
+  return mlir_type_of(module, op_result(module, op));
 }
 
 bool op_is_elementwise(const MlirOp *op) {

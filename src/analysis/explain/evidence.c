@@ -1,7 +1,7 @@
 #include "analysis/explain/evidence.h"
 
-#include "analysis/access/isa_widths.h"
 #include "analysis/passes/log_records.h"
+#include "base/keyed.h"
 
 #include <inttypes.h>
 
@@ -11,8 +11,7 @@ enum { MAX_RECORDS = 24, MAX_MESSAGE_BYTES = 400 };
 struct Evidence {
   Arena *arena;
   const PassLog *log;
-  Map by_site;
-  VEC(Testimonies) lists;
+  Keyed by_site; // of Testimonies
 };
 
 // Records count for the kernel that their pipeline produced. Where that is unknown, they count for
@@ -27,18 +26,11 @@ static Str key_of(Arena *arena, uint32_t kernel, AccessKind kind, Source source,
   return buf_finish(&key, arena);
 }
 
-static MlirType first_tensor_in(Str op) {
-  return mlir_parse_type(NULL, str_drop(op, str_find(op, S("tensor<"))));
-}
-
 static void add(Evidence *evidence, Str key, const LogGap *gap, const LogRecord *record) {
   Arena *arena = evidence->arena;
-  uint32_t index = map_get(&evidence->by_site, key);
-  if (index == NO_INDEX) {
-    index = *map_at(arena, &evidence->by_site, arena_str(arena, key)) = evidence->lists.count;
-    VEC_PUSH(arena, &evidence->lists, (Testimonies){0});
-  }
-  Testimonies *list = &evidence->lists.items[index];
+  Testimonies *list = keyed_get(&evidence->by_site, key);
+  if (!list)
+    list = keyed_at(arena, &evidence->by_site, arena_str(arena, key), sizeof *list);
   Str message = str_trim(str_head(str_before(record->message, '\n'), MAX_MESSAGE_BYTES));
   VEC_EACH (const Testimony, known, list)
     if (str_eq(known->message, message))
@@ -67,7 +59,7 @@ static void visit(void *context, const LogGap *gap, const LogRecords *records) {
     AccessKind kind;
     if (!is_telling(record) || !access_kind_of(op_kind(record->op_name), &kind))
       continue;
-    MlirType tile = first_tensor_in(record->op);
+    MlirType tile = mlir_parse_type(NULL, str_drop(record->op, str_find(record->op, S("tensor<"))));
     add(evidence, key_of(&scratch, kernel, kind, record->source, &tile), gap, record);
     arena_reset(&scratch);
   }
@@ -86,10 +78,10 @@ Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kerne
                         const Access *access) {
   const uint32_t owners[] = {kernel, NO_INDEX};
   for (size_t i = 0; evidence && access->source.count && i < COUNT_OF(owners); i++) {
-    uint32_t index = map_get(&evidence->by_site, key_of(scratch, owners[i], access->kind,
-                                                        access->source, &access->tile));
-    if (index != NO_INDEX)
-      return evidence->lists.items[index];
+    Str key = key_of(scratch, owners[i], access->kind, access->source, &access->tile);
+    const Testimonies *list = keyed_get(&evidence->by_site, key);
+    if (list)
+      return *list;
   }
   return (Testimonies){0};
 }

@@ -5,9 +5,9 @@
 #include "analysis/explain/amd/buffer_ops.h"
 #include "analysis/explain/cause/generated.h"
 #include "analysis/explain/intel/block_io.h"
-#include "analysis/explain/width/advice.h"
 #include "analysis/explain/width/diagnose.h"
 #include "analysis/launch/observed.h"
+#include "base/keyed.h"
 #include "model/provenance.h"
 
 #include <inttypes.h>
@@ -19,13 +19,18 @@ typedef struct {
   Str obstacle; // why they are unknown
 } Measured;
 
+// The accesses of one stage that have one key.
+typedef struct {
+  VEC(const Measured *) by_width; // one of each width
+  const Access *global;           // the last through a tensor of pointers
+} Copies;
+
 // The accesses of one stage.
 typedef struct {
   const SubjectStage *stage;
   Diagnoser *diagnoser;
   Measured *measured;
-  Map by_key;
-  VEC(U32Vec) copies; // for each key, one access of each width
+  Keyed copies;
 } Survey;
 
 typedef struct {
@@ -34,7 +39,6 @@ typedef struct {
   Arena *arena;
   Survey ttir, ttgir;
   Survey *written; // the stage closest to the Python
-  IsaWidths isa;
 } Explainer;
 
 static bool has_vector(const Access *access) {
@@ -70,17 +74,14 @@ static Measured measure(const Subject *subject, const SubjectStage *stage, const
   return m;
 }
 
-static void file_copy(Arena *arena, Survey *survey, uint32_t index) {
-  const Measured *m = &survey->measured[index];
-  uint32_t *slot = map_at(arena, &survey->by_key, m->key);
-  if (*slot == NO_INDEX) {
-    *slot = survey->copies.count;
-    VEC_PUSH(arena, &survey->copies, (U32Vec){0});
-  }
-  VEC_EACH (const uint32_t, copy, &survey->copies.items[*slot])
-    if (survey->measured[*copy].bits.value == m->bits.value)
+static void file_copy(Arena *arena, Survey *survey, const Measured *m) {
+  Copies *copies = keyed_at(arena, &survey->copies, m->key, sizeof *copies);
+  if (m->site.access->form == ADDRESS_POINTERS)
+    copies->global = m->site.access;
+  VEC_EACH (const Measured *, copy, &copies->by_width)
+    if ((*copy)->bits.value == m->bits.value)
       return;
-  VEC_PUSH(arena, &survey->copies.items[*slot], index);
+  VEC_PUSH(arena, &copies->by_width, m);
 }
 
 static Survey survey_of(const Subject *subject, const SubjectStage *stage) {
@@ -90,15 +91,14 @@ static Survey survey_of(const Subject *subject, const SubjectStage *stage) {
   for (uint32_t i = 0; i < stage->accesses.count; i++) {
     survey.measured[i] = measure(subject, stage, &stage->accesses.items[i]);
     if (survey.measured[i].key.len)
-      file_copy(arena, &survey, i);
+      file_copy(arena, &survey, &survey.measured[i]);
   }
   return survey;
 }
 
-static const U32Vec *copies_of(const Survey *survey, Str key) {
-  static const U32Vec none;
-  uint32_t slot = key.len ? map_get(&survey->by_key, key) : NO_INDEX;
-  return slot == NO_INDEX ? &none : &survey->copies.items[slot];
+static Copies copies_of(const Survey *survey, Str key) {
+  const Copies *copies = keyed_get(&survey->copies, key);
+  return copies ? *copies : (Copies){0};
 }
 
 static const Measured *measured_of(const Survey *survey, const Access *access) {
@@ -114,11 +114,11 @@ static const Access *lowered_form(const Explainer *e, uint32_t index) {
     return written->site.access;
   if (!written->key.len && lowered->count == e->subject->ttir.accesses.count)
     return lowered->items[index].kind == written->site.access->kind ? &lowered->items[index] : NULL;
-  VEC_EACH (const uint32_t, copy, copies_of(&e->ttgir, written->key)) {
-    const Measured *m = &e->ttgir.measured[*copy];
-    if (m->bits.value == written->bits.value)
-      return m->site.access;
-    best = !best || m->bits.value < best->bits.value ? m : best;
+  Copies copies = copies_of(&e->ttgir, written->key);
+  VEC_EACH (const Measured *, m, &copies.by_width) {
+    if ((*m)->bits.value == written->bits.value)
+      return (*m)->site.access;
+    best = !best || (*m)->bits.value < best->bits.value ? *m : best;
   }
   return best ? best->site.access : NULL;
 }
@@ -139,31 +139,29 @@ static void list_accesses(Explainer *e) {
   explanation->group_of = ARENA_NEW(e->arena, uint32_t, e->written->stage->accesses.count);
   for (uint32_t i = 0; i < e->written->stage->accesses.count; i++) {
     const Measured *m = &e->written->measured[i];
-    uint32_t *group = m->key.len ? map_at(e->arena, &groups, group_key(e, m)) : NULL;
-    explanation->group_of[i] = group && *group != NO_INDEX ? *group : explanation->accesses.count;
-    if (group && *group != NO_INDEX) {
-      // The pipeliner's first copy stands before the loop.
-      ExplainedAccess *first = &explanation->accesses.items[*group];
-      if (m->site.access->loop_depth > first->access->loop_depth)
-        *first = (ExplainedAccess){m->site.access, lowered_form(e, i), first->copies};
-      first->copies++;
-      continue;
-    }
-    if (group)
+    uint32_t *group =
+        m->key.len ? map_at(e->arena, &groups, group_key(e, m)) : &(uint32_t){NO_INDEX};
+    if (*group == NO_INDEX) {
       *group = explanation->accesses.count;
-    VEC_PUSH(e->arena, &explanation->accesses,
-             (ExplainedAccess){m->site.access, lowered_form(e, i), .copies = 1});
+      VEC_PUSH(e->arena, &explanation->accesses, (ExplainedAccess){0});
+    }
+    explanation->group_of[i] = *group;
+    ExplainedAccess *all = &explanation->accesses.items[*group];
+    // The pipeliner's first copy stands before the loop.
+    if (!all->copies || m->site.access->loop_depth > all->access->loop_depth)
+      *all = (ExplainedAccess){m->site.access, lowered_form(e, i),
+                               copies_of(&e->ttgir, m->key).global, all->copies};
+    all->copies++;
   }
 }
 
 // The TTIR has the user's own arithmetic, so it explains the width wherever it foresaw it.
 static void find_causes(Explainer *e, ExplainedAccess *out, const Measured *written,
                         const Measured *lowered) {
-  bool is_buffer = out->buffer_op.value;
   Figure foreseen = written->bits;
   if (foreseen.known && has_vector(out->access))
-    foreseen.value = out->access->element_bits *
-                     diagnose_elements(e->written->diagnoser, &written->site, is_buffer);
+    foreseen.value =
+        out->access->element_bits * diagnose_elements(e->written->diagnoser, &written->site, out);
   bool was_lowered = lowered && (lowered->bits.known || !has_vector(lowered->site.access));
   bool surprises = was_lowered && lowered->bits.value != foreseen.value;
   const Measured *m = surprises ? lowered : written;
@@ -172,36 +170,32 @@ static void find_causes(Explainer *e, ExplainedAccess *out, const Measured *writ
   out->note = m->obstacle;
   if (!m->bits.known)
     return;
-  if (!has_vector(m->site.access) || site_elements(&m->site, m->site.stage->facts) == 1) {
-    VEC_PUSH(e->arena, &out->causes, scalar_cause(m->site.stage, m->site.access));
-    return;
-  }
-  Diagnosis diagnosis =
-      diagnose((surprises ? &e->ttgir : e->written)->diagnoser, &m->site, is_buffer);
-  out->causes = diagnosis.causes;
-  out->fixed_bits = diagnosis.fixed_bits;
-  if (out->causes.count && site_skips_64_bits(&m->site))
-    out->note = S("it is copied straight into LDS, which takes 32 or 128 bits");
-  if (diagnosis.unknown.len) {
-    out->lowered_bits = (Figure){0};
-    out->note = diagnosis.unknown;
-  }
+  const Access *access = m->site.access;
+  if (has_vector(access) && site_elements(&m->site, m->site.stage->facts) > 1)
+    diagnose((surprises ? &e->ttgir : e->written)->diagnoser, &m->site, out);
+  else
+    VEC_PUSH(e->arena, &out->causes,
+             (Cause){"scalar", name_value(m->site.stage->namer, access->pointer), access->source,
+                     S("it has one address, so it moves one element"),
+                     .limit_bits = figure_of(access->element_bits)});
 }
 
 // The widest instruction, unless the copies of the access differ and one matches this copy.
 static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
-  const U32Vec *widths = isa_widths_of(e->arena, &e->isa, out->access);
-  if (!widths && isa_has_scalar_load(e->subject->view, &e->isa, out->access))
+  IsaSite isa = isa_site(e->subject->view, out->access);
+  if (!isa.widths.count && isa_has_scalar_load(e->subject->view, out->access))
     out->origin = WIDTH_FROM_ISA;
-  if (!widths || (out->lowered ? out->lowered : out->access)->form == ADDRESS_DESCRIPTOR)
+  if (!isa.widths.count || (out->lowered ? out->lowered : out->access)->form == ADDRESS_DESCRIPTOR)
     return;
-  bool copies_differ = copies_of(&e->ttir, key)->count > 1 || copies_of(&e->ttgir, key)->count > 1;
+  bool copies_differ =
+      copies_of(&e->ttir, key).by_width.count > 1 || copies_of(&e->ttgir, key).by_width.count > 1;
   int64_t expected = out->lowered_bits.value, bits = 0;
-  VEC_EACH (const uint32_t, width, widths)
+  VEC_EACH (const uint32_t, width, &isa.widths)
     if (!copies_differ || bits != expected || !bits)
       bits = copies_differ && *width == expected ? expected : MAX(bits, *width);
   out->bits = figure_of(bits);
   out->origin = WIDTH_FROM_ISA;
+  out->loops_on_cas = isa.has_swap && out->access->atomic != ATOMIC_CAS;
   out->note = expected ? out->note : (Str){0};
   if (expected && bits != expected)
     out->note = arena_printf(e->arena, "Triton asked for %" PRId64 " bits, and LLVM %s", expected,
@@ -216,11 +210,6 @@ static void read_isa(Explainer *e, ExplainedAccess *out, Str key) {
 // The swap takes a whole word, whatever part of it the element fills.
 static void explain_swaps(Explainer *e, ExplainedAccess *out) {
   const Access *access = out->access;
-  out->loops_on_cas = out->origin == WIDTH_FROM_ISA
-                          ? isa_loops_on_cas(e->arena, &e->isa, access)
-                          : access_loops_on_cas(e->subject->target, access);
-  if (!out->loops_on_cas)
-    return;
   out->bits = figure_or(out->lowered_bits, out->bits);
   out->note = S("each is a compare-and-swap loop");
   VEC_EACH (Cause, cause, &out->causes)
@@ -255,8 +244,11 @@ static void explain_access(Explainer *e, ExplainedAccess *out) {
   }
   find_causes(e, out, written, out->lowered ? measured_of(&e->ttgir, out->lowered) : NULL);
   out->bits = out->lowered_bits;
-  read_isa(e, out, written->key);
-  explain_swaps(e, out);
+  out->loops_on_cas = access_loops_on_cas(e->subject->target, out->access);
+  if (!e->subject->is_hypothetical)
+    read_isa(e, out, written->key);
+  if (out->loops_on_cas)
+    explain_swaps(e, out);
   if (!out->bits.known)
     out->origin = WIDTH_UNKNOWN;
   out->full_bits = MAX(out->full_bits, out->bits.value);
@@ -297,8 +289,6 @@ Explanation *explain_traced(KernelView *view, DebugTrace *trace) {
   list_accesses(&e);
   if (subject_has_ir(subject))
     explanation->unknown_ops = access_list_unknown(e.arena, e.written->stage->module);
-  if (explanation->accesses.count && !subject->is_hypothetical)
-    e.isa = isa_widths_read(view);
   buffer_ops_explain(explanation);
   block_io_explain(explanation);
   VEC_EACH (ExplainedAccess, access, &explanation->accesses)
@@ -329,8 +319,7 @@ const MlirOp *explanation_op(const Explanation *explanation, const Access *acces
 }
 
 bool access_is_per_thread(const ExplainedAccess *explained) {
-  AddressForm form = (explained->lowered ? explained->lowered : explained->access)->form;
-  return form == ADDRESS_POINTERS || form == ADDRESS_BUFFER;
+  return has_vector(explained->lowered ? explained->lowered : explained->access);
 }
 
 bool access_is_narrow(const ExplainedAccess *access) {
@@ -340,9 +329,8 @@ bool access_is_narrow(const ExplainedAccess *access) {
 }
 
 bool access_width_is_unknown(const ExplainedAccess *access) {
-  const Access *lowered = access->lowered ? access->lowered : access->access;
   return !access->bits.known && !access->block_io && access->access->kind != ACCESS_ATOMIC &&
-         (has_vector(lowered) || access->access->form == ADDRESS_BLOCK_POINTER);
+         (access_is_per_thread(access) || access->access->form == ADDRESS_BLOCK_POINTER);
 }
 
 uint32_t explanation_unknown_widths(const Explanation *explanation) {

@@ -84,17 +84,8 @@ static Feeds *values_feeding_dots(Arena *arena, const MlirModule *module) {
   return feeds;
 }
 
-static const ExplainedAccess **accesses_by_op(KernelView *view, const MlirModule *module) {
-  const ExplainedAccess **by_op =
-      ARENA_NEW(view_arena(view), const ExplainedAccess *, module->ops.count);
-  VEC_EACH (const ExplainedAccess, explained, &explain_kernel(view)->accesses)
-    if (explained->lowered)
-      by_op[explained->lowered->op] = explained;
-  return by_op;
-}
-
-static Cause cause_of(const Judge *j, const char *name, Str why, Fix fix) {
-  return sole_cause(j->arena, name, why, fix).items[0];
+static Cause cause_of(const Judge *j, const char *name, const char *why, Fix fix) {
+  return sole_cause(j->arena, name, str_of(why), fix).items[0];
 }
 
 // The bits that a copy of the load into its buffer in shared memory could move at once; 0 if the
@@ -121,16 +112,16 @@ static Cause why_waiting(const Judge *j, const Loop *loop, const WaitingLoad *lo
   bool is_nvidia = target->gpu.vendor == VENDOR_NVIDIA, is_transposed = false;
   int64_t bits = load->explained ? load->explained->bits.value : 0;
   if (op->parent != loop->op)
-    return cause_of(j, "conditional_load", S("loads under an `if` stay in their own trip"),
+    return cause_of(j, "conditional_load", "loads under an `if` stay in their own trip",
                     (Fix){FIX_MASK_FOR_BRANCH});
   Feeds feeds = op->results.count ? j->feeds[op->results.first] : FEEDS_DOT;
   if (!loop->has_own_stages && feeds != FEEDS_DOT)
     return cause_of(j, "no_dot",
-                    feeds ? S("the kernel's `num_stages` is not for a dot under an `if`")
-                          : S("the kernel's `num_stages` is only for loads that feed a dot"),
+                    feeds ? "the kernel's `num_stages` is not for a dot under an `if`"
+                          : "the kernel's `num_stages` is only for loads that feed a dot",
                     (Fix){FIX_LOOP_STAGES, .amount = loop->requested_stages.value});
   if (target->gpu.vendor == VENDOR_INTEL && !(load->explained && load->explained->block_io))
-    return cause_of(j, "no_block_io", S("the pipeliner prefetches only for 2D block IO"),
+    return cause_of(j, "no_block_io", "the pipeliner prefetches only for 2D block IO",
                     (Fix){FIX_USE_BLOCK_IO});
   bool skips_narrow =
       !target->arch->pipelines_narrow_loads && (is_nvidia || !target->rules->has_stream_pipeliner);
@@ -138,15 +129,16 @@ static Cause why_waiting(const Judge *j, const Loop *loop, const WaitingLoad *lo
     return cause_of(
         j, "narrow_load",
         arena_printf(j->arena, "a thread loads %lld bits at a time, and %s 32", (long long)bits,
-                     is_nvidia ? "an asynchronous copy needs" : "the pipeliner takes none under"),
+                     is_nvidia ? "an asynchronous copy needs" : "the pipeliner takes none under")
+            .ptr,
         (Fix){FIX_WIDEN_ACCESS, .amount = MIN_ASYNC_BITS});
   bits =
       is_nvidia && op->results.count ? bits_into_buffer(j, op->results.first, &is_transposed) : 0;
   if (bits && bits < MIN_ASYNC_BITS && load->explained)
     return shared_layout_cause(j->subject, load->explained->lowered, bits, is_transposed);
   return cause_of(j, "unknown",
-                  S("the pipeliner did not take it; an address that depends on an earlier trip's "
-                    "result is one reason"),
+                  "the pipeliner did not take it; an address that depends on an earlier trip's "
+                  "result is one reason",
                   (Fix){0});
 }
 
@@ -154,7 +146,8 @@ static Cause obstacle_cause(const Judge *j, const MlirOp *obstacle) {
   Cause cause =
       cause_of(j, "side_effect",
                arena_printf(j->arena, "loads cannot be moved across the `%.*s` in the loop",
-                            STR_ARG(obstacle->name)),
+                            STR_ARG(obstacle->name))
+                   .ptr,
                (Fix){FIX_MOVE_OUT_OF_LOOP, obstacle->name});
   cause.value = obstacle->name;
   if (obstacle->kind == OP_ASSERT)
@@ -167,30 +160,27 @@ static Cause why_not_tried(const Judge *j, const LoopVerdict *verdict, const Bod
   const Loop *loop = verdict->loop;
   const MlirOp *ops = j->module->ops.items;
   if (view_is_gluon(j->view) || body->is_by_hand)
-    return cause_of(j, "by_hand", S("the kernel orders its loads itself"), (Fix){0});
+    return cause_of(j, "by_hand", "the kernel orders its loads itself", (Fix){0});
   if (!j->subject->target->arch->has_pipeliner)
-    return cause_of(j, "target", S("Triton pipelines no loop for this GPU"), (Fix){0});
+    return cause_of(j, "target", "Triton pipelines no loop for this GPU", (Fix){0});
   if (!verdict->waiting.count)
     return cause_of(j, "no_loads",
-                    body->has_loop ? S("only its inner loops load tensors")
-                                   : S("it loads no tensor"),
+                    body->has_loop ? "only its inner loops load tensors" : "it loads no tensor",
                     (Fix){0});
-  if (loop->requested_stages.known && loop->requested_stages.value <= 1)
-    return cause_of(j, "one_stage", S("it was given one stage"),
-                    (Fix){body->has_dot && !body->has_loop && ops[loop->op].kind == OP_FOR &&
-                                  !loop->has_own_stages && !rewrites_its_input(j, verdict)
-                              ? FIX_NUM_STAGES
-                              : FIX_NONE,
-                          S("num_stages"), j->subject->target->gpu.vendor == VENDOR_AMD ? 2 : 3,
-                          1});
+  if (loop->requested_stages.known && loop->requested_stages.value <= 1) {
+    bool takes_more = body->has_dot && !body->has_loop && ops[loop->op].kind == OP_FOR &&
+                      !loop->has_own_stages && !rewrites_its_input(j, verdict);
+    Fix more = {FIX_NUM_STAGES, S("num_stages"),
+                j->subject->target->gpu.vendor == VENDOR_AMD ? 2 : 3, 1};
+    return cause_of(j, "one_stage", "it was given one stage", takes_more ? more : (Fix){0});
+  }
   if (ops[loop->op].kind == OP_WHILE)
-    return cause_of(j, "while_loop", S("only `for` loops are pipelined"),
+    return cause_of(j, "while_loop", "only `for` loops are pipelined",
                     (Fix){FIX_COUNT_TRIPS_FIRST});
   if (body->has_loop)
-    return cause_of(j, "outer_loop", S("only innermost loops are pipelined"),
-                    (Fix){FIX_UNROLL_INNER});
+    return cause_of(j, "outer_loop", "only innermost loops are pipelined", (Fix){FIX_UNROLL_INNER});
   if (!loop->has_own_stages && !body->has_dot)
-    return cause_of(j, "no_dot", S("the kernel's `num_stages` is only for loops with a dot"),
+    return cause_of(j, "no_dot", "the kernel's `num_stages` is only for loops with a dot",
                     (Fix){FIX_LOOP_STAGES, .amount = MAX(loop->requested_stages.value, 2)});
   return body->obstacle == NO_INDEX ? (Cause){0} : obstacle_cause(j, &ops[body->obstacle]);
 }
@@ -238,8 +228,11 @@ static const void *find_verdicts(KernelView *view, Stage stage) {
              arena,
              module,
              &explain_kernel(view)->subject,
-             accesses_by_op(view, module),
+             ARENA_NEW(arena, const ExplainedAccess *, module->ops.count),
              values_feeding_dots(arena, module)};
+  VEC_EACH (const ExplainedAccess, explained, &explain_kernel(view)->accesses)
+    if (explained->lowered)
+      j.explained[explained->lowered->op] = explained;
   VEC_EACH (const Loop, loop, &loops) {
     // Under options that it was not compiled with, the TTGIR is another compile's.
     LoopVerdict verdict = j.subject->ttgir.module ? judge(&j, loop) : (LoopVerdict){loop};

@@ -12,7 +12,7 @@ static bool is_false(const void *context, const Tile *tile) {
 
 // A parameter's hint comes from the launch itself.
 static uint32_t hints_broken(const Subject *subject, const SubjectStage *stage, ValueId value) {
-  const AxisNode *node = &stage->facts->graph->nodes.items[value];
+  const AxisNode *node = axis_node(stage->facts, value);
   uint32_t broken = 0;
   for (Fact fact = 0; fact < FACT_COUNT && node->rule != RULE_PARAMETER; fact++)
     for (uint32_t dim = 0; node->hints[fact] && dim < node->rank; dim++)

@@ -17,6 +17,8 @@ typedef struct {
   Cli *cli;
   const Model *model;
   unsigned channels;
+  bool only_narrow;
+  LineQuery line; // where set, only its accesses
   ExplainDisplay display;
   U32Vec kernels;
   Sink sink;
@@ -26,12 +28,13 @@ typedef struct {
 static void keep_wanted(const Run *run, Explanation *explanation) {
   uint32_t kept = 0;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
-    if (explain_shows(&run->display, access))
+    if (line_query_admits(run->line, access->access->source) &&
+        (!run->only_narrow || access_is_narrow(access)))
       explanation->accesses.items[kept++] = *access;
   explanation->accesses.count = kept;
   kept = 0;
   VEC_EACH (const Access, access, &explanation->unknown_ops)
-    if (explain_shows_line(&run->display, access))
+    if (line_query_admits(run->line, access->source))
       explanation->unknown_ops.items[kept++] = *access;
   explanation->unknown_ops.count = kept;
 }
@@ -49,10 +52,12 @@ static Str render(const Run *run, Explanation *explanation, uint32_t kernel, Are
   ExplainDisplay display = run->display;
   display.kernel = kernel;
   if (!run->cli->json)
-    explain_print(&term, explanation, display);
+    explain_print_heading(&term, explanation);
   keep_wanted(run, explanation);
   if (run->cli->json)
     json_explanation_item(&term.buf, explanation, run->display.evidence, kernel);
+  else
+    explain_print_accesses(&term, explanation, display);
   return buf_finish(&term.buf, arena);
 }
 
@@ -78,8 +83,8 @@ static const void *explain_one(void *context, const Task *task) {
 
 static void print_trace(Str trace) {
   Term errors = term_open(STDERR_FILENO);
-  for (Str line; str_next_line(&trace, &line); term_newline(&errors))
-    term_text(&errors, STYLE_PLAIN, line);
+  for (Str line; str_next_line(&trace, &line);)
+    term_line(&errors, STYLE_PLAIN, line);
   term_close(&errors);
 }
 
@@ -90,8 +95,7 @@ static void print_part(void *context, const void *result) {
   if (part->trace.len)
     print_trace(part->trace);
   run->explained += part->is_explained;
-  if (!part->is_explained ||
-      (!part->has_access && (run->display.line.line || run->display.only_narrow)))
+  if (!part->is_explained || (!part->has_access && (run->line.line || run->only_narrow)))
     return;
   if (run->shown++ && !cli->json)
     term_add_part(&cli->out, S("\n\n"));
@@ -126,11 +130,11 @@ static void read_channels(Run *run) {
 // False after printing an error.
 static bool read_options(Run *run) {
   Cli *cli = run->cli;
-  run->display.only_narrow = cli_flag(cli, "narrow");
+  run->only_narrow = cli_flag(cli, "narrow");
   read_channels(run);
-  if (!cli_explain_options(cli) || !cli_line(cli, "line", &run->display.line))
+  if (!cli_explain_options(cli) || !cli_line(cli, "line", &run->line))
     return false;
-  run->display.verbose = run->display.line.line || cli_flag(cli, "verbose");
+  run->display.verbose = run->line.line || cli_flag(cli, "verbose");
   return true;
 }
 
@@ -167,9 +171,9 @@ static int run_explain(Cli *cli) {
   else
     explain_all(&run, (Sink){term_add_part, &cli->out});
   if (run.explained && !run.shown)
-    warn(&cli->warnings, "no %saccess%s%s", run.display.only_narrow ? "narrow " : "",
-         run.display.line.line ? " comes from line " : " is here",
-         run.display.line.line ? cli_text(cli, "line").ptr : "");
+    warn(&cli->warnings, "no %saccess%s%s", run.only_narrow ? "narrow " : "",
+         run.line.line ? " comes from line " : " is here",
+         run.line.line ? cli_text(cli, "line").ptr : "");
   return run.explained ? STATUS_OK : STATUS_UNUSABLE;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/print/explain_print.h"
 
 #include "analysis/explain/intel/block_io.h"
+#include "base/english.h"
 #include "cli/places.h"
 #include "cli/print/prose.h"
 #include "cli/term/table.h"
@@ -32,9 +33,9 @@ Str caller_place(Arena *arena, const Model *model, Source source) {
   return outermost == source_user_frame(source) ? (Str){0} : place_to_open(arena, model, outermost);
 }
 
-static void say(const Printer *p, const char *label, Style style, Str text) {
+static void say(Term *term, const char *label, Style style, Str text) {
   if (text.len)
-    prose_print(p->term, label, style, text, STYLE_PLAIN, (Str){0});
+    prose_print(term, label, style, text, STYLE_PLAIN, (Str){0});
 }
 
 static void print_chain(const Printer *p, const Cause *cause) {
@@ -61,7 +62,7 @@ static void print_fix(const Printer *p, const ExplainedAccess *access, const Cau
               widens ? STYLE_GOOD : STYLE_DIM, outcome);
   Str promise = fixes_promise(p->arena, cause->fixes);
   if (promise.len)
-    say(p, "", STYLE_WARNING,
+    say(p->term, "", STYLE_WARNING,
         arena_printf(p->arena, "only if %.*s; if not, the kernel is silently wrong",
                      STR_ARG(promise)));
 }
@@ -76,7 +77,7 @@ static void print_cause(const Printer *p, const ExplainedAccess *access, const C
   prose_print(p->term, "why", STYLE_PLAIN,
               arena_printf(p->arena, "%s%.*s", subject, STR_ARG(cause->why)), STYLE_PLACE,
               place_to_open(p->arena, view_model(p->subject->view), is_elsewhere ? there : NULL));
-  say(p, "", STYLE_PLAIN, cause->observed);
+  say(p->term, "", STYLE_PLAIN, cause->observed);
   if (p->display.verbose)
     print_chain(p, cause);
   if (cause->fixes.count)
@@ -188,8 +189,7 @@ static void print_code(const Printer *p, const Access *access) {
   Str code = view_python_line(p->subject->view, source_user_frame(access->source));
   if (code.len) {
     term_spaces(p->term, 4);
-    term_text(p->term, STYLE_PLAIN, code);
-    term_newline(p->term);
+    term_line(p->term, STYLE_PLAIN, code);
   }
 }
 
@@ -200,17 +200,17 @@ static void print_unknown_op(const Printer *p, const Access *access) {
   term_text(p->term, STYLE_BOLD, explanation_op(p->explanation, access)->name);
   term_printf(p->term, STYLE_WARNING, ", width n/a\n");
   print_code(p, access);
-  say(p, "why", STYLE_PLAIN,
+  say(p->term, "why", STYLE_PLAIN,
       S("it takes a tensor of pointers and may access memory, but irlens has no rule for it"));
 }
 
 static void print_details(const Printer *p, const ExplainedAccess *access) {
   print_code(p, access->access);
   if (p->display.verbose && access->address.rank)
-    say(p, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
+    say(p->term, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
   Str earlier = earlier_alike(p, access);
   if (earlier.len && str_eq(earlier, explain_place(p->explanation, access->access))) {
-    say(p, "why", STYLE_PLAIN, S("the same as an earlier access of this line"));
+    say(p->term, "why", STYLE_PLAIN, S("the same as an earlier access of this line"));
   } else if (earlier.len) {
     prose_print(p->term, "why", STYLE_PLAIN, S("the same as"), STYLE_PLACE, earlier);
   } else {
@@ -219,85 +219,70 @@ static void print_details(const Printer *p, const ExplainedAccess *access) {
   }
   bool repeats_cause = access->causes.count && !access->bits.known;
   if (!repeats_cause && access->access->form <= ADDRESS_BUFFER)
-    say(p, "note", STYLE_PLAIN, access->note);
+    say(p->term, "note", STYLE_PLAIN, access->note);
   print_causes(p, access, &access->buffer_causes, "no buffer op: ");
   print_causes(p, access, &access->block_io_causes, "no block IO: ");
   print_evidence(p, access);
 }
 
 // A cause that holds for the whole kernel is said once.
-static void print_disabled(const Printer *p) {
-  VEC_EACH (const ExplainedAccess, access, &p->explanation->accesses) {
-    const CauseVec *causes =
-        access->buffer_causes.count ? &access->buffer_causes : &access->block_io_causes;
-    if (causes->count && cause_is(causes->items, "disabled")) {
-      say(p, "note", STYLE_PLAIN, causes->items->why);
-      say(p, "fix", STYLE_PLAIN, fixes_text(p->arena, causes->items->fixes));
+static void print_disabled(Term *term, const Explanation *explanation) {
+  VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
+    const Cause *cause = access->buffer_causes.items;
+    if (cause && cause_is(cause, "disabled")) {
+      say(term, "note", STYLE_PLAIN, cause->why);
+      say(term, "fix", STYLE_PLAIN, fixes_text(explanation->subject.arena, cause->fixes));
       return;
     }
   }
 }
 
 // "0 narrow" is said only where every width is known.
-static void print_tally(const Printer *p) {
-  const Explanation *explanation = p->explanation;
+static void print_tally(Term *term, const Explanation *explanation) {
   unsigned narrow = 0, unknown = explanation_unknown_widths(explanation);
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
     narrow += access_is_narrow(access);
   bool is_partial = explanation_damage(explanation).len;
   if (narrow || !(unknown || is_partial))
-    term_printf(p->term, narrow ? STYLE_BAD : STYLE_GOOD, "%u narrow%s", narrow,
+    term_printf(term, narrow ? STYLE_BAD : STYLE_GOOD, "%u narrow%s", narrow,
                 unknown || is_partial ? ", " : "");
   if (unknown)
-    term_printf(p->term, STYLE_WARNING, "%u of unknown width", unknown);
+    term_printf(term, STYLE_WARNING, "%u of unknown width", unknown);
   else if (is_partial)
-    term_printf(p->term, STYLE_WARNING, "from incomplete IR");
-  term_newline(p->term);
+    term_printf(term, STYLE_WARNING, "from incomplete IR");
+  term_newline(term);
 }
 
-static void print_kernel_heading(const Printer *p) {
-  const Subject *subject = p->subject;
+void explain_print_heading(Term *term, const Explanation *explanation) {
+  const Subject *subject = &explanation->subject;
   const Kernel *kernel = view_kernel(subject->view);
-  unsigned count = p->explanation->accesses.count;
+  unsigned count = explanation->accesses.count;
   Str target = subject->target->gpu.arch.len ? subject->target->gpu.arch
                                              : str_of(vendor_name(subject->target->gpu.vendor));
-  term_text(p->term, STYLE_BOLD, kernel->name);
+  term_text(term, STYLE_BOLD, kernel->name);
   if (kernel->hash.len)
-    term_printf(p->term, STYLE_DIM, "  %.*s", STR_ARG(str_head(kernel->hash, KERNEL_SHORT_HASH)));
-  term_printf(p->term, STYLE_PLAIN, "  %.*s, %" PRId64 " warp%s, Triton %s: %u access%s, ",
-              STR_ARG(target), subject->target->num_warps,
-              subject->target->num_warps == 1 ? "" : "s",
-              release_text(p->arena, subject->target->release).ptr, count, count == 1 ? "" : "es");
-  print_tally(p);
-  say(p, "note", STYLE_WARNING, p->explanation->flaw);
-  Buf assumed = {0};
-  StrVec guessed = target_assumptions(p->arena, subject->target);
-  VEC_EACH (const Str, item, &guessed)
-    buf_printf(&assumed, "%s%.*s", assumed.len ? ", " : "assuming ", STR_ARG(*item));
-  say(p, "note", STYLE_PLAIN, buf_finish(&assumed, p->arena));
+    term_printf(term, STYLE_DIM, "  %.*s", STR_ARG(str_head(kernel->hash, KERNEL_SHORT_HASH)));
+  term_printf(term, STYLE_PLAIN, "  %.*s, %" PRId64 " warp%s, Triton %s: %u access%s, ",
+              STR_ARG(target), subject->target->num_warps, plural_s(subject->target->num_warps),
+              release_text(subject->arena, subject->target->release).ptr, count,
+              count == 1 ? "" : "es");
+  print_tally(term, explanation);
+  say(term, "note", STYLE_WARNING, explanation->flaw);
+  StrVec guessed = target_assumptions(subject->arena, subject->target);
+  if (guessed.count)
+    say(term, "note", STYLE_PLAIN,
+        arena_printf(subject->arena, "assuming %s", strs_join(subject->arena, guessed, ", ").ptr));
   if (subject->is_hypothetical)
-    say(p, "note", STYLE_PLAIN,
+    say(term, "note", STYLE_PLAIN,
         S("it was compiled with other options, so all of this is foreseen from its TTIR"));
-  print_disabled(p);
+  print_disabled(term, explanation);
 }
 
-bool explain_shows_line(const ExplainDisplay *display, const Access *access) {
-  return !display->line.line || line_query_matches(display->line, access->source);
-}
-
-bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access) {
-  return explain_shows_line(display, access->access) &&
-         (!display->only_narrow || access_is_narrow(access));
-}
-
-void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display) {
+void explain_print_accesses(Term *term, const Explanation *explanation, ExplainDisplay display) {
   Printer p = {term,     explanation->subject.arena, explanation, &explanation->subject, display,
                &(Map){0}};
-  print_kernel_heading(&p);
   bool after_details = true;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
-    if (!explain_shows(&display, access))
-      continue;
     bool is_detailed = has_details(&p, access);
     if (is_detailed || after_details)
       term_newline(term);
@@ -307,6 +292,5 @@ void explain_print(Term *term, const Explanation *explanation, ExplainDisplay di
     after_details = is_detailed;
   }
   VEC_EACH (const Access, access, &explanation->unknown_ops)
-    if (explain_shows_line(&display, access))
-      print_unknown_op(&p, access);
+    print_unknown_op(&p, access);
 }

@@ -9,13 +9,11 @@ typedef struct {
   const Evidence *evidence; // may be NULL
   uint32_t kernel;          // its index in the model
   bool verbose;             // also the facts, and each cause's chain
-  bool only_narrow;
-  LineQuery line; // where set, only its accesses
 } ExplainDisplay;
 
-bool explain_shows_line(const ExplainDisplay *display, const Access *access);
-bool explain_shows(const ExplainDisplay *display, const ExplainedAccess *access);
-void explain_print(Term *term, const Explanation *explanation, ExplainDisplay display);
+// The kernel, its tally, and what holds for all of its accesses.
+void explain_print_heading(Term *term, const Explanation *explanation);
+void explain_print_accesses(Term *term, const Explanation *explanation, ExplainDisplay display);
 // "kernels.py:12", or without a source the line in the IR.
 Str explain_place(const Explanation *explanation, const Access *access);
 // "kernel.py:12" for the kernel's line that called the helper which holds `source`; else empty.

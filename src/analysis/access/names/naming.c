@@ -1,10 +1,5 @@
-#include "analysis/access/names/naming.h"
-
-#include "analysis/access/names/spelling.h"
 #include "analysis/access/names/variables.h"
 #include "analysis/dataflow/values.h"
-#include "ir/mlir_attr.h"
-#include "ir/typed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,21 +7,56 @@
 // Deeper operands are left out, which keeps a name within a line.
 enum { MAX_DEPTH = 4 };
 
-struct Namer {
-  Arena *arena;
-  const MlirModule *module;
-  Variables *variables;
+// Python's, loosest first.
+typedef enum {
+  BINDS_NONE,
+  BINDS_COMPARE,
+  BINDS_OR,
+  BINDS_XOR,
+  BINDS_AND,
+  BINDS_SHIFT,
+  BINDS_SUM,
+  BINDS_PRODUCT,
+  BINDS_ATOM,
+} Precedence;
+
+// An operator, or with BINDS_ATOM a function of the first `operands`.
+typedef struct {
+  const char *text;
+  Precedence binding;
+  uint32_t operands;
+} Spelling;
+
+static const Spelling spellings[OP_KIND_COUNT] = {
+    [OP_ADDPTR] = {"+", BINDS_SUM},
+    [OP_ADDI] = {"+", BINDS_SUM},
+    [OP_SUBI] = {"-", BINDS_SUM},
+    [OP_MULI] = {"*", BINDS_PRODUCT},
+    [OP_DIVSI] = {"//", BINDS_PRODUCT},
+    [OP_DIVUI] = {"//", BINDS_PRODUCT},
+    [OP_REMSI] = {"%", BINDS_PRODUCT},
+    [OP_REMUI] = {"%", BINDS_PRODUCT},
+    [OP_SHLI] = {"<<", BINDS_SHIFT},
+    [OP_SHRSI] = {">>", BINDS_SHIFT},
+    [OP_SHRUI] = {">>", BINDS_SHIFT},
+    [OP_ANDI] = {"&", BINDS_AND},
+    [OP_XORI] = {"^", BINDS_XOR},
+    [OP_ORI] = {"|", BINDS_OR},
+    [OP_CMPI] = {"", BINDS_COMPARE},
+    [OP_CMPF] = {"", BINDS_COMPARE},
+    [OP_MINSI] = {"tl.minimum", BINDS_ATOM, 2},
+    [OP_MINUI] = {"tl.minimum", BINDS_ATOM, 2},
+    [OP_MAXSI] = {"tl.maximum", BINDS_ATOM, 2},
+    [OP_MAXUI] = {"tl.maximum", BINDS_ATOM, 2},
+    [OP_SELECT] = {"tl.where", BINDS_ATOM, 3},
+    [OP_LOAD] = {"tl.load", BINDS_ATOM, 1},
+    [OP_TRANS] = {"tl.trans", BINDS_ATOM, 1},
+    [OP_RESHAPE] = {"tl.reshape", BINDS_ATOM, 1},
+    [OP_ABSI] = {"tl.abs", BINDS_ATOM, 1},
 };
 
-static const void *find_namer(KernelView *view, Stage stage) {
-  const MlirModule *module = view_module(view, stage);
-  Namer *namer = ARENA_NEW(view_arena(view), Namer, 1);
-  *namer = (Namer){view_arena(view), module, variables_new(view, module)};
-  return namer;
-}
-
-Namer *view_namer(KernelView *view, Stage stage) {
-  return (Namer *)view_fact(view, find_namer, stage);
+bool op_has_spelling(OpKind kind) {
+  return spellings[kind].text != NULL;
 }
 
 static const char *comparison_text(const MlirModule *module, OpId id) {
@@ -45,7 +75,7 @@ static void write_value(Writer *w, ValueId id, Precedence context, int depth);
 static void write_operation(Writer *w, OpId id, Precedence context, int depth) {
   const MlirModule *module = w->namer->module;
   const MlirOp *op = &module->ops.items[id];
-  Spelling spelling = *python_spelling(op->kind);
+  Spelling spelling = spellings[op->kind];
   if (spelling.binding == BINDS_ATOM) {
     buf_printf(&w->text, "%s(", spelling.text);
     for (uint32_t i = 0; i < spelling.operands; i++) {
@@ -60,7 +90,7 @@ static void write_operation(Writer *w, OpId id, Precedence context, int depth) {
   write_value(w, mlir_operand(module, id, 0), spelling.binding, depth + 1);
   // Triton subtracts from a pointer by adding the negative.
   ValueId right = mlir_operand(module, id, 1);
-  Figure added = literal_integer(module, value_unwrapped(module, right));
+  Figure added = value_literal(module, right);
   if (op->kind == OP_ADDPTR && added.value < 0) {
     buf_printf(&w->text, " - %" PRIu64, -(uint64_t)added.value);
   } else {
@@ -99,7 +129,7 @@ static bool write_op(Writer *w, OpId id, Precedence context, int depth) {
     buf_printf(&w->text, "tl.%s(%" PRId64 ")",
                op->kind == OP_GET_PROGRAM_ID ? "program_id" : "num_programs",
                typed_op(module, id)->number.value);
-  } else if (!python_spelling(op->kind)->text) {
+  } else if (!op_has_spelling(op->kind)) {
     return false;
   } else if (depth >= MAX_DEPTH) {
     buf_add(&w->text, S("..."));
@@ -115,12 +145,12 @@ static void write_definition(Writer *w, ValueId id, Precedence context, int dept
   OpId op = mlir_defining_op(module, id);
   if (op != NO_INDEX && write_op(w, op, context, depth))
     return;
-  Str name = variable_of(w->namer->variables, id);
+  Str name = variable_of(w->namer, id);
   buf_add(&w->text, name.len ? name : module->values.items[id].name);
 }
 
 static void write_value(Writer *w, ValueId id, Precedence context, int depth) {
-  Str name = id == NO_INDEX ? S("...") : variable_holding(w->namer->variables, id);
+  Str name = id == NO_INDEX ? S("...") : variable_holding(w->namer, id);
   if (name.len)
     buf_add(&w->text, name);
   else
@@ -137,16 +167,8 @@ Str name_value(Namer *namer, ValueId value) {
   return name_within(namer, value, BINDS_NONE);
 }
 
-Str name_of_parameter(Namer *namer, ValueId value) {
-  return variable_of(namer->variables, value);
-}
-
 Str name_factor(Namer *namer, ValueId value) {
   return name_within(namer, value, BINDS_ATOM);
-}
-
-bool name_is_variable(Namer *namer, ValueId value) {
-  return variable_holding(namer->variables, value).len > 0;
 }
 
 Str name_expression(Namer *namer, ValueId value) {
@@ -155,8 +177,4 @@ Str name_expression(Namer *namer, ValueId value) {
   Writer writer = {namer};
   write_definition(&writer, value, BINDS_NONE, 0);
   return buf_finish(&writer.text, namer->arena);
-}
-
-Source name_source(Namer *namer, ValueId value) {
-  return variable_source(namer->variables, value);
 }

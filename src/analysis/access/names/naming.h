@@ -10,7 +10,7 @@ Namer *view_namer(KernelView *view, Stage stage);
 
 // The parameter or variable that holds the value, else an expression of those, such as
 // "pid * stride". Broadcasts and casts are passed over. Where the IR records no names and the
-// Python is not found, a value keeps its name in the IR, such as "%arg3".
+// Python is not found, a value keeps its name in the IR, such as "%arg3". It ends in NUL.
 Str name_value(Namer *namer, ValueId value);
 // The same for a function's parameter, but empty where its name is unknown.
 Str name_of_parameter(Namer *namer, ValueId value);

@@ -1,8 +1,6 @@
-#include "analysis/access/names/tuples.h"
-
-#include "analysis/access/names/parameter_uses.h"
+// A tuple argument reaches the IR as one parameter for each member that is no constant.
+#include "analysis/access/names/parameters.h"
 #include "base/buf.h"
-#include "ir/mlir_attr.h"
 #include "ir/mlir_type.h"
 
 // Newer releases record "strides.3.1".
@@ -109,67 +107,8 @@ static void name_siblings(Arena *arena, const UseVec *uses, Str *names, uint32_t
       names[i] = arena_printf(arena, "%.*s[...]", STR_ARG(names[i]));
 }
 
-typedef struct {
-  Arena *arena;
-  const Launch *launch; // which knows a named tuple's fields; may be NULL
-  StrVec paths;
-} Leaves;
-
-// A tuple's type is the list of its members'. The parser bounds the depth.
-// NOLINTNEXTLINE(misc-no-recursion)
-static void add_leaves(Leaves *leaves, Str path, const Json *type) {
-  Arena *arena = leaves->arena;
-  if (type->kind != JSON_ARRAY) {
-    if (!str_starts(json_text(arena, type), S("constexpr")))
-      VEC_PUSH(arena, &leaves->paths, path);
-    return;
-  }
-  const Json *fields =
-      leaves->launch ? json_get(launch_member(leaves->launch, path).info, "fields") : NULL;
-  const Json *field = fields ? fields->first : NULL;
-  uint32_t index = 0;
-  JSON_EACH (member, type) {
-    Str name = field ? json_text(arena, field) : (Str){0};
-    add_leaves(leaves,
-               name.len ? arena_printf(arena, "%.*s.%.*s", STR_ARG(path), STR_ARG(name))
-                        : arena_printf(arena, "%.*s[%u]", STR_ARG(path), index),
-               member);
-    index++;
-    field = field ? field->next : NULL;
-  }
-}
-
-// A capture records the kernel's signature, in which each member that is no constant is one
-// parameter. A tensor descriptor is several, and then the counts differ.
-static bool name_by_signature(KernelView *view, Str *names, uint32_t count) {
-  const Json *signature = json_get(view_metadata(view), "src_signature");
-  bool has_tuple = false;
-  JSON_EACH (type, signature)
-    has_tuple |= type->kind == JSON_ARRAY;
-  if (!has_tuple)
-    return false;
-  const Launches *launches = view_launch_sample(view);
-  Leaves leaves = {view_arena(view), launches->count ? launches->items : NULL};
-  JSON_EACH (type, signature)
-    add_leaves(&leaves, json_key_text(leaves.arena, type), type);
-  if (leaves.paths.count != count)
-    return false;
-  // A signature that was written by hand may be in another order.
-  for (uint32_t i = 0; i < count; i++)
-    if (!str_eq(member_root(names[i]), member_root(leaves.paths.items[i])))
-      return false;
-  for (uint32_t i = 0; i < count; i++)
-    names[i] = leaves.paths.items[i];
-  return true;
-}
-
-void tuples_name_members(KernelView *view, const MlirModule *module, OpId function, Str *names) {
-  Arena *arena = view_arena(view);
-  IdRange arguments = module->blocks.items[mlir_entry_block(module, function, 0)].arguments;
-  if (str_eq(mlir_op_symbol(arena, module, function), view_kernel(view)->name) &&
-      name_by_signature(view, names, arguments.count))
-    return;
-  const UseVec *uses = parameter_uses(view, module, function, arguments);
+void tuples_name_members(Arena *arena, const MlirModule *module, IdRange arguments,
+                         const UseVec *uses, Str *names) {
   for (uint32_t first = 0, end; first < arguments.count; first = end) {
     for (end = first + 1; end < arguments.count && str_eq(names[end], names[first]);)
       end++;

@@ -1,15 +1,23 @@
 // Which Python variable holds each value of the IR, from its location or else from the source line.
+// Only naming.c includes this.
 #pragma once
 
-#include "model/view.h"
+#include "analysis/access/names/naming.h"
 
-typedef struct Variables Variables;
+struct Namer {
+  KernelView *view;
+  Stage stage;
+  Arena *arena;
+  const MlirModule *module;
+  // Nothing is read until the first question.
+  struct Label *labels; // by value
+  Str **parameters;     // by function
+};
 
-// `module` is one of the view's. Nothing is read until the first question.
-Variables *variables_new(KernelView *view, const MlirModule *module);
 // Empty for a value that is only part of an expression.
-Str variable_of(Variables *variables, ValueId id);
+Str variable_of(Namer *namer, ValueId id);
 // The same for the value or any that it wraps, innermost first. Empty for NO_INDEX.
-Str variable_holding(Variables *variables, ValueId id);
-// Where the value under any wrappers is defined.
-Source variable_source(Variables *variables, ValueId value);
+Str variable_holding(Namer *namer, ValueId id);
+
+// naming.c: whether Python writes the op as an operator or a function.
+bool op_has_spelling(OpKind kind);

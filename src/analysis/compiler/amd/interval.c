@@ -17,26 +17,18 @@ static bool contains(Bounds outer, Bounds inner) {
   return outer.low <= inner.low && inner.high <= outer.high;
 }
 
-Interval interval_signed(unsigned bits, WideInt low, WideInt high) {
-  Interval result = interval_any(bits);
-  if (!result.bits || !contains(result.as_signed, (Bounds){low, high}))
-    return result;
-  result.as_signed = (Bounds){low, high};
-  WideInt shift = low < 0 ? power_of_two(bits) : 0;
-  if ((low < 0) == (high < 0))
-    result.as_unsigned = (Bounds){low + shift, high + shift};
-  return result;
+// Moves `bounds` by whole periods into `window`, or gives all of it if they straddle its edge.
+static Bounds wrap_into(Bounds bounds, Bounds window, unsigned bits) {
+  WideInt shift = ((bounds.low - window.low) >> bits) * power_of_two(bits);
+  Bounds moved = {bounds.low - shift, bounds.high - shift};
+  return contains(window, moved) ? moved : window;
 }
 
-Interval interval_unsigned(unsigned bits, WideInt low, WideInt high) {
-  Interval result = interval_any(bits);
-  if (!result.bits || !contains(result.as_unsigned, (Bounds){low, high}))
-    return result;
-  result.as_unsigned = (Bounds){low, high};
-  WideInt half = power_of_two(bits - 1), shift = low >= half ? 2 * half : 0;
-  if ((low >= half) == (high >= half))
-    result.as_signed = (Bounds){low - shift, high - shift};
-  return result;
+Interval interval_of(unsigned bits, bool is_signed, Bounds bounds) {
+  Interval any = interval_any(bits);
+  if (!any.bits || !contains(is_signed ? any.as_signed : any.as_unsigned, bounds))
+    return any;
+  return (Interval){wrap_into(bounds, any.as_signed, bits), wrap_into(bounds, any.as_unsigned, bits), bits};
 }
 
 bool interval_eq(Interval a, Interval b) {
@@ -106,8 +98,7 @@ static Interval at_corners(OpKind kind, unsigned bits, Bounds a, Bounds b, bool 
       return interval_any(bits);
     all = corner ? hull(all, (Bounds){value, value}) : (Bounds){value, value};
   }
-  return is_signed ? interval_signed(bits, all.low, all.high)
-                   : interval_unsigned(bits, all.low, all.high);
+  return interval_of(bits, is_signed, all);
 }
 
 static bool excludes_zero(Bounds bounds) {
@@ -127,13 +118,13 @@ static Interval signed_remainder(unsigned bits, Bounds a, Bounds b) {
   if (!excludes_zero(b))
     return interval_any(bits);
   WideInt largest = (b.low > 0 ? b.high : -b.low) - 1;
-  Bounds result = remainders(a, b, (Bounds){a.low < 0 ? -largest : 0, a.high > 0 ? largest : 0});
-  return interval_signed(bits, result.low, result.high);
+  Bounds widest = {a.low < 0 ? -largest : 0, a.high > 0 ? largest : 0};
+  return interval_of(bits, true, remainders(a, b, widest));
 }
 
 static Interval unsigned_remainder(unsigned bits, Bounds a, Bounds b) {
-  Bounds result = remainders(a, b, (Bounds){0, b.high ? MIN(b.high - 1, a.high) : a.high});
-  return interval_unsigned(bits, result.low, result.high);
+  Bounds widest = {0, b.high ? MIN(b.high - 1, a.high) : a.high};
+  return interval_of(bits, false, remainders(a, b, widest));
 }
 
 // The low bits in which the members of `bounds` can differ.
@@ -150,8 +141,7 @@ static Interval bitwise(OpKind kind, unsigned bits, Bounds a, Bounds b) {
   if (kind != OP_XORI)
     return at_corners(kind, bits, with_any_bits(a.low, varying_bits(a)),
                       with_any_bits(b.low, varying_bits(b)), false);
-  Bounds result = with_any_bits(a.low ^ b.low, varying_bits(a) | varying_bits(b));
-  return interval_unsigned(bits, result.low, result.high);
+  return interval_of(bits, false, with_any_bits(a.low ^ b.low, varying_bits(a) | varying_bits(b)));
 }
 
 Interval interval_binary(OpKind kind, Interval a, Interval b) {
@@ -194,13 +184,6 @@ Interval interval_binary(OpKind kind, Interval a, Interval b) {
   }
 }
 
-// Moves `bounds` by whole periods into `window`, or gives all of it if they straddle its edge.
-static Bounds wrap_into(Bounds bounds, Bounds window, unsigned bits) {
-  WideInt shift = ((bounds.low - window.low) >> bits) * power_of_two(bits);
-  Bounds moved = {bounds.low - shift, bounds.high - shift};
-  return contains(window, moved) ? moved : window;
-}
-
 Interval interval_resize(Interval a, unsigned bits, bool is_signed) {
   Interval any = interval_any(bits);
   if (!a.bits || !any.bits)
@@ -208,6 +191,5 @@ Interval interval_resize(Interval a, unsigned bits, bool is_signed) {
   if (bits <= a.bits)
     return (Interval){wrap_into(a.as_signed, any.as_signed, bits),
                       wrap_into(a.as_unsigned, any.as_unsigned, bits), bits};
-  return is_signed ? interval_signed(bits, a.as_signed.low, a.as_signed.high)
-                   : interval_unsigned(bits, a.as_unsigned.low, a.as_unsigned.high);
+  return interval_of(bits, is_signed, is_signed ? a.as_signed : a.as_unsigned);
 }

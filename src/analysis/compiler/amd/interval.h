@@ -20,8 +20,10 @@ typedef struct {
 
 Interval interval_any(unsigned bits);
 // Unbounded if the bounds do not fit in `bits`.
-Interval interval_signed(unsigned bits, WideInt low, WideInt high);
-Interval interval_unsigned(unsigned bits, WideInt low, WideInt high);
+Interval interval_of(unsigned bits, bool is_signed, Bounds bounds);
+static inline Interval interval_signed(unsigned bits, WideInt low, WideInt high) {
+  return interval_of(bits, true, (Bounds){low, high});
+}
 
 bool interval_eq(Interval a, Interval b);
 Interval interval_union(Interval a, Interval b);

@@ -1,21 +1,8 @@
 #include "analysis/compiler/amd/offsets.h"
 
-#include "ir/typed.h"
+#include "analysis/dataflow/values.h"
 
-typedef struct {
-  const MlirModule *module;
-  const Rules *rules;
-  OffsetParts *parts;
-} Splitter;
-
-static OffsetParts operand(const Splitter *s, OpId op, uint32_t index) {
-  ValueId value = mlir_operand(s->module, op, index);
-  return value == NO_INDEX ? (OffsetParts){0} : s->parts[value];
-}
-
-static bool keeps_nonnegative(const Splitter *s, OpId op) {
-  OpKind kind = s->module->ops.items[op].kind;
-  bool first = operand(s, op, 0).whole.nonnegative, second = operand(s, op, 1).whole.nonnegative;
+static bool keeps_nonnegative(const Rules *rules, OpKind kind, bool first, bool second) {
   switch (kind) {
   case OP_DIVUI:
   case OP_REMUI:
@@ -24,7 +11,7 @@ static bool keeps_nonnegative(const Splitter *s, OpId op) {
   case OP_MINUI:
   case OP_EXTUI:
   case OP_HISTOGRAM:
-    return s->rules->unsigned_ops_are_nonnegative;
+    return rules->unsigned_ops_are_nonnegative;
   case OP_MAXSI:
     return first || second;
   case OP_REMSI:
@@ -47,56 +34,42 @@ static OffsetPart zero(unsigned bits) {
   return (OffsetPart){interval_signed(bits, 0, 0), true};
 }
 
-static OffsetPart add(OffsetPart a, OffsetPart b) {
-  Interval sum = interval_binary(OP_ADDI, a.interval, b.interval);
-  return (OffsetPart){sum, (a.nonnegative && b.nonnegative) || interval_is_nonnegative(sum)};
-}
-
-static OffsetPart multiply(OffsetPart a, OffsetPart b) {
-  Interval product = interval_binary(OP_MULI, a.interval, b.interval);
-  return (OffsetPart){product,
-                      (a.nonnegative && b.nonnegative) || interval_is_nonnegative(product)};
+static OffsetPart combine(OpKind kind, OffsetPart a, OffsetPart b) {
+  Interval result = interval_binary(kind, a.interval, b.interval);
+  return (OffsetPart){result, (a.nonnegative && b.nonnegative) || interval_is_nonnegative(result)};
 }
 
 static OffsetPart widen(OffsetPart part, unsigned bits) {
   return (OffsetPart){interval_resize(part.interval, bits, true), part.nonnegative};
 }
 
-static void split_result(const Splitter *s, OpId op, ValueId value) {
-  OffsetParts *result = &s->parts[value], a = operand(s, op, 0), b = operand(s, op, 1);
-  OpKind kind = s->module->ops.items[op].kind;
-  unsigned bits = result->whole.interval.bits;
-  result->whole.nonnegative |= keeps_nonnegative(s, op);
-  result->varying = result->whole;
-  if (kind == OP_SPLAT || literal_integer(s->module, value).known) {
-    result->uniform = result->whole;
-    result->varying = zero(bits);
-  } else if (kind == OP_BROADCAST || kind == OP_EXPAND_DIMS) {
-    result->uniform = a.uniform;
-    result->varying = a.varying;
-  } else if (kind == OP_ADDI) {
-    result->uniform = add(a.uniform, b.uniform);
-    result->varying = add(a.varying, b.varying);
-  } else if (kind == OP_MULI) {
-    result->uniform = multiply(a.uniform, b.uniform);
-    result->varying = add(multiply(a.varying, b.varying),
-                          add(multiply(a.uniform, b.varying), multiply(a.varying, b.uniform)));
-  } else if (kind == OP_EXTSI && s->rules->buffer_ops_check_size) {
-    // Then it is the user who moves the uniform part, and who can see through a cast.
-    result->uniform = widen(a.uniform, bits);
-    result->varying = widen(a.varying, bits);
+// `a` and `b` are the operands of an op of that kind.
+static OffsetParts split(const Rules *rules, OpKind kind, Interval interval, OffsetParts a, OffsetParts b) {
+  OffsetPart whole = {interval, interval_is_nonnegative(interval) ||
+                      keeps_nonnegative(rules, kind, a.whole.nonnegative, b.whole.nonnegative)};
+  if (kind == OP_SPLAT)
+    return (OffsetParts){whole, whole, zero(interval.bits)};
+  if (kind == OP_BROADCAST || kind == OP_EXPAND_DIMS)
+    return (OffsetParts){whole, a.uniform, a.varying};
+  if (kind == OP_ADDI)
+    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform), combine(kind, a.varying, b.varying)};
+  if (kind == OP_MULI) {
+    OffsetPart mixed = combine(OP_ADDI, combine(kind, a.uniform, b.varying), combine(kind, a.varying, b.uniform));
+    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform), combine(OP_ADDI, combine(kind, a.varying, b.varying), mixed)};
   }
+  // Then it is the user who moves the uniform part, and who can see through a cast.
+  if (kind == OP_EXTSI && rules->buffer_ops_check_size)
+    return (OffsetParts){whole, widen(a.uniform, interval.bits), widen(a.varying, interval.bits)};
+  return (OffsetParts){whole, zero(interval.bits), whole};
 }
 
 const OffsetParts *offsets_split(Arena *arena, const MlirModule *module, const Interval *intervals,
                                  const Rules *rules) {
-  Splitter s = {module, rules, ARENA_NEW(arena, OffsetParts, module->values.count)};
+  OffsetParts *parts = ARENA_NEW(arena, OffsetParts, module->values.count), none = {0};
   for (ValueId value = 0; value < module->values.count; value++) {
-    OffsetPart whole = {intervals[value], interval_is_nonnegative(intervals[value])};
-    s.parts[value] = (OffsetParts){whole, zero(whole.interval.bits), whole};
-    OpId op = mlir_defining_op(module, value);
-    if (op != NO_INDEX && whole.interval.bits)
-      split_result(&s, op, value);
+    ValueId a = value_operand(module, value, 0), b = value_operand(module, value, 1);
+    OpKind kind = literal_integer(module, value).known ? OP_SPLAT : value_made_by(module, value);
+    parts[value] = split(rules, intervals[value].bits ? kind : OP_UNKNOWN, intervals[value], a == NO_INDEX ? none : parts[a], b == NO_INDEX ? none : parts[b]);
   }
-  return s.parts;
+  return parts;
 }

@@ -1,12 +1,8 @@
 #include "analysis/compiler/amd/pointers.h"
 
 #include "analysis/dataflow/values.h"
+#include "analysis/dataflow/walk.h"
 #include "ir/mlir_attr.h"
-#include "ir/mlir_type.h"
-#include "ir/typed.h"
-
-// Each sweep carries origins out of one more level of loops and branches.
-enum { MAX_SWEEPS = 8 };
 
 typedef struct {
   const MlirModule *module;
@@ -14,7 +10,7 @@ typedef struct {
   const OffsetParts *parts;
   const Rules *rules;
   PointerOrigin *origins;
-  bool *reached;
+  bool *is_pending; // of a pointer that no origin has reached yet
 } Tracer;
 
 static const PointerOrigin untraced = {
@@ -25,15 +21,6 @@ bool pointer_is_small_parameter(const MlirModule *module, ValueId value) {
     return false;
   Figure bits = mlir_attr_int(mlir_argument_attr(module, value, S("tt.pointer_range")));
   return bits.known && bits.value <= 32;
-}
-
-static PointerOrigin of_parameter(const Tracer *t, ValueId value) {
-  PointerOrigin origin = untraced;
-  origin.parameter = value;
-  origin.is_traceable = origin.is_plain = true;
-  origin.is_small = pointer_is_small_parameter(t->module, value);
-  origin.sum = interval_signed(32, 0, 0);
-  return origin;
 }
 
 // Up to 3.5, one small parameter makes the offsets of all later ones 32 bits wide too.
@@ -84,9 +71,9 @@ static PointerOrigin origin_of(const Tracer *t, ValueId value) {
 // False until some inflow has been reached.
 static bool trace_inflows(const Tracer *t, ValueId value, PointerOrigin *origin) {
   bool any = false;
-  VEC_EACH (const uint32_t, from, &t->inflows[value])
-    if (t->reached[*from]) {
-      *origin = any ? merged(*origin, origin_of(t, *from)) : origin_of(t, *from);
+  VEC_EACH (const ValueId, from, &t->inflows[value])
+    if (!t->is_pending[*from]) {
+      *origin = any ? merged(*origin, t->origins[*from]) : t->origins[*from];
       any = true;
     }
   if (value_is_loop_carried(t->module, value))
@@ -94,66 +81,66 @@ static bool trace_inflows(const Tracer *t, ValueId value, PointerOrigin *origin)
   return any;
 }
 
-static bool trace_result(const Tracer *t, OpId op, PointerOrigin *origin) {
+static PointerOrigin of_result(const Tracer *t, OpId op) {
   OpKind kind = t->module->ops.items[op].kind;
-  ValueId source = mlir_operand(t->module, op, kind == OP_SELECT);
   if (mlir_role(t->module, op) != ROLE_NONE && kind != OP_CONVERT_LAYOUT)
-    return true;
-  *origin = origin_of(t, source);
+    return untraced;
+  PointerOrigin origin = origin_of(t, mlir_operand(t->module, op, kind == OP_SELECT));
   if (kind == OP_ADDPTR)
-    *origin = advanced(t, *origin, op);
-  else if (kind == OP_SELECT)
-    *origin = merged(*origin, origin_of(t, mlir_operand(t->module, op, 2)));
-  else if (kind == OP_BROADCAST || kind == OP_EXPAND_DIMS || kind == OP_CONVERT_LAYOUT ||
-           kind == OP_EXTRACT_SLICE || (kind == OP_RESHAPE && t->rules->pointers_follow_reshapes))
-    origin->is_plain = false;
+    return advanced(t, origin, op);
+  if (kind == OP_SELECT)
+    return merged(origin, origin_of(t, mlir_operand(t->module, op, 2)));
+  if (kind == OP_BROADCAST || kind == OP_EXPAND_DIMS || kind == OP_CONVERT_LAYOUT ||
+      kind == OP_EXTRACT_SLICE || (kind == OP_RESHAPE && t->rules->pointers_follow_reshapes))
+    origin.is_plain = false;
   else if (kind != OP_SPLAT)
-    origin->is_traceable = false;
-  return source == NO_INDEX || t->reached[source] || !origin->is_traceable;
+    origin.is_traceable = false;
+  return origin;
 }
 
 static bool same_origin(PointerOrigin a, PointerOrigin b) {
   return a.parameter == b.parameter && a.is_merged == b.is_merged && a.is_small == b.is_small &&
          a.is_traceable == b.is_traceable && a.has_offset == b.has_offset &&
-         a.has_varying == b.has_varying && a.has_wide == b.has_wide && a.negative == b.negative;
+         a.has_varying == b.has_varying && a.has_wide == b.has_wide && a.negative == b.negative &&
+         interval_eq(a.sum, b.sum);
 }
 
-static bool sweep(Tracer *t, const U32Vec *pointers) {
-  bool changed = false;
-  VEC_EACH (const uint32_t, value, pointers) {
-    PointerOrigin origin = untraced;
-    OpId op = mlir_defining_op(t->module, *value);
-    bool reached = true;
-    if (t->inflows[*value].count)
-      reached = trace_inflows(t, *value, &origin);
-    else if (op != NO_INDEX)
-      reached = trace_result(t, op, &origin);
-    else if (value_is_parameter(t->module, *value))
-      origin = of_parameter(t, *value);
-    changed |= reached != t->reached[*value] || !same_origin(origin, t->origins[*value]);
-    t->origins[*value] = origin;
-    t->reached[*value] = reached;
+static bool is_pointer(const MlirModule *module, ValueId value) {
+  return mlir_pointee(mlir_type_of(module, value)->element).len;
+}
+
+static bool update(void *context, ValueId value) {
+  Tracer *t = context;
+  PointerOrigin origin = untraced;
+  OpId op = mlir_defining_op(t->module, value);
+  if (!is_pointer(t->module, value))
+    return false;
+  if (t->inflows[value].count) {
+    if (!trace_inflows(t, value, &origin))
+      return false;
+  } else if (op != NO_INDEX) {
+    origin = of_result(t, op);
+  } else if (value_is_parameter(t->module, value)) {
+    origin.parameter = value;
+    origin.is_traceable = origin.is_plain = true;
+    origin.is_small = pointer_is_small_parameter(t->module, value);
+    origin.sum = interval_signed(32, 0, 0);
   }
+  bool changed = t->is_pending[value] || !same_origin(origin, t->origins[value]);
+  t->origins[value] = origin;
+  t->is_pending[value] = false;
   return changed;
 }
 
-const PointerOrigin *pointers_trace(Arena *arena, const MlirModule *module, const U32Vec *inflows,
-                                    const OffsetParts *parts, const Rules *rules) {
-  uint32_t count = module->values.count;
-  Tracer t = {module,
-              inflows,
-              parts,
-              rules,
-              ARENA_NEW(arena, PointerOrigin, count),
-              ARENA_NEW(arena, bool, count)};
-  U32Vec pointers = {0};
+const PointerOrigin *pointers_trace(Arena *arena, const Flow *flow, const OffsetParts *parts, const Rules *rules) {
+  uint32_t count = flow->module->values.count;
+  Tracer t = {flow->module, flow->inflows, parts, rules, .origins = ARENA_NEW(arena, PointerOrigin, count), ARENA_NEW(arena, bool, count)};
+  Worklist work = worklist_new(arena, count);
   for (ValueId value = 0; value < count; value++) {
     t.origins[value] = untraced;
-    t.reached[value] = !mlir_pointee(mlir_type_of(module, value)->element).len;
-    if (!t.reached[value])
-      VEC_PUSH(arena, &pointers, value);
+    if ((t.is_pending[value] = is_pointer(t.module, value)))
+      worklist_add(&work, value);
   }
-  for (unsigned i = 0; i < MAX_SWEEPS && sweep(&t, &pointers); i++)
-    continue;
+  flow_settle(arena, flow, &work, update, &t);
   return t.origins;
 }

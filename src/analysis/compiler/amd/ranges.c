@@ -1,9 +1,6 @@
 #include "analysis/compiler/amd/ranges.h"
 
 #include "analysis/dataflow/values.h"
-#include "ir/mlir_attr.h"
-#include "ir/mlir_type.h"
-#include "ir/typed.h"
 
 // The compiler follows a nest of loops trip by trip up to this many, and gives up beyond.
 enum { MAX_TRIPS = 1024 };
@@ -56,7 +53,7 @@ static Interval fixed_interval(const RangeProblem *p, ValueId value, unsigned bi
   }
   WideInt programs = (WideInt)1 << (p->rules->program_ids_have_31_bits ? 31 : 16);
   if (is_program_query(kind))
-    return interval_unsigned(bits, 0, programs - (kind == OP_GET_PROGRAM_ID));
+    return interval_of(bits, false, (Bounds){0, programs - (kind == OP_GET_PROGRAM_ID)});
   return (Interval){0};
 }
 
@@ -91,14 +88,13 @@ static Interval compared_interval(Figure predicate, bool mirrored, Interval cons
     bounds = (Bounds){from_zero ? 0 : bounds.low, limit - is_strict};
   else
     bounds.low = limit + is_strict;
-  return is_signed ? interval_signed(any.bits, bounds.low, bounds.high)
-                   : interval_unsigned(any.bits, bounds.low, bounds.high);
+  return interval_of(any.bits, is_signed, bounds);
 }
 
 static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
   const MlirModule *module = p->module;
   OpId compare = mlir_defining_op(module, mlir_operand(module, assume, 0));
-  OpKind kind = compare == NO_INDEX ? OP_UNKNOWN : module->ops.items[compare].kind;
+  OpKind kind = value_made_by(module, mlir_operand(module, assume, 0));
   p->lacks_assumptions |= kind == OP_CONSTANT;
   for (uint32_t side = 0; kind == OP_CMPI && side < 2; side++) {
     ValueId value = mlir_operand(module, compare, side);
@@ -107,7 +103,7 @@ static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
       continue;
     ValueFacts *facts = &p->values[value];
     bool from_zero = p->rules->assumed_programs_start_at_zero &&
-                     is_program_query(module->ops.items[module->values.items[value].op].kind);
+                     is_program_query(value_made_by(module, value));
     Interval interval = compared_interval(typed_op(module, compare)->number, side,
                                           p->values[other].fixed, from_zero);
     if (interval.bits && interval.bits == facts->bits &&
@@ -117,10 +113,10 @@ static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
   }
 }
 
-const RangeProblem *ranges_prepare(Arena *arena, const MlirModule *module, const U32Vec *inflows,
-                                   const Rules *rules) {
+const RangeProblem *ranges_prepare(Arena *arena, const Flow *flow, const Rules *rules) {
+const MlirModule *module = flow->module;
   RangeProblem *p = ARENA_NEW(arena, RangeProblem, 1);
-  *p = (RangeProblem){module, inflows, rules, ARENA_NEW(arena, ValueFacts, module->values.count)};
+  *p = (RangeProblem){module, flow->inflows, rules, ARENA_NEW(arena, ValueFacts, module->values.count)};
   for (ValueId id = 0; id < module->values.count; id++)
     p->values[id] = read_value(p, id);
   for (OpId op = 0; op < module->ops.count; op++)
@@ -166,19 +162,18 @@ static Interval assumed_in(const Solver *s, ValueId value, BlockId block) {
     if (!s->problem->rules->assumptions_must_dominate ||
         dominates(s->module, assumption->block, block))
       all = interval_intersect(assumption->interval, all);
-  if (interval_is_nonnegative(all))
-    return interval_signed(all.bits, all.as_signed.low, all.as_signed.high);
-  return all;
+  return interval_is_nonnegative(all) ? interval_of(all.bits, true, all.as_signed) : all;
 }
 
 static Interval as_supposed(const Solver *s, ValueId value, Interval known) {
   if (!s->supposition.limit || !s->problem->values[value].is_input)
     return known;
-  bool positive = s->supposition.positive && s->module->values.items[value].block != NO_INDEX;
-  WideInt low = interval_has_floor(known) ? known.as_signed.low : positive;
-  int64_t own = s->supposition.limits ? s->supposition.limits[value] : 0;
-  WideInt high =
-      interval_has_ceiling(known) ? known.as_signed.high : (own ? own : s->supposition.limit) - 1;
+  int64_t limit = s->supposition.limit;
+  for (uint32_t i = 0; i < s->supposition.count; i++)
+    limit = s->supposition.inputs[i] == value ? s->supposition.limits[i] : limit;
+  uint32_t least = s->module->values.items[value].block != NO_INDEX ? s->supposition.least : 0;
+  WideInt low = interval_has_floor(known) ? known.as_signed.low : least;
+  WideInt high = interval_has_ceiling(known) ? known.as_signed.high : limit - 1;
   return interval_signed(known.bits, low, MAX(low, MIN(high, known.as_signed.high)));
 }
 
@@ -259,13 +254,12 @@ static Interval induction_interval(const Solver *s, OpId loop, unsigned bits) {
 static bool carry(Solver *s, IdRange arguments, int64_t trips) {
   bool grew = false;
   for (ValueId id = arguments.first; id < arguments.first + arguments.count; id++) {
-    const U32Vec *inflows = &s->problem->inflows[id];
     unsigned bits = s->problem->values[id].bits;
     if (!bits || value_is_induction(s->module, id) ||
         (trips <= MAX_TRIPS && s->growths[id] >= trips))
       continue;
     Interval next = s->intervals[id];
-    VEC_EACH (const uint32_t, from, inflows)
+    VEC_EACH (const uint32_t, from, &s->problem->inflows[id])
       next = interval_union(next, s->intervals[*from]);
     if (trips > MAX_TRIPS || s->visits > MAX_VISITS || next.bits != bits)
       next = interval_any(bits);

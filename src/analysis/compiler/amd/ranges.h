@@ -4,14 +4,14 @@
 #pragma once
 
 #include "analysis/compiler/amd/interval.h"
+#include "analysis/dataflow/flow.h"
 #include "ir/typed.h"
 #include "target/release.h"
 
 // What is read from a module once, for any number of solutions.
 typedef struct RangeProblem RangeProblem;
 
-// `inflows` are a Flow's.
-const RangeProblem *ranges_prepare(Arena *arena, const MlirModule *module, const U32Vec *inflows,
+const RangeProblem *ranges_prepare(Arena *arena, const Flow *flow,
                                    const Rules *rules);
 
 // The backend folds each assumption that it has used to `true`, so its final TTGIR cannot show
@@ -20,12 +20,17 @@ bool ranges_lack_assumptions(const RangeProblem *problem);
 // Whether a `tl.assume` could bound the value: a scalar that is no function of other integers.
 bool ranges_is_input(const RangeProblem *problem, ValueId value);
 
+// Advice names no more than this.
+enum { MAX_SUPPOSED_INPUTS = 6 };
+
 // Bounds that are supposed for every input, on each side where it has none. The zero Supposition
-// adds none.
+// adds none. It has no padding, so it can be a key.
 typedef struct {
-  bool positive;         // a parameter is above 0; otherwise inputs start at 0
-  int64_t limit;         // each is below this
-  const int64_t *limits; // optional, by value: where it is not 0, it takes the place of `limit`
+  uint32_t least; // of a parameter: 0 or 1. Other inputs start at 0
+  int32_t limit;  // each is below this, unless it is listed
+  uint32_t count;
+  ValueId inputs[MAX_SUPPOSED_INPUTS];
+  int32_t limits[MAX_SUPPOSED_INPUTS];
 } Supposition;
 
 // One interval for each value.

@@ -80,7 +80,7 @@ static AxisDim constant_dim(const Binary *op, int64_t value) {
   if (op->rules->folds_whole_tiles)
     return result;
   if (rule == RULE_MIN || rule == RULE_MAX)
-    return (AxisDim){{1, 1, 1}};
+    return axis_nothing_known;
   result.of[K] = rule == RULE_COMPARE ? op->lhs.of[K] : MAX(op->lhs.of[K], op->rhs.of[K]);
   return result;
 }
@@ -155,15 +155,11 @@ static void shift(const Binary *op, AxisDim *out) {
 
 // `i < n` and `i >= n` change exactly at a multiple of n's divisor; `i <= n` changes one later.
 static void compare_runs(const Binary *op, AxisDim *out) {
-  Predicate how = comparison_of(op->node);
+  Predicate how = predicate_signless(op->node->number);
   if ((how == COMPARE_GT || how == COMPARE_LE) && op->lhs.of[K] == op->extent)
     out->of[K] = MAX(out->of[K], between_multiples(op->rhs, op->lhs));
   if ((how == COMPARE_LT || how == COMPARE_GE) && op->rhs.of[K] == op->extent)
     out->of[K] = MAX(out->of[K], between_multiples(op->lhs, op->rhs));
-}
-
-static void extreme(const Binary *op, AxisDim *out) {
-  *out = dim_of_either(op->rules, op->lhs, op->rhs);
 }
 
 AxisDim binary_dim(const Binary *op, Figure constant) {
@@ -175,12 +171,12 @@ AxisDim binary_dim(const Binary *op, Figure constant) {
       [RULE_REM] = take_remainder,
       [RULE_SHL] = shift,
       [RULE_SHR] = shift,
-      [RULE_MIN] = extreme,
-      [RULE_MAX] = extreme,
       [RULE_COMPARE] = compare_runs,
   };
   if (constant.known)
     return constant_dim(op, constant.value);
+  if (op->node->rule == RULE_MIN || op->node->rule == RULE_MAX)
+    return dim_of_either(op->rules, op->lhs, op->rhs);
   AxisDim result = {{1, 1, axis_gcd(op->lhs.of[K], op->rhs.of[K])}};
   if (refinements[op->node->rule])
     refinements[op->node->rule](op, &result);

@@ -23,12 +23,14 @@ typedef struct {
   Figure constant; // of every element
 } AxisInfo;
 
-typedef struct AxisGraph AxisGraph;
+typedef struct AxisFacts AxisFacts;
 
-typedef struct {
-  const AxisGraph *graph;
-  AxisInfo *infos;
-} AxisFacts;
+// What holds of any value.
+static const AxisDim axis_nothing_known = {{1, 1, 1}};
+
+static inline AxisDim axis_dim(const AxisInfo *info, uint32_t dim) {
+  return dim < info->rank ? info->dims[dim] : axis_nothing_known;
+}
 
 // When the compiler runs the analysis. By the lowering, loops have become branches, so a counter is
 // first taken to be its start, and what follows from it can keep a trace of that.

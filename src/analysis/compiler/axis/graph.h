@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/compiler/axis/axis.h"
+#include "analysis/dataflow/walk.h"
 
 typedef enum {
   RULE_OPAQUE,    // the compiler knows nothing of it
@@ -11,6 +12,7 @@ typedef enum {
   RULE_CONSTANT,
   RULE_RANGE,
   RULE_POISON,
+  // These keep the elements of their one input.
   RULE_COPY,
   RULE_POINTER_CAST, // to elements of another size
   RULE_SPLAT,
@@ -18,8 +20,10 @@ typedef enum {
   RULE_BROADCAST,
   RULE_TRANSPOSE,
   RULE_RESHAPE,
+
   RULE_LOAD, // its inputs are the pointer and any mask
   RULE_SELECT,
+  // These have two inputs.
   RULE_COMPARE,
   RULE_ADD, // also tt.addptr
   RULE_SUB,
@@ -51,17 +55,31 @@ typedef struct {
   const int64_t *hints[FACT_COUNT]; // for each dimension; NULL without a hint
 } AxisNode;
 
-struct AxisGraph {
+struct AxisFacts {
   const MlirModule *module;
   const Rules *rules;
   AxisTime time;
   VEC(AxisNode) nodes; // after the values come the results that the text does not name
-  U32Vec *users;       // of each node
+  // For each node:
+  U32Vec *users;
+  AxisInfo *infos; // of rank 0 while it is being solved, and not known yet
+  Worklist work;
 };
 
-AxisGraph *axis_graph_build(Arena *arena, const Flow *flow, const Rules *rules);
-
-// The comparison without its signedness.
-static inline Predicate comparison_of(const AxisNode *node) {
-  return predicate_signless(node->number);
+static inline const AxisNode *axis_node(const AxisFacts *facts, ValueId value) {
+  return &facts->nodes.items[value];
 }
+
+// graph.c: fills `nodes`.
+void axis_read_nodes(Arena *arena, AxisFacts *facts, const Flow *flow);
+
+// axis.c: gives the nodes room for their facts.
+void axis_make_room(Arena *arena, AxisFacts *facts);
+// Runs the rules to a fixed point. `ids` are in rising order, and hold all of their own inputs.
+void axis_solve(Arena *arena, AxisFacts *facts, const U32Vec *ids);
+
+// rules.c: fills `out`, whose `dims` has room for the node's rank, from the facts of its inputs.
+// False if the node has to wait for one.
+bool axis_evaluate(const AxisFacts *facts, const AxisNode *node, AxisInfo *out);
+// Weakens `into` so that it also holds for `other`. True if that changed it.
+bool axis_join(const Rules *rules, AxisInfo *into, const AxisInfo *other);

@@ -1,40 +1,17 @@
-#include "analysis/compiler/axis/rules.h"
-
+// The facts of one node from those of its inputs, by the rules of one Triton release.
 #include "analysis/compiler/axis/arithmetic.h"
-#include "ir/mlir_type.h"
 
 // What divides 0 in the 32 bits that hold a range's start.
 enum { RANGE_UNBOUNDED = 1 << 30 };
 
-static const AxisDim nothing_known = {{1, 1, 1}};
-
-static AxisDim dim_of(const AxisInfo *info, uint32_t dim) {
-  return dim < info->rank ? info->dims[dim] : nothing_known;
-}
-
 static const AxisInfo *input(const AxisFacts *facts, const AxisNode *node, uint32_t index) {
-  return &facts->infos[node->inputs.items[index]];
-}
-
-static const AxisNode *input_node(const AxisFacts *facts, const AxisNode *node, uint32_t index) {
-  return &facts->graph->nodes.items[node->inputs.items[index]];
-}
-
-static void fill(AxisInfo *out, AxisDim each) {
-  for (uint32_t dim = 0; dim < out->rank; dim++)
-    out->dims[dim] = each;
+  return axis_info(facts, index < node->inputs.count ? node->inputs.items[index] : NO_INDEX);
 }
 
 static void copy(AxisInfo *out, const AxisInfo *from) {
   for (uint32_t dim = 0; dim < out->rank; dim++)
-    out->dims[dim] = dim_of(from, dim);
+    out->dims[dim] = axis_dim(from, dim);
   out->constant = from->constant;
-}
-
-static void fill_constant(AxisInfo *out, const AxisNode *node, int64_t value) {
-  for (uint32_t dim = 0; dim < out->rank; dim++)
-    out->dims[dim] = (AxisDim){{1, axis_power_in(value), node->shape[dim]}};
-  out->constant = figure_of(value);
 }
 
 // Where every element starts a run, that dimension's divisibility holds for all elements.
@@ -56,7 +33,7 @@ bool axis_join(const Rules *rules, AxisInfo *into, const AxisInfo *other) {
   AxisDim dims[MLIR_MAX_RANK];
   AxisInfo joined = {into->rank, dims, into->constant};
   for (uint32_t dim = 0; dim < into->rank; dim++)
-    dims[dim] = dim_of_either(rules, into->dims[dim], dim_of(other, dim));
+    dims[dim] = dim_of_either(rules, into->dims[dim], axis_dim(other, dim));
   if (!other->constant.known || other->constant.value != into->constant.value)
     joined.constant = (Figure){0};
   share_divisor(rules, &joined);
@@ -71,7 +48,7 @@ static bool merge(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
   for (uint32_t i = 0; i < node->inputs.count; i++) {
     const AxisInfo *from = input(facts, node, i);
     if (from->rank && any)
-      axis_join(facts->graph->rules, out, from);
+      axis_join(facts->rules, out, from);
     else if (from->rank)
       copy(out, from);
     any |= from->rank > 0;
@@ -80,37 +57,22 @@ static bool merge(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
 }
 
 // Callers and the parameter's own attributes each bound it. Constants do not cross a call.
-static void parameter(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  for (uint32_t dim = 0; dim < out->rank; dim++)
-    for (Fact fact = 0; fact < FACT_COUNT; fact++) {
-      int64_t bound = node->hints[fact] ? node->hints[fact][dim] : 0;
-      for (uint32_t i = 0; i < node->inputs.count; i++)
-        bound = axis_gcd(bound, dim_of(input(facts, node, i), dim).of[fact]);
-      out->dims[dim].of[fact] = MAX(bound, 1);
-    }
+static AxisDim parameter(const AxisFacts *facts, const AxisNode *node, uint32_t dim) {
+  AxisDim result;
+  for (Fact fact = 0; fact < FACT_COUNT; fact++) {
+    int64_t bound = node->hints[fact] ? node->hints[fact][dim] : 0;
+    VEC_EACH (const ValueId, passed, &node->inputs)
+      bound = axis_gcd(bound, axis_fact(facts, *passed, fact, dim));
+    result.of[fact] = MAX(bound, 1);
+  }
+  return result;
 }
 
-static void new_axis(const AxisInfo *from, uint32_t axis, AxisInfo *out) {
+static AxisDim new_axis(const AxisInfo *from) {
   int64_t divisor = 0;
   for (uint32_t dim = 0; dim < from->rank; dim++)
     divisor = axis_gcd(divisor, divisor_of_each(from->dims[dim]));
-  if (from->constant.known)
-    divisor = axis_power_in(from->constant.value);
-  for (uint32_t dim = 0; dim < out->rank; dim++)
-    out->dims[dim] = dim == axis ? (AxisDim){{1, divisor, 1}} : dim_of(from, dim - (dim > axis));
-  out->constant = from->constant;
-}
-
-// Also a splat, which stretches a scalar along every dimension.
-static void broadcast(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  const AxisInfo *from = input(facts, node, 0);
-  const AxisNode *source = input_node(facts, node, 0);
-  for (uint32_t dim = 0; dim < out->rank; dim++) {
-    out->dims[dim] = dim_of(from, node->rule == RULE_SPLAT ? 0 : dim);
-    if (node->rule == RULE_SPLAT || dim >= source->rank || source->shape[dim] == 1)
-      out->dims[dim] = (AxisDim){{1, out->dims[dim].of[DIVISIBILITY], node->shape[dim]}};
-  }
-  out->constant = from->constant;
+  return (AxisDim){{1, from->constant.known ? axis_power_in(from->constant.value) : divisor, 1}};
 }
 
 // How many equal values follow each other in row-major order, from dimension `dim` outwards.
@@ -126,8 +88,11 @@ static int64_t equal_outwards(const AxisInfo *from, const int64_t *shape, uint32
 
 // One step along a dimension of the result is `stride` elements, which falls inside one dimension
 // of the source. Runs survive only if it is one step there too.
-static AxisDim reshaped_dim(const AxisInfo *from, const int64_t *shape, int64_t stride,
-                            int64_t extent) {
+static AxisDim reshaped(const AxisInfo *from, const int64_t *shape, const AxisNode *node,
+                        uint32_t along) {
+  int64_t stride = 1, extent = node->shape[along];
+  while (++along < node->rank)
+    stride *= node->shape[along];
   uint32_t dim = from->rank - 1;
   for (; dim && stride >= shape[dim]; dim--)
     stride /= shape[dim];
@@ -143,32 +108,52 @@ static AxisDim reshaped_dim(const AxisInfo *from, const int64_t *shape, int64_t 
   return result;
 }
 
-static void reshape(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
+static AxisDim dim_by_rule(const AxisFacts *facts, const AxisNode *node, uint32_t dim) {
   const AxisInfo *from = input(facts, node, 0);
-  int64_t stride = 1;
-  for (uint32_t dim = out->rank; dim-- > 0; stride *= node->shape[dim])
-    out->dims[dim] =
-        reshaped_dim(from, input_node(facts, node, 0)->shape, stride, node->shape[dim]);
-  if (from->constant.known)
-    fill_constant(out, node, from->constant.value);
-}
-
-static void cast_pointer(const AxisInfo *from, int64_t old_bytes, AxisInfo *out) {
-  copy(out, from);
-  for (AxisDim *dim = out->dims; dim < out->dims + out->rank; dim++)
-    if (dim->of[CONTIGUITY] > 1) {
-      dim->of[CONTIGUITY] = 1;
-      dim->of[DIVISIBILITY] = axis_gcd(dim->of[DIVISIBILITY], old_bytes);
-    }
-}
-
-static void load(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  for (uint32_t dim = 0; dim < out->rank; dim++) {
-    int64_t equal = 0;
-    for (uint32_t i = 0; i < node->inputs.count; i++)
-      equal = axis_gcd(equal, dim_of(input(facts, node, i), dim).of[CONSTANCY]);
-    out->dims[dim] = (AxisDim){{1, 1, equal}};
+  const AxisNode *source = node->inputs.count ? axis_node(facts, node->inputs.items[0]) : node;
+  AxisDim same = axis_dim(from, dim);
+  int64_t extent = node->shape[dim], divisor = same.of[DIVISIBILITY];
+  switch (node->rule) {
+  case RULE_PARAMETER:
+    return parameter(facts, node, dim);
+  case RULE_COUNTER:
+    return (AxisDim){{1, axis_gcd(divisor, input(facts, node, 1)->dims->of[DIVISIBILITY]), 1}};
+  case RULE_CONSTANT:
+    return (AxisDim){{1, axis_power_in(node->number), extent}};
+  case RULE_RANGE:
+    return dim ? same : (AxisDim){{extent, MIN(axis_power_in(node->number), RANGE_UNBOUNDED), 1}};
+  case RULE_POISON:
+    return (AxisDim){{AXIS_UNBOUNDED, AXIS_UNBOUNDED, AXIS_UNBOUNDED}};
+  case RULE_POINTER_CAST:
+    divisor = same.of[CONTIGUITY] > 1 ? axis_gcd(divisor, node->number) : divisor;
+    return (AxisDim){{1, divisor, same.of[CONSTANCY]}};
+  case RULE_SPLAT:
+    return (AxisDim){{1, from->dims->of[DIVISIBILITY], extent}};
+  case RULE_BROADCAST:
+    return dim < source->rank && source->shape[dim] > 1 ? same : (AxisDim){{1, divisor, extent}};
+  case RULE_NEW_AXIS:
+    return dim == node->number ? new_axis(from) : axis_dim(from, dim - (dim > node->number));
+  case RULE_TRANSPOSE:
+    return axis_dim(from, (uint32_t)node->order[dim]);
+  case RULE_RESHAPE:
+    return from->constant.known ? (AxisDim){{1, axis_power_in(from->constant.value), extent}}
+                                : reshaped(from, source->shape, node, dim);
+  case RULE_LOAD:
+    return (AxisDim){{1, 1, axis_gcd(same.of[CONSTANCY], axis_fact(facts, *VEC_LAST(&node->inputs), CONSTANCY, dim))}};
+  default:
+    return node->rule == RULE_COPY && from->rank == node->rank ? same : axis_nothing_known;
   }
+}
+
+static void plain(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
+  const AxisInfo *from = input(facts, node, 0);
+  if (node->rule == RULE_CONSTANT)
+    out->constant = figure_of(node->number);
+  else if (node->rule == RULE_COPY ? from->rank == node->rank
+                                   : node->rule > RULE_COPY && node->rule <= RULE_RESHAPE)
+    out->constant = from->constant;
+  for (uint32_t dim = 0; dim < out->rank; dim++)
+    out->dims[dim] = dim_by_rule(facts, node, dim);
 }
 
 static void select_between(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
@@ -178,13 +163,13 @@ static void select_between(const AxisFacts *facts, const AxisNode *node, AxisInf
     copy(out, test->constant.value ? a : b);
     return;
   }
-  const Rules *rules = facts->graph->rules;
+  const Rules *rules = facts->rules;
   if (a->constant.known && b->constant.known && a->constant.value == b->constant.value)
     out->constant = a->constant;
   for (uint32_t dim = 0; dim < out->rank; dim++) {
-    out->dims[dim] = input_node(facts, node, 0)->is_tensor
-                         ? dim_of_select(rules, dim_of(test, dim), dim_of(a, dim), dim_of(b, dim))
-                         : dim_of_either(rules, dim_of(a, dim), dim_of(b, dim));
+    out->dims[dim] = axis_node(facts, node->inputs.items[0])->is_tensor
+                         ? dim_of_select(rules, axis_dim(test, dim), axis_dim(a, dim), axis_dim(b, dim))
+                         : dim_of_either(rules, axis_dim(a, dim), axis_dim(b, dim));
     if (out->constant.known && rules->folds_whole_tiles)
       out->dims[dim].of[CONSTANCY] = node->shape[dim];
   }
@@ -192,91 +177,33 @@ static void select_between(const AxisFacts *facts, const AxisNode *node, AxisInf
 
 static void binary(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
   const AxisInfo *lhs = input(facts, node, 0), *rhs = input(facts, node, 1);
-  Binary op = {.rules = facts->graph->rules,
-               .node = node,
-               .lhs_constant = lhs->constant,
-               .rhs_constant = rhs->constant};
+  Binary op = {facts->rules, node, lhs->constant, rhs->constant};
   out->constant = binary_constant(&op);
   for (uint32_t dim = 0; dim < out->rank; dim++) {
-    op.lhs = dim_of(lhs, dim);
-    op.rhs = dim_of(rhs, dim);
+    op.lhs = axis_dim(lhs, dim);
+    op.rhs = axis_dim(rhs, dim);
     op.extent = node->shape[dim];
     out->dims[dim] = binary_dim(&op, out->constant);
   }
 }
 
-static void apply_rule(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  const AxisInfo *first = axis_info(facts, node->inputs.count ? node->inputs.items[0] : NO_INDEX);
-  switch (node->rule) {
-  case RULE_OPAQUE:
-  case RULE_MERGE:
-    break;
-  case RULE_PARAMETER:
-    parameter(facts, node, out);
-    break;
-  case RULE_COUNTER:
-    out->dims[0].of[DIVISIBILITY] = axis_gcd(dim_of(first, 0).of[DIVISIBILITY],
-                                             dim_of(input(facts, node, 1), 0).of[DIVISIBILITY]);
-    break;
-  case RULE_CONSTANT:
-    fill_constant(out, node, node->number);
-    break;
-  case RULE_RANGE:
-    out->dims[0] =
-        (AxisDim){{node->shape[0], MIN(axis_power_in(node->number), RANGE_UNBOUNDED), 1}};
-    break;
-  case RULE_POISON:
-    fill(out, (AxisDim){{AXIS_UNBOUNDED, AXIS_UNBOUNDED, AXIS_UNBOUNDED}});
-    break;
-  case RULE_COPY:
-    if (first->rank == out->rank)
-      copy(out, first);
-    break;
-  case RULE_POINTER_CAST:
-    cast_pointer(first, node->number, out);
-    break;
-  case RULE_SPLAT:
-  case RULE_BROADCAST:
-    broadcast(facts, node, out);
-    break;
-  case RULE_NEW_AXIS:
-    new_axis(first, (uint32_t)node->number, out);
-    break;
-  case RULE_TRANSPOSE:
-    for (uint32_t dim = 0; dim < out->rank; dim++)
-      out->dims[dim] = dim_of(first, (uint32_t)node->order[dim]);
-    out->constant = first->constant;
-    break;
-  case RULE_RESHAPE:
-    reshape(facts, node, out);
-    break;
-  case RULE_LOAD:
-    load(facts, node, out);
-    break;
-  case RULE_SELECT:
-    select_between(facts, node, out);
-    break;
-  default:
-    binary(facts, node, out);
-  }
-}
-
 bool axis_evaluate(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  out->rank = node->rank;
-  out->constant = (Figure){0};
-  fill(out, nothing_known);
+  *out = (AxisInfo){node->rank, out->dims};
   if (node->rule == RULE_MERGE)
     return merge(facts, node, out);
   for (uint32_t i = 0; i < node->inputs.count; i++)
     if (!input(facts, node, i)->rank)
       return false;
 
-  apply_rule(facts, node, out);
-  share_divisor(facts->graph->rules, out);
+  if (node->rule == RULE_SELECT)
+    select_between(facts, node, out);
+  else
+    (node->rule >= RULE_COMPARE ? binary : plain)(facts, node, out);
+  share_divisor(facts->rules, out);
   // A hint replaces the computed fact, unchecked.
   for (Fact fact = 0; fact < FACT_COUNT && node->rule != RULE_PARAMETER; fact++)
     for (uint32_t dim = 0; node->hints[fact] && dim < out->rank; dim++)
       out->dims[dim].of[fact] = node->hints[fact][dim];
-  share_divisor(facts->graph->rules, out);
+  share_divisor(facts->rules, out);
   return true;
 }

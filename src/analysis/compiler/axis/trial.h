@@ -4,11 +4,20 @@
 
 #include "analysis/compiler/axis/graph.h"
 
-// Puts `node` in the place of `value`. Its rank is the same, and its inputs are among the values
-// that `value` depended on.
+typedef enum {
+  EDIT_CONSTANT,   // the value becomes `amount`, or a range starts there
+  EDIT_BYPASS,     // it becomes its input number `amount`
+  EDIT_HINT,       // `fact` is `amount` along `dim`, and 1 along the others
+  EDIT_DROP_HINTS, // on its contiguity and divisibility
+} EditKind;
+
+// It has no padding, so edits compare by their bytes.
 typedef struct {
   ValueId value;
-  AxisNode node;
+  EditKind kind;
+  int64_t amount;
+  Fact fact;
+  uint32_t dim;
 } AxisEdit;
 
 // The zero AxisChange changes nothing.
@@ -25,6 +34,6 @@ typedef struct AxisTrial AxisTrial;
 AxisTrial *axis_trial_new(Arena *arena, const AxisFacts *facts);
 // Chooses the roots of the runs that follow, ignoring NO_INDEX. Returns how many values they need.
 uint32_t axis_trial_focus(AxisTrial *trial, const ValueId *roots, size_t count);
-// Facts and nodes for those values only, good until the next run. `change` is not copied, and what
-// it points to must stay as it is.
+// Facts and nodes for those values only, good until the next run. The edits are not copied, and
+// must stay as they are.
 const AxisFacts *axis_trial_run(AxisTrial *trial, const AxisChange *change);

@@ -2,7 +2,7 @@
 // spread a dot's layouts along these same paths, so this foresees which accesses will have them.
 #pragma once
 
-#include "ir/mlir.h"
+#include "analysis/dataflow/flow.h"
 
 typedef enum {
   FLOW_FROM_RESULT = 1,     // it is computed from a dot's result
@@ -12,5 +12,5 @@ typedef enum {
   FLOW_TO_TRANSPOSED_B = 16 // it is transposed, and then becomes a second operand
 } DotFlow;
 
-// A set of DotFlow for each value. `inflows` are a Flow's.
-const unsigned *dot_flows(Arena *arena, const MlirModule *module, const U32Vec *inflows);
+// A set of DotFlow for each value.
+const unsigned *dot_flows(Arena *arena, const Flow *flow);

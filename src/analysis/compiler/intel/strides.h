@@ -8,7 +8,5 @@ enum { STRIDE_UNKNOWN = -1 }; // also stands for a negative one
 
 typedef struct Strides Strides;
 
-// `inflows` are a Flow's.
-const Strides *strides_analyze(Arena *arena, const MlirModule *module, const U32Vec *inflows,
-                               const AxisFacts *facts, const Rules *rules);
+const Strides *strides_analyze(Arena *arena, const Flow *flow, const AxisFacts *facts);
 int64_t stride_of(const Strides *strides, ValueId value, uint32_t dim);

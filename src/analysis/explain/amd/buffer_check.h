@@ -1,17 +1,28 @@
-// The checks by which the AMD backend turns an access into a buffer op, for one stage of a kernel.
+// The checks by which the AMD backend turns an access into a buffer op, and the changes that would
+// pass them. Only the files of this folder include this.
 #pragma once
 
-#include "analysis/access/subject.h"
 #include "analysis/compiler/amd/pointers.h"
-#include "analysis/explain/cause/fix.h"
+#include "analysis/explain/cause/explanation.h"
+#include "base/keyed.h"
 
-// How the pass was set up.
+// For one stage. It analyses no more than the checks ask for: a kernel of small tensors needs no
+// intervals.
 typedef struct {
-  bool enabled, atomics_enabled, is_gluon;
+  const Subject *subject;
+  const SubjectStage *stage;
+  // How the pass was set up:
+  bool is_enabled, takes_atomics;
   bool canonicalizes;        // pointer canonicalisation is still to come
   bool trusts_pointer_range; // false under AMDGCN_ANALYZE_SMALL_TENSOR_RANGE
   bool is_lit_test;          // the text is the pass's input, and its RUN line gives the options
-} BufferPass;
+
+  const PointerOrigin *origins; // traced without offsets
+  uint8_t *function_marks;      // for each op
+  const RangeProblem *problem;
+  Keyed knowledge; // by Supposition
+  unsigned uneven; // how many of those list inputs
+} BufferChecker;
 
 // Why the address fails. The compiler stops at the first of these.
 typedef enum {
@@ -22,15 +33,23 @@ typedef enum {
   ADDRESS_OUT_OF_RANGE,
 } AddressVerdict;
 
+// For one access.
 typedef struct {
+  BufferChecker *checker;
+  const MlirModule *module;
+  const Rules *rules;
+  const Access *access;
+  PointerOrigin origin;
+  bool is_rewritten; // by pointer canonicalisation
+  ValueId offsets;   // NO_INDEX where there are none
+  Interval range;    // of the offsets, if that was needed
+
   AddressVerdict address;
   bool f32_with_dot;
   bool copy_unsupported;  // an async copy, on a target whose buffer ops cannot load into LDS
   const char *atomic_why; // NULL unless an atomic has no buffer form
   Fix atomic_fix;
-  ValueId offsets;   // NO_INDEX where there are none
-  Interval range;    // of the offsets, if that was needed
-  bool is_rewritten; // by pointer canonicalisation
+  CauseVec causes; // see buffer_causes
 } BufferCheck;
 
 // What is known of a module's integers and pointers under one Supposition.
@@ -40,34 +59,39 @@ typedef struct {
   const PointerOrigin *origins;
 } Knowledge;
 
-enum { SUPPOSED_LIMIT_BITS = 31 };
-
-// Analyses no more than the checks ask for: a kernel of small tensors needs no intervals.
-typedef struct {
-  const Subject *subject;
-  const SubjectStage *stage;
-  const Rules *rules;
-  BufferPass pass;
-  const U32Vec *inflows;
-  const PointerOrigin *origins; // traced without offsets
-  uint8_t *function_marks;      // for each op
-  const RangeProblem *problem;
-  Knowledge known, supposed[2][SUPPOSED_LIMIT_BITS];
-  Map tried_by_bounds; // for bounds.c: the intervals under bounds that differ between inputs
-  VEC(const Interval *) tried;
-} BufferChecker;
+// buffer_check.c
 
 BufferChecker *buffer_checker_new(const Subject *subject, const SubjectStage *stage);
-// `access` is one of the stage's, and is not yet a buffer op. Writes the steps to `trace`, which
-// may be NULL.
-BufferCheck buffer_check(BufferChecker *checker, const Access *access, DebugTrace *trace);
+// `access` is one of the stage's, and is not yet a buffer op. Writes the steps to the trace.
+BufferCheck buffer_check(BufferChecker *checker, const Access *access);
 
-static inline bool buffer_check_passes(BufferCheck check) {
-  return !check.address && !check.f32_with_dot && !check.copy_unsupported && !check.atomic_why;
+static inline bool buffer_check_passes(const BufferCheck *check) {
+  return !check->address && !check->f32_with_dot && !check->copy_unsupported && !check->atomic_why;
 }
 
-// With `limit_bits` at 0, what the compiler knows. Otherwise what it would, if every input were
-// assumed to be below 2^limit_bits; from Triton 3.6 that gives only `intervals`.
-const Knowledge *buffer_knowledge(BufferChecker *checker, bool positive, unsigned limit_bits);
+// What the compiler would know if that were assumed. From Triton 3.6, any but the zero Supposition
+// gives only `intervals`. NULL once too many that list inputs have been tried.
+const Knowledge *buffer_knowledge(const BufferCheck *check, Supposition supposition);
+static inline const Knowledge *buffer_known(const BufferCheck *check) {
+  return buffer_knowledge(check, (Supposition){0});
+}
 // Whether offsets in that interval stay within the 2 GiB that a buffer op can address.
-bool buffer_offsets_fit(Interval offsets, unsigned element_bits);
+bool buffer_offsets_fit(const BufferCheck *check, Interval offsets);
+
+// bounds.c: why the offsets have no bounds, and which assumptions would give them some.
+
+typedef struct {
+  Supposition on; // only lists the inputs that a `tl.assume` could bound
+  ValueId opaque; // an unbounded value that no assumption can reach, or NO_INDEX
+  bool is_complete;
+} Unbounded;
+
+Unbounded bounds_lacking(const BufferCheck *check);
+// The loosest bounds on the listed inputs under which the check passes, and which hold in every
+// recorded launch; else the zero Supposition. `tensor` names the parameter that the offsets are
+// into.
+Supposition bounds_loosest(const BufferCheck *check, Supposition inputs, Str tensor);
+
+// buffer_causes.c: a failed check in the user's words, in the order of the compiler's checks. A
+// suggested `tl.assume` has been tried, by solving the ranges again.
+CauseVec buffer_causes(BufferCheck *check);

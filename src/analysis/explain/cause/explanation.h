@@ -11,6 +11,7 @@ typedef enum { WIDTH_UNKNOWN, WIDTH_FROM_TTIR, WIDTH_FROM_TTGIR, WIDTH_FROM_ISA 
 typedef struct {
   const Access *access;  // in the TTIR, or without that in the TTGIR
   const Access *lowered; // the narrowest that it became in the TTGIR, or NULL
+  const Access *global;  // one of those that is through a tensor of pointers, or NULL
   unsigned copies;
 
   Figure bits;         // of one instruction; an estimate unless it is from the ISA
@@ -37,3 +38,8 @@ typedef struct {
   AccessVec unknown_ops;         // of the same stage: see access_list_unknown
   Str flaw;                      // of its TTIR or TTGIR, which is warned of too: see flaws.h
 } Explanation;
+
+// Adds a cause that lies in `value`, which may be NO_INDEX. A fix that names no value concerns that
+// one. The result is good until the next is added.
+Cause *causes_add(const SubjectStage *stage, CauseVec *causes, const char *name, ValueId value,
+                  Fix fix, const char *why, ...) PRINTF_LIKE(6, 7);

@@ -1,6 +1,5 @@
 #include "analysis/explain/intel/block_io.h"
 
-#include "analysis/dataflow/flow.h"
 #include "analysis/explain/intel/block_check.h"
 #include "ir/mlir_attr.h"
 
@@ -8,10 +7,27 @@ bool block_io_cause_is_warning(const Cause *cause) {
   return cause_is(cause, "order_mismatch");
 }
 
-static BlockChecker *checker_new(const Subject *subject, const SubjectStage *stage) {
-  BlockChecker *checker = ARENA_NEW(subject->arena, BlockChecker, 1);
-  *checker = (BlockChecker){subject, stage, stage->flow->inflows, stage->flow->users};
-  return checker;
+void block_refuse_rank(BlockCheck *check) {
+  BLOCK_REFUSE(check, "rank", NO_INDEX, (Fix){0}, "block IO needs two dimensions");
+}
+
+void block_refuse_base(BlockCheck *check, ValueId base) {
+  BLOCK_REFUSE(check, "base_alignment", base, (Fix){FIX_ALIGN_BASE},
+               "`%s` is not known to be aligned to 4 bytes", stage_words(check->stage, base));
+}
+
+void block_refuse_pointers(BlockCheck *check) {
+  BLOCK_REFUSE(check, "pointer_form", check->access->pointer, (Fix){FIX_USE_BLOCK_POINTER},
+               "in this release such a %s needs a block pointer",
+               access_kind_name(check->access->kind));
+}
+
+void block_refuse_transposed_a(BlockCheck *check) {
+  VEC_EACH (const Cause, cause, &check->causes)
+    if (cause_is(cause, "transposed_a"))
+      return;
+  BLOCK_REFUSE(check, "transposed_a", check->access->pointer, (Fix){FIX_TRANSPOSE_PRODUCT},
+               "the first operand of a dot would have to be transposed as it is loaded");
 }
 
 static Str module_attributes(const MlirModule *module, OpId op) {
@@ -20,11 +36,12 @@ static Str module_attributes(const MlirModule *module, OpId op) {
   return module->ops.items[op].kind == OP_MODULE ? module->ops.items[op].attributes : (Str){0};
 }
 
-static bool device_has_block_io(const BlockChecker *checker, Str attributes) {
-  if (checker->stage == &checker->subject->ttgir || str_contains(attributes, S("support_")))
+static bool device_has_block_io(const BlockCheck *check) {
+  Str attributes = module_attributes(check->module, check->access->op);
+  if (check->stage == &check->subject->ttgir || str_contains(attributes, S("support_")))
     return str_contains(attributes, S("support_sg_2d_block")) ||
            str_contains(attributes, S("support_2d_block_io"));
-  const Json *arch = json_get(json_get(view_metadata(checker->subject->view), "target"), "arch");
+  const Json *arch = json_get(json_get(view_metadata(check->subject->view), "target"), "arch");
   const Json *flag = json_get(arch, "has_2d_block_io");
   flag = flag ? flag : json_get(arch, "has_subgroup_2d_block_io");
   return !flag || !str_eq(flag->raw, S("false"));
@@ -39,20 +56,20 @@ static const char *marked_as(const MlirModule *module, OpId id) {
 }
 
 // False if no form of address would do.
-static bool is_candidate(BlockCheck *check, Str attributes) {
+static bool is_candidate(BlockCheck *check) {
   const Access *access = check->access;
   OpKind kind = check->module->ops.items[access->op].kind;
   if (access->form == ADDRESS_SCALAR)
-    block_refuse(check, "scalar", access->pointer, (Fix){0}, "it has one address");
+    BLOCK_REFUSE(check, "scalar", access->pointer, (Fix){0}, "it has one address");
   else if (access->tile.rank == 1 &&
            (!check->rules->block_io_takes_flat_tiles || access->kind == ACCESS_ATOMIC))
-    block_refuse(check, "rank", NO_INDEX, (Fix){0}, "block IO needs two dimensions");
+    block_refuse_rank(check);
   else if (kind != OP_LOAD && kind != OP_STORE && kind != OP_DESCRIPTOR_LOAD &&
            kind != OP_DESCRIPTOR_STORE)
-    block_refuse(check, "operation", NO_INDEX, (Fix){0},
+    BLOCK_REFUSE(check, "operation", NO_INDEX, (Fix){0},
                  "only plain loads and stores can be block IO");
-  else if (!device_has_block_io(check->checker, attributes))
-    block_refuse(check, "target", NO_INDEX, (Fix){0}, "the target has no 2D block IO");
+  else if (!device_has_block_io(check))
+    BLOCK_REFUSE(check, "target", NO_INDEX, (Fix){0}, "the target has no 2D block IO");
   return !check->causes.count;
 }
 
@@ -90,54 +107,43 @@ static bool pass_has_run(const Subject *subject) {
   return view_metadata(subject->view) || kernel_has(view_kernel(subject->view), STAGE_LLIR);
 }
 
-static void log_verdict(DebugTrace *trace, const ExplainedAccess *explained) {
-  if (explained->block_io)
-    debug_record(trace, CHANNEL_BLOCK_POINTER, "Verdict: %s", explained->block_io);
-  VEC_EACH (const Cause, cause, &explained->block_io_causes)
-    debug_record(trace, CHANNEL_BLOCK_POINTER, "%s (%s): %.*s",
-                 block_io_cause_is_warning(cause) ? "Warning" : "Verdict: no block IO", cause->name,
-                 STR_ARG(cause->why));
-}
-
-static void judge(BlockChecker *checker, const Access *access, bool is_observed,
+static void judge(BlockCheck *check, const Access *access, bool is_observed,
                   ExplainedAccess *explained) {
-  const MlirModule *module = checker->stage->module;
-  DebugTrace *trace = checker->subject->trace;
-  debug_op(trace, CHANNEL_BLOCK_POINTER, "Considering op: ", module, access->op);
-  Str attributes = module_attributes(module, access->op);
-  BlockCheck check = {checker,
-                      module,
-                      checker->subject->arena,
-                      access,
-                      checker->subject->target->rules,
-                      .is_of_compile = is_observed || access->source.count};
-  if (is_candidate(&check, attributes))
-    explained->block_io = judge_candidate(&check, is_observed);
+  debug_op(check->subject->trace, CHANNEL_BLOCK_POINTER, "Considering op: ", check->module,
+           access->op);
+  check->access = access;
+  check->is_of_compile = is_observed || access->source.count;
+  check->column_major = false;
+  check->causes = check->warnings = (CauseVec){0};
+  if (is_candidate(check))
+    explained->block_io = judge_candidate(check, is_observed);
   else if (is_observed)
-    explained->block_io = marked_as(module, access->op);
-  if (!explained->block_io && !check.causes.count)
-    block_refuse(&check, "unknown", NO_INDEX, (Fix){0},
+    explained->block_io = marked_as(check->module, access->op);
+  if (explained->block_io) {
+    check->causes.count = 0;
+    BLOCK_LOG(check, "Verdict: %s", explained->block_io);
+  } else if (!check->causes.count) {
+    BLOCK_REFUSE(check, "unknown", NO_INDEX, (Fix){0},
                  "it passes every check that irlens knows of");
-  if (!explained->block_io)
-    explained->block_io_causes = check.causes;
-  VEC_EACH (const Cause, warning, &check.warnings)
-    VEC_PUSH(check.arena, &explained->block_io_causes, *warning);
-  if (debug_is_on(trace, CHANNEL_BLOCK_POINTER))
-    log_verdict(trace, explained);
+  }
+  VEC_APPEND(check->stage->arena, &check->causes, &check->warnings);
+  explained->block_io_causes = check->causes;
+  VEC_EACH (const Cause, cause, &check->causes)
+    BLOCK_LOG(check, "%s (%s): %.*s",
+              block_io_cause_is_warning(cause) ? "Warning" : "Verdict: no block IO", cause->name,
+              STR_ARG(cause->why));
 }
 
 void block_io_explain(Explanation *explanation) {
   const Subject *subject = &explanation->subject;
   if (subject->target->gpu.vendor != VENDOR_INTEL)
     return;
-  BlockChecker *ttir = subject->ttir.module ? checker_new(subject, &subject->ttir) : NULL;
-  BlockChecker *ttgir = subject->ttgir.module ? checker_new(subject, &subject->ttgir) : NULL;
+  BlockCheck ttir = {subject, &subject->ttir, subject->ttir.module, subject->target->rules};
+  BlockCheck ttgir = {subject, &subject->ttgir, subject->ttgir.module, subject->target->rules};
   bool has_run = pass_has_run(subject);
-  VEC_EACH (ExplainedAccess, explained, &explanation->accesses) {
-    const Access *lowered = ttir ? explained->lowered : explained->access;
-    if (lowered && ttgir)
-      judge(ttgir, lowered, has_run, explained);
-    else if (ttir)
-      judge(ttir, explained->access, false, explained);
-  }
+  VEC_EACH (ExplainedAccess, explained, &explanation->accesses)
+    if (explained->lowered)
+      judge(&ttgir, explained->lowered, has_run, explained);
+    else
+      judge(&ttir, explained->access, false, explained);
 }

@@ -4,7 +4,7 @@
 
 static bool takes_any_layout(const BlockCheck *c) {
   static const char option[] = "TRITON_INTEL_ENABLE_BLOCK_IO_ALL_LAYOUTS";
-  return c->rules->block_io_takes_any_layout || subject_switch(c->checker->subject, option, false);
+  return c->rules->block_io_takes_any_layout || subject_switch(c->subject, option, false);
 }
 
 // The value that is loaded or stored.
@@ -14,17 +14,16 @@ static ValueId tile_of(const BlockCheck *c) {
   return op->results.count ? op->results.first : mlir_operand(c->module, c->access->op, stored);
 }
 
-static unsigned dot_flow_of(const BlockCheck *c) {
-  BlockChecker *checker = c->checker;
-  if (!checker->flows)
-    checker->flows = dot_flows(c->arena, c->module, checker->inflows);
-  return tile_of(c) == NO_INDEX ? 0 : checker->flows[tile_of(c)];
+static unsigned dot_flow_of(BlockCheck *c) {
+  if (!c->flows)
+    c->flows = dot_flows(c->stage->arena, c->stage->flow);
+  return tile_of(c) == NO_INDEX ? 0 : c->flows[tile_of(c)];
 }
 
 // The flows that have left their layout on the access.
-static unsigned flow_in_layout(const BlockCheck *c) {
+static unsigned flow_in_layout(BlockCheck *c) {
   Str encoding = mlir_type_of(c->module, tile_of(c))->encoding;
-  const LayoutAttr *attr = layout_attr_parse(c->arena, c->module, encoding, NULL);
+  const LayoutAttr *attr = layout_attr_parse(c->stage->arena, c->module, encoding, NULL);
   Figure operand = attr ? layout_attr_number(attr, "opIdx", 0) : (Figure){0};
   if (operand.known)
     attr = layout_attr_parent(attr);
@@ -43,13 +42,6 @@ static unsigned wanted_flows(const BlockCheck *c, bool is_settled) {
          (c->rules->folds_transposed_loads && !is_settled ? FLOW_TO_TRANSPOSED_B : 0);
 }
 
-static bool has_cause(const BlockCheck *c, const char *name) {
-  VEC_EACH (const Cause, cause, &c->causes)
-    if (cause_is(cause, name))
-      return true;
-  return false;
-}
-
 bool block_check_lowering(BlockCheck *c, bool is_settled) {
   if (takes_any_layout(c) || c->access->tile.rank < 2)
     return true;
@@ -57,19 +49,18 @@ bool block_check_lowering(BlockCheck *c, bool is_settled) {
            wanted = wanted_flows(c, is_settled);
   if ((flow & wanted) == FLOW_TO_A && c->column_major && !c->rules->block_loads_a_transposed_a &&
       c->access->form != ADDRESS_POINTERS) {
-    if (!has_cause(c, "transposed_a"))
-      block_refuse_transposed_a(c);
+    block_refuse_transposed_a(c);
     return false;
   }
   if (flow & wanted)
     return true;
   if (flow & FLOW_TO_TRANSPOSED_B && c->access->kind == ACCESS_LOAD) {
-    block_refuse(c, "transposed_later", NO_INDEX, (Fix){FIX_LOAD_TRANSPOSED},
+    BLOCK_REFUSE(c, "transposed_later", NO_INDEX, (Fix){FIX_LOAD_TRANSPOSED},
                  "it is transposed between the load and the dot");
     return false;
   }
   c->causes.count = 0; // removing them would not help
-  block_refuse(c, "layout", NO_INDEX, (Fix){0},
+  BLOCK_REFUSE(c, "layout", NO_INDEX, (Fix){0},
                "this release takes only tiles in the layout of a dot's %s",
                c->access->kind == ACCESS_STORE ? "result" : "operand");
   return false;

@@ -1,7 +1,6 @@
 #include "analysis/explain/intel/block_check.h"
 #include "analysis/launch/claim.h"
 #include "ir/mlir_attr.h"
-#include "ir/typed.h"
 
 // Bounds the walk through one size.
 enum { MAX_PROOF_STEPS = 128 };
@@ -41,25 +40,23 @@ bool block_proves_multiple(const BlockCheck *c, ValueId value, int64_t divisor) 
 
 bool block_trusts_multiple(const BlockCheck *c, ValueId value, int64_t divisor) {
   Figure constant = literal_integer(c->module, value);
-  int64_t known = axis_fact(c->checker->stage->facts, value, DIVISIBILITY, 0);
+  int64_t known = axis_fact(c->stage->facts, value, DIVISIBILITY, 0);
   return constant.known ? constant.value % divisor == 0 : known == 1 || known % divisor == 0;
 }
 
 void block_refuse_size(BlockCheck *c, const char *name, const char *what, ValueId value,
                        int64_t divisor) {
-  const char *text = block_name(c, value);
-  ValueId inner = value_unwrapped(c->module, value);
-  Figure constant = literal_integer(c->module, inner);
-  long long n = divisor;
+  const char *text = stage_words(c->stage, value);
+  Figure constant = value_literal(c->module, value);
   Fix fix = {FIX_ROUND_EXPRESSION, str_of(text), divisor};
   if (constant.known)
     fix.kind = FIX_PAD_SIZE;
-  else if (value_is_parameter(c->module, inner))
+  else if (value_is_parameter(c->module, value_unwrapped(c->module, value)))
     fix = (Fix){FIX_PASS_MULTIPLE, fix.value, 16};
   else if (!c->rules->block_io_follows_arithmetic ||
-           launches_contradict(c->checker->subject->view, c->checker->stage->stage, value,
-                               ELEMENTS_ARE_MULTIPLES, divisor))
+           launches_contradict(c->subject->view, c->stage->stage, value, ELEMENTS_ARE_MULTIPLES,
+                               divisor))
     fix = (Fix){FIX_COMPUTE_IN_CALLER, fix.value, 16};
-  block_refuse(c, name, value, fix, "the %s `%s` is not %sa multiple of %lld elements", what, text,
-               constant.known ? "" : "known to be ", n);
+  BLOCK_REFUSE(c, name, value, fix, "the %s `%s` is not %sa multiple of %lld elements", what, text,
+               constant.known ? "" : "known to be ", (long long)divisor);
 }

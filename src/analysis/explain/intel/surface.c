@@ -1,10 +1,10 @@
+#include "analysis/dataflow/walk.h"
 #include "analysis/explain/intel/block_check.h"
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
-#include "ir/typed.h"
 
-// Bounds on the walks from an access to the ops that describe its memory.
-enum { MAX_WALKED = 128, MAX_MAKERS = 8 };
+// Of the ops that may describe one access's memory.
+enum { MAX_MAKERS = 8 };
 // The hardware wants rows to start at multiples of the first, and widths in the second.
 enum { PITCH_BITS = 128, WIDTH_BITS = 32 };
 
@@ -18,8 +18,8 @@ typedef struct {
   bool is_descriptor;
 } Surface;
 
-static OpKind kind_of(const MlirModule *module, OpId op) {
-  return op == NO_INDEX ? OP_UNKNOWN : module->ops.items[op].kind;
+static void log_value(const BlockCheck *c, const char *label, ValueId value) {
+  debug_value(c->subject->trace, CHANNEL_BLOCK_POINTER, label, c->module, value);
 }
 
 static ValueId listed(const BlockCheck *c, const Surface *s, OpId maker, SurfaceList list,
@@ -27,42 +27,31 @@ static ValueId listed(const BlockCheck *c, const Surface *s, OpId maker, Surface
   return mlir_operand(c->module, maker, 1 + list * s->rank + dim);
 }
 
-static bool visit(ValueId *queue, uint32_t *count, ValueId value) {
-  for (uint32_t i = 0; i < *count; i++)
-    if (queue[i] == value)
-      return true;
-  if (value == NO_INDEX || *count == MAX_WALKED)
-    return false;
-  queue[(*count)++] = value;
-  return true;
-}
-
 // False if the address may also come from somewhere else, such as a parameter.
 static bool find_makers(const BlockCheck *c, Surface *s) {
-  ValueId queue[MAX_WALKED];
-  uint32_t count = 0;
-  bool ok = visit(queue, &count, c->access->pointer);
-  for (uint32_t next = 0; ok && next < count; next++) {
-    const U32Vec *inflows = &c->checker->inflows[queue[next]];
-    OpId op = mlir_defining_op(c->module, queue[next]);
-    OpKind kind = kind_of(c->module, op);
+  Walk walk = {0};
+  walk_add(&walk, c->access->pointer);
+  for (const ValueId *at = walk.items; at < walk.items + walk.count; at++) {
+    const U32Vec *inflows = &c->stage->flow->inflows[*at];
+    OpId op = mlir_defining_op(c->module, *at);
+    OpKind kind = value_made_by(c->module, *at);
     // For a block pointer, the compiler looks only at what a loop starts with.
     bool first_only = !s->is_descriptor && op == NO_INDEX;
     for (uint32_t i = 0; i < inflows->count && !(i && first_only); i++)
-      ok &= visit(queue, &count, inflows->items[i]);
-    if (kind == OP_MAKE_TENSOR_PTR || kind == OP_MAKE_TENSOR_DESCRIPTOR) {
-      if ((ok = s->count < MAX_MAKERS))
-        s->makers[s->count++] = op;
+      walk_add(&walk, inflows->items[i]);
+    if ((kind == OP_MAKE_TENSOR_PTR || kind == OP_MAKE_TENSOR_DESCRIPTOR) &&
+        s->count < MAX_MAKERS) {
+      s->makers[s->count++] = op;
     } else if (kind == OP_SELECT) {
-      ok = visit(queue, &count, mlir_operand(c->module, op, 1)) &&
-           visit(queue, &count, mlir_operand(c->module, op, 2));
+      walk_add(&walk, mlir_operand(c->module, op, 1));
+      walk_add(&walk, mlir_operand(c->module, op, 2));
     } else if (kind == OP_ADVANCE || kind == OP_UNREALIZED_CAST) {
-      ok = visit(queue, &count, mlir_operand(c->module, op, 0));
-    } else if (kind != OP_POISON) {
-      ok &= inflows->count != 0;
+      walk_add(&walk, mlir_operand(c->module, op, 0));
+    } else if (kind != OP_POISON && !inflows->count) {
+      return false;
     }
   }
-  return ok && s->count;
+  return !walk.has_gap && s->count;
 }
 
 static bool makers_agree(const BlockCheck *c, const Surface *s) {
@@ -82,20 +71,20 @@ static bool makers_agree(const BlockCheck *c, const Surface *s) {
 static ValueId initial_value(const BlockCheck *c, ValueId value) {
   for (unsigned hops = 0; hops < MLIR_MAX_NESTING && value_is_loop_carried(c->module, value);
        hops++) {
-    if (mlir_defining_op(c->module, value) != NO_INDEX || !c->checker->inflows[value].count)
+    if (mlir_defining_op(c->module, value) != NO_INDEX || !c->stage->flow->inflows[value].count)
       break;
-    value = c->checker->inflows[value].items[0];
+    value = c->stage->flow->inflows[value].items[0];
   }
   return value;
 }
 
 static bool is_one(const BlockCheck *c, ValueId value) {
-  Figure constant = literal_integer(c->module, value_unwrapped(c->module, value));
+  Figure constant = value_literal(c->module, value);
   return constant.known && constant.value == 1;
 }
 
 static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
-  const AxisFacts *facts = c->checker->stage->facts;
+  const AxisFacts *facts = c->stage->facts;
   bool trusts = s->is_descriptor && c->rules->trusts_descriptors;
   ValueId base = mlir_operand(c->module, maker, 0);
   ValueId pitch = listed(c, s, maker, LIST_STRIDES, s->rank - 1 - !c->column_major);
@@ -103,7 +92,7 @@ static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
   // The base's alignment is found as that of every row, taking the pitch for bytes.
   if (c->rules->block_io_checks_alignment && !trusts)
     divisor = MAX(divisor, 4);
-  block_log_value(c, "Pitch: ", pitch);
+  log_value(c, "Pitch: ", pitch);
   if (!(trusts ? block_trusts_multiple : block_proves_multiple)(c, pitch, divisor))
     block_refuse_size(c, "pitch", "pitch", pitch, divisor);
   if (c->rules->block_io_checks_alignment &&
@@ -113,10 +102,11 @@ static void check_pitch_and_base(BlockCheck *c, const Surface *s, OpId maker) {
 
 // A parameter as the offset counts only if nothing else is done with it but adding multiples.
 static bool offset_stays_aligned(const BlockCheck *c, ValueId offset, int64_t divisor) {
-  VEC_EACH (const uint32_t, user, &c->checker->users[offset]) {
+  VEC_EACH (const uint32_t, user, &c->stage->flow->users[offset]) {
     ValueId other = mlir_operand(c->module, *user, mlir_operand(c->module, *user, 0) == offset);
-    if (kind_of(c->module, *user) != OP_MAKE_TENSOR_PTR &&
-        (kind_of(c->module, *user) != OP_ADDI || !block_proves_multiple(c, other, divisor)))
+    OpKind kind = c->module->ops.items[*user].kind;
+    if (kind != OP_MAKE_TENSOR_PTR &&
+        (kind != OP_ADDI || !block_proves_multiple(c, other, divisor)))
       return false;
   }
   return true;
@@ -126,7 +116,7 @@ static void check_width_and_offset(BlockCheck *c, const Surface *s) {
   bool checks_index = s->is_descriptor && !c->rules->descriptors_are_block_pointers;
   int64_t divisor = MAX(WIDTH_BITS / s->element_bits, checks_index ? 2 : 1);
   ValueId width = initial_value(c, listed(c, s, s->makers[0], LIST_SHAPE, s->fast_dim));
-  block_log_value(c, "baseWidth: ", width);
+  log_value(c, "baseWidth: ", width);
   if (!block_proves_multiple(c, width, divisor))
     block_refuse_size(c, "row_length", "row length", width, divisor);
   if (s->is_descriptor && !checks_index)
@@ -134,54 +124,55 @@ static void check_width_and_offset(BlockCheck *c, const Surface *s) {
   ValueId offset =
       initial_value(c, checks_index ? mlir_operand(c->module, c->access->op, 1 + s->fast_dim)
                                     : listed(c, s, s->makers[0], LIST_OFFSETS, s->fast_dim));
-  block_log_value(c, "offset: ", offset);
+  log_value(c, "offset: ", offset);
   bool is_watched =
       !checks_index && value_is_parameter(c->module, offset) &&
       c->module->ops.items[s->makers[0]].block == c->module->ops.items[c->access->op].block;
   if (!block_proves_multiple(c, offset, divisor))
     block_refuse_size(c, "offset_alignment", "offset", offset, divisor);
   else if (is_watched && !offset_stays_aligned(c, offset, divisor))
-    block_refuse(
+    BLOCK_REFUSE(
         c, "offset_alignment", offset, (Fix){FIX_ADD_TO_BASE},
         "the offset `%s` is a parameter that has other uses, which the compiler cannot follow",
-        block_name(c, offset));
+        stage_words(c->stage, offset));
 }
 
-static Str encoding_of(const BlockCheck *c, ValueId value) {
-  return mlir_resolve(c->module, mlir_type_of(c->module, value)->encoding);
+// A field of the value's layout, such as "[0, 1]"; empty if it has none.
+static Str layout_field(const BlockCheck *c, ValueId value, Str name) {
+  Str encoding = mlir_resolve(c->module, mlir_type_of(c->module, value)->encoding);
+  return mlir_dict_get(mlir_bracketed(mlir_bracketed(encoding)), name);
 }
 
-static bool is_operand_a(Str encoding) {
-  return str_ends(str_before(encoding, '<'), S(".dot_op")) &&
-         str_contains(str_before(encoding, ','), S("opIdx = 0"));
+static bool is_operand_a(const BlockCheck *c, ValueId value) {
+  return str_eq(layout_field(c, value, S("opIdx")), S("0"));
 }
 
 // Whether the loaded value goes only into the first operand of dots.
 static bool feeds_operand_a(const BlockCheck *c) {
-  IdRange results = c->module->ops.items[c->access->op].results;
-  if (!results.count)
+  ValueId loaded = op_result(c->module, c->access->op);
+  if (loaded == NO_INDEX)
     return false;
-  const U32Vec *users = &c->checker->users[results.first];
+  const U32Vec *users = &c->stage->flow->users[loaded];
   VEC_EACH (const uint32_t, user, users) {
-    const MlirOp *op = &c->module->ops.items[*user];
-    bool converts = op->kind == OP_CONVERT_LAYOUT && op->results.count &&
-                    is_operand_a(encoding_of(c, op->results.first));
-    if (!converts && (op->kind != OP_DOT || mlir_operand(c->module, *user, 0) != results.first))
+    OpKind kind = c->module->ops.items[*user].kind;
+    bool converts = kind == OP_CONVERT_LAYOUT && is_operand_a(c, op_result(c->module, *user));
+    if (!converts && (kind != OP_DOT || mlir_operand(c->module, *user, 0) != loaded))
       return false;
   }
   return users->count;
 }
 
 static void check_transposition(BlockCheck *c, const Surface *s) {
-  Str encoding = encoding_of(c, c->access->pointer);
+  ValueId pointer = c->access->pointer;
+  const int64_t *order = typed_list(c->stage->arena, layout_field(c, pointer, S("order")), 2, 0);
   // Where it is the layout of the load that must match memory, coalescing sees to that.
   bool wants_rows =
-      is_operand_a(encoding) || !c->rules->block_io_matches_the_layout ||
-      (encoding.len ? !str_contains(encoding, S("order = [0, 1]")) : !c->column_major);
-  if ((is_operand_a(encoding) || feeds_operand_a(c)) && wants_rows == c->column_major)
+      is_operand_a(c, pointer) || !c->rules->block_io_matches_the_layout ||
+      (mlir_type_of(c->module, pointer)->encoding.len ? !order || order[0] : !c->column_major);
+  if ((is_operand_a(c, pointer) || feeds_operand_a(c)) && wants_rows == c->column_major)
     block_refuse_transposed_a(c);
   if (c->column_major && s->element_bits == 8)
-    block_refuse(c, "column_major_8bit", c->access->pointer, (Fix){FIX_STORE_ROW_MAJOR},
+    BLOCK_REFUSE(c, "column_major_8bit", c->access->pointer, (Fix){FIX_STORE_ROW_MAJOR},
                  "8-bit elements cannot be transposed as they are loaded");
 }
 
@@ -196,19 +187,13 @@ static void check_order(BlockCheck *c, const Surface *s) {
   if (!str_take_u32(&rest, &claimed) || claimed >= s->rank ||
       is_one(c, listed(c, s, s->makers[0], LIST_STRIDES, claimed)))
     return;
-  Cause warning = {
-      .name = "order_mismatch",
-      .value = arena_printf(c->arena, "order=(%.*s)", STR_ARG(str_trim(order))),
-      .source =
-          name_source(c->checker->stage->namer, c->module->ops.items[s->makers[0]].results.first),
-  };
-  cause_offer(c->arena, &warning, (Fix){FIX_ORDER_FIRST, warning.value, s->fast_dim});
-  warning.why = arena_printf(
-      c->arena,
-      "`%.*s` says that dimension %u changes fastest, but the stride of 1 is on dimension "
-      "%u; the strides decide",
-      STR_ARG(warning.value), claimed, s->fast_dim);
-  VEC_PUSH(c->arena, &c->warnings, warning);
+  Str words = arena_printf(c->stage->arena, "order=(%.*s)", STR_ARG(str_trim(order)));
+  causes_add(c->stage, &c->warnings, "order_mismatch", op_result(c->module, s->makers[0]),
+             (Fix){FIX_ORDER_FIRST, words, s->fast_dim},
+             "`%s` says that dimension %u changes fastest, but the stride of 1 is on dimension %u; "
+             "the strides decide",
+             words.ptr, claimed, s->fast_dim)
+      ->value = words;
 }
 
 // Without a stride of 1 to go by, `order` tells which of the last two was meant to be it.
@@ -218,16 +203,16 @@ static void refuse_strides(BlockCheck *c, const Surface *s) {
   if (!str_take_u32(&order, &dim) || dim != s->rank - 2)
     dim = s->rank - 1;
   ValueId stride = listed(c, s, s->makers[0], LIST_STRIDES, dim);
-  Cause *cause = block_refuse(c, "inner_stride", stride, (Fix){0},
+  Cause *cause = BLOCK_REFUSE(c, "inner_stride", stride, (Fix){0},
                               s->fast_dim < s->rank
                                   ? "the first stride of 1 is not on one of the last two dimensions"
                                   : "no stride is the constant 1");
-  Fix fix = {FIX_WRITE_STRIDE_ONE, str_of(block_name(c, stride)), dim};
+  Fix fix = {FIX_WRITE_STRIDE_ONE, str_of(stage_words(c->stage, stride)), dim};
   if (s->fast_dim < s->rank)
     fix = (Fix){FIX_LIST_LAST, .amount = s->fast_dim};
   else if (value_is_parameter(c->module, value_unwrapped(c->module, stride)))
     fix.kind = FIX_PASS_ONE_ON;
-  cause_offer(c->arena, cause, fix);
+  cause_offer(c->stage->arena, cause, fix);
 }
 
 // False if no dimension can be the fast one.
@@ -237,7 +222,7 @@ static bool find_fast_dim(BlockCheck *c, Surface *s) {
     s->fast_dim++;
   BLOCK_LOG(c, "Fast change dim: %d", s->fast_dim < s->rank ? (int)s->fast_dim : -1);
   if (s->fast_dim < s->rank) {
-    block_log_value(c, "fastChangeStride: ", listed(c, s, s->makers[0], LIST_STRIDES, s->fast_dim));
+    log_value(c, "fastChangeStride: ", listed(c, s, s->makers[0], LIST_STRIDES, s->fast_dim));
     check_order(c, s);
   }
   c->column_major = s->fast_dim == s->rank - 2;
@@ -250,21 +235,22 @@ static bool find_fast_dim(BlockCheck *c, Surface *s) {
 // False if there is nothing more to check.
 static bool read_surface(BlockCheck *c, Surface *s) {
   if (!find_makers(c, s)) {
-    block_refuse(c, "unknown_origin", c->access->pointer, (Fix){FIX_MAKE_HERE},
-                 "the compiler cannot see where `%s` is made", block_name(c, c->access->pointer));
+    BLOCK_REFUSE(c, "unknown_origin", c->access->pointer, (Fix){FIX_MAKE_HERE},
+                 "the compiler cannot see where `%s` is made",
+                 stage_words(c->stage, c->access->pointer));
     return false;
   }
-  debug_op(c->checker->subject->trace, CHANNEL_BLOCK_POINTER,
+  debug_op(c->subject->trace, CHANNEL_BLOCK_POINTER,
            s->is_descriptor ? "Found make tensor desc op: " : "Found make tensor ptr op: ",
            c->module, s->makers[0]);
   s->rank =
       (MAX(c->module->ops.items[s->makers[0]].operands.count, 1) - 1) / (s->is_descriptor ? 2 : 3);
   BLOCK_LOG(c, "Rank: %u", s->rank);
   if (!makers_agree(c, s))
-    block_refuse(c, "unknown_origin", c->access->pointer, (Fix){FIX_MAKE_ONCE},
-                 "`%s` is one of several that differ", block_name(c, c->access->pointer));
+    BLOCK_REFUSE(c, "unknown_origin", c->access->pointer, (Fix){FIX_MAKE_ONCE},
+                 "`%s` is one of several that differ", stage_words(c->stage, c->access->pointer));
   else if (s->rank < 2 || !s->element_bits)
-    block_refuse(c, "rank", NO_INDEX, (Fix){0}, "block IO needs two dimensions");
+    block_refuse_rank(c);
   return !c->causes.count;
 }
 
@@ -274,7 +260,7 @@ static bool counts_as_block_pointer(const BlockCheck *c, const Surface *s) {
 
 static void check_rank(BlockCheck *c, const Surface *s) {
   if (c->rules->block_io_checks_alignment && counts_as_block_pointer(c, s) && s->rank > 2)
-    block_refuse(c, "rank", NO_INDEX, (Fix){FIX_ADD_OUTER_TO_BASE},
+    BLOCK_REFUSE(c, "rank", NO_INDEX, (Fix){FIX_ADD_OUTER_TO_BASE},
                  "this release knows the alignment only of 2D block pointers");
 }
 

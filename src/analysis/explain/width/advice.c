@@ -4,30 +4,26 @@
 enum { MAX_CHAIN_STEPS = 12 };
 
 static void advise_unknown_op(Adviser *a) {
-  Cause *cause = &a->advice.cause;
-  cause->name = "unknown";
-  cause->value = a->module->ops.items[a->node->op].name;
-  cause->why = PHRASE(a, "unknown because of `%.*s`, an op that irlens has no rule for",
-                      STR_ARG(cause->value));
+  const char *op = arena_str(a->arena, a->module->ops.items[a->node->op].name).ptr;
+  blame(a, "unknown", op, "unknown because of `%s`, an op that irlens has no rule for", op);
 }
 
 static Str fact_words(const Adviser *a, Demand demand) {
-  int64_t have = axis_fact(a->inquiry->facts, demand.value, demand.fact, demand.dim);
+  int64_t have = axis_fact(a->facts, demand.value, demand.fact, demand.dim);
   bool in_bytes = demand.fact == DIVISIBILITY && adviser_node(a, demand.value)->is_pointer;
   return PHRASE(a, "%s %" PRId64 "%s, needs %" PRId64, fact_name(demand.fact), have,
                 in_bytes ? have == 1 ? " byte" : " bytes" : "", demand.want);
 }
 
 static void write_chain(Adviser *a, uint32_t last) {
-  const Demand *demands = a->inquiry->demands.items;
   uint32_t steps[MAX_CHAIN_STEPS], count = 0;
-  for (uint32_t at = last; at != NO_INDEX; at = demands[at].parent)
-    if (at == last || value_unwrapped(a->module, demands[at].value) == demands[at].value) {
+  for (uint32_t at = last; at != NO_INDEX; at = a->demands[at].parent)
+    if (at == last || value_unwrapped(a->module, a->demands[at].value) == a->demands[at].value) {
       count -= count == MAX_CHAIN_STEPS;
       steps[count++] = at;
     }
   while (count--) {
-    Demand demand = demands[steps[count]];
+    Demand demand = a->demands[steps[count]];
     const char *name = words_for(a, demand.value), *expression = expression_for(a, demand.value);
     Str value = strcmp(name, expression) ? PHRASE(a, "%s = %s", name, expression) : str_of(name);
     VEC_PUSH(a->arena, &a->advice.cause.chain,
@@ -41,7 +37,7 @@ static ValueId named_cast_of(const Adviser *a) {
   Namer *namer = a->site->stage->namer;
   Demand at = a->demand;
   while (!name_is_variable(namer, at.value) && at.parent != NO_INDEX) {
-    at = a->inquiry->demands.items[at.parent];
+    at = a->demands[at.parent];
     if (adviser_node(a, at.value)->rule != RULE_COPY || a->node->rule == RULE_CONSTANT)
       break;
     if (name_is_variable(namer, at.value))
@@ -66,13 +62,17 @@ Advice advise_on_value(const Site *site, const Inquiry *inquiry, Culprit culprit
       [FAULT_VARYING_MASK] = advise_varying_mask,
       [FAULT_UNKNOWN_OP] = advise_unknown_op,
   };
-  Adviser a = {site, inquiry, site->subject->arena, site->stage->module,
+  Adviser a = {site,
+               inquiry->facts,
+               inquiry->demands.items,
+               site->subject->arena,
+               site->stage->module,
                inquiry->demands.items[culprit.demand]};
   a.node = adviser_node(&a, a.demand.value);
   a.name = words_for(&a, named_cast_of(&a));
+  a.expression = expression_for(&a, a.demand.value);
   a.have = axis_fact(inquiry->facts, a.demand.value, a.demand.fact, a.demand.dim);
   a.advice.limit = MAX(want * a.have / a.demand.want, 1);
-  a.advice.cause.value = str_of(a.name);
   a.advice.cause.source = name_source(site->stage->namer, a.demand.value);
   advisers[culprit.fault](&a);
   if (a.node->hints[a.demand.fact] && takes_hint(&a))

@@ -27,6 +27,3 @@ Advice advise_on_atomic(const Site *site, Limits limits);
 // For a load in the TTGIR, of which a copy into shared memory can store only `bits` at once.
 Cause shared_layout_cause(const Subject *subject, const Access *load, int64_t bits,
                           bool is_transposed);
-Cause scalar_cause(const SubjectStage *stage, const Access *access);
-// Rewords the cause that a hint on `hinted` was meant to remove.
-void advise_on_dropped_hint(const Site *site, ValueId hinted, Cause *cause);

@@ -2,13 +2,10 @@
 #include "analysis/explain/width/adviser.h"
 
 static void mask_varies(Adviser *a, FixKind fix) {
-  Cause *cause = &a->advice.cause;
-  cause->name = "mask_per_element";
-  cause->value = str_of(expression_for(a, a->demand.value));
-  cause->why =
-      PHRASE(a, "the mask `%s` can differ between neighbouring elements", cause->value.ptr);
-  OFFER(a, fix, cause->value);
-  edit_constant(a, a->demand.value, 1);
+  blame(a, "mask_per_element", a->expression,
+        "the mask `%s` can differ between neighbouring elements", a->expression);
+  offer(a, (Fix){fix});
+  edit(a, a->demand.value, EDIT_CONSTANT, 1);
 }
 
 void advise_varying_mask(Adviser *a) {
@@ -21,8 +18,7 @@ void advise_varying_mask(Adviser *a) {
 }
 
 void advise_inclusive(Adviser *a) {
-  Cause *cause = &a->advice.cause;
-  uint32_t index = varying_side(a->inquiry->facts, a->node, a->demand.dim);
+  uint32_t index = varying_side(a->facts, a->node, a->demand.dim);
   MaskBound bound = bound_past(a, adviser_operand(a, !index));
   const AxisNode *limit = adviser_node(a, adviser_operand(a, !index));
   if (limit->is_tensor && bound.divisor == 1) {
@@ -32,21 +28,18 @@ void advise_inclusive(Adviser *a) {
       advise_varying_mask(a);
     return;
   }
-  bool keeps_low = comparison_of(a->node) == (index ? COMPARE_GE : COMPARE_LE);
-  cause->name = "mask_per_element";
-  cause->value = str_of(expression_for(a, a->demand.value));
-  cause->why = PHRASE(a,
-                      "the compiler finds equal neighbours only in masks of the forms `i < n` "
-                      "and `i >= n`, and this one is `%s`",
-                      cause->value.ptr);
+  bool keeps_low = predicate_signless(a->node->number) == (index ? COMPARE_GE : COMPARE_LE);
+  blame(a, "mask_per_element", a->expression,
+        "the compiler finds equal neighbours only in masks of the forms `i < n` "
+        "and `i >= n`, and this one is `%s`",
+        a->expression);
   Str strict = PHRASE(a, "%s %s %s", words_for(a, a->node->inputs.items[index]),
                       keeps_low ? "<" : ">=", bound.name);
-  OFFER(a, FIX_COMPARE_STRICTLY, cause->value, .other = strict);
+  offer(a, (Fix){FIX_COMPARE_STRICTLY, .other = strict});
   require_multiple(a, bound);
-  ValueId compared = value_unwrapped(a->module, a->node->inputs.items[index]);
-  if ((cause->fixes.count > 1 || bound.is_past) && adviser_node(a, compared)->rule != RULE_RANGE)
-    OFFER(a, FIX_MASK_LAST_BLOCK, str_of(bound.name));
-  int64_t aligned =
-      axis_fact(a->inquiry->facts, a->node->inputs.items[index], DIVISIBILITY, a->demand.dim);
-  edit_node(a, a->demand.value, with_hint(a, *a->node, CONSTANCY, MIN(aligned, a->demand.want)));
+  if ((a->advice.cause.fixes.count > 1 || bound.is_past) &&
+      adviser_node(a, adviser_operand(a, index))->rule != RULE_RANGE)
+    offer(a, (Fix){FIX_MASK_LAST_BLOCK, str_of(bound.name)});
+  int64_t aligned = axis_fact(a->facts, a->node->inputs.items[index], DIVISIBILITY, a->demand.dim);
+  edit_hint(a, a->demand.value, CONSTANCY, MIN(aligned, a->demand.want));
 }

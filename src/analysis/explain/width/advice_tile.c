@@ -1,5 +1,6 @@
 #include "analysis/compiler/axis/arithmetic.h"
 #include "analysis/explain/width/advice.h"
+#include "base/english.h"
 #include "layout/attr.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@ enum { MINOR_TILE_RATIO = 8 };
 
 // The tile grows along its longest side, so that a short row stays a cause of its own.
 static AxisChange enlarged(const Site *site, int64_t factor) {
-  const AxisNode *node = &site->stage->facts->graph->nodes.items[site_addresses(site)];
+  const AxisNode *node = site_node(site, site->stage->facts);
   int64_t longest = 1;
   for (uint32_t dim = 0; dim < node->rank; dim++)
     longest = MAX(longest, node->shape[dim]);
@@ -18,11 +19,11 @@ static AxisChange enlarged(const Site *site, int64_t factor) {
 
 // As in `tl.arange(0, BLOCK) < n`, where a larger block would only mask more lanes off.
 static bool bounds_a_bare_range(const MlirModule *module, ValueId mask, unsigned depth) {
-  OpId op = mlir_defining_op(module, value_unwrapped(module, mask));
-  OpKind kind = op == NO_INDEX ? OP_UNKNOWN : module->ops.items[op].kind;
+  mask = value_unwrapped(module, mask);
+  OpKind kind = value_made_by(module, mask);
   bool found = false;
   for (uint32_t i = 0; i < 2 && depth && (kind == OP_ANDI || kind == OP_CMPI); i++) {
-    ValueId side = value_unwrapped(module, mlir_operand(module, op, i));
+    ValueId side = value_unwrapped(module, value_operand(module, mask, i));
     found |= kind == OP_CMPI ? value_made_by(module, side) == OP_MAKE_RANGE
                              : bounds_a_bare_range(module, side, depth - 1);
   }
@@ -88,7 +89,7 @@ Advice advise_on_layout(const Site *site, Limits limits) {
           : arena_printf(arena, "the tile has a %.*s layout, which", STR_ARG(site->layout_family));
   Str why =
       arena_printf(arena, "%s gives a thread %" PRId64 " consecutive element%s along dimension %u",
-                   holder.ptr, site->run, site->run == 1 ? "" : "s", site->dim);
+                   holder.ptr, site->run, plural_s(site->run), site->dim);
   if (limits.dim != site->dim && limits.contiguity > 1)
     why =
         arena_printf(arena, "%s, while the addresses run along dimension %u", why.ptr, limits.dim);
@@ -106,16 +107,17 @@ Cause shared_layout_cause(const Subject *subject, const Access *load, int64_t bi
   ValueId base = flow_base_pointer(stage->flow, load->pointer);
   Cause cause = {"shared_layout", name_value(stage->namer, base), load->source};
   bool is_for_dot = is_transposed && !view_is_gluon(subject->view);
-  cause.why =
-      is_for_dot ? arena_printf(
-                       subject->arena,
-                       "the dot needs its %.*s operand contiguous along K, so `%.*s` is transposed "
-                       "on its way into shared memory, %" PRId64 " bits at a time",
-                       STR_ARG(load->tile.element), STR_ARG(cause.value), bits)
-                 : arena_printf(subject->arena,
-                                "`%.*s` is copied into a buffer whose layout keeps only %" PRId64
-                                " bits of a thread's elements together",
-                                STR_ARG(cause.value), bits);
+  if (is_for_dot)
+    cause.why =
+        arena_printf(subject->arena,
+                     "the dot needs its %.*s operand contiguous along K, so `%s` is transposed "
+                     "on its way into shared memory, %" PRId64 " bits at a time",
+                     STR_ARG(load->tile.element), cause.value.ptr, bits);
+  else
+    cause.why = arena_printf(subject->arena,
+                             "`%s` is copied into a buffer whose layout keeps only %" PRId64
+                             " bits of a thread's elements together",
+                             cause.value.ptr, bits);
   if (is_for_dot || view_is_gluon(subject->view))
     cause_offer(subject->arena, &cause,
                 (Fix){is_for_dot ? FIX_CONTIGUOUS_ALONG_K : FIX_MATCH_BUFFER, cause.value});
@@ -123,27 +125,12 @@ Cause shared_layout_cause(const Subject *subject, const Access *load, int64_t bi
 }
 
 Advice advise_on_atomic(const Site *site, Limits limits) {
-  Arena *arena = site->subject->arena;
   const Access *access = site->access;
   Str arch = site->subject->target->gpu.arch;
   Str operation = str_of(atomic_name(access->atomic));
-  Str why = arena_printf(arena, "an atomic %.*s of %.*s takes %s at a time on %.*s",
-                         STR_ARG(operation), STR_ARG(access->tile.element),
+  Str why = arena_printf(site->subject->arena, "an atomic %s of %.*s takes %s at a time on %.*s",
+                         operation.ptr, STR_ARG(access->tile.element),
                          limits.instruction == 1 ? "one element" : "two elements",
                          STR_ARG(arch.len ? arch : S("this target")));
   return (Advice){{"atomic", operation, access->source, why}, limits.instruction};
-}
-
-Cause scalar_cause(const SubjectStage *stage, const Access *access) {
-  return (Cause){"scalar", name_value(stage->namer, access->pointer), access->source,
-                 S("it has one address, so it moves one element"),
-                 .limit_bits = figure_of(access->element_bits)};
-}
-
-void advise_on_dropped_hint(const Site *site, ValueId hinted, Cause *cause) {
-  cause->name = "hint_dropped";
-  cause->why =
-      arena_printf(site->subject->arena,
-                   "the hint on `%.*s` is lost when the access becomes a buffer op, and %.*s",
-                   STR_ARG(name_value(site->stage->namer, hinted)), STR_ARG(cause->why));
 }

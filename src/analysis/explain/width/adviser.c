@@ -4,33 +4,12 @@
 #include "analysis/explain/width/refute.h"
 #include "analysis/launch/claim.h"
 #include "analysis/launch/passed.h"
-#include "ir/typed.h"
 
 #include <stdlib.h>
 
-const AxisNode *adviser_node(const Adviser *a, ValueId value) {
-  return &a->inquiry->facts->graph->nodes.items[value];
-}
-
-const char *words_for(const Adviser *a, ValueId value) {
-  return arena_str(a->arena, name_value(a->site->stage->namer, value)).ptr;
-}
-
-const char *expression_for(const Adviser *a, ValueId value) {
-  return arena_str(a->arena, name_expression(a->site->stage->namer, value)).ptr;
-}
-
-ValueId adviser_operand(const Adviser *a, uint32_t index) {
-  return value_unwrapped(a->module, a->node->inputs.items[index]);
-}
-
-bool is_scalar_argument(const Adviser *a, ValueId value) {
-  return adviser_node(a, value)->rule == RULE_PARAMETER && !adviser_node(a, value)->is_tensor;
-}
-
 bool has_several_uses(const Adviser *a, ValueId value) {
   for (int i = 0; i <= MAX_WRAPPERS && value != NO_INDEX; i++) {
-    if (a->inquiry->facts->graph->users[value].count > 1)
+    if (a->facts->users[value].count > 1)
       return true;
     value = value_wrapped_by(a->module, value);
   }
@@ -40,7 +19,7 @@ bool has_several_uses(const Adviser *a, ValueId value) {
 Demand adviser_user(const Adviser *a) {
   Demand at = a->demand;
   while (at.parent != NO_INDEX) {
-    at = a->inquiry->demands.items[at.parent];
+    at = a->demands[at.parent];
     if (value_unwrapped(a->module, at.value) == at.value)
       break;
   }
@@ -54,39 +33,34 @@ int64_t rounded_up(int64_t number, int64_t multiple) {
   return number < 0 ? -size : size;
 }
 
-void edit_node(Adviser *a, ValueId value, AxisNode node) {
+void blame(Adviser *a, const char *name, const char *value, const char *why, ...) {
+  va_list args;
+  va_start(args, why);
+  a->advice.cause.why = arena_vprintf(a->arena, why, args);
+  va_end(args);
+  a->advice.cause.name = name;
+  a->advice.cause.value = str_of(value);
+}
+
+void offer(Adviser *a, Fix fix) {
+  fix.value = fix.value.len ? fix.value : a->advice.cause.value;
+  cause_offer(a->arena, &a->advice.cause, fix);
+}
+
+void edit(Adviser *a, ValueId value, EditKind kind, int64_t amount) {
   a->advice.is_tried = true;
-  VEC_PUSH(a->arena, &a->advice.change.edits, (AxisEdit){value, node});
+  VEC_PUSH(a->arena, &a->advice.change.edits, (AxisEdit){value, kind, amount});
 }
 
-void edit_constant(Adviser *a, ValueId value, int64_t number) {
-  AxisNode node = *adviser_node(a, value);
-  edit_node(a, value,
-            (AxisNode){node.rule == RULE_RANGE ? RULE_RANGE : RULE_CONSTANT, node.op,
-                       node.is_tensor, .rank = node.rank, .shape = node.shape, .number = number});
-}
-
-void edit_bypass(Adviser *a, ValueId value, uint32_t index) {
-  AxisNode node = *adviser_node(a, value);
-  node.rule = RULE_COPY;
-  node.inputs = (U32Vec){&node.inputs.items[index], 1, 1};
-  edit_node(a, value, node);
-}
-
-AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount) {
-  int64_t *hint = ARENA_NEW(a->arena, int64_t, node.rank);
-  for (uint32_t dim = 0; dim < node.rank; dim++)
-    hint[dim] = node.rank == 1 || dim == a->demand.dim ? amount : 1;
-  node.hints[fact] = hint;
-  return node;
-}
-
-void edit_launch(Adviser *a, ValueId argument) {
-  edit_node(a, argument, with_hint(a, *adviser_node(a, argument), DIVISIBILITY, LAUNCH_DIVISOR));
+void edit_hint(Adviser *a, ValueId value, Fact fact, int64_t amount) {
+  a->advice.is_tried = true;
+  VEC_PUSH(a->arena, &a->advice.change.edits,
+           (AxisEdit){value, EDIT_HINT, amount, fact, a->demand.dim});
 }
 
 Figure launched_divisor(const Adviser *a, ValueId argument) {
-  Passed passed = passed_argument(a->site->subject->view, str_of(words_for(a, argument)));
+  Passed passed =
+      passed_argument(a->site->subject->view, name_value(a->site->stage->namer, argument));
   return (Figure){passed.known ? axis_power_in((int64_t)(passed.bits | LAUNCH_DIVISOR)) : 0,
                   passed.known};
 }
@@ -94,7 +68,7 @@ Figure launched_divisor(const Adviser *a, ValueId argument) {
 void offer_rounding(Adviser *a, ValueId argument, int64_t multiple) {
   const char *name = words_for(a, argument);
   // A tuple's member cannot be assigned to.
-  OFFER(a, strpbrk(name, "[.") ? FIX_ROUND_MEMBER : FIX_ROUND, str_of(name), multiple);
+  offer(a, (Fix){strpbrk(name, "[.") ? FIX_ROUND_MEMBER : FIX_ROUND, str_of(name), multiple});
 }
 
 bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched) {
@@ -108,7 +82,7 @@ bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched) {
                  ? "a launch notes only multiples of 16"
                  : "the launch did not specialise on it, as with `do_not_specialize`");
   offer_rounding(a, argument, multiple);
-  edit_node(a, argument, with_hint(a, *adviser_node(a, argument), DIVISIBILITY, multiple));
+  edit_hint(a, argument, DIVISIBILITY, multiple);
   return true;
 }
 
@@ -116,9 +90,8 @@ bool fix_by_rounding(Adviser *a, ValueId argument, Figure launched) {
 static Str hint_argument(const Adviser *a) {
   Buf text = {0};
   for (uint32_t dim = 0; dim < a->node->rank; dim++)
-    buf_printf(&text, "%s%" PRId64, dim ? ", " : "", dim == a->demand.dim ? a->demand.want : 1);
-  Str list = buf_finish(&text, a->arena);
-  return PHRASE(a, a->node->rank > 1 ? "[%.*s]" : "%.*s", STR_ARG(list));
+    buf_item(&text, ", ", "%" PRId64, dim == a->demand.dim ? a->demand.want : 1);
+  return PHRASE(a, a->node->rank > 1 ? "[%s]" : "%s", buf_finish(&text, a->arena).ptr);
 }
 
 bool takes_hint(const Adviser *a) {
@@ -126,50 +99,46 @@ bool takes_hint(const Adviser *a) {
 }
 
 bool hint_may_hold(const Adviser *a) {
-  const AxisFacts *facts = a->inquiry->facts;
   AxisRule rule = a->node->rule;
   bool is_quotient = rule == RULE_DIV || rule == RULE_SHR;
   if (is_quotient && a->demand.fact != CONSTANCY &&
-      axis_fact(facts, a->node->inputs.items[0], CONTIGUITY, a->demand.dim) > 1)
+      axis_fact(a->facts, a->node->inputs.items[0], CONTIGUITY, a->demand.dim) > 1)
     return false;
   // A remainder has no longer runs than its dividend.
   if (rule == RULE_REM && a->demand.fact == CONTIGUITY) {
     Demand dividend = a->demand;
-    dividend.value = value_unwrapped(a->module, a->node->inputs.items[0]);
-    bool repeats = adviser_node(a, dividend.value)->rule == RULE_DIV;
     dividend.value = a->node->inputs.items[0];
-    if (repeats || hint_is_refuted(a->site, facts, dividend))
+    if (adviser_node(a, adviser_operand(a, 0))->rule == RULE_DIV ||
+        hint_is_refuted(a->site, a->facts, dividend))
       return false;
   }
-  return !hint_is_refuted(a->site, facts, a->demand);
+  return !hint_is_refuted(a->site, a->facts, a->demand);
 }
 
 void offer_runs(Adviser *a) {
-  OFFER(a, FIX_HINT_RUNS, str_of(a->name), a->demand.want, .other = hint_argument(a));
+  offer(a, (Fix){FIX_HINT_RUNS, str_of(a->name), a->demand.want, .other = hint_argument(a)});
 }
 
 bool fix_with_hint(Adviser *a) {
   int64_t want = a->demand.want;
-  AxisNode node = with_hint(a, *a->node, a->demand.fact, want);
   if (!takes_hint(a) || (a->node->is_pointer && a->demand.fact != DIVISIBILITY) ||
       !hint_may_hold(a))
     return false;
   if (a->demand.fact == CONTIGUITY) {
     offer_runs(a);
-    node = with_hint(a, node, DIVISIBILITY, want);
+    edit_hint(a, a->demand.value, DIVISIBILITY, want);
   } else {
     FixKind kind = a->demand.fact == CONSTANCY ? FIX_HINT_CONSTANCY
                    : a->node->is_pointer       ? FIX_HINT_ALIGNED
                                                : FIX_HINT_MULTIPLE;
-    OFFER(a, kind, str_of(a->name), want, .other = hint_argument(a));
+    offer(a, (Fix){kind, str_of(a->name), want, .other = hint_argument(a)});
   }
-  edit_node(a, a->demand.value, node);
+  edit_hint(a, a->demand.value, a->demand.fact, want);
   return true;
 }
 
 MaskBound bound_at(const Adviser *a, ValueId value) {
-  return (MaskBound){words_for(a, value), axis_fact(a->inquiry->facts, value, DIVISIBILITY, 0),
-                     value};
+  return (MaskBound){words_for(a, value), axis_fact(a->facts, value, DIVISIBILITY, 0), value};
 }
 
 MaskBound bound_past(const Adviser *a, ValueId last) {
@@ -180,8 +149,7 @@ MaskBound bound_past(const Adviser *a, ValueId last) {
   }
   bool takes_one_off =
       (node->rule == RULE_ADD || node->rule == RULE_SUB) &&
-      literal_integer(a->module, value_unwrapped(a->module, node->inputs.items[1])).value ==
-          (node->rule == RULE_SUB ? 1 : -1);
+      value_literal(a->module, node->inputs.items[1]).value == (node->rule == RULE_SUB ? 1 : -1);
   return takes_one_off ? bound_at(a, value_unwrapped(a->module, node->inputs.items[0]))
                        : (MaskBound){PHRASE(a, "%s + 1", words_for(a, last)).ptr, 1, last, true};
 }
@@ -194,17 +162,18 @@ void require_multiple(Adviser *a, MaskBound bound) {
     return;
   bool is_argument = !bound.is_past && is_scalar_argument(a, bound.value);
   if (node->rule == RULE_CONSTANT)
-    OFFER(a, FIX_PAD, name, want,
-          rounded_up((int64_t)((uint64_t)node->number + bound.is_past), want), S("bound"));
+    offer(a,
+          (Fix){FIX_PAD, name, want,
+                rounded_up((int64_t)((uint64_t)node->number + bound.is_past), want), S("bound")});
   else if (is_argument && launched_divisor(a, bound.value).value >= want)
     offer_rounding(a, bound.value, want);
   else if (is_argument)
-    OFFER(a, FIX_PASS_MULTIPLE, name, LAUNCH_DIVISOR);
+    offer(a, (Fix){FIX_PASS_MULTIPLE, name, LAUNCH_DIVISOR});
   else if (launches_contradict(a->site->subject->view, a->site->stage->stage, bound.value,
                                bound.is_past ? ELEMENTS_PRECEDE_MULTIPLES : ELEMENTS_ARE_MULTIPLES,
                                want))
-    OFFER(a, FIX_PAD_AND_HINT, name, want);
+    offer(a, (Fix){FIX_PAD_AND_HINT, name, want});
   else
-    OFFER(a, FIX_PROVE_MULTIPLE, name, want);
+    offer(a, (Fix){FIX_PROVE_MULTIPLE, name, want});
   VEC_LAST(&a->advice.cause.fixes)->joint = JOINT_AND;
 }

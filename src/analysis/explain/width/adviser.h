@@ -7,27 +7,37 @@
 
 typedef struct {
   const Site *site;
-  const Inquiry *inquiry;
+  const AxisFacts *facts;
+  const Demand *demands; // of the inquiry
   Arena *arena;
   const MlirModule *module;
+  // Of the value at fault:
   Demand demand;
-  const AxisNode *node; // of the value at fault
-  const char *name;     // of that value
+  const AxisNode *node;
+  const char *name, *expression;
   int64_t have;
   Advice advice;
 } Adviser;
 
-#define PHRASE(a, ...) arena_printf((a)->arena, __VA_ARGS__)
-#define OFFER(a, ...) cause_offer((a)->arena, &(a)->advice.cause, (Fix){__VA_ARGS__})
-
 // A launch tells the compiler whether an integer or an address is a multiple of this, and no more.
 enum { LAUNCH_DIVISOR = 16 };
 
-const AxisNode *adviser_node(const Adviser *a, ValueId value);
-const char *words_for(const Adviser *a, ValueId value);
-const char *expression_for(const Adviser *a, ValueId value);
-ValueId adviser_operand(const Adviser *a, uint32_t index);
-bool is_scalar_argument(const Adviser *a, ValueId value);
+static inline const AxisNode *adviser_node(const Adviser *a, ValueId value) {
+  return axis_node(a->facts, value);
+}
+static inline const char *words_for(const Adviser *a, ValueId value) {
+  return stage_words(a->site->stage, value);
+}
+static inline const char *expression_for(const Adviser *a, ValueId value) {
+  return name_expression(a->site->stage->namer, value).ptr;
+}
+// Under any broadcasts and casts.
+static inline ValueId adviser_operand(const Adviser *a, uint32_t index) {
+  return value_unwrapped(a->module, a->node->inputs.items[index]);
+}
+static inline bool is_scalar_argument(const Adviser *a, ValueId value) {
+  return adviser_node(a, value)->rule == RULE_PARAMETER && !adviser_node(a, value)->is_tensor;
+}
 // Whether the address and the mask use the value, or one that it wraps, more than once.
 bool has_several_uses(const Adviser *a, ValueId value);
 // The nearest demand on the way here that is not of a mere broadcast or cast; else the last.
@@ -35,16 +45,14 @@ Demand adviser_user(const Adviser *a);
 // Away from 0, as padding grows.
 int64_t rounded_up(int64_t number, int64_t multiple);
 
-// Changes, for the analysis to try
-
-void edit_node(Adviser *a, ValueId value, AxisNode node);
-void edit_constant(Adviser *a, ValueId value, int64_t number);
-// The value becomes one of its inputs.
-void edit_bypass(Adviser *a, ValueId value, uint32_t index);
-AxisNode with_hint(const Adviser *a, AxisNode node, Fact fact, int64_t amount);
-void edit_launch(Adviser *a, ValueId argument);
-
-// Fixes
+#define PHRASE(a, ...) arena_printf((a)->arena, __VA_ARGS__)
+// Gives the cause its name in JSON, and the words for what is at fault.
+void blame(Adviser *a, const char *name, const char *value, const char *why, ...) PRINTF_LIKE(4, 5);
+// A fix that names no value concerns the one that was blamed.
+void offer(Adviser *a, Fix fix);
+// A change for the analysis to try. A hint goes along the dimension that is demanded.
+void edit(Adviser *a, ValueId value, EditKind kind, int64_t amount);
+void edit_hint(Adviser *a, ValueId value, Fact fact, int64_t amount);
 
 // The compiler keeps a hint only on the result of a plain op.
 bool takes_hint(const Adviser *a);

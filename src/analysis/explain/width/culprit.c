@@ -13,6 +13,7 @@ typedef struct {
 
 struct Inquirer {
   Arena *arena;
+  const MlirModule *module;
   Inquiry found;
   U32Vec pending; // a stack of demands
   Asked *asked;   // by value and fact, so that loops end and shared values count once
@@ -24,15 +25,15 @@ struct Inquirer {
   bool is_passed_on; // some input fails it too
 };
 
-Inquirer *inquirer_new(Arena *arena, const AxisGraph *graph) {
+Inquirer *inquirer_new(Arena *arena, const AxisFacts *facts) {
   Inquirer *q = ARENA_NEW(arena, Inquirer, 1);
-  q->arena = arena;
-  q->asked = ARENA_NEW(arena, Asked, (size_t)graph->nodes.count * FACT_COUNT);
+  *q = (Inquirer){arena, facts->module,
+                  .asked = ARENA_NEW(arena, Asked, (size_t)facts->nodes.count * FACT_COUNT)};
   return q;
 }
 
 bool is_uniform(const AxisFacts *facts, ValueId value, uint32_t dim) {
-  const AxisNode *node = &facts->graph->nodes.items[value];
+  const AxisNode *node = axis_node(facts, value);
   return dim >= node->rank || axis_fact(facts, value, CONSTANCY, dim) >= node->shape[dim];
 }
 
@@ -42,21 +43,26 @@ uint32_t varying_side(const AxisFacts *facts, const AxisNode *node, uint32_t dim
 
 U32Vec product_chain(Arena *arena, const AxisFacts *facts, ValueId product, uint32_t dim) {
   U32Vec chain = {0};
-  const AxisNode *node = &facts->graph->nodes.items[product];
+  const AxisNode *node = axis_node(facts, product);
   while (node->rule == RULE_MUL && chain.count < MAX_FACTOR_DEPTH) {
     uint32_t index = varying_side(facts, node, dim);
     if (!is_uniform(facts, node->inputs.items[!index], dim))
       break;
     VEC_PUSH(arena, &chain, product);
     product = node->inputs.items[index];
-    node = &facts->graph->nodes.items[product];
+    node = axis_node(facts, product);
   }
   VEC_PUSH(arena, &chain, product);
   return chain;
 }
 
 static const AxisNode *node_of(const Inquirer *q, ValueId value) {
-  return &q->found.facts->graph->nodes.items[value];
+  return axis_node(q->found.facts, value);
+}
+
+// Under any broadcasts and casts.
+static const AxisNode *inner_node(const Inquirer *q, ValueId value) {
+  return node_of(q, value_unwrapped(q->module, value));
 }
 
 static ValueId input(const Inquirer *q, uint32_t index) {
@@ -121,12 +127,6 @@ static void accuse(Inquirer *q, Fault fault) {
   q->is_passed_on = true;
 }
 
-static bool is_unknown_op(const Inquirer *q) {
-  const MlirOp *op = &q->found.facts->graph->module->ops.items[q->node->op];
-  return op->kind == OP_UNKNOWN && !str_starts(op->name, S("math.")) &&
-         !str_starts(op->name, S("arith."));
-}
-
 // The fault of a value that limits the fact itself.
 static Fault own_fault(const Inquirer *q) {
   static const Fault by_rule[RULE_COUNT] = {
@@ -136,8 +136,8 @@ static Fault own_fault(const Inquirer *q) {
       [RULE_SHR] = FAULT_DIVISION,
   };
   AxisRule rule = q->node->rule;
-  const MlirModule *module = q->found.facts->graph->module;
-  if (is_unknown_op(q))
+  const MlirOp *op = &q->module->ops.items[q->node->op];
+  if (op->kind == OP_UNKNOWN && !op_is_elementwise(op))
     return FAULT_UNKNOWN_OP;
   if (q->demand.fact == DIVISIBILITY)
     return rule == RULE_CONSTANT || rule == RULE_RANGE ? FAULT_ODD_CONSTANT : FAULT_UNALIGNED;
@@ -145,12 +145,10 @@ static Fault own_fault(const Inquirer *q) {
     return q->demand.fact == CONTIGUITY ? FAULT_SHORT_RANGE : FAULT_STEP;
   if (q->demand.fact == CONTIGUITY && is_uniform(q->found.facts, q->demand.value, q->demand.dim))
     return FAULT_UNIFORM;
-  if (mlir_role(module, q->node->op) == ROLE_BUFFER_LOAD ||
-      mlir_role(module, q->node->op) == ROLE_LOCAL_LOAD)
+  if (op_info(op->kind)->role == ROLE_BUFFER_LOAD || op_info(op->kind)->role == ROLE_LOCAL_LOAD)
     return FAULT_GATHER;
   // Only a run is sure to repeat when it is divided.
-  if (by_rule[rule] == FAULT_DIVISION &&
-      node_of(q, value_unwrapped(module, input(q, 0)))->rule == RULE_LOAD &&
+  if (by_rule[rule] == FAULT_DIVISION && inner_node(q, input(q, 0))->rule == RULE_LOAD &&
       input_fact(q, 0, CONTIGUITY) == 1)
     return FAULT_GATHER;
   return by_rule[rule] ? by_rule[rule] : FAULT_OPAQUE;
@@ -180,7 +178,7 @@ static bool follow_shape(Inquirer *q) {
 
 // What a loop adds on each trip is a stride.
 static void follow_merge(Inquirer *q) {
-  bool is_loop = mlir_role(q->found.facts->graph->module, q->node->op) == ROLE_LOOP;
+  bool is_loop = mlir_role(q->module, q->node->op) == ROLE_LOOP;
   for (uint32_t i = 0; i < q->node->inputs.count; i++) {
     Demand demand = of_input(q, i, q->demand.fact);
     if (is_loop && i && demand.purpose == FOR_OFFSET && demand.fact == DIVISIBILITY)
@@ -191,7 +189,7 @@ static void follow_merge(Inquirer *q) {
 
 // Among the terms of a sum, a remainder is most likely to step by 1, and a product least.
 static int unit_step_likeness(const Inquirer *q, ValueId value, int depth) {
-  const AxisNode *node = node_of(q, value_unwrapped(q->found.facts->graph->module, value));
+  const AxisNode *node = inner_node(q, value);
   if (!node->is_tensor || node->rule == RULE_CONSTANT || node->rule == RULE_MUL)
     return 0;
   if ((node->rule != RULE_ADD && node->rule != RULE_SUB) || depth == MAX_FACTOR_DEPTH)
@@ -240,9 +238,8 @@ static void follow_contiguity(Inquirer *q) {
   } else if (rule == RULE_REM) {
     // In `i // 784 % 64` the runs are gone before the `%`, which would keep them.
     bool has_runs = input_fact(q, 0, CONTIGUITY) >= q->demand.want;
-    ValueId dividend = value_unwrapped(q->found.facts->graph->module, input(q, 0));
-    if (has_runs ||
-        (input_fact(q, 1, DIVISIBILITY) < q->demand.want && node_of(q, dividend)->rule != RULE_DIV))
+    if (has_runs || (input_fact(q, 1, DIVISIBILITY) < q->demand.want &&
+                     inner_node(q, input(q, 0))->rule != RULE_DIV))
       accuse(q, FAULT_MODULO);
     ask_input(q, 0, has_runs ? DIVISIBILITY : CONTIGUITY);
   } else if (rule == RULE_SELECT && !input_is_uniform(q, 1) && !input_is_uniform(q, 2) &&
@@ -254,7 +251,7 @@ static void follow_contiguity(Inquirer *q) {
 
 static void follow_comparison(Inquirer *q) {
   uint32_t index = varying_side(q->found.facts, q->node, q->demand.dim);
-  Predicate how = comparison_of(q->node);
+  Predicate how = predicate_signless(q->node->number);
   if (!input_is_uniform(q, !index) || input_fact(q, index, CONTIGUITY) < q->demand.want ||
       how == COMPARE_EQ || how == COMPARE_NE) {
     ask_inputs(q);
@@ -286,7 +283,7 @@ typedef enum {
 } Factor;
 
 static Factor factor_of(const Inquirer *q, ValueId value, int depth) {
-  const AxisNode *node = node_of(q, value_unwrapped(q->found.facts->graph->module, value));
+  const AxisNode *node = inner_node(q, value);
   if (node->rule == RULE_PARAMETER)
     return FACTOR_ARGUMENT;
   if (node->rule == RULE_CONSTANT)

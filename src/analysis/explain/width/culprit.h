@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct Inquirer Inquirer;
 
-Inquirer *inquirer_new(Arena *arena, const AxisGraph *graph);
+Inquirer *inquirer_new(Arena *arena, const AxisFacts *facts);
 // Finds no culprit if the demand is met. The result is good until the next call.
 const Inquiry *inquire(Inquirer *q, const AxisFacts *facts, Demand demand);
 

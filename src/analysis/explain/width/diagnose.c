@@ -18,7 +18,7 @@ struct Diagnoser {
   // The access at hand:
   Site site;
   uint32_t focus_size;
-  AxisChange given; // what the compiler itself changes
+  bool drops_hints; // as the compiler does, from the address
   VEC(Advice) advice;
 };
 
@@ -28,15 +28,15 @@ Diagnoser *diagnoser_new(Arena *arena, const SubjectStage *stage) {
   return d;
 }
 
-static void focus(Diagnoser *d, const Site *site) {
+static void focus(Diagnoser *d, const Site *site, bool drops_hints) {
   if (!d->trial) {
     d->trial = axis_trial_new(d->arena, d->stage->facts);
-    d->inquirer = inquirer_new(d->arena, d->stage->facts->graph);
+    d->inquirer = inquirer_new(d->arena, d->stage->facts);
   }
   const ValueId roots[] = {site->access->pointer, site->access->offsets, site->access->mask};
   d->site = *site;
   d->focus_size = axis_trial_focus(d->trial, roots, COUNT_OF(roots));
-  d->given = (AxisChange){0};
+  d->drops_hints = drops_hints;
   d->advice.count = 0;
 }
 
@@ -50,7 +50,8 @@ static Outcome try_fixes(Diagnoser *d, const Advice *advice, uint32_t count) {
   AxisChange change = {0};
   Site site = d->site;
   int64_t joined = 1;
-  axis_change_merge(d->arena, &change, &d->given);
+  if (d->drops_hints)
+    VEC_PUSH(d->arena, &change.edits, (AxisEdit){site.access->pointer, EDIT_DROP_HINTS});
   for (uint32_t i = 0; i < count; i++) {
     axis_change_merge(d->arena, &change, &advice[i].change);
     site.num_warps = advice[i].num_warps ? advice[i].num_warps : site.num_warps;
@@ -69,25 +70,16 @@ static Outcome try_all_fixes(Diagnoser *d) {
   return try_fixes(d, d->advice.items, d->advice.count);
 }
 
-static bool loses_hints(const Site *site, bool is_buffer) {
-  const AxisNode *node = &site->stage->facts->graph->nodes.items[site_addresses(site)];
-  return is_buffer && site->subject->target->rules->buffer_ops_lose_hints && node->is_pointer &&
-         node->rule == RULE_ADD && (node->hints[CONTIGUITY] || node->hints[DIVISIBILITY]);
-}
-
-static void drop_hints(Diagnoser *d) {
-  AxisEdit edit = {d->site.access->pointer,
-                   d->stage->facts->graph->nodes.items[d->site.access->pointer]};
-  edit.node.hints[CONTIGUITY] = edit.node.hints[DIVISIBILITY] = NULL;
-  VEC_PUSH(d->arena, &d->given.edits, edit);
-}
-
-int64_t diagnose_elements(Diagnoser *d, const Site *site, bool is_buffer) {
+int64_t diagnose_elements(Diagnoser *d, const Site *site, const ExplainedAccess *explained) {
   int64_t elements = limits_least(site_limits(site, d->stage->facts));
-  if (!loses_hints(site, is_buffer) || d->spent > MAX_TRIAL_VALUES)
+  const AxisNode *node = site_node(site, d->stage->facts);
+  bool loses_hints = explained->buffer_op.value &&
+                     site->subject->target->rules->buffer_ops_lose_hints && node->is_pointer &&
+                     node->rule == RULE_ADD &&
+                     (node->hints[CONTIGUITY] || node->hints[DIVISIBILITY]);
+  if (!loses_hints || d->spent > MAX_TRIAL_VALUES)
     return elements;
-  focus(d, site);
-  drop_hints(d);
+  focus(d, site, true);
   int64_t unhinted = limits_least(try_all_fixes(d).limits);
   return MIN(elements, unhinted);
 }
@@ -113,8 +105,12 @@ static Advice *joiner_of(Diagnoser *d, const Inquiry *inquiry, Culprit culprit) 
 
 static void add_advice(Diagnoser *d, const Inquiry *inquiry, Culprit culprit, int64_t want) {
   Advice advice = advise_on_value(&d->site, inquiry, culprit, want);
-  if (d->given.edits.count && inquiry->demands.items->purpose != FOR_MASK)
-    advise_on_dropped_hint(&d->site, d->site.access->pointer, &advice.cause);
+  if (d->drops_hints && inquiry->demands.items->purpose != FOR_MASK) {
+    advice.cause.name = "hint_dropped";
+    advice.cause.why = arena_printf(
+        d->arena, "the hint on `%s` is lost when the access becomes a buffer op, and %.*s",
+        stage_words(d->stage, d->site.access->pointer), STR_ARG(advice.cause.why));
+  }
   Advice *joiner = joiner_of(d, inquiry, culprit), *holder = joiner;
   VEC_EACH (Advice, earlier, &d->advice)
     if (!holder && repeats(earlier, &advice))
@@ -153,27 +149,29 @@ static void examine_alignment(Diagnoser *d, Outcome now, int64_t want) {
             want);
 }
 
-static bool has_fault(Diagnoser *d, const AxisFacts *facts, Demand demand, Fault fault) {
-  VEC_EACH (const Culprit, culprit, &inquire(d->inquirer, facts, demand)->culprits)
-    if (culprit->fault == fault)
-      return true;
-  return false;
+// One bit for each Fault that keeps the demand from being met.
+static unsigned faults_of(Diagnoser *d, const AxisFacts *facts, Demand demand) {
+  unsigned faults = 0;
+  const Inquiry *inquiry = inquire(d->inquirer, facts, demand);
+  VEC_EACH (const Culprit, culprit, &inquiry->culprits)
+    faults |= 1U << culprit->fault;
+  return faults;
 }
 
 // Where no dimension has runs, the one to mend is the one that the data is laid out along: in
 // `(rows % m)[:, None] + cols * stride`, the rows.
 static Demand runs_to_mend(Diagnoser *d, Outcome now, int64_t want) {
   Demand usual = {site_addresses(&d->site), CONTIGUITY, now.limits.dim, want}, other = usual;
-  uint32_t rank = now.facts->graph->nodes.items[usual.value].rank;
+  uint32_t rank = axis_node(now.facts, usual.value)->rank;
   if (d->site.run || now.limits.contiguity > 1 || rank < 2 ||
-      !has_fault(d, now.facts, usual, FAULT_STEP))
+      !(faults_of(d, now.facts, usual) & 1U << FAULT_STEP))
     return usual;
-  for (other.dim = rank; other.dim-- > 0;)
-    if (!has_fault(d, now.facts, other, FAULT_STEP) &&
-        (has_fault(d, now.facts, other, FAULT_MODULO) ||
-         has_fault(d, now.facts, other, FAULT_DIVISION) ||
-         has_fault(d, now.facts, other, FAULT_CLAMP)))
+  const unsigned mendable = 1U << FAULT_MODULO | 1U << FAULT_DIVISION | 1U << FAULT_CLAMP;
+  for (other.dim = rank; other.dim-- > 0;) {
+    unsigned faults = faults_of(d, now.facts, other);
+    if (faults & mendable && !(faults & 1U << FAULT_STEP))
       return other;
+  }
   return usual;
 }
 
@@ -249,57 +247,51 @@ static void sort_advice(Diagnoser *d) {
     }
 }
 
-// An unknown op counts as the worst, which only another cause that is as bad can confirm.
-static Str unknown_reason(const Diagnoser *d, int64_t elements) {
-  Str reason = {0};
-  VEC_EACH (const Advice, advice, &d->advice) {
-    bool is_unknown = cause_is(&advice->cause, "unknown");
-    if (!is_unknown && advice->limit <= elements)
-      return (Str){0};
-    if (is_unknown && !reason.len)
-      reason = advice->cause.why;
-  }
-  return reason;
-}
-
-static Diagnosis conclude(Diagnoser *d, int64_t elements) {
+static void conclude(Diagnoser *d, int64_t elements, ExplainedAccess *out) {
   int64_t bits = d->site.access->element_bits;
-  Diagnosis diagnosis = {.unknown = unknown_reason(d, elements)};
-  bool is_tried = false, is_known = true;
+  const Cause *unknown = NULL;
+  bool is_tried = false, is_confirmed = false;
   VEC_EACH (const Advice, advice, &d->advice) {
     is_tried |= advice->is_tried;
-    is_known &= !cause_is(&advice->cause, "unknown");
+    if (!cause_is(&advice->cause, "unknown"))
+      is_confirmed |= advice->limit <= elements;
+    else if (!unknown)
+      unknown = &advice->cause;
   }
-  int64_t reached = is_tried && is_known ? limits_least(try_all_fixes(d).limits) : 0;
+  // An unknown op counts as the worst, which only another cause that is as bad can confirm.
+  if (unknown && !is_confirmed) {
+    out->lowered_bits = (Figure){0};
+    out->note = unknown->why;
+  }
+  int64_t reached = is_tried && !unknown ? limits_least(try_all_fixes(d).limits) : 0;
   if (reached > elements) // else it takes a rewrite that cannot be tried
-    diagnosis.fixed_bits = figure_of(bits * reached);
+    out->fixed_bits = figure_of(bits * reached);
   sort_advice(d);
   VEC_EACH (Advice, advice, &d->advice) {
     if (!cause_is(&advice->cause, "unknown"))
       advice->cause.limit_bits = figure_of(bits * MAX(advice->limit, elements));
-    if (advice->is_tried && is_known)
+    if (advice->is_tried && !unknown)
       advice->cause.fixed_bits = figure_of(bits * limits_least(try_fixes(d, advice, 1).limits));
-    VEC_PUSH(d->arena, &diagnosis.causes, advice->cause);
+    VEC_PUSH(d->arena, &out->causes, advice->cause);
   }
-  return diagnosis;
 }
 
-Diagnosis diagnose(Diagnoser *d, const Site *site, bool is_buffer) {
-  int64_t elements = diagnose_elements(d, site, is_buffer);
-  Diagnosis diagnosis = {0};
+void diagnose(Diagnoser *d, const Site *site, ExplainedAccess *explained) {
+  int64_t elements = diagnose_elements(d, site, explained);
   if (elements * site->access->element_bits >= FULL_WIDTH_BITS)
-    return diagnosis;
+    return;
   if (d->spent > MAX_TRIAL_VALUES) {
-    VEC_PUSH(d->arena, &diagnosis.causes,
-             (Cause){"unknown", .why = S("unknown because the kernel is too large: the accesses "
-                                         "before this one used up the limit on analysis")});
-    return diagnosis;
+    causes_add(d->stage, &explained->causes, "unknown", NO_INDEX, (Fix){0},
+               "unknown because the kernel is too large: the accesses before this one used up the "
+               "limit on analysis");
+    return;
   }
-  focus(d, site);
-  if (elements < limits_least(site_limits(site, d->stage->facts)))
-    drop_hints(d);
+  Limits limits = site_limits(site, d->stage->facts);
+  focus(d, site, elements < limits_least(limits));
   int64_t want = examine_tile(d);
-  if (want > MAX(site_limits(site, d->stage->facts).at_least, 1))
+  if (want > MAX(limits.at_least, 1))
     examine_values(d, want);
-  return conclude(d, elements);
+  if (d->advice.count && limits.skipped)
+    explained->note = S("it is copied straight into LDS, which takes 32 or 128 bits");
+  conclude(d, elements, explained);
 }

@@ -6,19 +6,14 @@
 #pragma once
 
 #include "analysis/access/width.h"
-#include "analysis/explain/cause/cause.h"
-
-typedef struct {
-  CauseVec causes;   // the most limiting first
-  Figure fixed_bits; // with all of their fixes
-  Str unknown;       // why the width cannot be told; empty if it can
-} Diagnosis;
+#include "analysis/explain/cause/explanation.h"
 
 // Serves the accesses of one stage.
 typedef struct Diagnoser Diagnoser;
 
 Diagnoser *diagnoser_new(Arena *arena, const SubjectStage *stage);
 
-// A buffer op, which `is_buffer` says that the access becomes, can lose a hint on its address.
-int64_t diagnose_elements(Diagnoser *diagnoser, const Site *site, bool is_buffer);
-Diagnosis diagnose(Diagnoser *diagnoser, const Site *site, bool is_buffer);
+// An access that is `explained` as a buffer op can lose a hint on its address.
+int64_t diagnose_elements(Diagnoser *diagnoser, const Site *site, const ExplainedAccess *explained);
+// Sets `causes` and `fixed_bits`. Where the width cannot be told, `note` says why.
+void diagnose(Diagnoser *diagnoser, const Site *site, ExplainedAccess *explained);

@@ -19,8 +19,8 @@ typedef struct {
 // The fixes so far may have made a parameter constant, or changed a constant.
 static Figure supposed(const void *context, ValueId value) {
   const Hint *hint = context;
-  const MlirModule *module = hint->facts->graph->module;
-  const AxisNode *node = &hint->facts->graph->nodes.items[value];
+  const MlirModule *module = hint->facts->module;
+  const AxisNode *node = axis_node(hint->facts, value);
   Figure written = literal_integer(module, value);
   bool is_parameter = value_is_parameter(module, value);
   if (node->rule == RULE_CONSTANT &&
@@ -55,10 +55,9 @@ static bool breaks(Demand demand, int64_t run, int64_t index, int64_t previous, 
 }
 
 static bool line_breaks(const Hint *hint, const Tile *tile, bool is_last) {
-  const AxisGraph *graph = hint->facts->graph;
   Demand demand = hint->demand;
-  const MlirType *type = mlir_type_of(graph->module, demand.value);
-  int64_t extent = MIN(graph->nodes.items[demand.value].shape[demand.dim], INT32_MAX);
+  const MlirType *type = mlir_type_of(hint->facts->module, demand.value);
+  int64_t extent = MIN(axis_node(hint->facts, demand.value)->shape[demand.dim], INT32_MAX);
   int64_t run = MAX(axis_fact(hint->facts, demand.value, CONTIGUITY, demand.dim), 1), previous = 0;
   // Without a table, a run at each power of two stands for all.
   for (int64_t first = 0; first < extent;
@@ -94,7 +93,7 @@ bool hint_is_refuted(const Site *site, const AxisFacts *facts, Demand demand) {
   static const int64_t programs[] = {0, 1, LATE_PROGRAM};
   KernelView *view = site->subject->view;
   Stage stage = site->stage->stage;
-  if (demand.dim >= facts->graph->nodes.items[demand.value].rank || demand.want < 1)
+  if (demand.dim >= axis_node(facts, demand.value)->rank || demand.want < 1)
     return false;
   bool of_runs = demand.fact != DIVISIBILITY;
   for (size_t i = 0; i < COUNT_OF(programs) - of_runs; i++)
