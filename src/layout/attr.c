@@ -55,8 +55,8 @@ static int64_t least_swizzled_rows(const LayoutAttr *attr) {
   Fitting roomy = {.rank = attr->rank};
   for (unsigned axis = 0; axis < attr->rank; axis++)
     roomy.shape[axis] = bit_at(LAYOUT_MAX_ELEMENT_BITS);
-  Layout cluster = cluster_of(&roomy, attr, NO_AXIS);
-  return NVMMA_SWIZZLE_ROWS * (int64_t)layout_extent(&cluster, attr->rank - 2);
+  unsigned rows = attr->rank - 2;
+  return NVMMA_SWIZZLE_ROWS * (int64_t)(roomy.shape[rows] / cta_part(&roomy, attr).shape[rows]);
 }
 
 MlirType layout_attr_tile(const LayoutAttr *attr, const MlirType *type) {
@@ -106,8 +106,7 @@ const LayoutAttr *layout_attr_parent(const LayoutAttr *attr) {
 }
 
 Figure layout_attr_number(const LayoutAttr *attr, const char *field, unsigned index) {
-  for (size_t i = 0; attr->family->fields[i].name; i++)
-    if (!strcmp(attr->family->fields[i].name, field) && index < attr->fields[i].numbers.count)
-      return figure_of((int64_t)attr->fields[i].numbers.items[index]);
-  return (Figure){0};
+  const Field *found = attr_field(attr, field);
+  return found && index < found->numbers.count ? figure_of((int64_t)found->numbers.items[index])
+                                               : (Figure){0};
 }

@@ -57,14 +57,15 @@ bool report(Reporter *reporter, Str at, const char *format, ...) {
 }
 
 Field *attr_field(const LayoutAttr *attr, const char *name) {
-  size_t index = 0;
-  for (; strcmp(attr->family->fields[index].name, name) != 0; index++)
-    assert(attr->family->fields[index + 1].name);
-  return &attr->fields[index];
+  for (size_t i = 0; attr->family->fields[i].name; i++)
+    if (!strcmp(attr->family->fields[i].name, name))
+      return &attr->fields[i];
+  return NULL;
 }
 
 uint64_t attr_item(const LayoutAttr *attr, const char *name, unsigned index, uint64_t fallback) {
   const Field *field = attr_field(attr, name);
+  assert(field);
   return index < field->numbers.count ? field->numbers.items[index] : fallback;
 }
 
@@ -85,14 +86,15 @@ AxisOrder attr_order(const LayoutAttr *attr, const char *name) {
   return order;
 }
 
-static void add_bases(const LayoutAttr *attr, const char *name, Input input, Layout *layout) {
-  const Field *field = attr_field(attr, name);
-  for (uint32_t first = 0; first < field->numbers.count; first += attr->rank)
+// `field` may be NULL.
+static void add_bases(const Field *field, unsigned rank, Input input, Layout *layout) {
+  for (uint32_t first = 0; field && first < field->numbers.count; first += rank)
     layout_add_basis(layout, input, &field->numbers.items[first]);
 }
 
-void attr_add_bases(const LayoutAttr *attr, Input input, Layout *layout) {
-  add_bases(attr, input_name(input), input, layout);
+void attr_add_bases(const LayoutAttr *attr, Layout *layout) {
+  for (Input input = 0; input < INPUT_COUNT; input++)
+    add_bases(attr_field(attr, input_name(input)), attr->rank, input, layout);
 }
 
 bool attr_is_matrix(Reporter *reporter, const LayoutAttr *attr) {
@@ -133,10 +135,12 @@ static void add_old_cluster(const LayoutAttr *attr, Layout *cluster) {
   }
 }
 
-Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis) {
+// Its `block` input, cut down to the shape.
+static Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis) {
   Layout cluster = {.rank = fitting->rank};
-  add_bases(attr, "CGALayout", INPUT_BLOCK, &cluster);
-  if (!cluster.bases.count)
+  const Field *listed = attr_field(attr, "CGALayout");
+  add_bases(listed, attr->rank, INPUT_BLOCK, &cluster);
+  if (listed && !cluster.bases.count)
     add_old_cluster(attr, &cluster);
   for (unsigned axis = 0; axis < cluster.rank; axis++) {
     unsigned most = axis == shared_axis ? 0 : log2_of(fitting->shape[axis]);
@@ -145,17 +149,24 @@ Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned share
   return cluster;
 }
 
-uint64_t cta_extent(const Fitting *fitting, const Layout *cluster, unsigned axis) {
-  return fitting->shape[axis] / layout_extent(cluster, axis);
+Fitting cta_part(const Fitting *fitting, const LayoutAttr *attr) {
+  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
+  Fitting part = *fitting;
+  for (unsigned axis = 0; axis < part.rank; axis++)
+    part.shape[axis] /= layout_extent(&cluster, axis);
+  return part;
 }
 
-void fit_to_shape(const Fitting *fitting, AxisOrder order, const Layout *cluster, Layout *layout) {
+void fit_to_shape(const Fitting *fitting, const LayoutAttr *attr, AxisOrder order,
+                  unsigned shared_axis, Layout *layout) {
+  Layout cluster = cluster_of(fitting, attr, shared_axis);
   for (unsigned i = 0; i < layout->rank; i++) {
-    uint64_t extent = cta_extent(fitting, cluster, order.axes[i]);
-    layout_grow(layout, order.axes[i], extent);
-    layout_resize(layout, order.axes[i], log2_of(extent));
+    unsigned axis = order.axes[i];
+    uint64_t extent = fitting->shape[axis] / layout_extent(&cluster, axis);
+    layout_grow(layout, axis, extent);
+    layout_resize(layout, axis, log2_of(extent));
   }
-  layout_product(layout, cluster);
+  layout_product(layout, &cluster);
 }
 
 bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {

@@ -114,7 +114,7 @@ LayoutAttr *attr_new(Arena *arena, Str name);
 // Records the error, and returns false.
 bool report(Reporter *reporter, Str at, const char *format, ...) PRINTF_LIKE(3, 4);
 
-// Fields. `name` must be one of the family's.
+// Fields. `name` must be one of the family's, but for attr_field, which then gives NULL.
 
 Field *attr_field(const LayoutAttr *attr, const char *name);
 uint64_t attr_number(const LayoutAttr *attr, const char *name, uint64_t fallback);
@@ -122,8 +122,8 @@ uint64_t attr_item(const LayoutAttr *attr, const char *name, unsigned index, uin
 // Appends to a field, which is then present.
 void attr_add(Arena *arena, LayoutAttr *attr, const char *name, uint64_t number);
 AxisOrder attr_order(const LayoutAttr *attr, const char *name);
-// Adds the bases in the field that has the input's name.
-void attr_add_bases(const LayoutAttr *attr, Input input, Layout *layout);
+// Adds the bases of each field that has the name of an input.
+void attr_add_bases(const LayoutAttr *attr, Layout *layout);
 // Reports any rank but 2, or 3 with a batch axis.
 bool attr_is_matrix(Reporter *reporter, const LayoutAttr *attr);
 
@@ -137,13 +137,12 @@ void tile_by(Layout *layout, Input input, const LayoutAttr *attr, const char *si
              AxisOrder order, unsigned shared_axis);
 enum { NO_AXIS = LAYOUT_MAX_RANK };
 
-// The attribute's `block` input, cut down to the shape. Along `shared_axis` CTAs repeat the data.
-Layout cluster_of(const Fitting *fitting, const LayoutAttr *attr, unsigned shared_axis);
-// The extent of one CTA's part.
-uint64_t cta_extent(const Fitting *fitting, const Layout *cluster, unsigned axis);
-// Makes a tile cover one CTA's part, repeating it along the axes in `order` and wrapping around
-// where it is too large, then adds the cluster.
-void fit_to_shape(const Fitting *fitting, AxisOrder order, const Layout *cluster, Layout *layout);
+// The part of the tensor that one CTA holds.
+Fitting cta_part(const Fitting *fitting, const LayoutAttr *attr);
+// Makes a tile cover that part, repeating it along the axes in `order` and wrapping around where it
+// is too large, then adds the attribute's cluster. Along `shared_axis` CTAs repeat the data.
+void fit_to_shape(const Fitting *fitting, const LayoutAttr *attr, AxisOrder order,
+                  unsigned shared_axis, Layout *layout);
 // Builds another attribute, such as a parent, for `fitting`.
 bool build_attr(const Fitting *fitting, const LayoutAttr *attr, Layout *layout);
 

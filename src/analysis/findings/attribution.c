@@ -2,10 +2,9 @@
 #include "analysis/passes/history.h"
 
 // The run that created the conversion or the buffer that a finding is about, or NO_INDEX.
-static uint32_t creating_run(const StageHistory *stage, const MlirModule *module,
-                             const Finding *finding) {
-  OpId (*blame)(const MlirModule *, OpId) = finding_rule(finding->kind)->op_to_blame;
-  OpId op = blame ? blame(module, finding->places.items[0].op) : NO_INDEX;
+static uint32_t creating_run(const StageHistory *stage, KernelView *view, const Finding *finding) {
+  OpId (*blame)(KernelView *, OpId) = finding_rule(finding->kind)->op_to_blame;
+  OpId op = blame ? blame(view, finding->places.items[0].op) : NO_INDEX;
   if (op == NO_INDEX || stage->ops[op] == NO_INDEX)
     return NO_INDEX;
   const Pipeline *pipeline = stage->history->pipeline;
@@ -32,7 +31,7 @@ void findings_attribute(Findings *findings, KernelView *view, const PassLog *log
   VEC_EACH (Finding, finding, findings) {
     if (!finding->pass.len)
       continue;
-    uint32_t run = creating_run(&stage, view_module(view, STAGE_TTGIR), finding);
+    uint32_t run = creating_run(&stage, view, finding);
     run = run == NO_INDEX ? run_named(pipeline, finding->pass) : run;
     if (run == NO_INDEX)
       continue;

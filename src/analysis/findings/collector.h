@@ -65,7 +65,7 @@ typedef struct {
   bool is_always_listed; // although it costs nothing
   const char *summed;    // the predicate for a sum of findings whose own differ
   // Optional. The op whose creating pass is at fault for an op of the TTGIR, or NO_INDEX.
-  OpId (*op_to_blame)(const MlirModule *module, OpId op);
+  OpId (*op_to_blame)(KernelView *view, OpId op);
 } FindingRule;
 
 #define KIND(constant, name) extern const FindingRule name##_rule;

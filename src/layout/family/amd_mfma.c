@@ -45,8 +45,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
   layout_step(layout, INPUT_REGISTER, m_axis, attr_item(attr, "tilesPerWarp", m_axis, 1));
   for (unsigned axis = n_axis; axis--;)
     layout_step(layout, INPUT_WARP, axis, attr_item(attr, "warpsPerCTA", axis, 1));
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-  fit_to_shape(fitting, row_major(attr->rank), &cluster, layout);
+  fit_to_shape(fitting, attr, row_major(attr->rank), NO_AXIS, layout);
   return true;
 }
 
@@ -64,8 +63,7 @@ static bool build_operand(const Fitting *fitting, const LayoutAttr *parent, cons
               attr_item(parent, "tilesPerWarp", operand->other_axis, 1));
   tile_by(layout, INPUT_WARP, parent, "warpsPerCTA", row_major(parent->rank), operand->k_axis);
   // Unlike NVIDIA's, these operands are split between CTAs along K too.
-  Layout cluster = cluster_of(fitting, parent, NO_AXIS);
-  fit_to_shape(fitting, operand->order, &cluster, layout);
+  fit_to_shape(fitting, parent, operand->order, NO_AXIS, layout);
   return true;
 }
 

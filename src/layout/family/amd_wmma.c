@@ -37,8 +37,7 @@ static bool finish(Reporter *reporter, LayoutAttr *attr) {
 
 static Layout tile_layout(const LayoutAttr *attr, unsigned rank) {
   Layout tiles = {.rank = rank};
-  attr_add_bases(attr, INPUT_REGISTER, &tiles);
-  attr_add_bases(attr, INPUT_WARP, &tiles);
+  attr_add_bases(attr, &tiles);
   return tiles;
 }
 
@@ -66,8 +65,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
         layout_grow(layout, axis, fitting->shape[axis]);
     }
   }
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-  fit_to_shape(fitting, row_major(layout->rank), &cluster, layout);
+  fit_to_shape(fitting, attr, row_major(layout->rank), NO_AXIS, layout);
   return true;
 }
 
@@ -104,8 +102,8 @@ static bool build_operand(const Fitting *fitting, const LayoutAttr *parent, cons
     tile_by(layout, INPUT_WARP, parent, "warpsPerCTA", row_major(layout->rank), operand->k_axis);
   }
   // The Tritons that spell it with warpsPerCTA split K between CTAs.
-  Layout cluster = cluster_of(fitting, parent, has_tile_layout(parent) ? operand->k_axis : NO_AXIS);
-  fit_to_shape(fitting, operand->order, &cluster, layout);
+  fit_to_shape(fitting, parent, operand->order, has_tile_layout(parent) ? operand->k_axis : NO_AXIS,
+               layout);
   return true;
 }
 

@@ -7,8 +7,7 @@ static void add_threads(const Fitting *fitting, const LayoutAttr *attr, unsigned
   AxisOrder order = attr_order(attr, "order");
   tile_by(layout, INPUT_LANE, attr, "threadsPerWarp", order, shared_axis);
   tile_by(layout, INPUT_WARP, attr, "warpsPerCTA", order, shared_axis);
-  Layout cluster = cluster_of(fitting, attr, shared_axis);
-  fit_to_shape(fitting, order, &cluster, layout);
+  fit_to_shape(fitting, attr, order, shared_axis, layout);
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {

@@ -39,7 +39,7 @@ static void add_cluster_of_tiles(const LayoutAttr *attr, unsigned axis, Layout *
 static void add_warps(const Fitting *fitting, const LayoutAttr *attr, AxisOrder order,
                       unsigned shared_axis, Layout *layout) {
   tile_by(layout, INPUT_WARP, attr, "warpsPerCTA", row_major(attr->rank), shared_axis);
-  fit_to_shape(fitting, order, &(Layout){.rank = attr->rank}, layout);
+  fit_to_shape(fitting, attr, order, NO_AXIS, layout);
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {

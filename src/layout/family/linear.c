@@ -14,9 +14,7 @@ static void shrink_to_shape(const Fitting *fitting, Layout *layout) {
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
-  for (Input input = 0; input < INPUT_COUNT; input++)
-    if (layout_has_input(layout, input))
-      attr_add_bases(attr, input, layout);
+  attr_add_bases(attr, layout);
   AxisOrder order = layout_order(layout);
   for (unsigned i = 0; i < layout->rank; i++)
     layout_grow(layout, order.axes[i], fitting->shape[order.axes[i]]);

@@ -44,8 +44,7 @@ static void add_warps(const Fitting *fitting, const LayoutAttr *attr, AxisOrder 
     warp_order.axes[1] = attr->rank - 1;
   }
   tile_by(layout, INPUT_WARP, attr, "warpsPerCTA", warp_order, shared_axis);
-  Layout cluster = cluster_of(fitting, attr, shared_axis);
-  fit_to_shape(fitting, order, &cluster, layout);
+  fit_to_shape(fitting, attr, order, shared_axis, layout);
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {

@@ -63,9 +63,9 @@ static bool add_swizzle(const Fitting *fitting, const LayoutAttr *attr, NvmmaFor
 
 bool build_nvmma(const Fitting *fitting, const LayoutAttr *attr, NvmmaFormat format,
                  Layout *layout) {
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
+  Fitting cta = cta_part(fitting, attr);
   unsigned contiguous = format.transposed ? 0 : attr->rank - 1;
-  uint64_t packing = format.fp4_padded ? 2 : 1, extent = cta_extent(fitting, &cluster, contiguous);
+  uint64_t packing = format.fp4_padded ? 2 : 1, extent = cta.shape[contiguous];
   uint64_t width = format.swizzle_bytes ? 8 * format.swizzle_bytes / format.element_bits / packing
                                         : MIN(extent, MAX_BOX_EXTENT / packing);
   if (!width || extent < width)
@@ -77,13 +77,13 @@ bool build_nvmma(const Fitting *fitting, const LayoutAttr *attr, NvmmaFormat for
   layout_grow(layout, contiguous, width);
   for (unsigned axis = attr->rank; axis--;)
     if (axis != contiguous)
-      layout_grow(layout, axis, MIN(cta_extent(fitting, &cluster, axis), MAX_BOX_EXTENT));
+      layout_grow(layout, axis, MIN(cta.shape[axis], MAX_BOX_EXTENT));
   if (format.swizzle_bytes && !add_swizzle(fitting, attr, format, width, layout))
     return false;
   AxisOrder boxes = {0};
   for (unsigned axis = 0; axis < attr->rank; axis++)
     boxes.axes[axis] = axis;
-  fit_to_shape(fitting, boxes, &cluster, layout);
+  fit_to_shape(fitting, attr, boxes, NO_AXIS, layout);
   return true;
 }
 

@@ -1,15 +1,10 @@
 // Shared memory with gaps at fixed intervals. The bases give offsets before the gaps are counted.
 #include "layout/family.h"
 
-static void add_listed_bases(const LayoutAttr *attr, Layout *layout) {
-  attr_add_bases(attr, INPUT_OFFSET, layout);
-  attr_add_bases(attr, INPUT_BLOCK, layout);
-}
-
 // Triton prints bases that only count through the axes as an order and a shape.
 static void abbreviate(Arena *arena, LayoutAttr *attr) {
   Layout listed = {.storage = IN_SHARED_MEMORY, .rank = attr->rank}, plain = listed;
-  add_listed_bases(attr, &listed);
+  attr_add_bases(attr, &listed);
   AxisOrder order = layout_order(&listed);
   for (unsigned i = 0; i < attr->rank; i++)
     layout_grow(&plain, order.axes[i], layout_extent(&listed, order.axes[i]));
@@ -38,12 +33,11 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
   memcpy(layout->pads, attr->pads, sizeof attr->pads);
   layout->pad_count = attr->pad_count;
   if (attr_field(attr, "offset")->present) {
-    add_listed_bases(attr, layout);
+    attr_add_bases(attr, layout);
   } else if (attr_field(attr, "shape")->present) {
     tile_by(layout, INPUT_OFFSET, attr, "shape", attr_order(attr, "order"), NO_AXIS);
   } else {
-    Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-    fit_to_shape(fitting, attr_order(attr, "order"), &cluster, layout);
+    fit_to_shape(fitting, attr, attr_order(attr, "order"), NO_AXIS, layout);
   }
   return true;
 }

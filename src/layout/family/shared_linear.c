@@ -3,8 +3,7 @@
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
   (void)fitting;
-  attr_add_bases(attr, INPUT_OFFSET, layout);
-  attr_add_bases(attr, INPUT_BLOCK, layout);
+  attr_add_bases(attr, layout);
   return true;
 }
 

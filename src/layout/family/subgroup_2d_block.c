@@ -14,8 +14,7 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
   layout_grow(layout, 0, attr_item(attr, "instrShape", 0, 1));
   layout_step(layout, INPUT_REGISTER, 1, attr_number(attr, "numBlocks", 1));
   tile_by(layout, INPUT_WARP, attr, "warpsPerCTA", row_major(2), attr_order(attr, "order").axes[0]);
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-  fit_to_shape(fitting, (AxisOrder){{0, 1}}, &cluster, layout);
+  fit_to_shape(fitting, attr, (AxisOrder){{0, 1}}, NO_AXIS, layout);
   return true;
 }
 

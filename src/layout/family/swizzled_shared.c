@@ -38,14 +38,11 @@ static bool build_old_nvmma(const Fitting *fitting, const LayoutAttr *attr, Layo
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
   if (attr_number(attr, "hasLeadingOffset", 0))
     return build_old_nvmma(fitting, attr, layout);
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
   // Triton lays AMD's variant out for the whole tensor, and then cuts it down to one CTA's part.
   bool is_whole = attr->family == &family_amd_rotating_shared && attr->rank > 1;
-  uint64_t extents[LAYOUT_MAX_RANK] = {0};
-  for (unsigned axis = 0; axis < attr->rank; axis++)
-    extents[axis] = is_whole ? fitting->shape[axis] : cta_extent(fitting, &cluster, axis);
-  add_swizzled(attr, extents, layout);
-  fit_to_shape(fitting, attr_order(attr, "order"), &cluster, layout);
+  Fitting laid_out = is_whole ? *fitting : cta_part(fitting, attr);
+  add_swizzled(attr, laid_out.shape, layout);
+  fit_to_shape(fitting, attr, attr_order(attr, "order"), NO_AXIS, layout);
   return true;
 }
 

@@ -45,8 +45,8 @@ static void fold_columns(Layout *layout) {
 }
 
 static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
-  uint64_t rows = cta_extent(fitting, &cluster, 0), columns = cta_extent(fitting, &cluster, 1);
+  Fitting cta = cta_part(fitting, attr);
+  uint64_t rows = cta.shape[0], columns = cta.shape[1];
   uint64_t m = attr_number(attr, "blockM", 0), n = MIN(attr_number(attr, "blockN", 0), columns);
   if (rows < m)
     return report(fitting->reporter, attr_field(attr, "blockM")->text,
@@ -62,19 +62,19 @@ static bool build(const Fitting *fitting, const LayoutAttr *attr, Layout *layout
     layout_step(layout, INPUT_ROW, 0, m);
   if (folds)
     fold_columns(layout);
-  fit_to_shape(fitting, (AxisOrder){{0, 1}}, &cluster, layout);
+  fit_to_shape(fitting, attr, (AxisOrder){{0, 1}}, NO_AXIS, layout);
   return true;
 }
 
 // Scales come in blocks of 128 x 4, folded into 32 rows of which each warp has a copy.
 static bool build_scales(const Fitting *fitting, const LayoutAttr *attr, Layout *layout) {
-  Layout cluster = cluster_of(fitting, attr, NO_AXIS);
+  Fitting cta = cta_part(fitting, attr);
   layout_step(layout, INPUT_ROW, 0, 32);
   layout_repeat(layout, INPUT_ROW, 4);
   layout_step(layout, INPUT_COL, 1, 4);
-  layout_step(layout, INPUT_COL, 0, cta_extent(fitting, &cluster, 0) > 64 ? 4 : 2);
+  layout_step(layout, INPUT_COL, 0, cta.shape[0] > 64 ? 4 : 2);
   bool k_first = str_eq(attr_field(attr, "blockRepOrder")->text, S("kThenMn"));
-  fit_to_shape(fitting, (AxisOrder){{k_first, !k_first}}, &cluster, layout);
+  fit_to_shape(fitting, attr, (AxisOrder){{k_first, !k_first}}, NO_AXIS, layout);
   return true;
 }
 

@@ -1,5 +1,6 @@
 // Loads and stores of shared memory whose lanes wait for each other.
 #include "analysis/cost/dot_operands.h"
+#include "analysis/dataflow/values.h"
 #include "analysis/findings/collector.h"
 
 static void propose_layout(Collector *c, const SharedAccess *access, Cause *cause) {
@@ -80,23 +81,14 @@ static void collect_all(Collector *c) {
       collect_conflict(c, access, is_pipelined);
 }
 
-// Views and loops lie between an access to shared memory and its buffer.
-enum { MAX_HOPS = 32 };
-
-static OpId allocation_behind(const MlirModule *module, OpId op) {
-  if (mlir_role(module, op) == ROLE_LOCAL_ALLOC)
+static OpId allocation_behind(KernelView *view, OpId op) {
+  const MlirModule *module = view_module(view, STAGE_TTGIR);
+  uint32_t position = typed_op(module, op)->shared->buffer;
+  if (position == NO_INDEX)
     return op;
-  ValueId id = mlir_operand(module, op, mlir_role(module, op) == ROLE_LOCAL_STORE);
-  for (unsigned hops = 0; id != NO_INDEX && hops < MAX_HOPS; hops++) {
-    const MlirValue *value = &module->values.items[id];
-    if (mlir_role(module, value->op) == ROLE_LOCAL_ALLOC)
-      return value->op;
-    // An scf.for has three bounds before its initial values, and a counter before its arguments.
-    bool is_carried = module->ops.items[value->op].kind == OP_FOR;
-    id = mlir_operand(module, value->op,
-                      is_carried ? value->index + 2 + (value->block == NO_INDEX) : 0);
-  }
-  return NO_INDEX;
+  ValueId first = buffer_behind(view, mlir_operand(module, op, position)).first;
+  return value_made_by(module, first) == OP_LOCAL_ALLOC ? mlir_defining_op(module, first)
+                                                        : NO_INDEX;
 }
 
 static void relieve(const Remedy *r) {

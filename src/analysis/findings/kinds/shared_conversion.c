@@ -208,8 +208,8 @@ static void collect_all(Collector *c) {
       collect_conversion(c, change, &owners);
 }
 
-static OpId itself(const MlirModule *module, OpId op) {
-  (void)module;
+static OpId itself(KernelView *view, OpId op) {
+  (void)view;
   return op;
 }
 
