@@ -115,10 +115,12 @@ const Flow *flow_of(Arena *arena, const MlirModule *module) {
       [OP_WARP_PARTITIONS] = link_partitions,
   };
   Flow *flow = ARENA_NEW(arena, Flow, 1);
-  *flow =
-      (Flow){module, ARENA_NEW(arena, U32Vec, module->values.count),
-             ARENA_NEW(arena, U32Vec, module->values.count), ARENA_NEW(arena, U32Vec, module->values.count), no_indices(arena, module->ops.count),
-             ARENA_NEW(arena, U32Vec, module->blocks.count)};
+  *flow = (Flow){module,
+                 ARENA_NEW(arena, U32Vec, module->values.count),
+                 ARENA_NEW(arena, U32Vec, module->values.count),
+                 ARENA_NEW(arena, U32Vec, module->values.count),
+                 no_indices(arena, module->ops.count),
+                 ARENA_NEW(arena, U32Vec, module->blocks.count)};
   Linker l = {arena, flow, module};
   for (BlockId id = 0; id < module->blocks.count; id++)
     if (module->blocks.items[id].label.len)

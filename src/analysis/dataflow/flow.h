@@ -10,7 +10,7 @@ typedef struct {
   // For each block argument and each result of a loop or a branch, the values that are passed into
   // it. What a loop starts with comes first. Empty for a parameter and a loop's counter.
   U32Vec *inflows;
-  U32Vec *outflows; // the reverse
+  U32Vec *outflows;   // the reverse
   OpId *callees;      // for each op; NO_INDEX unless it calls a function of the module
   U32Vec *successors; // of each block, as its branch lists them; NO_INDEX for an undefined one
 } Flow;

@@ -143,8 +143,7 @@ static void mark_loads_ahead(const Scheduler *s, Loop *loop, const Keyed *origin
   VEC_EACH (LoopStep, step, &loop->body) {
     const Origin *origin = keyed_get(origins, origin_key(s, step->op));
     step->is_ahead =
-        is_fetch(s, step->op) && loop->pipelined &&
-        (!origin || origin->prologue_fetches);
+        is_fetch(s, step->op) && loop->pipelined && (!origin || origin->prologue_fetches);
     has_tensor |= step->loads_tensor;
     has_tensor_ahead |= step->loads_tensor && step->is_ahead;
   }
@@ -192,8 +191,7 @@ static const void *find_loops(KernelView *view, Stage stage) {
   Loops *loops = ARENA_NEW(arena, Loops, 1);
   if (!module)
     return loops;
-  Scheduler s = {arena, module, view_map(view, stage),
-                 ARENA_NEW(arena, bool, module->ops.count)};
+  Scheduler s = {arena, module, view_map(view, stage), ARENA_NEW(arena, bool, module->ops.count)};
   for (OpId op = 0; op < module->ops.count; op++)
     if (mlir_role(module, op) == ROLE_LOOP)
       VEC_PUSH(arena, loops, describe(&s, view_kernel(view), op));

@@ -58,7 +58,8 @@ static void walk_op(Walker *w, OpId id, double times, bool is_certain) {
   if (mlir_role(w->module, id) == ROLE_LOOP) {
     walk_loop(w, id, times, is_certain);
   } else if (test.known && op->first_region != NO_INDEX) {
-    walk_region(w, test.value ? op->first_region : w->module->regions.items[op->first_region].next, times, is_certain);
+    walk_region(w, test.value ? op->first_region : w->module->regions.items[op->first_region].next,
+                times, is_certain);
   } else if (w->flow->callees[id] != NO_INDEX) {
     evaluator_set_caller(w->e, id);
     walk_regions(w, w->flow->callees[id], times, is_certain);

@@ -16,9 +16,7 @@ ValueId value_wrapped_by(const MlirModule *module, ValueId value) {
       [OP_EXTSI] = true,   [OP_EXTUI] = true,          [OP_TRUNCI] = true,
       [OP_BITCAST] = true, [OP_CONVERT_LAYOUT] = true, [OP_INDEX_CAST] = true,
   };
-  return wraps[value_made_by(module, value)]
-             ? value_operand(module, value, 0)
-             : NO_INDEX;
+  return wraps[value_made_by(module, value)] ? value_operand(module, value, 0) : NO_INDEX;
 }
 
 ValueId value_unwrapped(const MlirModule *module, ValueId value) {

@@ -66,8 +66,8 @@ static void score_accesses(Scorer *s) {
   const SubjectStage *stage = subject_written(subject);
   if (!(s->card.has_ir = stage->module != NULL))
     return;
-  const PointerOrigin *origins = pointers_trace(subject->arena, stage->flow,
-                                                NULL, subject->target->rules);
+  const PointerOrigin *origins =
+      pointers_trace(subject->arena, stage->flow, NULL, subject->target->rules);
   bool is_intel = subject->target->gpu.vendor == VENDOR_INTEL;
   VEC_EACH (const ExplainedAccess, explained, &explanation->accesses) {
     const Access *access = explained->access;

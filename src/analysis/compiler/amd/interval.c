@@ -28,7 +28,8 @@ Interval interval_of(unsigned bits, bool is_signed, Bounds bounds) {
   Interval any = interval_any(bits);
   if (!any.bits || !contains(is_signed ? any.as_signed : any.as_unsigned, bounds))
     return any;
-  return (Interval){wrap_into(bounds, any.as_signed, bits), wrap_into(bounds, any.as_unsigned, bits), bits};
+  return (Interval){wrap_into(bounds, any.as_signed, bits),
+                    wrap_into(bounds, any.as_unsigned, bits), bits};
 }
 
 bool interval_eq(Interval a, Interval b) {

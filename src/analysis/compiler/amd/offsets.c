@@ -44,18 +44,23 @@ static OffsetPart widen(OffsetPart part, unsigned bits) {
 }
 
 // `a` and `b` are the operands of an op of that kind.
-static OffsetParts split(const Rules *rules, OpKind kind, Interval interval, OffsetParts a, OffsetParts b) {
-  OffsetPart whole = {interval, interval_is_nonnegative(interval) ||
-                      keeps_nonnegative(rules, kind, a.whole.nonnegative, b.whole.nonnegative)};
+static OffsetParts split(const Rules *rules, OpKind kind, Interval interval, OffsetParts a,
+                         OffsetParts b) {
+  OffsetPart whole = {interval,
+                      interval_is_nonnegative(interval) ||
+                          keeps_nonnegative(rules, kind, a.whole.nonnegative, b.whole.nonnegative)};
   if (kind == OP_SPLAT)
     return (OffsetParts){whole, whole, zero(interval.bits)};
   if (kind == OP_BROADCAST || kind == OP_EXPAND_DIMS)
     return (OffsetParts){whole, a.uniform, a.varying};
   if (kind == OP_ADDI)
-    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform), combine(kind, a.varying, b.varying)};
+    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform),
+                         combine(kind, a.varying, b.varying)};
   if (kind == OP_MULI) {
-    OffsetPart mixed = combine(OP_ADDI, combine(kind, a.uniform, b.varying), combine(kind, a.varying, b.uniform));
-    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform), combine(OP_ADDI, combine(kind, a.varying, b.varying), mixed)};
+    OffsetPart mixed =
+        combine(OP_ADDI, combine(kind, a.uniform, b.varying), combine(kind, a.varying, b.uniform));
+    return (OffsetParts){whole, combine(kind, a.uniform, b.uniform),
+                         combine(OP_ADDI, combine(kind, a.varying, b.varying), mixed)};
   }
   // Then it is the user who moves the uniform part, and who can see through a cast.
   if (kind == OP_EXTSI && rules->buffer_ops_check_size)
@@ -69,7 +74,8 @@ const OffsetParts *offsets_split(Arena *arena, const MlirModule *module, const I
   for (ValueId value = 0; value < module->values.count; value++) {
     ValueId a = value_operand(module, value, 0), b = value_operand(module, value, 1);
     OpKind kind = literal_integer(module, value).known ? OP_SPLAT : value_made_by(module, value);
-    parts[value] = split(rules, intervals[value].bits ? kind : OP_UNKNOWN, intervals[value], a == NO_INDEX ? none : parts[a], b == NO_INDEX ? none : parts[b]);
+    parts[value] = split(rules, intervals[value].bits ? kind : OP_UNKNOWN, intervals[value],
+                         a == NO_INDEX ? none : parts[a], b == NO_INDEX ? none : parts[b]);
   }
   return parts;
 }

@@ -132,9 +132,15 @@ static bool update(void *context, ValueId value) {
   return changed;
 }
 
-const PointerOrigin *pointers_trace(Arena *arena, const Flow *flow, const OffsetParts *parts, const Rules *rules) {
+const PointerOrigin *pointers_trace(Arena *arena, const Flow *flow, const OffsetParts *parts,
+                                    const Rules *rules) {
   uint32_t count = flow->module->values.count;
-  Tracer t = {flow->module, flow->inflows, parts, rules, .origins = ARENA_NEW(arena, PointerOrigin, count), ARENA_NEW(arena, bool, count)};
+  Tracer t = {flow->module,
+              flow->inflows,
+              parts,
+              rules,
+              .origins = ARENA_NEW(arena, PointerOrigin, count),
+              ARENA_NEW(arena, bool, count)};
   Worklist work = worklist_new(arena, count);
   for (ValueId value = 0; value < count; value++) {
     t.origins[value] = untraced;

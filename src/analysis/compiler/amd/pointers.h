@@ -21,8 +21,8 @@ typedef struct {
 } PointerOrigin;
 
 // One for each value. Without `parts`, only the fields up to `has_offset` are right.
-const PointerOrigin *pointers_trace(Arena *arena, const Flow *flow,
-                                    const OffsetParts *parts, const Rules *rules);
+const PointerOrigin *pointers_trace(Arena *arena, const Flow *flow, const OffsetParts *parts,
+                                    const Rules *rules);
 
 // Whether the value is a parameter with tt.pointer_range = 32.
 bool pointer_is_small_parameter(const MlirModule *module, ValueId value);

@@ -102,8 +102,8 @@ static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
     if (value == NO_INDEX || !literal_integer(module, other).known)
       continue;
     ValueFacts *facts = &p->values[value];
-    bool from_zero = p->rules->assumed_programs_start_at_zero &&
-                     is_program_query(value_made_by(module, value));
+    bool from_zero =
+        p->rules->assumed_programs_start_at_zero && is_program_query(value_made_by(module, value));
     Interval interval = compared_interval(typed_op(module, compare)->number, side,
                                           p->values[other].fixed, from_zero);
     if (interval.bits && interval.bits == facts->bits &&
@@ -114,9 +114,10 @@ static void read_assumption(Arena *arena, RangeProblem *p, OpId assume) {
 }
 
 const RangeProblem *ranges_prepare(Arena *arena, const Flow *flow, const Rules *rules) {
-const MlirModule *module = flow->module;
+  const MlirModule *module = flow->module;
   RangeProblem *p = ARENA_NEW(arena, RangeProblem, 1);
-  *p = (RangeProblem){module, flow->inflows, rules, ARENA_NEW(arena, ValueFacts, module->values.count)};
+  *p = (RangeProblem){module, flow->inflows, rules,
+                      ARENA_NEW(arena, ValueFacts, module->values.count)};
   for (ValueId id = 0; id < module->values.count; id++)
     p->values[id] = read_value(p, id);
   for (OpId op = 0; op < module->ops.count; op++)

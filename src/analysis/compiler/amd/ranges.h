@@ -11,8 +11,7 @@
 // What is read from a module once, for any number of solutions.
 typedef struct RangeProblem RangeProblem;
 
-const RangeProblem *ranges_prepare(Arena *arena, const Flow *flow,
-                                   const Rules *rules);
+const RangeProblem *ranges_prepare(Arena *arena, const Flow *flow, const Rules *rules);
 
 // The backend folds each assumption that it has used to `true`, so its final TTGIR cannot show
 // all that it knew.

@@ -139,7 +139,9 @@ static AxisDim dim_by_rule(const AxisFacts *facts, const AxisNode *node, uint32_
     return from->constant.known ? (AxisDim){{1, axis_power_in(from->constant.value), extent}}
                                 : reshaped(from, source->shape, node, dim);
   case RULE_LOAD:
-    return (AxisDim){{1, 1, axis_gcd(same.of[CONSTANCY], axis_fact(facts, *VEC_LAST(&node->inputs), CONSTANCY, dim))}};
+    return (AxisDim){
+        {1, 1,
+         axis_gcd(same.of[CONSTANCY], axis_fact(facts, *VEC_LAST(&node->inputs), CONSTANCY, dim))}};
   default:
     return node->rule == RULE_COPY && from->rank == node->rank ? same : axis_nothing_known;
   }
@@ -167,9 +169,10 @@ static void select_between(const AxisFacts *facts, const AxisNode *node, AxisInf
   if (a->constant.known && b->constant.known && a->constant.value == b->constant.value)
     out->constant = a->constant;
   for (uint32_t dim = 0; dim < out->rank; dim++) {
-    out->dims[dim] = axis_node(facts, node->inputs.items[0])->is_tensor
-                         ? dim_of_select(rules, axis_dim(test, dim), axis_dim(a, dim), axis_dim(b, dim))
-                         : dim_of_either(rules, axis_dim(a, dim), axis_dim(b, dim));
+    out->dims[dim] =
+        axis_node(facts, node->inputs.items[0])->is_tensor
+            ? dim_of_select(rules, axis_dim(test, dim), axis_dim(a, dim), axis_dim(b, dim))
+            : dim_of_either(rules, axis_dim(a, dim), axis_dim(b, dim));
     if (out->constant.known && rules->folds_whole_tiles)
       out->dims[dim].of[CONSTANCY] = node->shape[dim];
   }

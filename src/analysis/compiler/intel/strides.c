@@ -14,7 +14,7 @@ struct Strides {
 
 static int64_t step_of(const Strides *s, ValueId value, uint32_t dim) {
   bool exists = value != NO_INDEX && s->steps[value] && dim < axis_node(s->facts, value)->rank;
-return exists ? s->steps[value][dim] : STRIDE_UNKNOWN;
+  return exists ? s->steps[value][dim] : STRIDE_UNKNOWN;
 }
 
 int64_t stride_of(const Strides *s, ValueId value, uint32_t dim) {
@@ -34,13 +34,13 @@ static int64_t product_step(const Strides *s, ValueId a, ValueId b, uint32_t dim
 
 static int64_t remainder_step(const Strides *s, ValueId a, ValueId b, uint32_t dim) {
   int64_t step = step_of(s, a, dim);
-  int64_t period = MIN(axis_fact(s->facts, a, DIVISIBILITY, dim), axis_fact(s->facts, b, DIVISIBILITY, dim));
+  int64_t period =
+      MIN(axis_fact(s->facts, a, DIVISIBILITY, dim), axis_fact(s->facts, b, DIVISIBILITY, dim));
   if (step < 0)
     return STRIDE_UNKNOWN;
   // Without it, any run of two that survives the remainder counts as a stride of 1.
   if (!s->facts->rules->has_stride_analysis)
-    return step == 1 && period > 1 ? 1
-                                                                                   : STRIDE_UNKNOWN;
+    return step == 1 && period > 1 ? 1 : STRIDE_UNKNOWN;
   if (!step && !step_of(s, b, dim))
     return 0;
   bool never_wraps = step && axis_node(s->facts, a)->shape[dim] - 1 <= (period - 1) / step;
@@ -88,9 +88,8 @@ static int64_t result_step(const Strides *s, ValueId value, uint32_t dim) {
     result = typed_op(module, op)->number.value;
     return dim == result ? 0 : step_of(s, a, dim - (dim > result));
   case OP_TRANS:
-    return typed_op(module, op)->order
-               ? step_of(s, a, (uint32_t)typed_op(module, op)->order[dim])
-               : STRIDE_UNKNOWN;
+    return typed_op(module, op)->order ? step_of(s, a, (uint32_t)typed_op(module, op)->order[dim])
+                                       : STRIDE_UNKNOWN;
   default:
     return value_wrapped_by(module, value) == NO_INDEX ? STRIDE_UNKNOWN : step_a;
   }
