@@ -251,3 +251,11 @@ def test_a_report_of_the_users_stays(run, fixtures, tmp_path):
     done = run(*script)
     assert (page.read_text(), "error:" in done.stderr) == ("mine", False)
     assert "-o FILE" in done.stderr
+
+
+def test_the_summary_shows_all_that_several_globs_recorded(run, stored):
+    record = ["sh", "-c", f'cp -r "{stored}/processes" "$IRLENS_CAPTURE"']
+    for globs in (["-k", "scale,other"], ["-k", "scale", "-k", "other"]):
+        done = run(*globs, "--", *record)
+        assert "scale" in done.stdout
+        assert "error" not in done.stderr

@@ -46,37 +46,47 @@ void cli_json_error(Cli *cli, Str message) {
   cli_json_end(cli);
 }
 
-static PRINTF_LIKE(3, 0) int fail(Cli *cli, bool is_usage, const char *format, va_list args) {
-  int error = errno;
+static PRINTF_LIKE(2, 0) void print_error(Cli *cli, const char *format, va_list args) {
   Str message = arena_vprintf(&cli->arena, format, args);
-  cli->is_misused = is_usage;
+  if (cli->staging) // a signal that has waited for this, and may be the cause, takes effect here
+    staging_close(cli->staging);
   cli_json_error(cli, message);
   term_flush(&cli->out);
   Term err = open_stderr(cli);
   print_warnings(cli, &err);
   term_printf(&err, STYLE_ERROR, "error: ");
   term_printf(&err, STYLE_PLAIN, "%s\n", message.ptr);
-  if (is_usage)
+  if (cli->is_misused)
     term_printf(&err, STYLE_PLAIN, "See `%s --help`.\n", cli->invocation);
   term_close(&err);
+}
+
+// Nothing is freed, since a server's threads may still be reading.
+void cli_fail(Cli *cli, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  print_error(cli, format, args);
+  va_end(args);
+  _exit(STATUS_UNUSABLE);
+}
+
+void cli_usage_error(Cli *cli, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  cli->is_misused = true;
+  print_error(cli, format, args);
+  va_end(args);
+  _exit(STATUS_UNUSABLE);
+}
+
+bool cli_error(Cli *cli, const char *format, ...) {
+  int error = errno;
+  va_list args;
+  va_start(args, format);
+  print_error(cli, format, args);
+  va_end(args);
   errno = error;
-  return STATUS_UNUSABLE;
-}
-
-int cli_fail(Cli *cli, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  int status = fail(cli, false, format, args);
-  va_end(args);
-  return status;
-}
-
-int cli_usage_error(Cli *cli, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  int status = fail(cli, true, format, args);
-  va_end(args);
-  return status;
+  return false;
 }
 
 void cli_print_warnings(Cli *cli) {
@@ -120,7 +130,7 @@ int cli_finish(Cli *cli, int status) {
     cli_json_error(cli, warnings->count ? *VEC_LAST(warnings) : S("nothing could be read"));
   cli_json_end(cli);
   if (!term_close(&cli->out))
-    status = cli_fail(cli, "cannot write the output: %s", strerror(cli->out.error));
+    cli_fail(cli, "cannot write the output: %s", strerror(cli->out.error));
   cli_print_warnings(cli);
   VEC_EACH (Model *, model, &cli->models)
     model_free(*model);

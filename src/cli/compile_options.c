@@ -1,16 +1,13 @@
 #include "cli/compile_options.h"
 
-bool cli_compile_target(Cli *cli, Gpu *gpu) {
+Gpu cli_compile_target(Cli *cli) {
   Str text = cli_text(cli, "target");
-  if (!text.ptr)
-    return true;
-  *gpu = gpu_parse(&cli->arena, text);
-  bool is_gpu = gpu_is_well_formed(*gpu) && gpu->vendor != VENDOR_INTEL;
-  if (is_gpu)
-    target_warn_if_unknown(*gpu, 0, &cli->warnings);
-  return is_gpu ||
-         !cli_usage_error(cli, "--target is an NVIDIA or AMD GPU, such as sm90 or gfx942, not '%s'",
-                          text.ptr);
+  Gpu gpu = gpu_parse(&cli->arena, text);
+  if (text.ptr && (!gpu_is_well_formed(gpu) || gpu.vendor == VENDOR_INTEL))
+    cli_usage_error(cli, "--target is an NVIDIA or AMD GPU, such as sm90 or gfx942, not '%s'",
+                    text.ptr);
+  target_warn_if_unknown(gpu, 0, &cli->warnings);
+  return gpu;
 }
 
 const char *cli_python(Cli *cli) {
@@ -19,25 +16,22 @@ const char *cli_python(Cli *cli) {
   if (error)
     cli_fail(cli, "cannot run %s: %s. Name a Python that has Triton with --python", python,
              strerror(error));
-  return error ? NULL : python;
+  return python;
 }
 
-void cli_share_fate(Cli *cli, int signal) {
-  if (!signal)
-    return;
-  cli_finish(cli, STATUS_UNUSABLE);
-  child_share_fate(signal);
+void cli_obey(Cli *cli, Halt halt) {
+  if (halt.signal) {
+    cli_finish(cli, STATUS_UNUSABLE);
+    child_share_fate(halt.signal);
+  }
+  if (halt.error.len)
+    cli_fail(cli, "%s", halt.error.ptr);
 }
 
 const Patches *cli_find_patches(Cli *cli, KernelSet set) {
   const char *python = cli_python(cli);
-  if (!python)
-    return NULL;
   ticker_stop(&cli->ticker);
   Patches *patches = ARENA_NEW(&cli->arena, Patches, 1);
-  Halt halt = fix_kernels(set, python, cli_flag(cli, "allow-promises"), patches);
-  cli_share_fate(cli, halt.signal);
-  if (halt.error.len)
-    cli_fail(cli, "%s", halt.error.ptr);
-  return halt.error.len ? NULL : patches;
+  cli_obey(cli, fix_kernels(set, python, cli_flag(cli, "allow-promises"), patches));
+  return patches;
 }

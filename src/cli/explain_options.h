@@ -11,5 +11,5 @@
   {"triton-version", NULL, "V", "whose rules apply, such as 3.4 (default: the kernel's)"}
 // clang-format on
 
-// Sets `cli->asked`, for the models that are loaded afterwards. False after printing an error.
-bool cli_explain_options(Cli *cli);
+// Sets `cli->asked`, for the models that are loaded afterwards.
+void cli_explain_options(Cli *cli);

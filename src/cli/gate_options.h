@@ -13,6 +13,5 @@
 
 typedef enum { FORMAT_USUAL, FORMAT_GITHUB, FORMAT_MARKDOWN, FORMAT_SARIF } Format;
 
-// Both return false after printing an error.
-bool cli_format(Cli *cli, Format *format);
-bool cli_settings(Cli *cli, Settings *settings);
+Format cli_format(Cli *cli);
+Settings cli_settings(Cli *cli);

@@ -30,7 +30,7 @@ static const char only_times[] =
     "a profile holds only times, which `irlens info` lists. Name a capture of the same program "
     "too:\n  irlens run -o capture -- python train.py";
 
-Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
+static Model *read_model(Cli *cli, const char *const *paths, size_t count) {
   Model *model = model_new();
   VEC_PUSH(&cli->arena, &cli->models, model);
   model->ignored_folder = cli->own_output;
@@ -41,10 +41,8 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
   model->python.whole_files = cli_flag(cli, "whole-files");
   StrVec roots = cli_list(cli, "source-root");
   VEC_EACH (Str, root, &roots)
-    if (!python_add_root(&model->arena, &model->python, *root)) {
+    if (!python_add_root(&model->arena, &model->python, *root))
       cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
-      return NULL;
-    }
 
   model->progress = &cli->ticker.progress;
   cli->ticker.is_reading = true;
@@ -54,15 +52,31 @@ Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
   warnings_merge(&cli->warnings, &model->warnings);
   if (cli->estimates)
     choose_configs(model, cli_text(cli, "kernel"), cli->jobs);
-  if (!model->spool.failed)
-    return model;
-  cli_fail(cli, "the input could not be read to its end");
-  return NULL;
+  return model;
+}
+
+Model *cli_read(Cli *cli, const char *const *paths, size_t count) {
+  Model *model = read_model(cli, paths, count);
+  if (model->spool.failed)
+    cli_fail(cli, "the input could not be read to its end");
+  return model;
+}
+
+Model *cli_read_own(Cli *cli, const char *folder) {
+  cli->operands.count = 0;
+  VEC_PUSH(&cli->arena, &cli->operands, folder);
+  VEC_EACH (GivenOption, given, &cli->given)
+    if (strcmp(given->option->name, "kernel") == 0) // it has chosen what the capture holds
+      given->value = (Str){0};
+  Model *model = read_model(cli, &folder, 1);
+  if (model->spool.failed)
+    cli_error(cli, "%s could not be read to its end", folder);
+  return model->spool.failed ? NULL : model;
 }
 
 // Warns where kernels were compiled for another GPU than the card. It is an error if that is not
 // even of their vendor.
-static bool card_suits(Cli *cli, KernelSet set) {
+static void check_card(Cli *cli, KernelSet set) {
   const Card *card = cli->card;
   const Kernel *other = NULL;
   bool has_vendor = !set.kernels.count;
@@ -73,7 +87,7 @@ static bool card_suits(Cli *cli, KernelSet set) {
       other = kernel;
   }
   if (has_vendor && !other)
-    return true;
+    return;
   Str arch = other ? other->target.arch : S("another vendor");
   Str advice = arena_printf(&cli->arena,
                             "the %s is %.*s, and %s compiled for %.*s; capture with `irlens run "
@@ -81,45 +95,41 @@ static bool card_suits(Cli *cli, KernelSet set) {
                             card->name, STR_ARG(card->arch),
                             set.kernels.count > 1 ? "kernels here were" : "this kernel was",
                             STR_ARG(arch), STR_ARG(card->arch));
-  if (has_vendor)
-    warn_harmless(&cli->warnings, "%s", advice.ptr);
-  return has_vendor || !cli_fail(cli, "%s", advice.ptr);
+  if (!has_vendor)
+    cli_fail(cli, "%s", advice.ptr);
+  warn_harmless(&cli->warnings, "%s", advice.ptr);
 }
 
 Model *cli_load(Cli *cli, const char *const *paths, size_t count) {
   Model *model = cli_read(cli, paths, count);
-  if (model && model->baselines.count) {
+  if (model->baselines.count)
     cli_fail(cli, "%s is a baseline, which only `irlens check --baseline` takes",
              model->baselines.items->path);
-    return NULL;
-  }
-  if (model && !cli_text(cli, "input").ptr)
+  if (!cli_flag(cli, "input"))
     lone_dump_to_kernel(model, &cli->warnings);
-  if (!model || (cli->card && !card_suits(cli, cli_named_kernels(cli, model))))
-    return NULL;
-  if (model->kernels.count || model_has_reports(model) ||
-      (cli->command->lists_profiles && model_has_only_times(model)))
-    return model;
-  if (model_has_only_times(model))
+  if (cli->card)
+    check_card(cli, cli_named_kernels(cli, model));
+  if (model_has_only_times(model) && !cli->command->lists_profiles)
     cli_fail(cli, "%s", only_times);
-  else
+  if (!model->kernels.count && !model_has_reports(model) && !model_has_only_times(model))
     cli_found_nothing(cli, paths, count);
-  return NULL;
+  return model;
 }
 
-int cli_found_nothing(Cli *cli, const char *const *paths, size_t count) {
+void cli_found_nothing(Cli *cli, const char *const *paths, size_t count) {
   const char *where = strcmp(paths[0], "-") == 0 ? "the standard input" : paths[0];
-  return cli_fail(cli, "found no kernel and no log in %s\n\n%s", count > 1 ? "these paths" : where,
-                  what_irlens_reads);
+  cli_fail(cli, "found no kernel and no log in %s\n\n%s", count > 1 ? "these paths" : where,
+           what_irlens_reads);
 }
 
-bool cli_has_operands(Cli *cli) {
-  return cli->operands.count ||
-         !cli_usage_error(cli, "name a file or folder to read\n\n%s\n", what_irlens_reads);
+void cli_need_operands(Cli *cli) {
+  if (!cli->operands.count)
+    cli_usage_error(cli, "name a file or folder to read\n\n%s\n", what_irlens_reads);
 }
 
 Model *cli_load_operands(Cli *cli) {
-  return cli_has_operands(cli) ? cli_load(cli, cli->operands.items, cli->operands.count) : NULL;
+  cli_need_operands(cli);
+  return cli_load(cli, cli->operands.items, cli->operands.count);
 }
 
 static int by_name_and_target(const void *a, const void *b, void *kernels) {
@@ -169,63 +179,53 @@ static Str list_kernels(Cli *cli, const Model *model, U32Vec kernels) {
   return arena_str(arena, str_trim_right(buf_finish(&list.buf, arena)));
 }
 
-static void explain_no_match(Cli *cli, const Model *model, Str wanted) {
-  Str name = str_before(wanted, ':');
+void cli_found_no_kernel(Cli *cli, const Model *model) {
+  if (model_has_only_times(model))
+    cli_fail(cli, "%s", only_times);
+  if (!model->kernels.count)
+    cli_fail(cli,
+             model->logs.count
+                 ? "this is a log, and holds no finished kernel; try `irlens passes %s`"
+                 : "no kernel here was compiled; `irlens findings %s` shows what the compiler said",
+             cli_quoted_operands(cli).ptr);
+  Str wanted = cli_text(cli, "kernel"), name = str_before(wanted, ':');
   U32Vec named = kernels_select(&cli->arena, model, name);
-  if (!named.count) {
+  if (!named.count)
     cli_fail(cli, "no kernel has the name or hash '%.*s'. These are here:%s", STR_ARG(name),
              list_kernels(cli, model, kernels_select(&cli->arena, model, (Str){0})).ptr);
-    return;
-  }
   Str unknown = selection_unknown_setting(&cli->arena, model, named, wanted);
   Str list = list_kernels(cli, model, named);
   if (unknown.len)
     cli_fail(cli, "none of these kernels records a setting '%.*s'%s:%s", STR_ARG(unknown),
              model->traces.count ? "" : "; only a capture or a trace has the constants", list.ptr);
-  else
-    cli_fail(cli, "no variant matches '%s'. These are here:%s", wanted.ptr, list.ptr);
-}
-
-U32Vec cli_select(Cli *cli, const Model *model) {
-  Str wanted = cli_text(cli, "kernel");
-  U32Vec chosen = kernels_select(&cli->arena, model, wanted);
-  if (model_has_only_times(model))
-    cli_fail(cli, "%s", only_times);
-  else if (!model->kernels.count && !model->logs.count)
-    cli_fail(cli, "no kernel here was compiled; `irlens findings %s` shows what the compiler said",
-             cli_quoted_operands(cli).ptr);
-  else if (!model->kernels.count)
-    cli_fail(cli, "this is a log, and holds no finished kernel; try `irlens passes %s`",
-             cli_quoted_operands(cli).ptr);
-  else if (!chosen.count)
-    explain_no_match(cli, model, wanted);
-  return chosen;
-}
-
-KernelSet cli_kernels(Cli *cli, const Model *model) {
-  return cli_kernel_set(cli, model, model ? cli_select(cli, model) : (U32Vec){0});
+  cli_fail(cli, "no variant matches '%s'. These are here:%s", wanted.ptr, list.ptr);
 }
 
 KernelSet cli_named_kernels(Cli *cli, const Model *model) {
   return cli_kernel_set(cli, model, kernels_select(&cli->arena, model, cli_text(cli, "kernel")));
 }
 
-const Kernel *cli_select_at_line(Cli *cli, const Model *model, LineQuery line) {
-  U32Vec chosen = cli_select(cli, model);
-  if (chosen.count > 1 && line.line) {
-    KernelSet set = cli_kernel_set(cli, model, chosen);
-    chosen = kernels_at_line(set, line).with_line;
-    if (!chosen.count)
-      cli_fail(cli, "none of the %u kernels has code from line %s", set.kernels.count,
-               cli_text(cli, "line").ptr);
-  }
+KernelSet cli_kernels(Cli *cli, const Model *model) {
+  KernelSet set = cli_named_kernels(cli, model);
+  if (!set.kernels.count)
+    cli_found_no_kernel(cli, model);
+  return set;
+}
+
+const Kernel *cli_one_kernel(Cli *cli, const Model *model, LineQuery line) {
+  KernelSet set = cli_kernels(cli, model);
+  U32Vec chosen =
+      set.kernels.count > 1 && line.line ? kernels_at_line(set, line).with_line : set.kernels;
+  if (!chosen.count)
+    cli_fail(cli, "none of the %u kernels has code from line %s", set.kernels.count,
+             cli_text(cli, "line").ptr);
   if (chosen.count > 1)
     cli_fail(
         cli,
         "choose one of these %u kernels with --kernel HASH, NAME:TARGET or NAME:SETTING=VALUE, "
         "or by its path:%s",
         chosen.count, list_kernels(cli, model, chosen).ptr);
-  return chosen.count == 1 ? &model->kernels.items[chosen.items[0]] : NULL;
+  return &model->kernels.items[chosen.items[0]];
 }
 
 static bool is_shell_safe(char c) {

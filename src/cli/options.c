@@ -17,7 +17,7 @@ static const Option *find_option(const Command *command, Str name) {
 }
 
 // Reads the option at argv[*at], and moves *at to its last argument.
-static bool parse_option(Cli *cli, int argc, char **argv, int *at) {
+static void parse_option(Cli *cli, int argc, char **argv, int *at) {
   Str word = str_of(argv[*at]), typed = str_before(word, '=');
   Str name = str_drop(typed, str_starts(typed, S("--")) ? 2 : 1);
   Str value = str_after(word, S("="));
@@ -28,51 +28,46 @@ static bool parse_option(Cli *cli, int argc, char **argv, int *at) {
     value = str_drop(word, 2);
   }
   if (!option)
-    return !cli_usage_error(cli, "unknown option %.*s", STR_ARG(typed));
+    cli_usage_error(cli, "unknown option %.*s", STR_ARG(typed));
   if (option->value && !value.ptr) {
     if (*at + 1 == argc)
-      return !cli_usage_error(cli, "%.*s needs a value: %s", STR_ARG(typed), option->value);
+      cli_usage_error(cli, "%.*s needs a value: %s", STR_ARG(typed), option->value);
     value = str_of(argv[++*at]);
   } else if (!option->value) {
     bool is_off = str_eq(value, S("false")) || str_eq(value, S("0"));
     if (value.ptr && !is_off && !str_eq(value, S("true")) && !str_eq(value, S("1")))
-      return !cli_usage_error(cli, "%.*s takes no value", STR_ARG(typed));
+      cli_usage_error(cli, "%.*s takes no value", STR_ARG(typed));
     value = is_off ? (Str){0} : S("true");
   }
   VEC_PUSH(&cli->arena, &cli->given, (GivenOption){option, value});
-  return true;
 }
 
-static bool read_card(Cli *cli) {
+static void read_card(Cli *cli) {
   Str name = cli_text(cli, "gpu");
   cli->estimates = find_option(cli->command, S("gpu"));
   cli->card = name.ptr ? card_named(name) : NULL;
   if (!name.ptr || (cli->card && card_has_rates(cli->card)))
-    return true;
+    return;
   Buf known = {0};
   for (size_t i = 0; card_at(i); i++)
     if (card_has_rates(card_at(i)))
       buf_item(&known, ", ", "%s", card_at(i)->name);
-  return !cli_fail(cli, "irlens has no figures for the card '%s'. It knows: %s", name.ptr,
-                   buf_finish(&known, &cli->arena).ptr);
+  cli_fail(cli, "irlens has no figures for the card '%s'. It knows: %s", name.ptr,
+           buf_finish(&known, &cli->arena).ptr);
 }
 
-static bool read_shared_options(Cli *cli) {
+static void read_shared_options(Cli *cli) {
   cli->json = cli_flag(cli, "json");
   Str color = cli_text(cli, "color");
   if (str_eq(color, S("always")) || str_eq(color, S("never")))
     cli->out.color = str_eq(color, S("always"));
   else if (color.ptr && !str_eq(color, S("auto")))
-    return !cli_usage_error(cli, "--color is auto, always or never, not '%s'", color.ptr);
-
-  Figure jobs = figure_of(pool_default_jobs());
-  if (!cli_number(cli, "jobs", 1, MAX_JOBS, &jobs))
-    return false;
-  cli->jobs = (unsigned)jobs.value;
-  return read_card(cli);
+    cli_usage_error(cli, "--color is auto, always or never, not '%s'", color.ptr);
+  cli->jobs = (unsigned)cli_number_or(cli, "jobs", 1, MAX_JOBS, pool_default_jobs());
+  read_card(cli);
 }
 
-bool cli_parse(Cli *cli, int argc, char **argv) {
+void cli_parse(Cli *cli, int argc, char **argv) {
   // An error in an earlier option must know of it too.
   for (int at = 0; at < argc && !cli->command->takes_command && strcmp(argv[at], "--") != 0; at++)
     cli->json |= strcmp(argv[at], "--json") == 0 || strcmp(argv[at], "-json") == 0;
@@ -83,11 +78,11 @@ bool cli_parse(Cli *cli, int argc, char **argv) {
       options_ended |= cli->command->takes_command;
     } else if (strcmp(argv[at], "--") == 0) {
       options_ended = true;
-    } else if (!parse_option(cli, argc, argv, &at)) {
-      return false;
+    } else {
+      parse_option(cli, argc, argv, &at);
     }
   }
-  return read_shared_options(cli);
+  read_shared_options(cli);
 }
 
 Str cli_text(const Cli *cli, const char *name) {
@@ -110,31 +105,30 @@ StrVec cli_list(Cli *cli, const char *name) {
   return values;
 }
 
-bool cli_number(Cli *cli, const char *name, int64_t least, int64_t most, Figure *number) {
+Figure cli_number(Cli *cli, const char *name, int64_t least, int64_t most) {
   Str text = cli_text(cli, name);
-  int64_t value;
-  if (!text.ptr)
-    return true;
-  if (!str_to_i64(text, &value) || value < least || value > most)
-    return !cli_usage_error(cli, "--%s is a number from %lld to %lld, not '%s'", name,
-                            (long long)least, (long long)most, text.ptr);
-  *number = figure_of(value);
-  return true;
+  int64_t value = 0;
+  if (text.ptr && (!str_to_i64(text, &value) || value < least || value > most))
+    cli_usage_error(cli, "--%s is a number from %lld to %lld, not '%s'", name, (long long)least,
+                    (long long)most, text.ptr);
+  return (Figure){value, text.ptr != NULL};
 }
 
-bool cli_rank(Cli *cli, Figure *rank) {
+int64_t cli_number_or(Cli *cli, const char *name, int64_t least, int64_t most, int64_t usual) {
+  return figure_or(cli_number(cli, name, least, most), figure_of(usual)).value;
+}
+
+Figure cli_rank(Cli *cli) {
   Str text = cli_text(cli, "rank");
-  return str_eq(text, S("none")) || str_eq(text, S("None")) ||
-         cli_number(cli, "rank", 0, INT32_MAX, rank);
+  return str_eq(text, S("none")) || str_eq(text, S("None")) ? (Figure){0}
+                                                            : cli_number(cli, "rank", 0, INT32_MAX);
 }
 
-bool cli_line(Cli *cli, const char *name, LineQuery *query) {
-  Str text = cli_text(cli, name);
-  if (!text.ptr)
-    return true;
-  if (!line_query_parse(text, query))
-    return !cli_usage_error(cli, "--%s is FILE:N or N, such as kernel.py:12, not '%s'", name,
-                            text.ptr);
-  query->file = place_as_compiled(&cli->arena, cli_list(cli, "source-root"), query->file);
-  return true;
+LineQuery cli_line(Cli *cli) {
+  Str text = cli_text(cli, "line");
+  LineQuery query = {0};
+  if (text.ptr && !line_query_parse(text, &query))
+    cli_usage_error(cli, "--line is FILE:N or N, such as kernel.py:12, not '%s'", text.ptr);
+  query.file = place_as_compiled(&cli->arena, cli_list(cli, "source-root"), query.file);
+  return query;
 }

@@ -40,18 +40,6 @@ static Interner input_files(Cli *cli) {
   return files;
 }
 
-static bool refuse(Cli *cli, const char *path, const char *why) {
-  errno = EEXIST;
-  return !cli_fail(cli, "will not replace %s, %s", path, why);
-}
-
-static bool is_no_input(Cli *cli, const Interner *inputs, const char *path) {
-  struct stat status;
-  return stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-         map_get(&inputs->ids, identity_of(&cli->arena, &status)) == NO_INDEX ||
-         refuse(cli, path, "which is an input");
-}
-
 static bool holds_exactly(const char *path, const Str *parts, size_t count) {
   size_t size = 0;
   for (size_t i = 0; i < count; i++)
@@ -65,66 +53,83 @@ static bool holds_exactly(const char *path, const Str *parts, size_t count) {
   return is_same;
 }
 
-// A device or a pipe is written to and not replaced, and a folder makes the write fail.
-static bool loses_nothing(Cli *cli, const char *path, const Str *parts, size_t count) {
+// Why `parts` may not replace what is at `path`, or NULL. A device or a pipe is written to and not
+// replaced, and a folder makes the write fail.
+static const char *objection(Cli *cli, const Interner *inputs, const char *path, bool is_own,
+                             const Str *parts, size_t count) {
   struct stat status;
   if (stat(path, &status) != 0)
-    return lstat(path, &status) != 0 || refuse(cli, path, "which is a link that leads nowhere");
-  return !S_ISREG(status.st_mode) || !status.st_size || holds_exactly(path, parts, count) ||
-         refuse(cli, path,
-                "which is not this command's output, or has been edited since. Remove it first, or "
-                "write somewhere else");
+    return lstat(path, &status) == 0 ? "which is a link that leads nowhere" : NULL;
+  if (!S_ISREG(status.st_mode))
+    return NULL;
+  if (map_get(&inputs->ids, identity_of(&cli->arena, &status)) != NO_INDEX)
+    return "which is an input";
+  if (is_own || !status.st_size || holds_exactly(path, parts, count))
+    return NULL;
+  return "which is not this command's output, or has been edited since. Remove it first, or "
+         "write somewhere else";
 }
 
 bool cli_may_write(Cli *cli, OutputKind kind, const char *path, const Str *parts, size_t count) {
   if (strcmp(path, "-") == 0)
     return true;
-  Interner inputs = path_is_file(path) ? input_files(cli) : (Interner){0};
-  return is_no_input(cli, &inputs, path) &&
-         (file_is_owned(kind, path) || loses_nothing(cli, path, parts, count));
-}
-
-static bool cannot_write(Cli *cli, const char *path) {
-  return !cli_fail(cli, "cannot write %s: %s", path, strerror(errno));
+  bool is_file = path_is_file(path);
+  Interner inputs = is_file ? input_files(cli) : (Interner){0};
+  const char *why =
+      objection(cli, &inputs, path, is_file && file_is_owned(kind, path), parts, count);
+  errno = EEXIST;
+  return !why || cli_error(cli, "will not replace %s, %s", path, why);
 }
 
 bool cli_write(Cli *cli, OutputKind kind, const char *path, const Str *parts, size_t count) {
   if (strcmp(path, "-") != 0)
     return cli_may_write(cli, kind, path, parts, count) &&
-           (owned_write(kind, path, parts, count) || cannot_write(cli, path));
+           (owned_write(kind, path, parts, count) ||
+            cli_error(cli, "cannot write %s: %s", path, strerror(errno)));
   for (size_t i = 0; i < count; i++)
     term_add_part(&cli->out, parts[i]);
   return true;
 }
 
-static bool may_commit(Cli *cli, const Staging *staging, StrVec earlier) {
-  Arena *arena = &cli->arena, scratch = {0};
-  Interner inputs = input_files(cli), going = {0};
-  bool may = true;
-  VEC_EACH (const Str, name, &earlier) {
-    may = may && is_no_input(cli, &inputs, path_join(arena, staging->target, *name).ptr);
-    intern(arena, &going, *name);
-  }
-  StrVec staged = folder_files(arena, staging->path);
-  for (uint32_t i = 0; may && i < staged.count; i++, arena_reset(&scratch)) {
-    const char *path = path_join(&scratch, staging->target, staged.items[i]).ptr;
-    if (map_get(&going.ids, staged.items[i]) != NO_INDEX)
-      continue;
-    Str text = path_is_file(path)
-                   ? file_read(&scratch, path_join(&scratch, staging->path, staged.items[i]).ptr,
-                               BLOB_MAX_BYTES)
-                   : (Str){0};
-    may = is_no_input(cli, &inputs, path) && loses_nothing(cli, path, &text, 1);
-  }
-  arena_free(&scratch);
-  return may;
+Str cli_stage(Cli *cli, Str folder) {
+  Staging *staging = ARENA_NEW(&cli->arena, Staging, 1);
+  if (!staging_open(&cli->arena, staging, folder))
+    cli_fail(cli, "cannot write %s: %s", folder.ptr, strerror(errno));
+  cli->staging = staging;
+  return staging->path;
 }
 
-bool cli_commit(Cli *cli, Staging *staging, StrVec earlier) {
-  if (staging->is_inside && !may_commit(cli, staging, earlier))
-    return false;
-  return staging_commit(staging, earlier) ||
-         (errno != EINTR && cannot_write(cli, staging->target.ptr));
+// The earlier files go, and the staged ones come.
+static void check_commit(Cli *cli, const Staging *staging, StrVec earlier) {
+  Arena scratch = {0};
+  Interner inputs = input_files(cli), names = {0};
+  StrVec staged = folder_files(&cli->arena, staging->path);
+  VEC_EACH (const Str, name, &earlier)
+    intern(&cli->arena, &names, *name);
+  uint32_t going = names.texts.count;
+  VEC_EACH (const Str, name, &staged)
+    intern(&cli->arena, &names, *name);
+  for (uint32_t i = 0; i < names.texts.count; i++, arena_reset(&scratch)) {
+    const char *path = path_join(&scratch, staging->target, names.texts.items[i]).ptr;
+    const char *fresh = path_join(&scratch, staging->path, names.texts.items[i]).ptr;
+    bool is_file = path_is_file(path);
+    Str text = i >= going && is_file ? file_read(&scratch, fresh, BLOB_MAX_BYTES) : (Str){0};
+    const char *why =
+        i >= going || is_file ? objection(cli, &inputs, path, i < going, &text, 1) : NULL;
+    if (why)
+      cli_fail(cli, "will not replace %s, %s", path, why);
+  }
+  arena_free(&scratch);
+}
+
+void cli_commit(Cli *cli, StrVec earlier) {
+  Staging *staging = cli->staging;
+  if (staging->is_inside)
+    check_commit(cli, staging, earlier);
+  if (!staging_commit(staging, earlier))
+    cli_fail(cli, "cannot write %s: %s", staging->target.ptr, strerror(errno));
+  staging_close(staging);
+  cli->staging = NULL;
 }
 
 const char *cli_input_within(Cli *cli, const char *folder) {

@@ -10,24 +10,16 @@ static const char stages_advice[] =
     "  irlens run -- python program.py\n" LOG_COMMAND;
 
 const PassLog *cli_load_log(Cli *cli) {
-  if (!cli->operands.count) {
+  if (!cli->operands.count)
     cli_usage_error(cli, "name a log to read");
-    return NULL;
-  }
   const Model *model = cli_read(cli, cli->operands.items, cli->operands.count);
-  if (!model)
-    return NULL;
-  if (!model->logs.count) {
+  if (!model->logs.count)
     cli_fail(cli, "found no pass dump and no debug record in %s\n\n%s",
              cli_quoted_operands(cli).ptr, model->kernels.count ? stages_advice : cache_advice);
-    return NULL;
-  }
   Str start = cli_text(cli, "input");
   const PassLog *log = pass_log_read(&cli->arena, model, start, cli->jobs, &cli->warnings);
-  if (start.ptr && !log->has_start) {
+  if (start.ptr && !log->has_start)
     cli_fail(cli, "cannot use %s as the starting IR", start.ptr);
-    return NULL;
-  }
   return log;
 }
 

@@ -4,8 +4,8 @@
 #include "cli/cli.h"
 #include "model/log/pipeline.h"
 
-// Reads the operands and --input. NULL after printing an error, which for inputs that hold no log
-// names the likely cause.
+// Reads the operands and --input. Inputs that hold no log are an error, which names the likely
+// cause.
 const PassLog *cli_load_log(Cli *cli);
-// The pipelines that --kernel names, or all. None after printing an error.
+// The pipelines that --kernel names, or all. To find none is an error.
 U32Vec cli_select_pipelines(Cli *cli, const PassLog *log);

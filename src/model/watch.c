@@ -262,14 +262,6 @@ bool watch_finish(Watch *watch) {
   return note(watch, SIZE_MAX);
 }
 
-void watch_free(Watch *watch) {
-  if (!watch)
-    return;
-  arena_free(&watch->arena);
-  arena_free(&watch->scratch);
-  free(watch);
-}
-
 static const Place *place_named(const Watch *watch, Str folder) {
   uint32_t index = watch ? map_get(&watch->by_path, folder) : NO_INDEX;
   return index == NO_INDEX ? NULL : &watch->places.items[index];

@@ -19,7 +19,6 @@ Watch *watch_open(const char *const *paths, size_t count, size_t max_files);
 bool watch_finish(Watch *watch);
 // Returns once something has changed, and its writing has stopped or gone on for a second.
 void watch_await_change(Watch *watch);
-void watch_free(Watch *watch);
 
 // These take a path as loading spells it, and a NULL watch.
 

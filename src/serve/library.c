@@ -79,14 +79,6 @@ const Edition *library_first(const Library *library) {
   return library->current;
 }
 
-void library_close(Library *library) {
-  edition_release(library->current);
-  memo_free(library->inputs.page.memo);
-  watch_free(library->watch);
-  arena_free(&library->known.arena);
-  free(library);
-}
-
 static void *keep_current(void *context) {
   Library *library = context;
   bool has_seen_more = library->watch && watch_finish(library->watch);

@@ -8,13 +8,11 @@ typedef struct Library Library;
 
 // False if an input is a pipe, which allows no preview and no watching.
 bool library_can_reread(const EditionInputs *inputs);
-// Makes the first edition, which for large inputs is a preview. Once started, the library
-// lasts until the program ends, and so must what `inputs` points to.
+// Makes the first edition, which for large inputs is a preview. The library lasts
+// until the program ends, and so must what `inputs` points to.
 Library *library_open(const EditionInputs *inputs, bool watch);
 // Good until library_start.
 const Edition *library_first(const Library *library);
-// Only before library_start.
-void library_close(Library *library);
 // False, with errno set, if its thread cannot start.
 bool library_start(Library *library);
 

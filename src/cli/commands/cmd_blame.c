@@ -49,8 +49,7 @@ static bool names_ir(Cli *cli, const Blame *blame) {
   return !is_location;
 }
 
-// False after printing an error.
-static bool find_ir_line(Cli *cli, Blame *blame) {
+static void find_ir_line(Cli *cli, Blame *blame) {
   Str text = cli_text(cli, "ir-line");
   LineQuery where;
   if (!text.ptr && blame->line.file.len && names_ir(cli, blame)) {
@@ -58,26 +57,24 @@ static bool find_ir_line(Cli *cli, Blame *blame) {
     blame->line = (LineQuery){0};
   }
   if (!text.ptr)
-    return true;
+    return;
   if (!line_query_parse(text, &where))
-    return !cli_usage_error(cli, "--ir-line is STAGE:N, FILE:N or N, such as ttgir:57, not '%s'",
-                            text.ptr);
+    cli_usage_error(cli, "--ir-line is STAGE:N, FILE:N or N, such as ttgir:57, not '%s'", text.ptr);
   IrLine *line = ARENA_NEW(&cli->arena, IrLine, 1);
   *line = ir_line_find(&cli->arena, blame->log, blame->pipelines, where, &cli->warnings);
   blame->ir_line = line;
-  return !line->why || !cli_fail(cli, "cannot follow %s: %s", text.ptr, line->why);
+  if (line->why)
+    cli_fail(cli, "cannot follow %s: %s", text.ptr, line->why);
 }
 
 static int run(Cli *cli) {
-  Blame blame = {&cli->arena, &cli->warnings, .op = cli_text(cli, "op")};
-  if (!cli_line(cli, "line", &blame.line))
-    return STATUS_UNUSABLE;
+  Blame blame = {&cli->arena, &cli->warnings, .op = cli_text(cli, "op"), .line = cli_line(cli)};
   if (!blame.op.len && !blame.line.line && !cli_flag(cli, "ir-line"))
-    return cli_usage_error(
-        cli, "say which ops to follow, with --op NAME, --line FILE:N or --ir-line STAGE:N");
-  if (!(blame.log = cli_load_log(cli)) ||
-      !(blame.pipelines = cli_select_pipelines(cli, blame.log)).count || !find_ir_line(cli, &blame))
-    return STATUS_UNUSABLE;
+    cli_usage_error(cli,
+                    "say which ops to follow, with --op NAME, --line FILE:N or --ir-line STAGE:N");
+  blame.log = cli_load_log(cli);
+  blame.pipelines = cli_select_pipelines(cli, blame.log);
+  find_ir_line(cli, &blame);
   if (cli->json)
     json_blame(cli_json(cli), &blame);
   else

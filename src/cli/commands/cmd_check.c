@@ -12,45 +12,38 @@
 #include "query/check_json.h"
 
 // The options override the file's limits for all kernels, and add to its waivers.
-static bool read_settings(Cli *cli, Settings *settings) {
-  if (!cli_settings(cli, settings))
-    return false;
+static void read_settings(Cli *cli, Settings *settings) {
+  *settings = cli_settings(cli);
   for (Rule rule = 0; rule < RULE_COUNT; rule++) {
     const RuleInfo *info = rule_info(rule);
-    if (!info->most && cli_flag(cli, info->name))
-      settings->limits.of[rule] = figure_of(1);
-    if (info->most &&
-        !cli_number(cli, info->name, info->least, info->most, &settings->limits.of[rule]))
-      return false;
+    if (cli_flag(cli, info->name))
+      settings->limits.of[rule] =
+          info->most ? cli_number(cli, info->name, info->least, info->most) : figure_of(1);
   }
   StrVec words = cli_list(cli, "ignore");
   VEC_EACH (const Str, word, &words)
     if (!waivers_add(&cli->arena, &settings->waivers, *word, (Str){0}, (Frame){0}))
-      return !cli_usage_error(cli,
-                              "--ignore is FILE:N, a kind or a cause such as small_block, KERNEL "
-                              "or KERNEL:KIND, not '%s'",
-                              word->ptr);
-  return true;
+      cli_usage_error(cli,
+                      "--ignore is FILE:N, a kind or a cause such as small_block, KERNEL "
+                      "or KERNEL:KIND, not '%s'",
+                      word->ptr);
 }
 
-static bool read_options(Cli *cli, Check *check, Format *format) {
-  if (!cli_format(cli, format) || !read_settings(cli, &check->settings) ||
-      !cli_explain_options(cli))
-    return false;
+static void read_options(Cli *cli, Check *check, Format format) {
+  read_settings(cli, &check->settings);
+  cli_explain_options(cli);
   Str written = cli_text(cli, "write-baseline");
   check->only_records = written.ptr != NULL;
   check->is_partial = cli_flag(cli, "kernel");
   check->has_baseline = !written.ptr && (cli_flag(cli, "baseline") || check->settings.baseline.len);
   if (written.ptr && cli_flag(cli, "baseline"))
-    return !cli_usage_error(cli, "give --baseline or --write-baseline, and not both");
-  if (written.ptr && str_eq(written, S("-")) && (cli->json || *format))
-    return !cli_usage_error(
+    cli_usage_error(cli, "give --baseline or --write-baseline, and not both");
+  if (written.ptr && str_eq(written, S("-")) && (cli->json || format))
+    cli_usage_error(
         cli, "--write-baseline takes a file here, because the results go to the standard output");
   for (Rule rule = RULE_TOLERANCE; rule < RULE_COUNT; rule++)
     if (!check->has_baseline && cli_flag(cli, rule_info(rule)->name))
-      return !cli_usage_error(cli, "--%s applies to --baseline, which is not given",
-                              rule_info(rule)->name);
-  return true;
+      cli_usage_error(cli, "--%s applies to --baseline, which is not given", rule_info(rule)->name);
 }
 
 // Other JSON may look like a kernel's metadata, or quote some IR.
@@ -74,25 +67,23 @@ static U32Vec earlier_kernels(Cli *cli, const Check *check, const Model *model) 
       check, model, has_settings ? (U32Vec){0} : kernels_select(&cli->arena, model, wanted));
 }
 
-// Adds those that --kernel names. False after printing an error.
-static bool read_baseline_file(Cli *cli, const Check *check, const Blob *blob, Scorecards *cards) {
+// Adds those that --kernel names.
+static void read_baseline_file(Cli *cli, const Check *check, const Blob *blob, Scorecards *cards) {
   Arena *arena = &cli->arena;
   Scorecards all = {0};
   Str error =
       baseline_read(arena, str_of(blob->path), blob_load(arena, blob, &cli->warnings), &all);
   if (error.len)
-    return !cli_fail(cli, "%s%s. Write it anew with --write-baseline", blob->path, error.ptr);
+    cli_fail(cli, "%s%s. Write it anew with --write-baseline", blob->path, error.ptr);
   Model listed = {0};
   VEC_EACH (const Scorecard, card, &all)
     VEC_PUSH(arena, &listed.kernels, *card->kernel);
   U32Vec chosen = earlier_kernels(cli, check, &listed);
   VEC_EACH (const uint32_t, index, &chosen)
     VEC_PUSH(arena, cards, all.items[*index]);
-  return true;
 }
 
-// False after printing an error.
-static bool compare_with_baseline(Cli *cli, Check *check) {
+static void compare_with_baseline(Cli *cli, Check *check) {
   StrVec given = cli_flag(cli, "baseline") ? cli_list(cli, "baseline")
                                            : (StrVec){&check->settings.baseline, 1};
   const char **paths = ARENA_NEW(&cli->arena, const char *, given.count);
@@ -100,23 +91,19 @@ static bool compare_with_baseline(Cli *cli, Check *check) {
     paths[i] = given.items[i].ptr;
   uint32_t earlier_losses = cli->warnings.losses.texts.count;
   Model *model = cli_read(cli, paths, given.count);
-  if (!model)
-    return false;
   lone_dump_to_kernel(model, &cli->warnings);
   if (!model->baselines.count && !holds_a_build(model))
-    return !cli_fail(cli,
-                     "%s is no baseline. Give a file from `irlens check --write-baseline`, or an "
-                     "earlier capture, cache, dump folder or trace",
-                     paths[0]);
+    cli_fail(cli,
+             "%s is no baseline. Give a file from `irlens check --write-baseline`, or an "
+             "earlier capture, cache, dump folder or trace",
+             paths[0]);
   Scorecards cards = {0};
   VEC_EACH (const Blob, blob, &model->baselines)
-    if (!read_baseline_file(cli, check, blob, &cards))
-      return false;
+    read_baseline_file(cli, check, blob, &cards);
   KernelSet set = cli_kernel_set(cli, model, earlier_kernels(cli, check, model));
   scorecards_add(set, &cards);
   Gaps gaps = loading_gaps(set, &cli->warnings.losses.texts, earlier_losses);
   check_baseline(check, cards, &gaps);
-  return true;
 }
 
 static void report(Cli *cli, const Check *check, Format format) {
@@ -169,16 +156,15 @@ static int write_baseline(Cli *cli, const Check *check, Format format) {
 
 static int run(Cli *cli) {
   Check check = {.inputs = cli->operands.items, .input_count = cli->operands.count};
-  Format format;
-  const Model *model = read_options(cli, &check, &format) ? cli_load_operands(cli) : NULL;
-  if (!model)
-    return STATUS_UNUSABLE;
+  Format format = cli_format(cli);
+  read_options(cli, &check, format);
+  const Model *model = cli_load_operands(cli);
   Given given = cli_given(cli, model);
   if (!given.set.kernels.count && !given.intake.messages.failures.count)
-    return cli_nothing_to_judge(cli, model);
+    cli_found_no_kernel(cli, model);
   check_kernels(&check, given.set);
-  if (check.has_baseline && !compare_with_baseline(cli, &check))
-    return STATUS_UNUSABLE;
+  if (check.has_baseline)
+    compare_with_baseline(cli, &check);
   check_finish(&check, &given.intake);
   if (check.only_records)
     return write_baseline(cli, &check, format);

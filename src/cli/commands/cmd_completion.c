@@ -173,7 +173,7 @@ static int run(Cli *cli) {
   else if (strcmp(shell, "zsh") == 0)
     print_zsh(cli);
   else
-    return cli_usage_error(cli, "name one shell: bash or zsh");
+    cli_usage_error(cli, "name one shell: bash or zsh");
   return STATUS_OK;
 }
 

@@ -43,12 +43,10 @@ static void print_overview(Cli *cli, KernelSet set, const Measurements *measurem
 
 static int run(Cli *cli) {
   const Model *model = cli_load_operands(cli);
-  if (model && model_has_only_times(model))
+  if (model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
   U32Vec kernels = set.kernels;
-  if (!kernels.count)
-    return STATUS_UNUSABLE;
   const Measurements *measurements = measure_kernels(set);
   bool is_few = cli_flag(cli, "kernel") ? kernels.count <= MAX_IN_FULL : kernels.count == 1;
   if (cli->json) {

@@ -8,40 +8,33 @@
 #include "query/compare_json.h"
 #include "query/compile_list_json.h"
 
-static bool read_options(Cli *cli, Comparison *c, CompareDisplay *display) {
-  Figure context = figure_of(DIFF_DEFAULT_CONTEXT);
-  if (!cli_number(cli, "context", 0, INT32_MAX, &context))
-    return false;
+static void read_options(Cli *cli, Comparison *c, CompareDisplay *display) {
+  int64_t context = cli_number_or(cli, "context", 0, INT32_MAX, DIFF_DEFAULT_CONTEXT);
   Str stage = cli_text(cli, "stage");
   c->stage = stage.ptr ? stage_named(stage) : STAGE_COUNT;
-  *display = (CompareDisplay){cli, c, (uint32_t)context.value, cli_flag(cli, "full"),
+  *display = (CompareDisplay){cli, c, (uint32_t)context, cli_flag(cli, "full"),
                               cli_flag(cli, "stat") || cli_flag(cli, "output")};
   display->wants_lines = display->full || stage.ptr || cli_flag(cli, "context");
   display->wants_pairs = display->wants_lines || cli_flag(cli, "kernel");
   if (stage.ptr && (c->stage == STAGE_COUNT || !stage_is_text(c->stage)))
     cli_usage_error(cli, "--stage takes source, ttir, ttgir, mlir, llir, ptx, amdgcn or sass");
-  else if (!cli->operands.count || cli->operands.count > SIDE_COUNT)
+  if (!cli->operands.count || cli->operands.count > SIDE_COUNT)
     cli_usage_error(cli,
                     "name two things to compare: IR files, kernels, caches, traces or pass logs");
-  else if (cli->operands.count == SIDE_COUNT && strcmp(cli->operands.items[BEFORE], "-") == 0 &&
-           strcmp(cli->operands.items[AFTER], "-") == 0)
+  if (cli->operands.count == SIDE_COUNT && strcmp(cli->operands.items[BEFORE], "-") == 0 &&
+      strcmp(cli->operands.items[AFTER], "-") == 0)
     cli_usage_error(cli, "only one of the two can be the standard input");
-  else if (str_eq(cli_text(cli, "output"), S("-")))
+  if (str_eq(cli_text(cli, "output"), S("-")))
     cli_usage_error(cli, "-o takes a file here, because the results go to the standard output");
-  else if (cli_list(cli, "kernel").count > SIDE_COUNT)
+  if (cli_list(cli, "kernel").count > SIDE_COUNT)
     cli_usage_error(cli, "give --kernel once for both sides, or once for each");
-  else
-    return true;
-  return false;
 }
 
-static bool load_side(Cli *cli, Comparison *c, Side side) {
+static void load_side(Cli *cli, Comparison *c, Side side) {
   bool is_shared = side == cli->operands.count;
   const char *path = c->paths[side] = cli->operands.items[is_shared ? BEFORE : side];
   uint32_t earlier_warnings = cli->warnings.losses.texts.count;
   const Model *model = is_shared ? c->sets[BEFORE].model : cli_load(cli, &path, 1);
-  if (!model)
-    return false;
   StrVec names = cli_list(cli, "kernel");
   Str wanted = names.count ? names.items[MIN(side, names.count - 1)] : (Str){0};
   c->sets[side] = cli_kernel_set(cli, model, kernels_select(&cli->arena, model, wanted));
@@ -53,22 +46,17 @@ static bool load_side(Cli *cli, Comparison *c, Side side) {
   VEC_EACH (const Gap, gap, &gaps)
     VEC_PUSH(&cli->arena, &c->gaps, (Gap){GAP_INPUT, .why = gap->why, .index = NO_INDEX});
   if (c->sets[side].kernels.count || c->chosen_pipelines[side].count)
-    return true;
+    return;
   if (wanted.len)
     cli_fail(cli, "no kernel in %s has the name or hash '%s'", path, wanted.ptr);
-  else
-    cli_fail(cli, "%s holds no kernel and no pass dumps", path);
-  return false;
+  cli_fail(cli, "%s holds no kernel and no pass dumps", path);
 }
 
 static int list_compiles(Cli *cli) {
   if (cli->operands.count != 1)
-    return cli_usage_error(cli, "--list takes one input");
-  const Model *model = cli_load_operands(cli);
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count)
-    return STATUS_UNUSABLE;
-  KernelSet compiles = cli_kernel_set(cli, model, compiles_in_order(&cli->arena, model, kernels));
+    cli_usage_error(cli, "--list takes one input");
+  KernelSet compiles = cli_kernels(cli, cli_load_operands(cli));
+  compiles.kernels = compiles_in_order(&cli->arena, compiles.model, compiles.kernels);
   if (cli->json)
     json_compile_list(cli_json(cli), compiles);
   else
@@ -99,41 +87,37 @@ static const char *list_command(Cli *cli, const Comparison *c, Side side) {
       .ptr;
 }
 
-static bool choose_events(Cli *cli, Comparison *c) {
+static void choose_events(Cli *cli, Comparison *c) {
   Str rest = cli_text(cli, "events");
   uint32_t events[SIDE_COUNT];
   if (!str_take_u32(&rest, &events[BEFORE]) || !str_eat(&rest, S(",")) ||
       !str_take_u32(&rest, &events[AFTER]) || rest.len)
-    return !cli_usage_error(cli, "--events takes two numbers, such as 0,1");
+    cli_usage_error(cli, "--events takes two numbers, such as 0,1");
   for (Side side = BEFORE; side < SIDE_COUNT; side++) {
     U32Vec compiles = compiles_in_order(&cli->arena, c->sets[side].model, c->sets[side].kernels);
     if (!compiles.count)
-      return !cli_fail(cli, "%s is a pass log, so choose from it with --kernel, and not --events",
-                       c->paths[side]);
+      cli_fail(cli, "%s is a pass log, so choose from it with --kernel, and not --events",
+               c->paths[side]);
     if (events[side] >= compiles.count)
-      return !cli_fail(cli, "there is no event %u: `%s` shows 0 to %u", events[side],
-                       list_command(cli, c, side), compiles.count - 1);
+      cli_fail(cli, "there is no event %u: `%s` shows 0 to %u", events[side],
+               list_command(cli, c, side), compiles.count - 1);
     keep_only(cli, c, side, compiles.items[events[side]]);
   }
-  return true;
 }
 
 // Within one input, two variants of one kernel need no choosing.
-static bool choose_sides(Cli *cli, Comparison *c) {
-  if (cli_flag(cli, "events"))
-    return choose_events(cli, c);
+static void choose_sides(Cli *cli, Comparison *c) {
   if (cli->operands.count == SIDE_COUNT || cli_list(cli, "kernel").count == SIDE_COUNT)
-    return true;
+    return;
   const Kernel *all = c->sets[BEFORE].model->kernels.items;
   U32Vec kernels = c->sets[BEFORE].kernels;
   if (kernels.count < SIDE_COUNT)
-    return !cli_usage_error(cli, "name a second thing to compare %s with", c->paths[BEFORE]);
+    cli_usage_error(cli, "name a second thing to compare %s with", c->paths[BEFORE]);
   if (kernels.count > SIDE_COUNT || !str_eq(all[kernels.items[0]].name, all[kernels.items[1]].name))
-    return !cli_fail(cli, "name a second input, or choose two of `%s` with --events N,M",
-                     list_command(cli, c, BEFORE));
+    cli_fail(cli, "name a second input, or choose two of `%s` with --events N,M",
+             list_command(cli, c, BEFORE));
   for (Side side = BEFORE; side < SIDE_COUNT; side++)
     keep_only(cli, c, side, kernels.items[side]);
-  return true;
 }
 
 // Whether some text stage, or the one that was asked for, can be compared in a pair.
@@ -146,7 +130,7 @@ static bool have_common_stage(const Comparison *c) {
 }
 
 // One page over the kernels of both sides, each pair's first and second in turn.
-static int write_page(Cli *cli, const Comparison *c, const char *path) {
+static bool write_page(Cli *cli, const Comparison *c, const char *path) {
   Model both = {.python = c->sets[AFTER].model->python};
   both.python.copies = (PythonCopyList){0};
   U32Vec originals[SIDE_COUNT] = {0};
@@ -202,26 +186,30 @@ static int run(Cli *cli) {
   CompareDisplay display;
   if (cli_flag(cli, "list"))
     return list_compiles(cli);
-  if (!read_options(cli, c, &display) || !load_side(cli, c, BEFORE) || !load_side(cli, c, AFTER) ||
-      !choose_sides(cli, c))
-    return STATUS_UNUSABLE;
+  read_options(cli, c, &display);
+  load_side(cli, c, BEFORE);
+  load_side(cli, c, AFTER);
+  if (cli_flag(cli, "events"))
+    choose_events(cli, c);
+  else
+    choose_sides(cli, c);
   c->of_kernels = c->sets[BEFORE].kernels.count && c->sets[AFTER].kernels.count;
   c->of_logs = c->chosen_pipelines[BEFORE].count && c->chosen_pipelines[AFTER].count &&
                c->stage == STAGE_COUNT;
   Str output = cli_text(cli, "output");
   Side of_log = c->sets[BEFORE].kernels.count ? AFTER : BEFORE;
   if (!c->of_kernels && !c->of_logs && c->stage == STAGE_COUNT)
-    return cli_fail(
-        cli, "%s is a pass log, and %s is not. `irlens passes --extract` takes the IR out of a log",
-        c->paths[of_log], c->paths[!of_log]);
+    cli_fail(cli,
+             "%s is a pass log, and %s is not. `irlens passes --extract` takes the IR out of a log",
+             c->paths[of_log], c->paths[!of_log]);
   if (!c->of_kernels && (output.ptr || !c->of_logs))
-    return cli_usage_error(cli, "%s is for kernels and IR files, not for pass logs",
-                           output.ptr ? "-o" : "--stage");
+    cli_usage_error(cli, "%s is for kernels and IR files, not for pass logs",
+                    output.ptr ? "-o" : "--stage");
 
   comparison_begin(c);
   if (!have_common_stage(c))
-    return cli_fail(cli, "they do not both have %s", stage_info(c->stage)->title);
-  if (output.ptr && write_page(cli, c, output.ptr) != STATUS_OK)
+    cli_fail(cli, "they do not both have %s", stage_info(c->stage)->title);
+  if (output.ptr && !write_page(cli, c, output.ptr))
     return STATUS_UNUSABLE;
   if (cli->json)
     json_comparison(cli_json(cli), c, json_options(c, &display));
@@ -230,9 +218,9 @@ static int run(Cli *cli) {
   // A difference stands whatever else is missing. Sameness does not.
   if (!comparison_is_same(c))
     return STATUS_FOUND;
-  return c->gaps.count
-             ? cli_fail(cli, "part of the input is missing or unreadable, so they may differ there")
-             : STATUS_OK;
+  if (c->gaps.count)
+    cli_fail(cli, "part of the input is missing or unreadable, so they may differ there");
+  return STATUS_OK;
 }
 
 const Command command_diff = {

@@ -127,15 +127,13 @@ static void read_channels(Run *run) {
     }
 }
 
-// False after printing an error.
-static bool read_options(Run *run) {
+static void read_options(Run *run) {
   Cli *cli = run->cli;
   run->only_narrow = cli_flag(cli, "narrow");
   read_channels(run);
-  if (!cli_explain_options(cli) || !cli_line(cli, "line", &run->line))
-    return false;
+  cli_explain_options(cli);
+  run->line = cli_line(cli);
   run->display.verbose = run->line.line || cli_flag(cli, "verbose");
-  return true;
 }
 
 static bool has_mlir(const Model *model, U32Vec kernels) {
@@ -148,21 +146,18 @@ static bool has_mlir(const Model *model, U32Vec kernels) {
 
 static int run_explain(Cli *cli) {
   Run run = {cli};
-  Model *model = read_options(&run) ? cli_load_operands(cli) : NULL;
-  if (!model)
-    return STATUS_UNUSABLE;
+  read_options(&run);
+  Model *model = cli_load_operands(cli);
   PassLog *log = model->logs.count
                      ? pass_log_read(&cli->arena, model, (Str){0}, cli->jobs, &cli->warnings)
                      : NULL;
   if (log && !model->kernels.count)
     logged_kernels_add(model, log, &cli->warnings);
   run.model = model;
-  U32Vec kernels = run.kernels = cli_select(cli, model);
-  if (!kernels.count)
-    return STATUS_UNUSABLE;
+  U32Vec kernels = run.kernels = cli_kernels(cli, model).kernels;
   if (!has_mlir(run.model, kernels))
-    return cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
-                         "`irlens info` counts the widths in assembly");
+    cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
+                  "`irlens info` counts the widths in assembly");
   if (log)
     run.display.evidence = evidence_read(&cli->arena, log, kernels, &cli->warnings);
 

@@ -5,14 +5,11 @@
 #include "query/findings_json.h"
 
 static int run(Cli *cli) {
-  Format format;
-  LineQuery line = {0};
-  Settings settings = {0};
-  bool has_options = cli_format(cli, &format) && (!format || cli_settings(cli, &settings)) &&
-                     cli_explain_options(cli) && cli_line(cli, "line", &line);
-  const Model *model = has_options ? cli_load_operands(cli) : NULL;
-  if (!model)
-    return STATUS_UNUSABLE;
+  Format format = cli_format(cli);
+  Settings settings = format ? cli_settings(cli) : (Settings){0};
+  cli_explain_options(cli);
+  LineQuery line = cli_line(cli);
+  const Model *model = cli_load_operands(cli);
   Given given = cli_given(cli, model);
   bool has_kernels = given.set.kernels.count > 0;
   if (line.line)
@@ -20,7 +17,7 @@ static int run(Cli *cli) {
   Ranking ranking = cli_rank_findings(&given);
   if (!has_kernels && ranking_is_blank(&ranking) &&
       !(line.line && given.intake.messages.failures.count))
-    return cli_nothing_to_judge(cli, model);
+    cli_found_no_kernel(cli, model);
   if (cli->json) {
     json_findings(cli_json(cli), model, &ranking);
   } else if (format) {
@@ -33,8 +30,8 @@ static int run(Cli *cli) {
   if (ranking_is_blank(&ranking) && line.line && !given.set.kernels.count)
     warn(&cli->warnings, "no kernel has code from line %s", cli_text(cli, "line").ptr);
   else if (ranking_is_blank(&ranking))
-    return cli_fail(
-        cli, "findings need a kernel's TTIR, TTGIR or register count, and these files hold none");
+    cli_fail(cli,
+             "findings need a kernel's TTIR, TTGIR or register count, and these files hold none");
   return STATUS_OK;
 }
 

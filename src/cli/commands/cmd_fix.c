@@ -11,10 +11,10 @@
 // Compiling takes a while, in which the user may have saved one.
 static bool may_replace(Cli *cli, const PatchedFile *file) {
   if (!str_eq(file_read(&cli->arena, file->path.ptr, INT32_MAX), file->before))
-    return !cli_fail(cli, "%s has just changed, so nothing was applied", file->path.ptr);
+    return cli_error(cli, "%s has just changed, so nothing was applied", file->path.ptr);
   Str folder = arena_str(&cli->arena, path_folder(file->path));
   return (access(file->path.ptr, W_OK) == 0 && access(folder.ptr, W_OK) == 0) ||
-         !cli_fail(cli, "cannot write %s: %s; nothing was applied", file->path.ptr,
+         cli_error(cli, "cannot write %s: %s; nothing was applied", file->path.ptr,
                    strerror(errno));
 }
 
@@ -35,7 +35,7 @@ static bool write_files(Cli *cli, const Patches *patches) {
     file_replace(files[i].path.ptr, &files[i].before, 1);
   signals_release(&before);
   return written == patches->files.count ||
-         !cli_fail(cli, "cannot write %s: %s", files[written].path.ptr, strerror(error));
+         cli_error(cli, "cannot write %s: %s", files[written].path.ptr, strerror(error));
 }
 
 // Whether any has changed otherwise than by an earlier --apply.
@@ -72,9 +72,7 @@ static void tell_outcome(Cli *cli, const Patches *patches, bool is_applied) {
 
 static int run(Cli *cli) {
   KernelSet set = cli_kernels(cli, cli_load_operands(cli));
-  const Patches *patches = set.kernels.count ? cli_find_patches(cli, set) : NULL;
-  if (!patches)
-    return STATUS_UNUSABLE;
+  const Patches *patches = cli_find_patches(cli, set);
   bool is_asked = cli_flag(cli, "apply") && patches->files.count;
   bool is_applied = is_asked && patches->is_proved && write_files(cli, patches);
   if (cli->json) {

@@ -24,12 +24,10 @@ static void print_in_full(Cli *cli, const Model *model, U32Vec kernels) {
 
 static int run(Cli *cli) {
   const Model *model = cli_load_operands(cli);
-  if (model && model_has_only_times(model))
+  if (model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
   U32Vec kernels = set.kernels;
-  if (!kernels.count)
-    return STATUS_UNUSABLE;
   bool is_chosen = cli_flag(cli, "kernel");
   bool in_full = cli_flag(cli, "full") || kernels.count == 1 ||
                  (is_chosen && (cli->json || kernels.count <= MAX_IN_FULL));

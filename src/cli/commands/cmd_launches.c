@@ -37,48 +37,42 @@ static void print_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
                 "\nGive --kernel a hash for its arguments and call stacks, or add --list.\n");
 }
 
-// Leaves out the kernels that came from elsewhere. False after printing an error.
-static bool keep_traced(Cli *cli, const Model *model, U32Vec *kernels, bool *has_launches) {
+// Leaves out the kernels that came from elsewhere.
+static void keep_traced(Cli *cli, KernelSet *set) {
   uint32_t kept = 0;
-  VEC_EACH (const uint32_t, index, kernels) {
-    const Kernel *kernel = &model->kernels.items[*index];
-    *has_launches |= kernel_launches(kernel).known;
+  bool has_launches = false;
+  VEC_EACH (const uint32_t, index, &set->kernels) {
+    const Kernel *kernel = &set->model->kernels.items[*index];
+    has_launches |= kernel_launches(kernel).known;
     if (kernel_launches(kernel).known || kernel_events(kernel)->compiles.count)
-      kernels->items[kept++] = *index;
+      set->kernels.items[kept++] = *index;
   }
-  if (kernels->count && !kept)
+  if (!kept)
     cli_fail(cli, "only a trace records launches, and these kernels come from none. "
                   "Capture one with `irlens run -- COMMAND`");
-  kernels->count = kept;
-  return kept > 0;
-}
-
-static bool read_choice(Cli *cli, LaunchChoice *choice) {
-  StrVec lists = cli_list(cli, "args-list");
-  VEC_EACH (const Str, list, &lists) {
-    Str bad = filter_parse(&cli->arena, *list, &choice->arguments);
-    if (bad.ptr) {
-      cli_usage_error(cli, "--args-list takes NAME=VALUE, not '%.*s'", STR_ARG(bad));
-      return false;
-    }
-  }
-  choice->by_rank = cli_flag(cli, "rank");
-  return cli_rank(cli, &choice->rank);
-}
-
-static int run(Cli *cli) {
-  LaunchChoice choice = {0};
-  Model *model = read_choice(cli, &choice) ? cli_load_operands(cli) : NULL;
-  if (model)
-    model->python.is_private = true;
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  bool has_launches = false;
-  if (!model || !keep_traced(cli, model, &kernels, &has_launches))
-    return STATUS_UNUSABLE;
   if (!has_launches)
     warn(&cli->warnings,
          "no launch was recorded; TritonParse needs TRITON_TRACE_LAUNCH=1 for that");
-  KernelSet set = cli_kernel_set(cli, model, kernels);
+  set->kernels.count = kept;
+}
+
+static LaunchChoice read_choice(Cli *cli) {
+  LaunchChoice choice = {.by_rank = cli_flag(cli, "rank"), .rank = cli_rank(cli)};
+  StrVec lists = cli_list(cli, "args-list");
+  VEC_EACH (const Str, list, &lists) {
+    Str bad = filter_parse(&cli->arena, *list, &choice.arguments);
+    if (bad.ptr)
+      cli_usage_error(cli, "--args-list takes NAME=VALUE, not '%.*s'", STR_ARG(bad));
+  }
+  return choice;
+}
+
+static int run(Cli *cli) {
+  LaunchChoice choice = read_choice(cli);
+  Model *model = cli_load_operands(cli);
+  model->python.is_private = true;
+  KernelSet set = cli_kernels(cli, model);
+  keep_traced(cli, &set);
   bool lists = cli_flag(cli, "list") || choice.by_rank || choice.arguments.count;
   TorchLogs logs = lists ? (TorchLogs){0} : torch_logs_beside(&cli->arena, model, &cli->warnings);
   if (lists && cli->json)

@@ -76,10 +76,10 @@ static int answer_all(Cli *cli) {
                        .release = release_parse(release),
                        .has_question = first_given(cli, questions, COUNT_OF(questions)) != NULL};
   if (release.ptr && !input.release)
-    return cli_usage_error(cli, "--triton-version is a version such as 3.6, not '%s'", release.ptr);
+    cli_usage_error(cli, "--triton-version is a version such as 3.6, not '%s'", release.ptr);
   for (size_t i = 0; i < COUNT_OF(modifiers); i++)
     if (cli_flag(cli, modifiers[i].option) && !cli_flag(cli, modifiers[i].of))
-      return cli_usage_error(cli, "--%s goes with --%s", modifiers[i].option, modifiers[i].of);
+      cli_usage_error(cli, "--%s goes with --%s", modifiers[i].option, modifiers[i].of);
   Question question;
   int status = layout_input_read(&input) ? layout_question_read(&input, &question) : STATUS_FOUND;
   if (status != STATUS_OK)
@@ -115,7 +115,7 @@ static int dispatch(Cli *cli) {
   option = option ? option : first_given(cli, questions, COUNT_OF(questions));
   if (!option)
     return print_kernel_layouts(cli);
-  return cli_usage_error(
+  cli_usage_error(
       cli,
       "--%s does not go with a PATH, which lists a kernel's layouts. To ask about one of "
       "them, give -i FILE.ttgir -alias-names=NAME -t TYPE",

@@ -23,9 +23,10 @@ static void explain_gaps(Cli *cli, const RecordSearch *search) {
 static int run(Cli *cli) {
   RecordSearch search = {&cli->arena, &cli->warnings, .channels = cli_list(cli, "channel"),
                          .pass = cli_text(cli, "pass")};
-  const PassLog *log = search.log = cli_line(cli, "line", &search.line) ? cli_load_log(cli) : NULL;
-  if (!log || (log->pipelines.count && !(search.pipelines = cli_select_pipelines(cli, log)).count))
-    return STATUS_UNUSABLE;
+  search.line = cli_line(cli);
+  const PassLog *log = search.log = cli_load_log(cli);
+  if (log->pipelines.count)
+    search.pipelines = cli_select_pipelines(cli, log);
   search.kernels = kernels_select(&cli->arena, log->model, cli_text(cli, "kernel"));
   if (cli->json)
     json_found_records(cli_json(cli), &search);

@@ -69,7 +69,7 @@ static void put_command(Term *out, const Command *command) {
 
 static int run(Cli *cli) {
   if (cli->operands.count)
-    return cli_usage_error(cli, "`irlens man` takes no operand");
+    cli_usage_error(cli, "`irlens man` takes no operand");
   Term *out = &cli->out;
   const Command *command, *top = command_named("");
   put_roff(out, ".TH IRLENS 1 \"\" \"irlens " IRLENS_VERSION "\" \"User Commands\"\n.nh\n.ad l\n"

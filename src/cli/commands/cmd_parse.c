@@ -13,22 +13,19 @@
 
 enum { MAX_FILES_SHOWN = 20 };
 
-// False after printing an error.
-static bool may_use_folder(Cli *cli, Str out) {
+static void check_folder(Cli *cli, Str out) {
   StrVec names = {0};
-  if (access(out.ptr, F_OK) != 0)
-    return true;
-  if (!folder_list(&cli->arena, out.ptr, &names))
-    return !cli_fail(cli, "--out %s: %s", out.ptr, strerror(errno));
-  return !names.count || cli_flag(cli, "overwrite") ||
-         !cli_fail(cli, "%s already exists; add --overwrite to replace the parsed files in it",
-                   out.ptr);
+  if (access(out.ptr, F_OK) == 0 && !folder_list(&cli->arena, out.ptr, &names))
+    cli_fail(cli, "--out %s: %s", out.ptr, strerror(errno));
+  if (names.count && !cli_flag(cli, "overwrite"))
+    cli_fail(cli, "%s already exists; add --overwrite to replace the parsed files in it", out.ptr);
 }
 
 // A later parse would pass over the folder, and so over that input.
-static bool holds_no_input(Cli *cli, Str out) {
+static void check_no_input_within(Cli *cli, Str out) {
   const char *input = cli_input_within(cli, out.ptr);
-  return !input || !cli_fail(cli, "will not write to %s, because it holds %s", out.ptr, input);
+  if (input)
+    cli_fail(cli, "will not write to %s, because it holds %s", out.ptr, input);
 }
 
 static const Procedures *read_procedures(Cli *cli) {
@@ -49,11 +46,10 @@ static bool is_allowed(Arena *arena, Str patterns, Str name) {
   return false;
 }
 
-// None after printing an error.
 static U32Vec choose_kernels(Cli *cli, const Model *model) {
-  U32Vec kernels = cli_select(cli, model);
+  U32Vec kernels = cli_kernels(cli, model).kernels;
   Str patterns = cli_text(cli, "kernel-allowlist");
-  if (!patterns.len || !kernels.count)
+  if (!patterns.len)
     return kernels;
   uint32_t kept = 0;
   VEC_EACH (const uint32_t, index, &kernels)
@@ -66,15 +62,15 @@ static U32Vec choose_kernels(Cli *cli, const Model *model) {
   return kernels;
 }
 
-static int fail_for_rank(Cli *cli, KernelSet set, PlanOptions options) {
+_Noreturn static void fail_for_rank(Cli *cli, KernelSet set, PlanOptions options) {
   options.by_rank = false;
   Plan all = plan_output(set, &options);
   RankCounts ranks = {0};
   VEC_EACH (const PlannedRank, rank, &all.ranks)
     VEC_PUSH(&cli->arena, &ranks, (RankCount){rank->rank});
   Str text = ranks_text(&cli->arena, &ranks);
-  return cli_fail(cli, "there is no rank %s here, only: %s", cli_text(cli, "rank").ptr,
-                  text.len ? text.ptr : "none");
+  cli_fail(cli, "there is no rank %s here, only: %s", cli_text(cli, "rank").ptr,
+           text.len ? text.ptr : "none");
 }
 
 // tlparse looks for the last line.
@@ -107,24 +103,18 @@ static StrVec losses_of(Cli *cli, const Model *model) {
   return losses;
 }
 
-static int write_folder(Cli *cli, const Plan *plan, const Procedures *procedures, Str out,
-                        StrVec earlier) {
-  Staging staging;
-  if (!staging_open(&cli->arena, &staging, out))
-    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(errno));
-  OutputOptions options = {staging.path, procedures, cli->jobs, cli_flag(cli, "rank"),
+static void write_folder(Cli *cli, const Plan *plan, const Procedures *procedures, Str out,
+                         StrVec earlier) {
+  OutputOptions options = {cli_stage(cli, out), procedures, cli->jobs, cli_flag(cli, "rank"),
                            losses_of(cli, plan->model)};
-  bool is_staged = write_parsed(&cli->arena, plan, &options, &cli->warnings);
-  bool done = is_staged && cli_commit(cli, &staging, earlier);
-  staging_close(&staging);
-  if (!is_staged)
-    return cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(errno));
+  if (!write_parsed(&cli->arena, plan, &options, &cli->warnings))
+    cli_fail(cli, "cannot write %s: %s", out.ptr, strerror(errno));
+  cli_commit(cli, earlier);
   Str folder = path_resolved_folder(&cli->arena, out.ptr);
-  if (done && cli->json)
+  if (cli->json)
     json_parsed_files(cli_json(cli), &cli->arena, plan, folder);
-  else if (done)
+  else
     print_files(cli, plan, folder);
-  return done ? STATUS_OK : STATUS_UNUSABLE;
 }
 
 static int run(Cli *cli) {
@@ -132,24 +122,27 @@ static int run(Cli *cli) {
   out = out.len ? out : S("parsed_output");
   PlanOptions options = {!cli_flag(cli, "no-pre-init-attribution"), cli_flag(cli, "rank")};
   if (options.by_rank && cli_flag(cli, "all-ranks"))
-    return cli_usage_error(cli, "give --rank or --all-ranks, not both");
+    cli_usage_error(cli, "give --rank or --all-ranks, not both");
   const Procedures *procedures = read_procedures(cli);
-  bool is_ready = procedures && cli_rank(cli, &options.rank) && may_use_folder(cli, out);
+  options.rank = cli_rank(cli);
+  check_folder(cli, out);
   StrVec earlier = parsed_files_in(&cli->arena, out);
   cli->own_output = earlier.count ? out.ptr : NULL;
-  const Model *model = is_ready && holds_no_input(cli, out) ? cli_load_operands(cli) : NULL;
-  U32Vec kernels = model && holds_no_input(cli, out) ? choose_kernels(cli, model) : (U32Vec){0};
-  if (!kernels.count)
-    return STATUS_UNUSABLE;
+  check_no_input_within(cli, out);
+  const Model *model = cli_load_operands(cli);
+  check_no_input_within(cli, out);
+  U32Vec kernels = choose_kernels(cli, model);
 
   TorchLogs logs = torch_logs_beside(&cli->arena, model, &cli->warnings);
   if (torch_folder.ptr && !torch_logs_add(&cli->arena, &logs, torch_folder.ptr, &cli->warnings))
-    return cli_fail(cli, "--torch-trace-dir %s: %s", torch_folder.ptr, strerror(errno));
+    cli_fail(cli, "--torch-trace-dir %s: %s", torch_folder.ptr, strerror(errno));
   options.logs = &logs;
   KernelSet set = cli_kernel_set(cli, model, kernels);
   Plan plan = plan_output(set, &options);
-  return plan.ranks.count ? write_folder(cli, &plan, procedures, out, earlier)
-                          : fail_for_rank(cli, set, options);
+  if (!plan.ranks.count)
+    fail_for_rank(cli, set, options);
+  write_folder(cli, &plan, procedures, out, earlier);
+  return STATUS_OK;
 }
 
 const Command command_parse = {

@@ -75,13 +75,10 @@ static void print_timelines(Cli *cli, Comparer comparer, const Timelines *timeli
   }
 }
 
-// None after printing an error.
 static Timelines choose_timelines(Cli *cli, const PassLog *log) {
   Timelines timelines = {0};
-  Figure compile = {0};
   U32Vec pipelines = cli_select_pipelines(cli, log);
-  if (!pipelines.count || !cli_number(cli, "compile", 1, log->pipelines.count, &compile))
-    return timelines;
+  Figure compile = cli_number(cli, "compile", 1, log->pipelines.count);
   Str wanted = cli_text(cli, "pass");
   VEC_EACH (const uint32_t, index, &pipelines) {
     TimelineOptions options = {.fold_cleanup = cli_flag(cli, "fold-cleanup")};
@@ -97,21 +94,17 @@ static Timelines choose_timelines(Cli *cli, const PassLog *log) {
 }
 
 static int run(Cli *cli) {
-  Figure context = figure_of(DIFF_DEFAULT_CONTEXT);
-  if (!cli_number(cli, "context", 0, INT32_MAX, &context))
-    return STATUS_UNUSABLE;
+  Figure context = {cli_number_or(cli, "context", 0, INT32_MAX, DIFF_DEFAULT_CONTEXT),
+                    cli_flag(cli, "diff")};
   if (cli_flag(cli, "before") && !cli_text(cli, "extract").ptr)
-    return cli_usage_error(cli, "--before goes with --extract");
+    cli_usage_error(cli, "--before goes with --extract");
   if (cli_flag(cli, "test") && !(cli_flag(cli, "extract") && cli_flag(cli, "pass")))
-    return cli_usage_error(cli, "--test goes with --pass and --extract");
+    cli_usage_error(cli, "--test goes with --pass and --extract");
   const PassLog *log = cli_load_log(cli);
-  Timelines timelines = log ? choose_timelines(cli, log) : (Timelines){0};
-  if (!timelines.count)
-    return STATUS_UNUSABLE;
+  Timelines timelines = choose_timelines(cli, log);
   if (cli_text(cli, "extract").ptr)
     return extract_passes(cli, log, timelines);
   Comparer comparer = {log, cli->jobs, &cli->warnings};
-  context.known = cli_flag(cli, "diff");
   if (cli->json)
     json_timelines(cli_json(cli), comparer, &timelines, context);
   else

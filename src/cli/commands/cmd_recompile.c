@@ -4,37 +4,29 @@
 #include "fix/replay.h"
 
 // "NAME=1,2" and "NAME=1" "NAME=2" are the same.
-static bool read_sweeps(Cli *cli, Sweeps *sweeps) {
+static Sweeps read_sweeps(Cli *cli) {
+  Sweeps sweeps = {0};
   StrVec settings = cli_list(cli, "set");
   Interner names = {0};
   VEC_EACH (const Str, setting, &settings) {
     Str name = str_before(*setting, '='), values = str_after(*setting, S("="));
     if (!name.len || !values.len)
-      return !cli_usage_error(cli, "--set takes NAME=VALUE, such as num_warps=8, not '%s'",
-                              setting->ptr);
+      cli_usage_error(cli, "--set takes NAME=VALUE, such as num_warps=8, not '%s'", setting->ptr);
     uint32_t index = intern(&cli->arena, &names, name);
-    if (index == sweeps->count)
-      VEC_PUSH(&cli->arena, sweeps, (Sweep){name});
+    if (index == sweeps.count)
+      VEC_PUSH(&cli->arena, &sweeps, (Sweep){name});
     bool is_one = str_starts(values, S("(")); // a tuple has commas of its own
     for (Str value; str_next(&values, is_one ? '\0' : ',', &value);)
-      VEC_PUSH(&cli->arena, &sweeps->items[index].values, str_trim(value));
+      VEC_PUSH(&cli->arena, &sweeps.items[index].values, str_trim(value));
   }
-  return true;
-}
-
-static bool read_options(Cli *cli, ReplayOptions *options) {
-  *options = (ReplayOptions){.folder = cli_text(cli, "output").ptr, .processes = cli->jobs};
-  if (!options->folder || !*options->folder || strcmp(options->folder, "-") == 0)
-    return !cli_usage_error(cli, "name a folder for the new capture with -o");
-  return cli_compile_target(cli, &options->target) && read_sweeps(cli, &options->sweeps) &&
-         (options->python = cli_python(cli));
+  return sweeps;
 }
 
 static void read_recipe(void *recipes, KernelView *view, const Task *task) {
   ((Recipe *)recipes)[task->index] = recipe_of(task->results, view);
 }
 
-// None after printing an error. Warns of each kernel that cannot be compiled again.
+// Warns of each kernel that cannot be compiled again.
 static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
   Recipe *recipes = ARENA_NEW(set.arena, Recipe, set.kernels.count);
   kernels_each(set, read_recipe, recipes);
@@ -48,15 +40,13 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
                             recipes[i].why_not.ptr));
       continue;
     }
-    if (!is_asked && jobs.count && !str_eq(options->target.arch, recipes[i].target.arch)) {
+    if (!is_asked && jobs.count && !str_eq(options->target.arch, recipes[i].target.arch))
       cli_fail(cli, "these kernels are for %.*s and for %.*s; choose with --target or --kernel",
                STR_ARG(options->target.arch), STR_ARG(recipes[i].target.arch));
-      return (ReplayJobs){0};
-    }
     options->target = is_asked ? options->target : recipes[i].target;
     VEC_PUSH(set.arena, &jobs, (ReplayJob){&recipes[i]});
   }
-  if (!jobs.count && options->losses.count)
+  if (!jobs.count)
     cli_fail(cli, "%s", options->losses.items->ptr);
   return jobs;
 }
@@ -71,38 +61,36 @@ static int present(Cli *cli, const ReplayOptions *options, ReplayJobs jobs, cons
     }
   uint32_t all = replay->results.count + options->losses.count;
   if (replay->kept_earlier)
-    return cli_fail(cli, "nothing compiled, so %s still holds the earlier capture",
-                    options->folder);
+    cli_fail(cli, "nothing compiled, so %s still holds the earlier capture", options->folder);
   cli_note(cli, "irlens: compiled %u of %u for %.*s; the capture is in %s", all - failed, all,
            STR_ARG(options->target.arch), options->folder);
-  // From here on, this is `irlens FOLDER`.
-  cli->operands.count = cli->given.count = 0;
-  VEC_PUSH(&cli->arena, &cli->operands, options->folder);
-  const Model *model = options->is_quiet ? NULL : cli_read(cli, &options->folder, 1);
+  const Model *model = options->is_quiet ? NULL : cli_read_own(cli, options->folder);
   if (model && model->kernels.count)
     print_summary(cli, model, SUGGEST_REPORT);
   return failed ? STATUS_FOUND : STATUS_OK;
 }
 
 static int run(Cli *cli) {
-  ReplayOptions options;
-  KernelSet set = cli_kernels(cli, read_options(cli, &options) ? cli_load_operands(cli) : NULL);
-  if (!set.kernels.count)
-    return STATUS_UNUSABLE;
-  if (cli_input_within(cli, options.folder))
-    return cli_fail(cli, "will not replace %s, which holds an input", options.folder);
+  const char *folder = cli_text(cli, "output").ptr;
+  if (!folder || !*folder || strcmp(folder, "-") == 0)
+    cli_usage_error(cli, "name a folder for the new capture with -o");
+  ReplayOptions options = {.folder = folder,
+                           .target = cli_compile_target(cli),
+                           .sweeps = read_sweeps(cli),
+                           .processes = cli->jobs,
+                           .is_quiet = cli_flag(cli, "quiet")};
+  options.python = cli_python(cli);
+  KernelSet set = cli_kernels(cli, cli_load_operands(cli));
+  if (cli_input_within(cli, folder))
+    cli_fail(cli, "will not replace %s, which holds an input", folder);
   options.dumps_passes = set.model->logs.count && !cli_flag(cli, "no-passes");
-  options.is_quiet = cli_flag(cli, "quiet");
   ReplayJobs jobs = plan_jobs(cli, set, &options);
-  if (!jobs.count)
-    return STATUS_UNUSABLE;
   ticker_stop(&cli->ticker);
   Replay replay = replay_run(&cli->arena, jobs, &options, &cli->warnings);
-  cli_share_fate(cli, replay.halt.signal);
-  if (replay.lacks_triton)
-    return cli_fail(cli, "%s has no Triton; name a Python that has with --python", options.python);
-  return replay.halt.error.len ? cli_fail(cli, "%s", replay.halt.error.ptr)
-                               : present(cli, &options, jobs, &replay);
+  if (replay.lacks_triton && !replay.halt.signal)
+    cli_fail(cli, "%s has no Triton; name a Python that has with --python", options.python);
+  cli_obey(cli, replay.halt);
+  return present(cli, &options, jobs, &replay);
 }
 
 const Command command_recompile = {

@@ -2,15 +2,11 @@
 #include "cli/page.h"
 
 static int run(Cli *cli) {
-  const Model *model = cli_load_operands(cli);
-  Page page;
-  if (!model || !cli_page(cli, model, &page))
-    return STATUS_UNUSABLE;
-  if (cli_flag(cli, "fix") &&
-      !(page.patches = cli_find_patches(cli, cli_kernel_set(cli, model, page.kernels))))
-    return STATUS_UNUSABLE;
-  Str output = cli_text(cli, "output");
-  return cli_write_report(cli, &page, output.ptr ? output.ptr : "irlens-report.html");
+  Page page = cli_page(cli, cli_load_operands(cli));
+  if (cli_flag(cli, "fix"))
+    page.patches = cli_find_patches(cli, cli_kernel_set(cli, page.model, page.kernels));
+  const char *path = cli_flag(cli, "output") ? cli_text(cli, "output").ptr : "irlens-report.html";
+  return cli_write_report(cli, &page, path) ? STATUS_OK : STATUS_UNUSABLE;
 }
 
 const Command command_report = {

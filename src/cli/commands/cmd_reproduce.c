@@ -39,17 +39,14 @@ static uint32_t find_launch(const Model *model, U32Vec kernels, Figure id, Figur
   return count;
 }
 
-// The record is NULL after printing an error.
 static Chosen choose_launch(Cli *cli) {
-  Figure id = {0}, line = {0};
+  Figure id = cli_number(cli, "launch-id", 0, UINT32_MAX),
+         line = cli_number(cli, "line", 0, UINT32_MAX);
+  const Model *model = cli_load_operands(cli);
+  U32Vec kernels = cli_kernels(cli, model).kernels;
+  if (!id.known && !line.known && !has_one_name(model, kernels))
+    cli_one_kernel(cli, model, (LineQuery){0}); // which fails, and lists them
   Chosen chosen = {0};
-  bool is_ready = cli_number(cli, "launch-id", 0, UINT32_MAX, &id) &&
-                  cli_number(cli, "line", 0, UINT32_MAX, &line);
-  const Model *model = is_ready ? cli_load_operands(cli) : NULL;
-  U32Vec kernels = model ? cli_select(cli, model) : (U32Vec){0};
-  if (!kernels.count || (!id.known && !line.known && !has_one_name(model, kernels) &&
-                         !cli_select_at_line(cli, model, (LineQuery){0})))
-    return chosen;
   uint32_t count = find_launch(model, kernels, id, line, &chosen);
   // The id that it would have under --kernel NAME.
   if (chosen.record && line.known && !cli_flag(cli, "kernel")) {
@@ -61,9 +58,9 @@ static Chosen choose_launch(Cli *cli) {
     cli_fail(cli,
              "no launch of this kernel was recorded. Capture one with `irlens run -- COMMAND`, "
              "or give TritonParse TRITON_TRACE_LAUNCH=1");
-  else if (!chosen.record && id.known)
+  if (!chosen.record && id.known)
     cli_fail(cli, "there is no launch %lld: the ids are 0 to %u", (long long)id.value, count - 1);
-  else if (!chosen.record)
+  if (!chosen.record)
     cli_fail(cli, "line %lld, counted from 0, is not a launch", (long long)line.value);
   return chosen;
 }
@@ -101,23 +98,20 @@ static void print_script(Cli *cli, Str text) {
 
 static int run(Cli *cli) {
   if (cli_flag(cli, "launch-id") && cli_flag(cli, "line"))
-    return cli_usage_error(cli, "give --launch-id or --line, not both");
+    cli_usage_error(cli, "give --launch-id or --line, not both");
   Chosen chosen = choose_launch(cli);
-  if (!chosen.record)
-    return STATUS_UNUSABLE;
   KernelView *view = view_open(&cli->arena, cli->models.items[0], chosen.kernel, &cli->warnings);
   ScriptOptions options = {chosen.id, cli_flag(cli, "embed-context")};
   Script script = reproduce_launch(view, chosen.record, options);
   if (!script.text.ptr)
-    return cli_fail(cli,
-                    "the source of %.*s is neither in the trace nor on disk; try --source-root DIR",
-                    STR_ARG(chosen.kernel->name));
+    cli_fail(cli, "the source of %.*s is neither in the trace nor on disk; try --source-root DIR",
+             STR_ARG(chosen.kernel->name));
   VEC_EACH (const Str, problem, &script.problems)
     warn(&cli->warnings, "the script is incomplete: %s", problem->ptr);
 
   Str path = output_path(cli, &chosen, script.text);
   if (path.len && !folder_make(&cli->arena, path_folder(path)))
-    return cli_fail(cli, "cannot write %s: %s", path.ptr, strerror(errno));
+    cli_fail(cli, "cannot write %s: %s", path.ptr, strerror(errno));
   if (path.len && !cli_write(cli, OUTPUT_SCRIPT, path.ptr, &script.text, 1))
     return STATUS_UNUSABLE;
   if (cli->json)

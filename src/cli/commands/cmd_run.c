@@ -14,62 +14,61 @@ enum { DEFAULT_TENSOR_MIB = 1024 };
 enum { NOTICED_ROUNDS = 10 }; // of disassembling, each of about half a second
 
 // From an option that may be repeated, or hold commas.
-static bool read_names(Cli *cli, const char *option, const char *example, StrVec *names) {
-  StrVec lists = cli_list(cli, option);
+static StrVec read_names(Cli *cli, const char *option, const char *example) {
+  StrVec lists = cli_list(cli, option), names = {0};
   VEC_EACH (Str, list, &lists)
     for (Str rest = *list, name; str_next(&rest, ',', &name);)
       if (str_trim(name).len)
-        VEC_PUSH(&cli->arena, names, str_trim(name));
-  return !lists.count || names->count || !cli_usage_error(cli, "--%s needs %s", option, example);
+        VEC_PUSH(&cli->arena, &names, str_trim(name));
+  if (lists.count && !names.count)
+    cli_usage_error(cli, "--%s needs %s", option, example);
+  return names;
 }
 
 // launches ::= N | N `-` M?
-static bool read_tensor_launches(Cli *cli, TensorOptions *options) {
-  Str rest = cli_text(cli, "tensor-launches");
+static void read_tensor_launches(Cli *cli, Str rest, TensorOptions *options) {
   uint32_t first = 0, last = UINT32_MAX;
-  if (!rest.ptr)
-    return true;
   bool is_read = str_take_u32(&rest, &first);
   if (!str_eat(&rest, S("-")))
     last = first;
   else if (rest.len)
     is_read &= str_take_u32(&rest, &last);
+  if (!is_read || rest.len || first > last)
+    cli_usage_error(cli, "--tensor-launches takes N, N-M or N-, counted from 0");
   options->first_launch = figure_of(first);
   options->last_launch = figure_of(last);
-  return (is_read && !rest.len && first <= last) ||
-         !cli_usage_error(cli, "--tensor-launches takes N, N-M or N-, counted from 0");
 }
 
-static bool read_tensor_options(Cli *cli, TensorOptions *options) {
-  *options = (TensorOptions){cli_flag(cli, "tensor-stats"), cli_flag(cli, "save-tensors")};
-  bool reads = options->has_stats || options->saves_values;
+static TensorOptions read_tensor_options(Cli *cli) {
+  TensorOptions options = {cli_flag(cli, "tensor-stats"), cli_flag(cli, "save-tensors")};
+  bool reads = options.has_stats || options.saves_values;
   if (reads && cli_flag(cli, "target"))
-    return !cli_usage_error(
+    cli_usage_error(
         cli, "--%s needs a real GPU: under --target no kernel runs, so tensors have no values",
-        options->has_stats ? "tensor-stats" : "save-tensors");
+        options.has_stats ? "tensor-stats" : "save-tensors");
   if (!reads && (cli_flag(cli, "tensor-limit") || cli_flag(cli, "tensor-launches")))
-    return !cli_usage_error(
+    cli_usage_error(
         cli, "--tensor-limit and --tensor-launches go with --tensor-stats or --save-tensors");
-  Figure mebibytes = figure_of(DEFAULT_TENSOR_MIB);
-  bool is_read = cli_number(cli, "tensor-limit", 1, INT32_MAX, &mebibytes);
-  options->max_bytes = mebibytes.value << 20;
-  return is_read && read_tensor_launches(cli, options);
+  options.max_bytes = cli_number_or(cli, "tensor-limit", 1, INT32_MAX, DEFAULT_TENSOR_MIB) << 20;
+  if (cli_flag(cli, "tensor-launches"))
+    read_tensor_launches(cli, cli_text(cli, "tensor-launches"), &options);
+  return options;
 }
 
-static bool read_options(Cli *cli, CaptureOptions *options) {
+static CaptureOptions read_options(Cli *cli) {
   if (!cli->operands.count)
-    return !cli_usage_error(cli, "name a command to run, as in `irlens run -- python train.py`");
-  options->program = path_base(str_of(cli->operands.items[0]));
-  Figure max_launches = figure_of(DEFAULT_MAX_LAUNCHES);
-  if (!cli_number(cli, "max-launches", 1, INT32_MAX, &max_launches))
-    return false;
-  options->max_launches = max_launches.value;
-  options->dumps_passes = !cli_flag(cli, "no-passes");
-  options->keeps_whole_files = cli_flag(cli, "whole-files");
-  options->guards_files = cli_flag(cli, "target") && !cli_flag(cli, "allow-overwrite");
-  return cli_compile_target(cli, &options->target) && read_tensor_options(cli, &options->tensors) &&
-         read_names(cli, "debug", "a channel, such as axis-info", &options->channels) &&
-         read_names(cli, "kernel", "a name or a glob, such as '*attn*'", &options->kernels);
+    cli_usage_error(cli, "name a command to run, as in `irlens run -- python train.py`");
+  return (CaptureOptions){
+      .program = path_base(str_of(cli->operands.items[0])),
+      .max_launches = cli_number_or(cli, "max-launches", 1, INT32_MAX, DEFAULT_MAX_LAUNCHES),
+      .dumps_passes = !cli_flag(cli, "no-passes"),
+      .keeps_whole_files = cli_flag(cli, "whole-files"),
+      .guards_files = cli_flag(cli, "target") && !cli_flag(cli, "allow-overwrite"),
+      .target = cli_compile_target(cli),
+      .tensors = read_tensor_options(cli),
+      .channels = read_names(cli, "debug", "a channel, such as axis-info"),
+      .kernels = read_names(cli, "kernel", "a name or a glob, such as '*attn*'"),
+  };
 }
 
 static void say_what_was_set_aside(Cli *cli, StrVec paths) {
@@ -132,11 +131,8 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
     say_no_kernel(cli, end);
     return true;
   }
-  // From here on, this is `irlens FOLDER` and `irlens report FOLDER`.
-  cli->operands.count = 0;
-  VEC_PUSH(arena, &cli->operands, folder);
   cli->estimates = true;
-  const Model *model = cli_read(cli, &folder, 1);
+  const Model *model = cli_read_own(cli, folder);
   if (!model)
     return true;
   VEC_EACH (const Str, channel, &options->channels)
@@ -161,24 +157,21 @@ static bool present(Cli *cli, const char *folder, const CaptureOptions *options,
   }
   term_flush(&cli->out);
   ticker_start(&cli->ticker);
-  Page page;
-  return !cli_page(cli, model, &page) || cli_write_report(cli, &page, path) == STATUS_OK ||
-         !file_is_out_of_room(errno);
+  Page page = cli_page(cli, model);
+  return cli_write_report(cli, &page, path) || !file_is_out_of_room(errno);
 }
 
 static int cannot_run(Cli *cli, const char *program, ChildEnd end) {
-  cli_fail(cli, "cannot run %s: %s", program, strerror(end.error));
+  cli_error(cli, "cannot run %s: %s", program, strerror(end.error));
   return end.status;
 }
 
 static int run(Cli *cli) {
-  CaptureOptions options = {0};
-  if (!read_options(cli, &options))
-    return STATUS_UNUSABLE;
+  CaptureOptions options = read_options(cli);
   Str output = cli_text(cli, "output");
   const char *folder = output.ptr ? output.ptr : "irlens-capture";
   if (!*folder || strcmp(folder, "-") == 0)
-    return cli_usage_error(cli, "-o needs the name of a folder");
+    cli_usage_error(cli, "-o needs the name of a folder");
 
   VEC_PUSH(&cli->arena, &cli->operands, NULL);
   char *const *argv = (char *const *)cli->operands.items;
@@ -187,7 +180,7 @@ static int run(Cli *cli) {
     return cannot_run(cli, argv[0], end);
   CaptureSession session = capture_begin(&cli->arena, folder, &options);
   if (session.error)
-    return cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
+    cli_fail(cli, "%s %s; name another folder with -o", folder, session.error);
   end = child_run(argv);
   CaptureOutcome outcome = capture_end(&cli->arena, &session, end, &cli->warnings);
   if (end.error)
@@ -198,9 +191,9 @@ static int run(Cli *cli) {
   VEC_EACH (Str, words, &outcome.last_words)
     cli_note(cli, "%.*s", STR_ARG(*words));
   if (file_is_out_of_room(outcome.error))
-    cli_fail(cli, "the disk that holds %s is full, so the capture may be incomplete", folder);
+    cli_error(cli, "the disk that holds %s is full, so the capture may be incomplete", folder);
   else if (outcome.error)
-    cli_fail(cli, "cannot write %s: %s", folder, strerror(outcome.error));
+    cli_error(cli, "cannot write %s: %s", folder, strerror(outcome.error));
   bool is_written = !outcome.error;
   if (outcome.kept_earlier) {
     say_no_kernel(cli, end);
@@ -218,7 +211,7 @@ static int run(Cli *cli) {
   say_what_was_set_aside(cli, outcome.set_aside);
   term_flush(&cli->out);
   cli->out.error = 0;
-  cli_share_fate(cli, end.signal);
+  cli_obey(cli, (Halt){.signal = end.signal});
   return end.status || is_written ? end.status : STATUS_UNUSABLE;
 }
 

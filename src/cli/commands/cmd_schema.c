@@ -3,11 +3,11 @@
 
 static int run(Cli *cli) {
   if (cli->operands.count > 1)
-    return cli_usage_error(cli, "name one command, or none");
+    cli_usage_error(cli, "name one command, or none");
   Str command = cli->operands.count ? str_of(cli->operands.items[0]) : (Str){0};
   Str text = schema_text(&cli->arena, command);
   if (!text.ptr)
-    return cli_usage_error(cli, "'%s' is no command that takes --json", command.ptr);
+    cli_usage_error(cli, "'%s' is no command that takes --json", command.ptr);
   term_add_part(&cli->out, text);
   return STATUS_OK;
 }

@@ -7,13 +7,12 @@
 // A fixed first choice lets an SSH tunnel be set up once.
 enum { USUAL_PORT = 7878 };
 
-// False after printing an error.
-static bool has_something(Cli *cli, const Edition *first) {
-  if (cli_flag(cli, "watch") || first->is_preview || model_has_reports(first->model))
-    return true;
+static void need_something(Cli *cli, const Edition *first) {
+  if (first->is_preview || model_has_reports(first->model) || first->page.kernels.count)
+    return;
   if (!first->model->kernels.count && !model_has_only_times(first->model))
-    return !cli_found_nothing(cli, cli->operands.items, cli->operands.count);
-  return cli_select(cli, first->model).count > 0;
+    cli_found_nothing(cli, cli->operands.items, cli->operands.count);
+  cli_found_no_kernel(cli, first->model);
 }
 
 // Another server may have the last port, and with it the token from any page that is still open.
@@ -28,7 +27,6 @@ static Server *listen_anew(Bookmark *bookmark, Figure port) {
   return server_listen(bookmark);
 }
 
-// NULL after printing an error.
 static Server *listen_on(Cli *cli, Figure port) {
   Str path = bookmark_path(&cli->arena, cli->operands.items, cli->operands.count);
   Bookmark bookmark = {0};
@@ -37,43 +35,37 @@ static Server *listen_on(Cli *cli, Figure port) {
   Server *server = is_remembered ? server_listen(&bookmark) : NULL;
   if (!server && !(server = listen_anew(&bookmark, port)))
     cli_fail(cli, "cannot listen on port %u: %s", (unsigned)port.value, strerror(errno));
-  else if (!bookmark_write(&cli->arena, path, &bookmark))
+  if (!bookmark_write(&cli->arena, path, &bookmark))
     warn_harmless(&cli->warnings, "the URL will differ after a restart: cannot write %s: %s",
                   path.len ? path.ptr : "under $HOME", strerror(errno));
   return server;
 }
 
 static int run(Cli *cli) {
-  Figure port = {0};
-  if (!cli_number(cli, "port", 0, UINT16_MAX, &port) || !cli_has_operands(cli))
-    return STATUS_UNUSABLE;
+  Figure port = cli_number(cli, "port", 0, UINT16_MAX);
+  cli_need_operands(cli);
   EditionInputs inputs = {cli->operands.items,          cli->operands.count,
                           cli_list(cli, "source-root"), cli_flag(cli, "no-source"),
-                          cli_flag(cli, "whole-files"), cli_page_options(cli)};
+                          cli_flag(cli, "whole-files"), cli_page(cli, NULL)};
   VEC_EACH (Str, root, &inputs.source_roots)
     if (access(root->ptr, R_OK) != 0)
-      return cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
-  if (!cli_check_start_ir(cli))
-    return STATUS_UNUSABLE;
+      cli_fail(cli, "--source-root %s: %s", root->ptr, strerror(errno));
   if (cli_flag(cli, "watch") && !library_can_reread(&inputs))
     warn(&cli->warnings, "--watch does nothing here, because a pipe is read only once");
   Library *library = library_open(&inputs, cli_flag(cli, "watch"));
   const Edition *first = library_first(library);
   VEC_EACH (const Str, warning, &first->warnings.messages.texts)
     warn(&cli->warnings, "%s", warning->ptr);
-  Server *server = has_something(cli, first) ? listen_on(cli, port) : NULL;
-  if (!server) {
-    library_close(library);
-    return STATUS_UNUSABLE;
-  }
+  if (!cli_flag(cli, "watch"))
+    need_something(cli, first);
+  Server *server = listen_on(cli, port);
 
   cli_print_warnings(cli);
   term_printf(&cli->out, STYLE_PLAIN, "%s\n", server_url(&cli->arena, server).ptr);
   cli_note(cli, "Open that in a browser. Ctrl-C stops the server.");
   if (library_start(library))
     server_run(server, library, cli->jobs);
-  // Other threads may still read `inputs`, so there is no returning.
-  _exit(cli_fail(cli, "the server stopped: %s", strerror(errno)));
+  cli_fail(cli, "the server stopped: %s", strerror(errno));
 }
 
 const Command command_serve = {

@@ -2,7 +2,6 @@
 #include "cli/print/kernel_print.h"
 #include "query/show_json.h"
 
-// STAGE_COUNT after printing an error.
 static Stage choose_stage(Cli *cli, const Kernel *kernel) {
   Str name = cli_text(cli, "stage");
   StrVec present = kernel_stage_names(&cli->arena, kernel);
@@ -15,12 +14,10 @@ static Stage choose_stage(Cli *cli, const Kernel *kernel) {
                            .ptr;
   if (!name.ptr)
     cli_usage_error(cli, "choose a stage with --stage: %s", stages);
-  else if (chosen == STAGE_SASS && kernel->target.vendor == VENDOR_NVIDIA)
+  if (chosen == STAGE_SASS && kernel->target.vendor == VENDOR_NVIDIA)
     cli_fail(cli, "there is no SASS here, only %s. Triton writes it with TRITON_KERNEL_DUMP=1",
              stages);
-  else
-    cli_fail(cli, "%.*s has no text stage '%s', only %s", STR_ARG(kernel->name), name.ptr, stages);
-  return STAGE_COUNT;
+  cli_fail(cli, "%.*s has no text stage '%s', only %s", STR_ARG(kernel->name), name.ptr, stages);
 }
 
 static void print_stage(Cli *cli, KernelView *view, Stage stage, LineQuery query) {
@@ -79,14 +76,14 @@ static int show_python(Cli *cli, KernelView *view, LineQuery query) {
   while (chosen < files.count && !line_query_names_file(query, files.items[chosen]))
     chosen++;
   if (chosen == files.count)
-    return cli_fail(cli, "this kernel's locations name no %.*s",
-                    STR_ARG(query.file.len ? query.file : S("Python file")));
+    cli_fail(cli, "this kernel's locations name no %.*s",
+             STR_ARG(query.file.len ? query.file : S("Python file")));
   PythonListing listing = python_listing_of(view, files.items[chosen], query);
   if (!listing.python.text.ptr)
-    return cli_fail(cli,
-                    "cannot read the kernel's code in %.*s; if it has moved, give its folder with "
-                    "--source-root",
-                    STR_ARG(listing.file));
+    cli_fail(cli,
+             "cannot read the kernel's code in %.*s; if it has moved, give its folder with "
+             "--source-root",
+             STR_ARG(listing.file));
   if (cli->json)
     json_python_lines(cli_json(cli), view, &listing);
   else
@@ -95,16 +92,14 @@ static int show_python(Cli *cli, KernelView *view, LineQuery query) {
 }
 
 static int run(Cli *cli) {
-  LineQuery query = {0};
-  const Model *model = cli_line(cli, "line", &query) ? cli_load_operands(cli) : NULL;
-  const Kernel *kernel = model ? cli_select_at_line(cli, model, query) : NULL;
-  if (!kernel)
-    return STATUS_UNUSABLE;
+  LineQuery query = cli_line(cli);
+  const Model *model = cli_load_operands(cli);
+  const Kernel *kernel = cli_one_kernel(cli, model, query);
   KernelView *view = view_open(&cli->arena, model, kernel, &cli->warnings);
   if (str_eq(cli_text(cli, "stage"), S("python")))
     return show_python(cli, view, query);
   Stage stage = choose_stage(cli, kernel);
-  if (stage == STAGE_COUNT || !view_map(view, stage))
+  if (!view_map(view, stage))
     return STATUS_UNUSABLE;
 
   if (query.line)

@@ -1,4 +1,5 @@
 #include "base/chars.h"
+#include "cli/print/measured_print.h"
 #include "cli/print/summary.h"
 
 #include <unistd.h>
@@ -10,12 +11,16 @@ static bool is_word_and_no_file(const char *operand) {
 static int run(Cli *cli) {
   VEC_EACH (const char *, operand, &cli->operands)
     if (is_word_and_no_file(*operand) && command_named(*operand))
-      return cli_usage_error(cli, "the command comes first, as in `irlens %s %s`", *operand,
-                             command_named(*operand)->usage);
+      cli_usage_error(cli, "the command comes first, as in `irlens %s %s`", *operand,
+                      command_named(*operand)->usage);
   if (cli->operands.count && is_word_and_no_file(cli->operands.items[0]))
-    return cli_usage_error(cli, "'%s' is neither a command nor a file", cli->operands.items[0]);
+    cli_usage_error(cli, "'%s' is neither a command nor a file", cli->operands.items[0]);
   const Model *model = cli_load_operands(cli);
-  return model ? print_summary(cli, model, SUGGEST_REPORT) : STATUS_UNUSABLE;
+  if (model_has_only_times(model))
+    return print_profiles_alone(cli, model, MAX_KERNELS_SHOWN);
+  if (!print_summary(cli, model, SUGGEST_REPORT))
+    cli_found_no_kernel(cli, model);
+  return STATUS_OK;
 }
 
 const Command command_summary = {

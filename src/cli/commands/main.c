@@ -29,12 +29,11 @@ static int run(Cli *cli, int argc, char **argv) {
       argv++;
     }
   }
-  if (!cli_parse(cli, argc, argv))
-    return STATUS_UNUSABLE;
+  cli_parse(cli, argc, argv);
   if (cli_flag(cli, "version"))
     return print_version(cli);
   if (wants_help && !*cli->command->name && cli->operands.count)
-    return cli_usage_error(cli, "'%s' is no command", cli->operands.items[0]);
+    cli_usage_error(cli, "'%s' is no command", cli->operands.items[0]);
   if (!wants_help && !cli_flag(cli, "help"))
     return cli->command->run(cli);
   help_print(cli, wants_help);

@@ -33,19 +33,21 @@ static int extract_one(Cli *cli, const PassLog *log, const Timeline *timeline, c
   bool is_test = cli_flag(cli, "test"), is_before = cli_flag(cli, "before");
   const char *obstacle = is_test ? lit_test_obstacle(log, entry) : NULL;
   if (obstacle)
-    return cli_fail(cli, "cannot make a test of %.*s: %s", STR_ARG(label), obstacle);
+    cli_fail(cli, "cannot make a test of %.*s: %s", STR_ARG(label), obstacle);
   if (!is_test && snapshot == NO_INDEX)
-    return cli_fail(cli, "the log does not show the IR %s %.*s; %s", is_before ? "before" : "after",
-                    STR_ARG(label),
-                    is_before ? "give the compiler's input with --input"
-                              : "--before gives the IR that it started from");
+    cli_fail(cli, "the log does not show the IR %s %.*s; %s", is_before ? "before" : "after",
+             STR_ARG(label),
+             is_before ? "give the compiler's input with --input"
+                       : "--before gives the IR that it started from");
   if (entry->pass->is_partial)
     warn(&cli->warnings,
          "the log does not show all of the IR at %.*s, so parts are from other passes",
          STR_ARG(label));
   Str text = is_test ? lit_test_of(&cli->arena, log, timeline->pipeline, entry, &cli->warnings)
                      : snapshot_load(&cli->arena, log, snapshot, &cli->warnings);
-  return text.ptr ? write_one(cli, path, text) : cli_fail(cli, "cannot read the IR from the log");
+  if (!text.ptr)
+    cli_fail(cli, "cannot read the IR from the log");
+  return write_one(cli, path, text);
 }
 
 // Names come from the log, so only their plainest characters reach the file system.
@@ -75,35 +77,28 @@ static Str file_name(Arena *arena, const Timeline *timeline, const TimelineEntry
   return buf_finish(&name, arena);
 }
 
-static bool stage_file(Cli *cli, const PassLog *log, SnapshotId snapshot, const Staging *staging,
-                       Str name) {
+// Returns the names of the files.
+static Interner stage_all(Cli *cli, const PassLog *log, Timelines timelines, Str folder) {
+  Str staging = cli_stage(cli, folder);
+  Interner names = {0};
   Arena scratch = {0};
-  Str text = snapshot_load(&scratch, log, snapshot, &cli->warnings);
-  bool done = text.ptr &&
-              owned_write(OUTPUT_IR_SERIES, path_join(&scratch, staging->path, name).ptr, &text, 1);
-  if (!text.ptr)
-    cli_fail(cli, "cannot read the IR from the log");
-  else if (!done && !signals_are_waiting())
-    cli_fail(cli, "cannot write %s: %s", staging->target.ptr, strerror(errno));
-  arena_free(&scratch);
-  return done;
-}
-
-// False if it failed or was interrupted.
-static bool stage_all(Cli *cli, const PassLog *log, Timelines timelines, const Staging *staging,
-                      Interner *names) {
   for (uint32_t i = 0; i < timelines.count; i++)
     VEC_EACH (const TimelineEntry, entry, &timelines.items[i].entries) {
       SnapshotId snapshot = snapshot_wanted(cli, entry);
       if (snapshot == NO_INDEX)
         continue;
-      Str name = file_name(&cli->arena, &timelines.items[i], entry, timelines.count > 1 ? i + 1 : 0,
+      Str name = file_name(&scratch, &timelines.items[i], entry, timelines.count > 1 ? i + 1 : 0,
                            snapshot_syntax(log, snapshot));
-      if (!stage_file(cli, log, snapshot, staging, name))
-        return false;
-      intern(&cli->arena, names, name);
+      Str text = snapshot_load(&scratch, log, snapshot, &cli->warnings);
+      if (!text.ptr)
+        cli_fail(cli, "cannot read the IR from the log");
+      if (!owned_write(OUTPUT_IR_SERIES, path_join(&scratch, staging, name).ptr, &text, 1))
+        cli_fail(cli, "cannot write %s: %s", cli->staging->target.ptr, strerror(errno));
+      intern(&cli->arena, &names, name);
+      arena_reset(&scratch);
     }
-  return true;
+  arena_free(&scratch);
+  return names;
 }
 
 // The index of the pass in a name that file_name could have given, or NO_INDEX.
@@ -164,10 +159,8 @@ static bool names_a_pass(const PassLog *log, Str name) {
 }
 
 // A folder holds the IR of one log. Single passes of that log may be added to it one by one.
-// False after printing an error.
-static bool list_replaced(Cli *cli, const PassLog *log, Str folder, const Interner *staged,
-                          StrVec *replaced) {
-  StrVec names = {0};
+static StrVec list_replaced(Cli *cli, const PassLog *log, Str folder, const Interner *staged) {
+  StrVec names = {0}, replaced = {0};
   folder_list(&cli->arena, folder.ptr, &names);
   VEC_EACH (const Str, name, &names) {
     Str path = path_join(&cli->arena, folder, *name);
@@ -176,39 +169,31 @@ static bool list_replaced(Cli *cli, const PassLog *log, Str folder, const Intern
     bool is_staged = map_get(&staged->ids, *name) != NO_INDEX;
     if (file_is_owned(OUTPUT_IR_SERIES, path.ptr)) {
       if (is_staged || !cli_flag(cli, "pass") || !is_from_log(cli, log, path))
-        VEC_PUSH(&cli->arena, replaced, *name);
+        VEC_PUSH(&cli->arena, &replaced, *name);
     } else if (!is_staged && names_a_pass(log, *name) && !is_from_log(cli, log, path)) {
-      return !cli_fail(cli,
-                       "%s would pass for this log's IR, and is not; move it, or name another "
-                       "folder",
-                       path.ptr);
+      cli_fail(cli,
+               "%s would pass for this log's IR, and is not; move it, or name another "
+               "folder",
+               path.ptr);
     }
   }
-  return true;
+  return replaced;
 }
 
 static int extract_all(Cli *cli, const PassLog *log, Timelines timelines, Str folder) {
-  Staging staging;
-  if (!staging_open(&cli->arena, &staging, folder))
-    return cli_fail(cli, "cannot write %s: %s", folder.ptr, strerror(errno));
-  Interner staged = {0};
-  StrVec replaced = {0};
-  bool done = stage_all(cli, log, timelines, &staging, &staged) &&
-              list_replaced(cli, log, staging.target, &staged, &replaced) &&
-              cli_commit(cli, &staging, replaced);
-  staging_close(&staging);
+  Interner staged = stage_all(cli, log, timelines, folder);
+  cli_commit(cli, list_replaced(cli, log, cli->staging->target, &staged));
   uint32_t written = staged.texts.count;
-  if (done && cli->json) {
+  if (cli->json) {
     VEC_EACH (Str, name, &staged.texts)
       *name = path_join(&cli->arena, folder, *name);
     json_extracted(cli_json(cli), staged.texts, (Str){0});
   }
-  if (done)
-    cli_note(cli, "wrote %u file%s to %s", written, written == 1 ? "" : "s", folder.ptr);
-  return done ? STATUS_OK : STATUS_UNUSABLE;
+  cli_note(cli, "wrote %u file%s to %s", written, written == 1 ? "" : "s", folder.ptr);
+  return STATUS_OK;
 }
 
-static int ask_for_one(Cli *cli, Timelines timelines) {
+_Noreturn static void ask_for_one(Cli *cli, Timelines timelines) {
   Buf choices = {0};
   uint32_t found = 0;
   for (uint32_t i = 0; i < timelines.count; i++)
@@ -216,10 +201,10 @@ static int ask_for_one(Cli *cli, Timelines timelines) {
       if (found++ < MAX_CHOICES_SHOWN)
         buf_printf(&choices, "\n  %.*s  %u  %.*s", STR_ARG(timelines.items[i].pipeline->kernel),
                    entry->index + 1, STR_ARG(pass_label(entry->pass)));
-  return cli_fail(cli, "%u runs match; choose one with --pass NUMBER%s%s:%s", found,
-                  timelines.count > 1 ? " and --kernel or --compile" : "",
-                  cli_flag(cli, "test") ? "" : ", or extract them all to a FOLDER/",
-                  buf_finish(&choices, &cli->arena).ptr);
+  cli_fail(cli, "%u runs match; choose one with --pass NUMBER%s%s:%s", found,
+           timelines.count > 1 ? " and --kernel or --compile" : "",
+           cli_flag(cli, "test") ? "" : ", or extract them all to a FOLDER/",
+           buf_finish(&choices, &cli->arena).ptr);
 }
 
 int extract_passes(Cli *cli, const PassLog *log, Timelines timelines) {
@@ -228,11 +213,13 @@ int extract_passes(Cli *cli, const PassLog *log, Timelines timelines) {
   bool is_folder =
       str_ends(path, S("/")) || (stat(path.ptr, &status) == 0 && S_ISDIR(status.st_mode));
   if (is_folder && cli_flag(cli, "test"))
-    return cli_usage_error(cli, "a test is one file, and %s is a folder", path.ptr);
-  if (is_folder || !cli_text(cli, "pass").ptr)
-    return str_eq(path, S("-")) ? cli_usage_error(cli, "choose a pass with --pass")
-                                : extract_all(cli, log, timelines, path);
+    cli_usage_error(cli, "a test is one file, and %s is a folder", path.ptr);
+  bool wants_all = is_folder || !cli_flag(cli, "pass");
+  if (wants_all && str_eq(path, S("-")))
+    cli_usage_error(cli, "choose a pass with --pass");
+  if (wants_all)
+    return extract_all(cli, log, timelines, path);
   if (timelines.count > 1 || timelines.items[0].entries.count > 1)
-    return ask_for_one(cli, timelines);
+    ask_for_one(cli, timelines);
   return extract_one(cli, log, timelines.items, path.ptr);
 }

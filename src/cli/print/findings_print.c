@@ -36,11 +36,6 @@ Ranking cli_rank_findings(const Given *given) {
                                                  .line = given->line});
 }
 
-int cli_nothing_to_judge(Cli *cli, const Model *model) {
-  cli_select(cli, model);
-  return STATUS_UNUSABLE;
-}
-
 static Str place_name(Arena *arena, const Model *model, const FindingPlace *place) {
   if (place->label.len)
     return place->label;

@@ -20,8 +20,6 @@ Given cli_given(Cli *cli, const Model *model);
 // Keeps the kernels that have code from the line. Those that record no lines become gaps.
 void given_keep_line(Given *given, LineQuery line);
 Ranking cli_rank_findings(const Given *given);
-// Prints why there is no kernel, and returns the exit status.
-int cli_nothing_to_judge(Cli *cli, const Model *model);
 
 // One line for each. `model` may be NULL if no gap has an index.
 void print_gaps(Cli *cli, const Model *model, const Gaps *gaps, uint32_t limit);

@@ -49,12 +49,12 @@ int layout_draw(Buf *svg, const LayoutInput *input, const Answer *answers) {
   while (name.ptr && paint <= INPUT_OFFSET && !str_eq(name, str_of(paint_name(paint))))
     paint++;
   if (paint > INPUT_OFFSET)
-    return cli_usage_error(cli, "--color-by is warp, lane, register or bank, not '%s'", name.ptr);
+    cli_usage_error(cli, "--color-by is warp, lane, register or bank, not '%s'", name.ptr);
   if (input->subjects.count != 1)
-    return cli_usage_error(cli, "--svg draws one layout: give -l, or one name in -alias-names");
+    cli_usage_error(cli, "--svg draws one layout: give -l, or one name in -alias-names");
   const Layout *layout = &answers->subject->layout;
   if (paint == INPUT_OFFSET && layout->storage != IN_SHARED_MEMORY && !answers->banks)
-    return cli_usage_error(cli, "--color-by bank needs a shared layout, in -l or --shared");
+    cli_usage_error(cli, "--color-by bank needs a shared layout, in -l or --shared");
   if (layout_element_bits(layout) > SVG_MAX_ELEMENT_BITS) {
     cli_note(cli, "%s is too large to draw: the limit is %" PRIu64 " elements",
              input->tensor_text.ptr, bit_at(SVG_MAX_ELEMENT_BITS));

@@ -95,7 +95,7 @@ static KernelSet with_ttgir(Cli *cli, KernelSet set) {
       warn(&cli->warnings, "%.*s: %.*s has no TTGIR", STR_ARG(kernel->origin),
            STR_ARG(kernel->name));
   }
-  if (set.kernels.count && !kept.count)
+  if (!kept.count)
     cli_fail(cli, "layouts are in a kernel's TTGIR, and there is none here. For a file of layout "
                   "aliases alone, use -i FILE -t TYPE");
   set.kernels = kept;
@@ -104,8 +104,6 @@ static KernelSet with_ttgir(Cli *cli, KernelSet set) {
 
 int print_kernel_layouts(Cli *cli) {
   KernelSet set = with_ttgir(cli, cli_kernels(cli, cli_load_operands(cli)));
-  if (!set.kernels.count)
-    return STATUS_UNUSABLE;
   if (cli->json) {
     json_kernel_layouts(cli_json(cli), set);
     return STATUS_OK;

@@ -5,7 +5,6 @@
 #include "cli/print/cost_print.h"
 #include "cli/print/findings_print.h"
 #include "cli/print/kernel_print.h"
-#include "cli/print/measured_print.h"
 #include "cli/print/next_steps.h"
 #include "cli/print/timeline_print.h"
 #include "query/cost_json.h"
@@ -14,7 +13,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_KERNELS_SHOWN = 25, MAX_FINDINGS_SHOWN = 5, MAX_PIPELINES_SHOWN = 5 };
+enum { MAX_FINDINGS_SHOWN = 5, MAX_PIPELINES_SHOWN = 5 };
 enum { SCREEN_ROWS = 40, SCREEN_COLUMNS = 100 };
 
 // The first of these that fits the screen is used.
@@ -116,15 +115,13 @@ static bool fits(Cli *cli, Screen screen, const Cut *cut) {
   return rows <= SCREEN_ROWS;
 }
 
-int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
-  if (model_has_only_times(model))
-    return print_profiles_alone(cli, model, MAX_KERNELS_SHOWN);
+bool print_summary(Cli *cli, const Model *model, SummaryEnd end) {
   Given given = cli_given(cli, model);
   KernelSet set = given.set;
   U32Vec kernels = set.kernels;
   Ranking ranking = cli_rank_findings(&given);
   if (!kernels.count && !given.log && ranking_is_blank(&ranking))
-    return cli_nothing_to_judge(cli, model);
+    return false;
   const Measurements *times = ranking.measurements;
   RunTimes run = run_times(&cli->arena, model, ranking.times, times, !cli_flag(cli, "kernel"));
   if (cli->json) {
@@ -132,7 +129,7 @@ int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
                  kernels.count == 1 ? KERNEL_DETAIL : KERNEL_COUNTS);
     json_run_times(cli_json(cli), model, &run);
     json_findings(cli_json(cli), model, &ranking);
-    return STATUS_OK;
+    return true;
   }
   NextStep report = {end == SUGGEST_REPORT, "report", " -o report.html", "all of it as a web page"};
   Screen screen = {model, &run, &ranking, sweep_labels(set), report};
@@ -140,12 +137,12 @@ int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
   while (cut + 1 < cuts + COUNT_OF(cuts) && !fits(cli, screen, cut))
     cut++;
   if (print_screen(cli, screen, cut))
-    return STATUS_OK;
+    return true;
   print_findings(cli, model, &ranking, MAX_FINDINGS_SHOWN);
   if (!kernels.count) {
     if (given.log)
       print_logs(cli, given.log, report);
-    return STATUS_OK;
+    return true;
   }
   uint32_t index = ranking.findings.count ? ranking.findings.items[0].kernel : NO_INDEX;
   const Kernel *worst = &model->kernels.items[index == NO_INDEX ? kernels.items[0] : index];
@@ -156,5 +153,5 @@ int print_summary(Cli *cli, const Model *model, SummaryEnd end) {
   else
     print_kernel_table(cli, set, MAX_KERNELS_SHOWN);
   suggest_closer_look(cli, model, worst, kernels.count == 1, report);
-  return STATUS_OK;
+  return true;
 }

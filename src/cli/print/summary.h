@@ -3,7 +3,9 @@
 
 #include "cli/cli.h"
 
+enum { MAX_KERNELS_SHOWN = 25 };
+
 typedef enum { SUGGEST_REPORT, REPORT_FOLLOWS } SummaryEnd;
 
-// The suggested commands name the Cli's operands. Returns the exit status.
-int print_summary(Cli *cli, const Model *model, SummaryEnd end);
+// The suggested commands name the Cli's operands. False if there is nothing to show.
+bool print_summary(Cli *cli, const Model *model, SummaryEnd end);
