@@ -72,7 +72,7 @@ static void add_stage(KernelDiff *result, Stage before, Stage after) {
   const DiffText *old = identical ? NULL : prepare(views[BEFORE], before);
   const Diff *diff =
       old ? diff_compare(view_arena(views[AFTER]), old, prepare(views[AFTER], after)) : NULL;
-  StageDiff stage = {{before, after}, identical || diff->same, diff};
+  StageDiff stage = {{before, after}, !diff || diff->same, diff};
   VEC_PUSH(view_arena(views[AFTER]), &result->stages, stage);
   result->differs |= !stage.same;
   note_damage(result, views[BEFORE], before);

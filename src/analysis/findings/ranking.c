@@ -153,7 +153,8 @@ static bool concerns_line(Arena *arena, RankedFinding *ranked, LineQuery line) {
 
 // One that is no single kernel's. Here, as for a gap, what has no line may be about any.
 static void add_finding(Arena *arena, RankedFindings *list, RankedFinding ranked, LineQuery line) {
-  if (concerns_line(arena, &ranked, line) || !ranked.finding.places.items->source.count)
+  bool has_line = ranked.finding.places.items->source.count;
+  if (concerns_line(arena, &ranked, line) || !has_line)
     VEC_PUSH(arena, list, ranked);
 }
 
@@ -188,7 +189,7 @@ static Ranking begin_ranking(KernelSet set, const RankOptions *options, uint32_t
 // from a model in which the kernel had another index.
 static RankedFindings add_kernel(KernelSet set, const RankOptions *options, uint32_t index,
                                  const Ranking *own, Ranking *all) {
-  VEC_APPEND(set.arena, &all->times, &own->times);
+  VEC_PUSH(set.arena, &all->times, own->times.items[0]);
   VEC_LAST(&all->times)->kernel = index;
   all->judged += own->judged;
   all->examined += own->examined;
