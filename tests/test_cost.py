@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import pty
+import shutil
 import struct
 import subprocess
 import termios
@@ -39,6 +40,31 @@ def test_the_best_estimate_stands_for_an_untimed_choice(irlens, step):
     assert variants[2048]["estimated_us"] == pytest.approx(3 * large + 3.5 * small, rel=0.01)
     alone = irlens.json("cost", step, "--kernel", variants[2048]["hash"])["kernels"]
     assert [kernel["estimated_us"] for kernel in alone] == [variants[2048]["estimated_us"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "source"),
+    [
+        ("NVIDIA H100 80GB HBM3", 132, "recorded"),
+        ("NVIDIA H100 80GB HBM3 MIG 1g.10gb", 16, "scaled"),
+        ("NVIDIA H100 80GB HBM3", 66, "scaled"),
+        ("NVIDIA H20", 78, "scaled"),
+    ],
+)
+def test_waves_are_those_of_the_card_that_ran(irlens, step, tmp_path, name, count, source):
+    capture = shutil.copytree(step, tmp_path / "capture")
+    for path in capture.rglob("*.ndjson"):
+        events = [json.loads(line) for line in path.read_text().splitlines()]
+        for event in events:
+            if event["event_type"] == "compilation":
+                event["payload"]["provenance"] |= {"gpu_name": name, "gpu_multiprocessors": count}
+        path.write_text("".join(json.dumps(event) + "\n" for event in events))
+    usual, ran = (squares(irlens, path)[2048] for path in (step, capture))
+    assert ran["gpu_from"] == source
+    waves = usual["launches"][0]["waves"] * 132 / count
+    assert ran["launches"][0]["waves"] == pytest.approx(waves, rel=0.001)
+    assert squares(irlens, capture, "--gpu", "H200")[2048]["gpu"] == "H200"
+    assert (name in irlens("cost", capture).stdout) == (source == "scaled")
 
 
 def test_a_config_that_would_lose_fails_no_check(irlens, step):

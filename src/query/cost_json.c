@@ -104,8 +104,10 @@ static void write_launch(JsonWriter *json, KernelView *view, const LaunchCost *l
 }
 
 void json_cost_fields(JsonWriter *json, KernelView *view, const Measurements *measurements) {
-  static const char *const choices[] = {
-      [CARD_USUAL] = "usual", [CARD_RECORDED] = "recorded", [CARD_ASKED] = "option"};
+  static const char *const choices[] = {[CARD_USUAL] = "usual",
+                                        [CARD_RECORDED] = "recorded",
+                                        [CARD_SCALED] = "scaled",
+                                        [CARD_ASKED] = "option"};
   const Kernel *kernel = view_kernel(view);
   const KernelCost *cost = cost_of(view);
   uint32_t id = (uint32_t)(kernel - view_model(view)->kernels.items);

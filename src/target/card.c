@@ -14,6 +14,21 @@ const Card *card_at(size_t index) {
   return index < COUNT_OF(cards) ? &cards[index] : NULL;
 }
 
+Card card_scaled(const Card *like, const char *name, int64_t multiprocessors) {
+  double share = (double)multiprocessors / (double)like->multiprocessors;
+  Card card = *like;
+  card.name = card.names = name;
+  card.multiprocessors = multiprocessors;
+  card.dram_bytes_per_second *= share;
+  card.matrix_flops *= share;
+  card.l2_bytes = (int64_t)((double)like->l2_bytes * share);
+  card.l3_bytes = (int64_t)((double)like->l3_bytes * share);
+  card.l2_parts = like->l2_parts * multiprocessors / like->multiprocessors;
+  card.is_checked = false;
+  card.scaled_from = like;
+  return card;
+}
+
 Gpu card_gpu(const Card *card) {
   return (Gpu){str_starts(card->arch, S("gfx")) ? VENDOR_AMD : VENDOR_NVIDIA, card->arch};
 }

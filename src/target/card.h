@@ -4,7 +4,7 @@
 
 #include "target/architecture.h"
 
-typedef struct {
+typedef struct Card {
   const char *name; // "H100 SXM"
   Str arch;
   int64_t multiprocessors;
@@ -20,7 +20,8 @@ typedef struct {
   double matrix_reached; // the share of `matrix_flops` that its fastest large matmul reaches
   // Whether its estimates were compared with published times, in bench/cost_accuracy.py.
   bool is_checked;
-  const char *names; // its driver's, then others, with a '|' between them
+  const char *names;              // its driver's, then others, with a '|' between them
+  const struct Card *scaled_from; // NULL for one of the table
 } Card;
 
 // NULL past the last.
@@ -30,6 +31,9 @@ const Card *card_of(Gpu gpu);
 // Takes its own name, or what nvidia-smi, rocm-smi or torch prints. Case, punctuation and brand
 // names do not matter. NULL for any other card, however alike its name is.
 const Card *card_named(Str name);
+
+// One that the table lacks, or a slice of one: `like`, with its rates and caches in proportion.
+Card card_scaled(const Card *like, const char *name, int64_t multiprocessors);
 
 Gpu card_gpu(const Card *card);
 const Architecture *card_architecture(const Card *card);

@@ -12,6 +12,8 @@
 
 enum { STEPS = 1 << 24 };
 
+static unsigned compared_abreast;
+
 // One program, run op by op.
 typedef struct {
   const Flow *flow;
@@ -128,6 +130,28 @@ static Str difference(Arena *arena, Run *run, Program program, Str expected) {
   return counts_each_visit(arena, run) ? (Str){0} : S("runs_count");
 }
 
+// On each loop's first trip, against one program at a time.
+static bool agrees_abreast(Arena *arena, Run *run, Program program) {
+  Evaluator *together = evaluator_new(arena, run->flow);
+  program.trip = figure_of(0);
+  Program all = program;
+  all.abreast = (uint32_t)(program.grid[0].value * program.grid[1].value);
+  evaluator_begin(together, all, STEPS);
+  for (int64_t index = 0; index < all.abreast; index++) {
+    program.id[0] = figure_of(index % program.grid[0].value);
+    program.id[1] = figure_of(index / program.grid[0].value);
+    evaluator_begin(run->e, program, STEPS);
+    for (OpId op = 0; op < run->module->ops.count; op++) {
+      const Access *access = typed_op(run->module, op)->access;
+      Figure ours = access ? evaluate(together, access->pointer, index) : (Figure){0};
+      compared_abreast += ours.known;
+      if (ours.known && ours.value != evaluate(run->e, access->pointer, 0).value)
+        return false;
+    }
+  }
+  return true;
+}
+
 static bool agrees(Arena *arena, const Json *row) {
   const MlirModule *module = mlir_read(arena, json_text(arena, json_get(row, "ttir")));
   const Flow *flow = flow_of(arena, module);
@@ -148,7 +172,7 @@ static bool agrees(Arena *arena, const Json *row) {
     }
     index++;
   }
-  return index > 0;
+  return index > 0 && agrees_abreast(arena, &run, (Program){given, &run, .grid = {width, height}});
 }
 
 static void addresses_masks_and_trips(void **state) {
@@ -166,7 +190,7 @@ static void addresses_masks_and_trips(void **state) {
   arena_free(&arena);
   stream_close(stream);
   warnings_free(&warnings);
-  assert_true(kernels > 0);
+  assert_true(kernels > 0 && compared_abreast > kernels);
   assert_int_equal(wrong, 0);
 }
 

@@ -7,6 +7,24 @@
 
 #include <math.h>
 
+// The kernel ran on a card that the table lacks, or on a slice of one, as under MIG.
+static void scale_card(KernelView *view, KernelCost *cost) {
+  enum { MOST_MULTIPROCESSORS = 1 << 12 };
+  const KernelProvenance *ran = view_provenance(view);
+  const Card *named = card_named(ran->gpu_name);
+  int64_t count = ran->gpu_multiprocessors.value;
+  if (!ran->gpu_name.len || count < 1 || count > MOST_MULTIPROCESSORS ||
+      (named && (named != cost->card || count == named->multiprocessors)))
+    return;
+  Arena *arena = view_arena(view);
+  Card *scaled = ARENA_NEW(arena, Card, 1);
+  Str name = arena_printf(arena, "%.*s with %lld %ss", STR_ARG(ran->gpu_name), (long long)count,
+                          multiprocessor_name(card_architecture(cost->card)));
+  *scaled = card_scaled(cost->card, name.ptr, count);
+  cost->card = scaled;
+  cost->card_from = CARD_SCALED;
+}
+
 static void choose_card(KernelView *view, KernelCost *cost) {
   const Target *target = view_target(view);
   const Model *model = view_model(view);
@@ -25,6 +43,8 @@ static void choose_card(KernelView *view, KernelCost *cost) {
   } else if (target->gpu_from != FROM_DEFAULT && architecture_is_known(target->gpu)) {
     cost->card = card_of(target->gpu);
   }
+  if (cost->card && cost->card_from != CARD_ASKED)
+    scale_card(view, cost);
 }
 
 static bool can_follow(KernelView *view) {

@@ -11,7 +11,7 @@ typedef struct {
   Estimate estimate;
 } LaunchCost;
 
-typedef enum { CARD_USUAL, CARD_RECORDED, CARD_ASKED } CardChoice;
+typedef enum { CARD_USUAL, CARD_RECORDED, CARD_SCALED, CARD_ASKED } CardChoice;
 
 typedef struct {
   const Card *card; // NULL for a GPU that has none

@@ -28,12 +28,22 @@ static void list_launches(Arena *arena, KernelView *view, KernelTime *time) {
                (InputsTime){inputs_key(&names, &each->launch->launch), each->estimate.us});
 }
 
+// One that was scaled lives in the view.
+static const Card *lasting_card(Arena *arena, const Card *card) {
+  if (!card || !card->scaled_from)
+    return card;
+  Card *copy = ARENA_NEW(arena, Card, 1);
+  *copy = card_scaled(card->scaled_from, arena_str(arena, str_of(card->name)).ptr,
+                      card->multiprocessors);
+  return copy;
+}
+
 KernelTime kernel_time(Arena *arena, KernelView *view) {
   const KernelCost *cost = cost_of(view);
   const LaunchCost *heaviest = cost->heaviest;
   const Occupancy *occupancy = occupancy_of(view);
   KernelTime time = {(uint32_t)(view_kernel(view) - view_model(view)->kernels.items),
-                     cost->card,
+                     lasting_card(arena, cost->card),
                      cost->calls,
                      cost->total_us,
                      heaviest ? heaviest->estimate.us : NAN,

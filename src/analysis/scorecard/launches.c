@@ -138,7 +138,7 @@ void score_launches(Arena *arena, KernelView *view, bool wants_times, Scorecard 
                            distinct->kept.items[each->index].count, NAN, NAN};
     if (cost && cost->launches.items[each->index].work) {
       add_time(scratch, &cost->launches.items[each->index], &launch);
-      card->card = str_of(cost->card->name);
+      card->card = arena_str(arena, str_of(cost->card->name));
     }
     add_launch(arena, card, launch);
   }
