@@ -46,9 +46,8 @@ static int run(Cli *cli) {
   if (model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
-  U32Vec kernels = set.kernels;
   const Measurements *measurements = measure_kernels(set);
-  bool is_few = cli_flag(cli, "kernel") ? kernels.count <= MAX_IN_FULL : kernels.count == 1;
+  bool is_few = cli_flag(cli, "kernel") ? set.kernels.count <= MAX_IN_FULL : set.kernels.count == 1;
   if (cli->json) {
     json_costs(cli_json(cli), set, measurements);
   } else if (is_few || cli_flag(cli, "full")) {

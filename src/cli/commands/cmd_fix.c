@@ -8,34 +8,27 @@
 #include <errno.h>
 #include <unistd.h>
 
-// Compiling takes a while, in which the user may have saved one.
-static bool may_replace(Cli *cli, const PatchedFile *file) {
-  if (!str_eq(file_read(&cli->arena, file->path.ptr, INT32_MAX), file->before))
-    return cli_error(cli, "%s has just changed, so nothing was applied", file->path.ptr);
-  Str folder = arena_str(&cli->arena, path_folder(file->path));
-  return (access(file->path.ptr, W_OK) == 0 && access(folder.ptr, W_OK) == 0) ||
-         cli_error(cli, "cannot write %s: %s; nothing was applied", file->path.ptr,
-                   strerror(errno));
-}
-
-// All of them or none.
-static bool write_files(Cli *cli, const Patches *patches) {
-  const PatchedFile *files = patches->files.items;
-  for (uint32_t i = 0; i < patches->files.count; i++)
-    if (!may_replace(cli, &files[i]))
-      return false;
+// All of them or none. Returns why not, or the zero Str.
+static Str write_files(Arena *arena, const Patches *patches) {
+  // Compiling takes a while, in which the user may have saved one.
+  VEC_EACH (const PatchedFile, file, &patches->files) {
+    const char *path = file->path.ptr;
+    if (!str_eq(file_read(arena, path, INT32_MAX), file->before))
+      return arena_printf(arena, "%s has just changed, so nothing was applied", path);
+    if (access(path, W_OK) != 0 || access(arena_str(arena, path_folder(file->path)).ptr, W_OK) != 0)
+      return arena_printf(arena, "cannot write %s: %s; nothing was applied", path, strerror(errno));
+  }
+  Str error = {0};
   sigset_t before;
   signals_hold(&before);
-  uint32_t written = 0;
-  while (written < patches->files.count &&
-         owned_write(OUTPUT_PATCHED, files[written].path.ptr, &files[written].after, 1))
-    written++;
-  int error = errno;
-  for (uint32_t i = 0; written < patches->files.count && i < written; i++)
-    file_replace(files[i].path.ptr, &files[i].before, 1);
+  VEC_EACH (const PatchedFile, file, &patches->files)
+    if (!error.len && !owned_write(OUTPUT_PATCHED, file->path.ptr, &file->after, 1)) {
+      error = arena_printf(arena, "cannot write %s: %s", file->path.ptr, strerror(errno));
+      for (const PatchedFile *written = patches->files.items; written < file; written++)
+        file_replace(written->path.ptr, &written->before, 1);
+    }
   signals_release(&before);
-  return written == patches->files.count ||
-         cli_error(cli, "cannot write %s: %s", files[written].path.ptr, strerror(error));
+  return error;
 }
 
 // Whether any has changed otherwise than by an earlier --apply.
@@ -74,7 +67,8 @@ static int run(Cli *cli) {
   KernelSet set = cli_kernels(cli, cli_load_operands(cli));
   const Patches *patches = cli_find_patches(cli, set);
   bool is_asked = cli_flag(cli, "apply") && patches->files.count;
-  bool is_applied = is_asked && patches->is_proved && write_files(cli, patches);
+  Str error = is_asked && patches->is_proved ? write_files(&cli->arena, patches) : (Str){0};
+  bool is_applied = is_asked && patches->is_proved && !error.len;
   if (cli->json) {
     json_patches(cli_json(cli), set.model, patches, is_applied);
   } else {
@@ -87,6 +81,8 @@ static int run(Cli *cli) {
     term_close(&notes);
     tell_outcome(cli, patches, is_applied);
   }
+  if (error.len)
+    cli_error(cli, "%s", error.ptr);
   bool is_refused = tell_of_changed_files(cli, patches);
   return is_refused || (is_asked && !is_applied) ? STATUS_FOUND : STATUS_OK;
 }

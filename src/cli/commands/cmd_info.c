@@ -27,10 +27,9 @@ static int run(Cli *cli) {
   if (model_has_only_times(model))
     return print_profiles_alone(cli, model, UINT32_MAX);
   KernelSet set = cli_kernels(cli, model);
-  U32Vec kernels = set.kernels;
   bool is_chosen = cli_flag(cli, "kernel");
-  bool in_full = cli_flag(cli, "full") || kernels.count == 1 ||
-                 (is_chosen && (cli->json || kernels.count <= MAX_IN_FULL));
+  bool in_full = cli_flag(cli, "full") || set.kernels.count == 1 ||
+                 (is_chosen && (cli->json || set.kernels.count <= MAX_IN_FULL));
 
   const Measurements *times = measure_kernels(set);
   if (cli->json) {
@@ -38,7 +37,7 @@ static int run(Cli *cli) {
     return STATUS_OK;
   }
   if (in_full)
-    print_in_full(cli, model, kernels);
+    print_in_full(cli, model, set.kernels);
   else
     print_kernel_table(cli, set, UINT32_MAX);
   print_measured(cli, set, times, UINT32_MAX);

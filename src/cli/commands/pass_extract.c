@@ -189,7 +189,7 @@ static int extract_all(Cli *cli, const PassLog *log, Timelines timelines, Str fo
       *name = path_join(&cli->arena, folder, *name);
     json_extracted(cli_json(cli), staged.texts, (Str){0});
   }
-  cli_note(cli, "wrote %u file%s to %s", written, written == 1 ? "" : "s", folder.ptr);
+  cli_note(cli, "wrote %u file%s to %s", written, plural_s(written), folder.ptr);
   return STATUS_OK;
 }
 
