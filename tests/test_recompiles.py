@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import re
 
 import pytest
 from trace_events import FOLDER, name_of, of_kind, read, write
@@ -79,13 +80,47 @@ def test_what_the_autotuner_varies_is_left_out(irlens, tmp_path, lacking):
     assert recompiles(irlens, FOLDER / "train.ndjson.gz").keys() == {"add"}
 
 
-def test_types_come_from_the_ir_where_a_trace_has_no_signature(irlens, tmp_path):
-    events = of_kind(read(TRACE), "compilation", "meant")
+@pytest.mark.parametrize("name", ["meant", "unasked"])
+def test_types_come_from_the_ir_where_a_trace_has_no_signature(irlens, tmp_path, name):
+    events = of_kind(read(TRACE), "compilation", name)
     for event in events:
         del event["payload"]["metadata"]["src_signature"]
-    assert causes(recompiles(irlens, write(tmp_path, events))["meant"]) == causes(
-        recompiles(irlens, TRACE)["meant"]
+    assert causes(recompiles(irlens, write(tmp_path, events))[name]) == causes(
+        recompiles(irlens, TRACE)[name]
     )
+
+
+@pytest.mark.parametrize("aliases", [0, 1000])
+def test_the_warps_asked_for_are_those_of_the_module(irlens, tmp_path, aliases):
+    """Warp specialization raises the number in the metadata."""
+    events = of_kind(read(TRACE), "compilation", "storm")[:2]
+    payload = events[1]["payload"]
+    payload["metadata"]["num_warps"] = 12
+    before = '// "ttg.num-warps" = 12 : i32\n' + "#unused = loc(unknown)\n" * aliases
+    module = 'module attributes {"ttg.num-warps" = 4 : i32} {\n}\n'
+    payload["file_content"]["storm.ttgir"] = before + module
+    assert causes(recompiles(irlens, write(tmp_path, events))["storm"]).keys() == {"N"}
+
+
+def test_a_finding_counts_the_configs_of_each_needless_case(irlens, tmp_path):
+    search = [e for e in read(TRACE) if name_of(e) == "tuned"]
+    configs = of_kind(search, "compilation")[:2]
+    events = []
+    for index, (size, config) in enumerate(itertools.product(range(100, 900, 100), configs)):
+        events.append(copy.deepcopy(config))
+        metadata = events[-1]["payload"]["metadata"]
+        metadata["src_constants"]["(1,)"] = size
+        metadata["hash"] = f"{index:064x}"
+        if index % 2:
+            events.append(of_kind(search, "autotune")[0])
+    findings = irlens.json("findings", write(tmp_path, events))["findings"]
+    (title,) = (each["title"] for each in findings if each["kind"] == "recompiles")
+    assert re.findall(r"\d+", title) == ["16", "2"]
+
+
+@pytest.mark.parametrize(("wanted", "count"), [("strides[0]=16", 4), ("strides[1]=16", 0)])
+def test_launches_are_chosen_by_an_item_of_a_tuple(irlens, wanted, count):
+    assert len(irlens.json("launches", TRACE, "--args-list", wanted)["launches"]) == count
 
 
 def test_arguments_that_change_together_each_account_for_it(irlens, tmp_path):

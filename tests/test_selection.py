@@ -1,10 +1,12 @@
 """What `--kernel` and `--line` choose, paths that an editor opens, and errors as JSON."""
 
+import copy
 import re
 import shutil
 
 import pytest
 from archives import unpack
+from trace_events import FOLDER, of_kind, read, write
 
 
 def chosen(irlens, path, wanted):
@@ -42,8 +44,31 @@ def test_a_condition_is_never_ignored(irlens, costed, wanted):
     assert irlens.json("info", costed / "step-sm90", "-k", wanted, status=2)["error"]
 
 
-def test_every_label_chooses_its_variant(irlens, costed, kernels, compiled):
-    for path in (costed / "step-sm90", kernels / "cache", compiled):
+@pytest.fixture
+def optional_arguments(tmp_path):
+    """One function with a pointer or None, and with a tuple of one item or two."""
+    model = of_kind(read(FOLDER / "recompiles.ndjson.gz"), "compilation", "unasked")[0]
+    events = []
+    for index, (n, items) in enumerate([("*fp32", 2), ("constexpr", 2), ("*fp32", 1)]):
+        events.append(copy.deepcopy(model))
+        metadata = events[-1]["payload"]["metadata"]
+        metadata.update(hash=str(index) * 64, src_attrs={})
+        metadata["src_signature"].update(n=n, strides=["i32"] * items)
+        metadata["src_constants"] = {"(1,)": None} if n == "constexpr" else {}
+    return write(tmp_path, events)
+
+
+def test_a_parameters_name_is_no_property(irlens, compiled, tmp_path):
+    for variant in ("good/add", "odd_count"):
+        shutil.copytree(compiled / variant, tmp_path / variant)
+    before = chosen(irlens, tmp_path, "add:n%16!=0")
+    for path in tmp_path.rglob("*.ttir"):
+        path.write_text(path.read_text().replace('loc("n"', 'loc("divisible"'))
+    assert chosen(irlens, tmp_path, "add:divisible%16!=0") == before
+
+
+def test_every_label_chooses_its_variant(irlens, costed, kernels, compiled, optional_arguments):
+    for path in (costed / "step-sm90", kernels / "cache", compiled, optional_arguments):
         listing = irlens.json("show", path, status=2)["error"]["message"]
         rows = [line.split(maxsplit=3) for line in listing.splitlines()[1:]]
         labelled = [row for row in rows if len(row) == 4]

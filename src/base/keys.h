@@ -48,3 +48,9 @@ static inline uint32_t key_add(KeyTable *table, uint64_t key) {
   }
   return *slot - 1;
 }
+
+// The same, but it tells whether the key is new.
+static inline bool key_is_new(KeyTable *table, uint64_t key) {
+  uint32_t known = table->count;
+  return key_add(table, key) == known;
+}

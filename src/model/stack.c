@@ -17,6 +17,11 @@ Stack stack_parse(Arena *arena, Str text) {
   return stack;
 }
 
+Stack stack_of_event(Arena *arena, const Json *event) {
+  const Json *list = json_get(event, "stack");
+  return list ? stack_parse(arena, list->raw) : (Stack){0};
+}
+
 bool stack_frame_is_library(const StackFrame *frame) {
   static const Str marks[] = {
       S_INIT("/triton/runtime/"),   S_INIT("/triton/compiler/"),

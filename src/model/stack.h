@@ -14,6 +14,8 @@ typedef VEC(StackFrame) Stack;
 
 // `text` is the JSON list. What is no such list gives an empty stack.
 Stack stack_parse(Arena *arena, Str text);
+// That of a record, which may be NULL.
+Stack stack_of_event(Arena *arena, const Json *event);
 
 // Whether a frame is in Triton, PyTorch, a tracer or Python's own library.
 bool stack_frame_is_library(const StackFrame *frame);

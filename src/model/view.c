@@ -175,11 +175,6 @@ Frame view_definition(KernelView *view) {
   return frame.file.len ? frame : (Frame){python->path, python->first_line, NO_COLUMN};
 }
 
-Frame view_definition_in(KernelView *view, Stage stage) {
-  Frame frame = definition_in(view, view_module(view, stage));
-  return frame.file.len ? frame : view_definition(view);
-}
-
 const Interner *view_files(KernelView *view) {
   if (view->files)
     return view->files;

@@ -38,8 +38,6 @@ const void *view_fact(KernelView *view, FactFinder *find, Stage stage);
 
 // Where the kernel's function is defined; `file` is empty if nothing says.
 Frame view_definition(KernelView *view);
-// The same, for a caller that parses this stage of MLIR anyway.
-Frame view_definition_in(KernelView *view, Stage stage);
 // Every file that a location names, the kernel's own first.
 const Interner *view_files(KernelView *view);
 // The text of a frame's line without its indent, or the zero Str. `frame` may be NULL. There is

@@ -125,13 +125,16 @@ Str outline_kernel_line(const Outline *outline, uint32_t line) {
              : (Str){0};
 }
 
-StrVec outline_parameters(Arena *arena, const Outline *outline, uint32_t line) {
-  const PyFunction *function = outline_function(outline, line);
+StrVec def_parameter_names(Arena *arena, const PyLine *def) {
   StrVec names = {0};
-  if (!function || !function->is_kernel_code)
-    return names;
-  Parameters parameters = function_parameters(arena, &(Binding){.first = function->def});
+  Parameters parameters = function_parameters(arena, &(Binding){.first = def});
   VEC_EACH (const Parameter, parameter, &parameters)
     VEC_PUSH(arena, &names, parameter->name);
   return names;
+}
+
+StrVec outline_parameters(Arena *arena, const Outline *outline, uint32_t line) {
+  const PyFunction *function = outline_function(outline, line);
+  return function && function->is_kernel_code ? def_parameter_names(arena, function->def)
+                                              : (StrVec){0};
 }

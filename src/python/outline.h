@@ -32,5 +32,7 @@ Str outline_kernel_line(const Outline *outline, uint32_t line);
 
 // The names of the parameters of the function at `line`.
 StrVec outline_parameters(Arena *arena, const Outline *outline, uint32_t line);
+// The same of a `def` statement.
+StrVec def_parameter_names(Arena *arena, const PyLine *def);
 // Of the statement's last line, from 0.
 uint32_t py_last_number(const PyLine *statement);

@@ -34,8 +34,7 @@ static void write_frame(JsonWriter *json, Arena *arena, TorchFrame frame) {
   json_end_object(json);
 }
 
-void json_compiles(JsonWriter *json, Arena *arena, const Model *model,
-                   const CompileSummary *summary) {
+static void write_compiles(JsonWriter *json, KernelView *view, const CompileSummary *summary) {
   if (!json_begin_object_if(json, "compiles", summary->count))
     return;
   json_int(json, "count", summary->count);
@@ -46,15 +45,14 @@ void json_compiles(JsonWriter *json, Arena *arena, const Model *model,
     json_int(json, "microseconds", phase->microseconds);
   }
   write_ranks(json, &summary->ranks);
-  write_frame(json, arena, summary->frame);
-  write_stack(json, model, summary->stack);
+  write_frame(json, view_arena(view), summary->frame);
+  write_stack(json, view_model(view), compile_stack(view_arena(view), summary));
   json_end_object(json);
 }
 
-static void write_spread(JsonWriter *json, const char *key, Str name, const Spread *spread,
-                         uint32_t limit) {
+static void write_spread(JsonWriter *json, const char *key, const Spread *spread, uint32_t limit) {
   json_begin_object(json, key);
-  json_string(json, "name", name);
+  json_string(json, "name", spread->name);
   json_bool(json, "varies", spread_varies(spread));
   json_figure(json, "distinct", (Figure){spread->values.count, !spread->lacks_values});
   JSON_OBJECTS_BY_INDEX (json, "values", i, MIN(spread->values.count, limit)) {
@@ -95,32 +93,32 @@ static void write_callers(JsonWriter *json, const Model *model, const LaunchSumm
   }
 }
 
-void json_launches(JsonWriter *json, const Model *model, const Kernel *kernel,
-                   const LaunchSummary *summary, uint32_t limit) {
-  if (!json_begin_object_if(json, "launches", kernel_launches(kernel).known))
+void json_history(JsonWriter *json, KernelView *view, const TorchLogs *logs, uint32_t most_read,
+                  uint32_t limit) {
+  write_compiles(json, view, summarize_compiles(view, logs));
+  if (!json_begin_object_if(json, "launches", kernel_launches(view_kernel(view)).known))
     return;
+  const LaunchSummary *summary = summarize_launches(view, most_read);
   json_int(json, "count", summary->count);
   json_int(json, "benchmarks", summary->benchmarks);
   write_ranks(json, &summary->ranks);
   json_bool(json, "executed", !summary->never_ran);
   json_int(json, "read", summary->read);
-  write_spread(json, "grid", S("grid"), &summary->grid, limit);
-  write_spread(json, "stream", S("stream"), &summary->stream, limit);
+  write_spread(json, "grid", &summary->grid, limit);
+  write_spread(json, "stream", &summary->stream, limit);
   json_begin_array(json, "arguments");
-  VEC_EACH (const ArgumentSpread, argument, &summary->arguments)
-    write_spread(json, NULL, argument->name, &argument->spread, limit);
+  VEC_EACH (const Spread, argument, &summary->arguments.all)
+    write_spread(json, NULL, argument, limit);
   json_end_array(json);
   json_string_or_null(json, "note", summary->note);
-  write_callers(json, model, summary, limit);
+  write_callers(json, view_model(view), summary, limit);
   write_rooflines(json, summary, limit);
   json_end_object(json);
 }
 
-static void write_config(JsonWriter *json, const Model *model, const TunedConfig *config) {
-  const TunedKernel *compiled = config->compiled;
-  const Kernel *kernel = compiled ? &model->kernels.items[compiled->kernel] : NULL;
-  json_figure(json, "id", kernel ? figure_of(compiled->kernel) : (Figure){0});
-  json_string_or_null(json, "hash", kernel ? kernel->hash : (Str){0});
+static void write_config(JsonWriter *json, const TunedConfig *config) {
+  json_index(json, "id", config->kernel);
+  json_string_or_null(json, "hash", config->hash);
   json_begin_object(json, "settings");
   VEC_EACH (const Constant, setting, &config->settings) {
     json_key(json, setting->name);
@@ -130,12 +128,12 @@ static void write_config(JsonWriter *json, const Model *model, const TunedConfig
   json_real(json, "milliseconds", config->milliseconds);
   json_bool(json, "failed", isinf(config->milliseconds));
   json_int(json, "benchmarks", config->benchmarks);
-  json_figure(json, "registers", kernel ? compiled->registers : (Figure){0});
-  json_figure(json, "spills", kernel ? compiled->spills : (Figure){0});
-  json_figure(json, "shared_bytes", kernel ? kernel->shared_bytes : (Figure){0});
+  json_figure(json, "registers", config->registers);
+  json_figure(json, "spills", config->spills);
+  json_figure(json, "shared_bytes", config->shared_bytes);
 }
 
-static void write_tuning(JsonWriter *json, const Model *model, const Tuning *tuning) {
+static void write_tuning(JsonWriter *json, const Tuning *tuning) {
   json_string_or_null(json, "key", tuning->key);
   json_real(json, "seconds", tuning->seconds);
   json_bool(json, "from_cache", tuning->from_cache);
@@ -144,7 +142,7 @@ static void write_tuning(JsonWriter *json, const Model *model, const Tuning *tun
   json_int(json, "runs", tuning->runs);
   json_strings(json, "varying", tuning->varying);
   JSON_OBJECTS (json, "configs", const TunedConfig, config, &tuning->configs)
-    write_config(json, model, config);
+    write_config(json, config);
 }
 
 void json_tunings(JsonWriter *json, const Model *model, const SiteTunings *site) {
@@ -153,22 +151,19 @@ void json_tunings(JsonWriter *json, const Model *model, const SiteTunings *site)
   json_figure(json, "rank", site->rank);
   write_stack(json, model, stack_of_user(site->caller));
   JSON_OBJECTS (json, "searches", const Tuning, tuning, &site->tunings)
-    write_tuning(json, model, tuning);
+    write_tuning(json, tuning);
   json_end_object(json);
 }
 
 // Gives the object as a C string.
 static const void *describe(const void *logs, KernelView *view, Arena *arena, Warnings *warnings) {
-  const Kernel *kernel = view_kernel(view);
+  (void)warnings;
   Buf text = {0};
   JsonWriter json = {.out = &text};
   json_begin_object(&json, NULL);
-  json_string(&json, "name", kernel->name);
-  json_variant_fields(&json, kernel);
-  json_compiles(&json, view_arena(view), view_model(view),
-                summarize_compiles(view, logs, warnings));
-  json_launches(&json, view_model(view), kernel, summarize_launches(view, UINT32_MAX, warnings),
-                UINT32_MAX);
+  json_string(&json, "name", view_kernel(view)->name);
+  json_variant_fields(&json, view_kernel(view));
+  json_history(&json, view, logs, UINT32_MAX, UINT32_MAX);
   json_end_object(&json);
   return buf_finish(&text, arena).ptr;
 }
@@ -210,7 +205,7 @@ static bool write_launch(void *context, ChosenLaunch *chosen) {
     json_copy(json, NULL, argument->info);
   }
   json_end_object(json);
-  Roofline roofline = roofline_of(workload_of(chosen->view), &chosen->launch, LOOPS_COUNTED);
+  Roofline roofline = roofline_of(chosen->view, &chosen->launch, LOOPS_COUNTED);
   json_begin_object(json, "roofline");
   write_roofline(json, &roofline);
   json_end_object(json);

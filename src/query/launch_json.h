@@ -6,13 +6,11 @@
 #include "analysis/launch/tuning.h"
 #include "io/json_writer.h"
 
-// The field "compiles"; null if no compile was recorded.
-void json_compiles(JsonWriter *json, Arena *arena, const Model *model,
-                   const CompileSummary *summary);
-// The field "launches"; null if launches were not traced. It lists at most `limit` values of each
-// argument, call sites and roofline estimates.
-void json_launches(JsonWriter *json, const Model *model, const Kernel *kernel,
-                   const LaunchSummary *summary, uint32_t limit);
+// The fields "compiles", null if none was recorded, and "launches", null if they were not traced.
+// It reads at most `most_read` launches, and lists at most `limit` values of each argument, call
+// sites and roofline estimates.
+void json_history(JsonWriter *json, KernelView *view, const TorchLogs *logs, uint32_t most_read,
+                  uint32_t limit);
 // One site's searches, as an object.
 void json_tunings(JsonWriter *json, const Model *model, const SiteTunings *site);
 // The fields "kernels", each with all its compiles and launches, "autotuning" and "recompiles".

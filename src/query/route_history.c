@@ -18,10 +18,7 @@ static void fields(const Request *request, JsonWriter *json) {
   const TorchLogs *logs = route_state(request->page, &route_history);
   uint32_t kernel = request->kernel;
   U32Vec sites = tuning_sites_of(request->arena, request->page->model, (U32Vec){&kernel, 1});
-  json_compiles(json, request->arena, request->page->model,
-                summarize_compiles(view, logs, request->warnings));
-  json_launches(json, request->page->model, view_kernel(view),
-                summarize_launches(view, LAUNCH_SAMPLE, request->warnings), MAX_LISTED);
+  json_history(json, view, logs, LAUNCH_SAMPLE, MAX_LISTED);
   json_indices(json, "tuning_sites", &sites);
 }
 

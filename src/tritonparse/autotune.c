@@ -2,12 +2,12 @@
 #include "tritonparse/autotune_session.h"
 
 static Str hash_at(const Emitter *out, uint32_t kernel) {
-  return kernel == NO_INDEX ? (Str){0} : out->plan->model->kernels.items[kernel].hash;
+  return kernel == NO_INDEX ? (Str){0} : out->model->kernels.items[kernel].hash;
 }
 
 static void write_caller(Emitter *out, Stack stack) {
   JsonWriter *json = &out->json;
-  bool has_text = python_shows_callers(&out->plan->model->python);
+  bool has_text = python_shows_callers(&out->model->python);
   JSON_OBJECTS (json, "session_stack", const StackFrame, frame, &stack) {
     json_int(json, "line", frame->line);
     json_string(json, "name", frame->function);
@@ -16,11 +16,11 @@ static void write_caller(Emitter *out, Stack stack) {
   }
 }
 
-static void write_hashes(Emitter *out, const char *key, const U32Vec *kernels) {
-  json_begin_array(&out->json, key);
-  VEC_EACH (const uint32_t, kernel, kernels)
-    json_string(&out->json, NULL, hash_at(out, *kernel));
-  json_end_array(&out->json);
+static void write_hashes(JsonWriter *json, const char *key, const SessionConfigs *configs) {
+  json_begin_array(json, key);
+  VEC_EACH (const SessionConfig, config, configs)
+    json_string(json, NULL, config->hash);
+  json_end_array(json);
 }
 
 static void write_raw_or_null(JsonWriter *json, const char *key, const Json *value) {
@@ -31,19 +31,16 @@ static void write_compilations(Emitter *out, const Session *session) {
   JsonWriter *json = &out->json;
   if (!json_begin_object_if(json, "compilation_analysis", session->compiled.count))
     return;
-  JSON_OBJECTS (json, "configs", const uint32_t, kernel, &session->compiled) {
-    emit_config_options(out, "compilation_config_params", *kernel);
-    json_string(json, "compilation_hash", hash_at(out, *kernel));
+  JSON_OBJECTS (json, "configs", const SessionConfig, config, &session->compiled) {
+    emit_config_options(json, config);
+    json_string(json, "compilation_hash", config->hash);
   }
-  write_hashes(out, "compilation_hashes", &session->compiled);
+  write_hashes(json, "compilation_hashes", &session->compiled);
   const Json *first = tidy_record(out->arena, out, session->first_compile, ANY_LENGTH);
   const Json *python = json_get(json_get(first, "payload"), "python_source");
   json_begin_object(json, "common_info");
   write_raw_or_null(json, "stack", json_get(first, "stack"));
-  const Model *model = out->plan->model;
-  KernelView *view = view_open(out->arena, model, &model->kernels.items[session->compiled.items[0]],
-                               out->warnings);
-  if (!python || !emit_python_source(json, view, python))
+  if (!python || !emit_python_source(json, session->compiled.items->view, python))
     json_null(json, "python_source");
   json_end_object(json);
   json_end_object(json);
@@ -51,15 +48,9 @@ static void write_compilations(Emitter *out, const Session *session) {
 
 static void write_launch_groups(Emitter *out, const Session *session) {
   JsonWriter *json = &out->json;
-  if (!json_begin_object_if(json, "launch_analysis", session->configs.count))
+  if (!json_begin_object_if(json, "launch_analysis", session->launched.count))
     return;
-  json_begin_array(json, "launch_group_hashes");
-  VEC_EACH (const Str, bytes, &session->groups.texts) {
-    uint64_t group;
-    memcpy(&group, bytes->ptr, sizeof group);
-    json_hash(json, NULL, group);
-  }
-  json_end_array(json);
+  json_strings(json, "launch_group_hashes", session->groups.texts);
   json_begin_object(json, "launch_params_diff");
   emit_launch_diff_fields(out, &session->diff, false);
   json_end_object(json);
@@ -73,7 +64,7 @@ static Str ranges_text(Arena *arena, const U32Vec *ids) {
   for (uint32_t first = 0, last; first < ids->count; first = last + 1) {
     for (last = first; last + 1 < ids->count && ids->items[last + 1] == ids->items[last] + 1;)
       last++;
-    buf_printf(&text, "%s%u", first ? ", " : "", ids->items[first]);
+    buf_item(&text, ", ", "%u", ids->items[first]);
     if (last > first)
       buf_printf(&text, "-%u", ids->items[last]);
   }
@@ -108,31 +99,20 @@ static void write_result(Emitter *out, const TraceRecord *record) {
   json_end_object(json);
 }
 
-// A search that compiled nothing new tried the kernels that it launched.
-static U32Vec candidates_of(Arena *arena, const Session *session) {
-  U32Vec kernels = {0};
-  VEC_EACH (const SessionConfig, config, &session->configs)
-    VEC_PUSH(arena, &kernels, config->kernel);
-  return session->compiled.count ? session->compiled : kernels;
-}
-
 static void write_analysis(Emitter *out, const Session *session, uint32_t site,
                            uint32_t occurrence) {
   JsonWriter *json = &out->json;
-  const Model *model = out->plan->model;
-  U32Vec candidates = candidates_of(out->arena, session);
+  // A search that compiled nothing new tried the kernels that it launched.
+  const SessionConfigs *tried = session->compiled.count ? &session->compiled : &session->launched;
   emit_begin(out, "autotune_analysis");
-  json_hash(json, "session_id", model->tuning_sites.items[site].stack_hash);
+  json_string(json, "session_id",
+              hash_text(out->arena, out->model->tuning_sites.items[site].stack_hash));
   write_caller(out, tuning_caller(out->arena, session->first, out->warnings));
-  json_string_or_null(json, "name",
-                      candidates.count ? model->kernels.items[candidates.items[0]].name : (Str){0});
-  if (session->winner == NO_INDEX)
-    json_null(json, "selected_hash");
-  else
-    json_hash(json, "selected_hash", session->winner_group);
+  json_string_or_null(json, "name", view_kernel(tried->items->view)->name);
+  json_string_or_null(json, "selected_hash", session->winner_group);
   json_string_or_null(json, "winner_compilation_hash", hash_at(out, session->winner));
   json_begin_array(json, "possible_groups");
-  write_hashes(out, NULL, &candidates);
+  write_hashes(json, NULL, tried);
   json_end_array(json);
   write_compilations(out, session);
   write_launch_groups(out, session);
@@ -144,7 +124,7 @@ static void write_analysis(Emitter *out, const Session *session, uint32_t site,
 
 // For each kernel, the sites that launched it last.
 static void write_summary(Emitter *out, const U32Vec *winners, uint32_t occurrence) {
-  uint32_t *counts = ARENA_NEW(out->arena, uint32_t, out->plan->model->kernels.count);
+  uint32_t *counts = ARENA_NEW(out->arena, uint32_t, out->model->kernels.count);
   VEC_EACH (const uint32_t, kernel, winners)
     counts[*kernel]++;
   emit_begin(out, "autotune_summary");
@@ -168,11 +148,11 @@ void emit_autotuning(Emitter *out, const PlannedFile *file) {
     if (!plan_has_site(out->plan, *site))
       continue;
     arena_reset(&scratch);
-    Session session = session_at(&scratch, out, *site);
+    Session session = session_at(out, *site);
     if (session.winner != NO_INDEX)
       VEC_PUSH(kept, &winners, session.winner);
     if (session.benchmarks.count > 1 || session.compiled.count > 1 ||
-        (session.result && (session.compiled.count || session.configs.count)))
+        (session.result && (session.compiled.count || session.launched.count)))
       write_analysis(out, &session, *site, occurrence++);
   }
   out->arena = kept;

@@ -1,120 +1,100 @@
 #include "tritonparse/autotune_session.h"
 
-#include "model/launch.h"
-
 static const char *const option_names[] = {"maxnreg", "num_ctas", "num_stages", "num_warps"};
 
-static SessionConfig *config_of(Arena *arena, Session *session, uint32_t kernel) {
-  VEC_EACH (SessionConfig, config, &session->configs)
-    if (config->kernel == kernel)
+static SessionConfig *config_of(const Emitter *out, SessionConfigs *configs, uint32_t index) {
+  const Kernel *kernel = &out->model->kernels.items[index];
+  VEC_EACH (SessionConfig, config, configs)
+    if (view_kernel(config->view) == kernel)
       return config;
-  VEC_PUSH(arena, &session->configs, (SessionConfig){kernel});
-  return VEC_LAST(&session->configs);
-}
-
-static void add_group(Arena *arena, Arena *scratch, Session *session, uint32_t kernel,
-                      const Json *record) {
-  SessionConfig *config = config_of(arena, session, kernel);
-  JSON_EACH (argument, json_get(record, "extracted_args")) {
-    uint32_t id = intern(arena, &session->argument_names, json_key_text(scratch, argument));
-    while (config->arguments.count <= id)
-      VEC_PUSH(arena, &config->arguments, (Spread){0});
-    spread_add(arena, &config->arguments.items[id], session->diff.launch_count, argument->raw);
+  SessionConfig config = {view_open(out->arena, out->model, kernel, out->warnings),
+                          arena_str(out->arena, kernel->hash)};
+  for (size_t i = 0; i < COUNT_OF(option_names); i++) {
+    const Json *value = json_get(view_metadata(config.view), option_names[i]);
+    if (json_integer(value).known)
+      spread_add(out->arena, spread_named(out->arena, &config.options, str_of(option_names[i])), 0,
+                 value->raw);
   }
-  launch_diff_add(&session->diff, record);
+  VEC_PUSH(out->arena, configs, config);
+  return VEC_LAST(configs);
 }
 
-static void add_launch(Arena *arena, Arena *scratch, const Emitter *out, Session *session,
-                       const SiteEvent *event) {
-  const PlannedLaunch *planned =
-      planned_launch(planned_kernel(out->rank, event->kernel), event->record);
+static void add_launch(const Emitter *out, Arena *scratch, Session *session, uint32_t kernel,
+                       const PlannedEvent *planned) {
+  Arena *arena = out->arena;
   const Json *record =
-      planned ? tidy_record(scratch, out, event->record, LAUNCH_STRING_LIMIT) : NULL;
+      planned ? tidy_record(scratch, out, planned->record, LAUNCH_STRING_LIMIT) : NULL;
   if (!record)
     return;
-  uint64_t group = launch_group(record);
-  if (intern(arena, &session->groups, (Str){(const char *)&group, sizeof group}) ==
-      session->diff.launch_count)
-    add_group(arena, scratch, session, event->kernel, record);
-  U32Vec *ids = event->record->is_benchmark ? &session->benchmarks : &session->runs;
+  uint32_t group = intern(arena, &session->groups, launch_group(scratch, record));
+  if (group == session->diff.launch_count) {
+    SessionConfig *config = config_of(out, &session->launched, kernel);
+    JSON_EACH (argument, json_get(record, "extracted_args")) {
+      Str name = json_key_text(scratch, argument);
+      intern(arena, &session->argument_names, name);
+      spread_add(arena, spread_named(arena, &config->arguments, name), group, argument->raw);
+    }
+    launch_diff_add(&session->diff, record);
+  }
+  U32Vec *ids = planned->record->is_benchmark ? &session->benchmarks : &session->runs;
   VEC_PUSH(arena, ids, planned->occurrence);
-  if (!event->record->is_benchmark) {
-    session->winner = event->kernel;
-    session->winner_group = group;
+  if (!planned->record->is_benchmark) {
+    session->winner = kernel;
+    session->winner_group = session->groups.texts.items[group];
   }
 }
 
-static void add_compile(Arena *arena, Session *session, const SiteEvent *event) {
-  VEC_EACH (const uint32_t, kernel, &session->compiled)
-    if (*kernel == event->kernel)
-      return;
-  VEC_PUSH(arena, &session->compiled, event->kernel);
-  session->first_compile = session->first_compile ? session->first_compile : event->record;
-}
-
-Session session_at(Arena *arena, const Emitter *out, uint32_t site) {
-  Session session = {.winner = NO_INDEX, .diff = {arena}};
-  SiteEvents events = tuning_events(arena, out->plan->model, site);
+Session session_at(const Emitter *out, uint32_t site) {
+  Session session = {.winner = NO_INDEX, .diff = {out->arena}};
+  SiteEvents events = tuning_events(out->arena, out->model, site);
   Arena scratch = {0};
   VEC_EACH (const SiteEvent, event, &events) {
-    arena_reset(&scratch);
+    const PlannedKernel *kernel = planned_kernel(out->rank, event->kernel);
     if (event->kind == EVENT_RESULT)
       session.result = event->record;
-    else if (!planned_kernel(out->rank, event->kernel))
+    if (!kernel)
       continue;
-    else if (event->kind == EVENT_COMPILE)
-      add_compile(arena, &session, event);
-    else
-      add_launch(arena, &scratch, out, &session, event);
-    if (!session.first && event->kind != EVENT_RESULT)
-      session.first = event->record;
+    session.first = session.first ? session.first : event->record;
+    if (event->kind == EVENT_COMPILE) {
+      config_of(out, &session.compiled, event->kernel);
+      session.first_compile = session.first_compile ? session.first_compile : event->record;
+    } else {
+      add_launch(out, &scratch, &session, event->kernel, planned_launch(kernel, event->record));
+    }
+    arena_reset(&scratch);
   }
   arena_free(&scratch);
   return session;
 }
 
-static const Kernel *kernel_at(const Emitter *out, uint32_t index) {
-  return &out->plan->model->kernels.items[index];
-}
-
-static const Json *metadata_of(Emitter *out, uint32_t kernel) {
-  return view_metadata(
-      view_open(out->arena, out->plan->model, kernel_at(out, kernel), out->warnings));
-}
-
-void emit_config_options(Emitter *out, const char *key, uint32_t kernel) {
-  const Json *metadata = metadata_of(out, kernel);
-  json_begin_object(&out->json, key);
-  for (size_t i = 0; i < COUNT_OF(option_names); i++) {
-    Figure value = json_integer(json_get(metadata, option_names[i]));
-    if (value.known)
-      json_figure(&out->json, option_names[i], value);
-  }
-  json_end_object(&out->json);
-}
-
-static void write_values(JsonWriter *json, const Spread *spread) {
-  json_begin_object(json, NULL);
-  json_int(json, "unique_count", spread->values.count);
-  JSON_OBJECTS (json, "values", const SpreadValue, value, &spread->values) {
-    json_raw(json, "value", value->text);
-    json_int(json, "count", value->count);
-  }
+void emit_config_options(JsonWriter *json, const SessionConfig *config) {
+  json_begin_object(json, "compilation_config_params");
+  VEC_EACH (const Spread, option, &config->options.all)
+    json_raw(json, option->name.ptr, option->values.items->text);
   json_end_object(json);
+}
+
+static Str values_json(Arena *arena, const Spread *spread) {
+  Buf text = {0};
+  JsonWriter json = {.out = &text};
+  json_begin_object(&json, NULL);
+  json_int(&json, "unique_count", spread->values.count);
+  JSON_OBJECTS (&json, "values", const SpreadValue, value, &spread->values) {
+    json_raw(&json, "value", value->text);
+    json_int(&json, "count", value->count);
+  }
+  json_end_object(&json);
+  return buf_finish(&text, arena);
 }
 
 static void write_config_arguments(Emitter *out, const Session *session) {
   JsonWriter *json = &out->json;
   json_begin_object(json, "per_config_args");
-  VEC_EACH (const SessionConfig, config, &session->configs) {
-    json_key(json, kernel_at(out, config->kernel)->hash);
-    json_begin_object(json, NULL);
-    for (uint32_t i = 0; i < config->arguments.count; i++)
-      if (config->arguments.items[i].values.count) {
-        json_key(json, session->argument_names.texts.items[i]);
-        write_values(json, &config->arguments.items[i]);
-      }
-    emit_config_options(out, "compilation_config_params", config->kernel);
+  VEC_EACH (const SessionConfig, config, &session->launched) {
+    json_begin_object(json, config->hash.ptr);
+    VEC_EACH (const Spread, argument, &config->arguments.all)
+      json_raw(json, argument->name.ptr, values_json(out->arena, argument));
+    emit_config_options(json, config);
     json_end_object(json);
     deflater_drain(&out->deflater);
   }
@@ -124,71 +104,51 @@ static void write_config_arguments(Emitter *out, const Session *session) {
 // One row of the viewer's table of configs: the JSON of each config's value.
 typedef struct {
   Str name;
-  Str *cells;
-  bool varies, is_shown;
+  StrVec cells;
+  bool varies;
 } Row;
 
-static Str argument_cell(Arena *arena, const SessionConfig *config, uint32_t id, Row *row) {
-  const Spread *spread = id < config->arguments.count ? &config->arguments.items[id] : NULL;
-  if (!spread || !spread->values.count)
-    return S("null");
-  row->is_shown &= !argument_is(json_parse(arena, spread->values.items->text).root, "tensor");
-  row->varies |= spread_varies(spread);
-  if (!spread_varies(spread) || !row->is_shown)
-    return spread->values.items->text;
-  Buf text = {0};
-  write_values(&(JsonWriter){.out = &text}, spread);
-  return buf_finish(&text, arena);
-}
+typedef VEC(Row) Rows;
 
-static Str option_cell(Arena *arena, const Json *metadata, const char *name, Row *row) {
-  Figure value = json_integer(json_get(metadata, name));
-  row->is_shown |= value.known;
-  return value.known ? arena_printf(arena, "%lld", (long long)value.value) : S("null");
-}
-
-// The options, then the arguments.
-static Row *make_rows(Emitter *out, const Session *session, uint32_t count) {
-  enum { OPTIONS = COUNT_OF(option_names) };
-  Row *rows = ARENA_NEW(out->arena, Row, count);
-  for (uint32_t r = 0; r < count; r++)
-    rows[r] = (Row){r < OPTIONS ? str_of(option_names[r])
-                                : session->argument_names.texts.items[r - OPTIONS],
-                    ARENA_NEW(out->arena, Str, session->configs.count), .is_shown = r >= OPTIONS};
-  for (uint32_t c = 0; c < session->configs.count; c++) {
-    const SessionConfig *config = &session->configs.items[c];
-    const Json *metadata = metadata_of(out, config->kernel);
-    for (uint32_t r = 0; r < count; r++) {
-      rows[r].cells[c] = r < OPTIONS ? option_cell(out->arena, metadata, option_names[r], &rows[r])
-                                     : argument_cell(out->arena, config, r - OPTIONS, &rows[r]);
-      rows[r].varies |= !str_eq(rows[r].cells[c], rows[r].cells[0]);
-    }
+// A tensor gets none, and nor does what no config has.
+static void add_row(Arena *arena, Rows *rows, const Session *session, Str name, bool is_option) {
+  Row row = {name};
+  bool is_shown = false;
+  VEC_EACH (const SessionConfig, config, &session->launched) {
+    const Spreads *own = is_option ? &config->options : &config->arguments;
+    uint32_t id = map_get(&own->by_name, name);
+    Spread spread = id == NO_INDEX ? (Spread){0} : own->all.items[id];
+    Str first = spread.values.count ? spread.values.items->text : S("null");
+    if (argument_is(json_parse(arena, first).root, "tensor"))
+      return;
+    VEC_PUSH(arena, &row.cells, spread_varies(&spread) ? values_json(arena, &spread) : first);
+    row.varies |= spread_varies(&spread) || !str_eq(first, row.cells.items[0]);
+    is_shown |= id != NO_INDEX;
   }
-  return rows;
+  if (is_shown)
+    VEC_PUSH(arena, rows, row);
 }
 
 static void write_config_table(Emitter *out, const Session *session) {
   JsonWriter *json = &out->json;
-  uint32_t count = COUNT_OF(option_names) + session->argument_names.texts.count;
-  const Row *rows = make_rows(out, session, count);
+  Rows rows = {0};
+  for (size_t i = 0; i < COUNT_OF(option_names); i++)
+    add_row(out->arena, &rows, session, str_of(option_names[i]), true);
+  VEC_EACH (const Str, name, &session->argument_names.texts)
+    add_row(out->arena, &rows, session, *name, false);
   json_begin_object(json, "autotune_configs");
   json_begin_object(json, "sames");
-  for (const Row *row = rows; row < rows + count; row++)
-    if (row->is_shown && !row->varies) {
-      json_key(json, row->name);
-      json_raw(json, NULL, row->cells[0]);
-    }
+  VEC_EACH (const Row, row, &rows)
+    if (!row->varies)
+      json_raw(json, row->name.ptr, row->cells.items[0]);
   json_end_object(json);
   json_begin_object(json, "varies");
-  for (const Row *row = rows; row < rows + count; row++) {
-    if (!row->is_shown || !row->varies)
+  VEC_EACH (const Row, row, &rows) {
+    if (!row->varies)
       continue;
-    json_key(json, row->name);
-    json_begin_object(json, NULL);
-    for (uint32_t c = 0; c < session->configs.count; c++) {
-      json_key(json, kernel_at(out, session->configs.items[c].kernel)->hash);
-      json_raw(json, NULL, row->cells[c]);
-    }
+    json_begin_object(json, row->name.ptr);
+    for (uint32_t i = 0; i < row->cells.count; i++)
+      json_raw(json, session->launched.items[i].hash.ptr, row->cells.items[i]);
     json_end_object(json);
   }
   json_end_object(json);

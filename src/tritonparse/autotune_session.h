@@ -4,27 +4,31 @@
 #include "analysis/launch/tuning.h"
 #include "tritonparse/launch_diff.h"
 
-// A kernel that was launched, with the values of each argument over the groups of launches.
+// A kernel that came through it. Each value is JSON.
 typedef struct {
-  uint32_t kernel;
-  VEC(Spread) arguments; // in step with Session.argument_names, but it may be shorter
+  KernelView *view;
+  Str hash;
+  Spreads options;   // those that Triton's configs set
+  Spreads arguments; // over the groups of its launches
 } SessionConfig;
+
+typedef VEC(SessionConfig) SessionConfigs;
 
 typedef struct {
   const TraceRecord *first, *first_compile, *result; // the last two may be NULL
-  U32Vec compiled;                                   // kernels
-  U32Vec benchmarks, runs;                           // occurrence ids
-  Interner groups;                                   // of launch_group, as bytes
-  uint64_t winner_group;
+  SessionConfigs compiled, launched;
+  U32Vec benchmarks, runs; // occurrence ids
+  Interner groups;         // of launch_group
+  Str winner_group;
   uint32_t winner; // a kernel, or NO_INDEX
   // Over one launch of each group:
   LaunchDiff diff;
   Interner argument_names;
-  VEC(SessionConfig) configs;
 } Session;
 
-Session session_at(Arena *arena, const Emitter *out, uint32_t site);
+// In `out->arena`.
+Session session_at(const Emitter *out, uint32_t site);
 // The field "autotune_args_summary".
 void emit_argument_summary(Emitter *out, const Session *session);
-// The options that Triton's configs set, as an object.
-void emit_config_options(Emitter *out, const char *key, uint32_t kernel);
+// The field "compilation_config_params".
+void emit_config_options(JsonWriter *json, const SessionConfig *config);

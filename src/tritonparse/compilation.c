@@ -56,22 +56,16 @@ Str emitted_hash(KernelView *view) {
   for (Stage stage = 0; stage < STAGE_COUNT && !kernel->hash.len; stage++)
     if (is_emitted(kernel, stage))
       hash = hash * 31 + str_hash(view_text(view, stage));
-  return kernel->hash.len ? kernel->hash
-                          : arena_printf(view_arena(view), "%016llx", (unsigned long long)hash);
+  return kernel->hash.len ? kernel->hash : hash_text(view_arena(view), hash);
 }
 
-// `is_tidy` allows a copy of the text as it is.
-static void write_metadata(Emitter *out, KernelView *view, const Json *metadata, bool is_tidy) {
+static void write_metadata(Emitter *out, KernelView *view, const Json *metadata) {
   JsonWriter *json = &out->json;
   const Kernel *kernel = view_kernel(view);
   json_begin_object(json, "metadata");
-  JSON_EACH (member, metadata) {
-    if (is_tidy) {
-      emit_member(json, member);
-    } else {
-      json_key(json, json_key_text(out->arena, member));
-      json_copy(json, NULL, member);
-    }
+  JSON_EACH (member, metadata && metadata->kind == JSON_OBJECT ? metadata : NULL) {
+    json_key(json, json_key_text(out->arena, member));
+    json_copy(json, NULL, member);
   }
   if (!json_get(metadata, "hash"))
     json_string(json, "hash", emitted_hash(view));
@@ -121,12 +115,8 @@ static void write_contents(Emitter *out, KernelView *view, const Json *contents)
 
 static void write_recorded_payload(Emitter *out, KernelView *view, const Json *payload) {
   JsonWriter *json = &out->json;
-  write_metadata(out, view, json_get(payload, "metadata"), true);
-  JSON_EACH (member, payload)
-    if (!json_key_is(member, "metadata") && !json_key_is(member, "file_content") &&
-        !json_key_is(member, "source_mappings") && !json_key_is(member, "ir_stages") &&
-        !json_key_is(member, "python_source"))
-      emit_member(json, member);
+  write_metadata(out, view, json_get(payload, "metadata"));
+  emit_members(json, payload, "metadata file_content source_mappings ir_stages python_source");
   emit_python_source(json, view, json_get(payload, "python_source"));
   if (!json_get(payload, "file_path"))
     write_own_files(out, view, "file_path", true);
@@ -135,7 +125,7 @@ static void write_recorded_payload(Emitter *out, KernelView *view, const Json *p
 
 static void write_own_payload(Emitter *out, KernelView *view, const Json *launch) {
   const Json *metadata = view_metadata(view);
-  write_metadata(out, view, metadata ? metadata : json_get(launch, "compilation_metadata"), false);
+  write_metadata(out, view, metadata ? metadata : json_get(launch, "compilation_metadata"));
   write_own_files(out, view, "file_path", true);
   write_own_files(out, view, "file_content", false);
   emit_python_source(&out->json, view, NULL);
@@ -143,13 +133,13 @@ static void write_own_payload(Emitter *out, KernelView *view, const Json *launch
 
 // `event` is the recorded compilation, else the first launch, else NULL.
 static void write_header(JsonWriter *json, const Json *event, bool is_recorded) {
-  JSON_EACH (member, event)
-    if (is_recorded
-            ? !json_key_is(member, "event_type") && !json_key_is(member, "payload") &&
-                  !json_key_is(member, "occurrence_id") && !json_key_is(member, TRACE_LOSSES_KEY)
-            : json_key_is(member, "pid") || json_key_is(member, "timestamp") ||
-                  json_key_is(member, "stack"))
-      emit_member(json, member);
+  if (is_recorded)
+    emit_members(json, event, "event_type payload");
+  else
+    JSON_EACH (member, event)
+      if (json_key_is(member, "pid") || json_key_is(member, "timestamp") ||
+          json_key_is(member, "stack"))
+        emit_member(json, member);
   if (!json_get(event, "pid"))
     json_int(json, "pid", 0);
   if (!json_get(event, "timestamp"))
@@ -159,21 +149,22 @@ static void write_header(JsonWriter *json, const Json *event, bool is_recorded) 
 void emit_compilation(Emitter *out, const PlannedKernel *planned, KernelView *view) {
   JsonWriter *json = &out->json;
   const Kernel *kernel = view_kernel(view);
-  const TraceRecord *record = planned->compile;
+  const TraceRecord *record = planned->compile.record;
+  bool is_recorded = record != NULL;
   if (!record && planned->launches.count)
     record = planned->launches.items[0].record;
   const Json *event = record ? tidy_record(out->arena, out, record, ANY_LENGTH) : NULL;
   emit_begin(out, "compilation");
-  write_header(json, event, planned->compile);
+  write_header(json, event, is_recorded);
   if (out->losses.count)
     json_strings(json, TRACE_LOSSES_KEY, out->losses);
-  if (!planned->compile && !has_ir(kernel)) {
+  if (!is_recorded && !has_ir(kernel)) {
     json_bool(json, "is_fake", true);
     json_cstring(json, "fake_reason",
                  "The trace holds launches of this kernel, but no compilation");
   }
   json_begin_object(json, "payload");
-  if (planned->compile)
+  if (is_recorded)
     write_recorded_payload(out, view, json_get(event, "payload"));
   else
     write_own_payload(out, view, event);
@@ -182,5 +173,5 @@ void emit_compilation(Emitter *out, const PlannedKernel *planned, KernelView *vi
   if (has_ir(kernel))
     emit_mappings(out, view);
   json_end_object(json);
-  emit_end(out, planned->occurrence);
+  emit_end(out, planned->compile.occurrence);
 }

@@ -1,5 +1,10 @@
 #include "tritonparse/emit.h"
 
+#include "model/load/trace.h"
+#include "python/lexer.h"
+
+#include <inttypes.h>
+
 void emit_begin(Emitter *out, const char *event_type) {
   out->json = (JsonWriter){.out = &out->deflater.text};
   json_begin_object(&out->json, NULL);
@@ -19,13 +24,14 @@ void emit_member(JsonWriter *json, const Json *member) {
     json_raw(json, NULL, str_between(member->key.ptr, str_end(member->raw)));
 }
 
-static bool holds_long_string(const Json *value, size_t limit) {
-  if (!limit || value->raw.len <= limit + 2)
-    return false;
-  JSON_EACH (child, value)
-    if (holds_long_string(child, limit))
-      return true;
-  return value->kind == JSON_STRING;
+void emit_members(JsonWriter *json, const Json *object, const char *except) {
+  JSON_EACH (member, object)
+    if (!py_is_among(str_before(str_drop(member->key, 1), '"'), except))
+      emit_member(json, member);
+}
+
+Str hash_text(Arena *arena, uint64_t hash) {
+  return arena_printf(arena, "%016" PRIx64, hash);
 }
 
 static size_t character_count(Str text) {
@@ -35,24 +41,17 @@ static size_t character_count(Str text) {
   return count;
 }
 
-// The parser bounds the depth.
-static void copy_shortened(Arena *arena, JsonWriter *json, const Json *value, size_t limit) {
-  bool is_long = holds_long_string(value, limit);
-  size_t length = is_long ? character_count(json_text(arena, value)) : 0;
-  if (!is_long || (value->kind == JSON_STRING && length <= limit)) {
-    json_copy(json, NULL, value);
-  } else if (value->kind == JSON_STRING) {
-    json_string(json, NULL, arena_printf(arena, "<%zu chars omitted>", length));
-  } else {
-    bool is_object = value->kind == JSON_OBJECT;
-    (is_object ? json_begin_object : json_begin_array)(json, NULL);
-    JSON_EACH (child, value) {
-      if (is_object)
-        json_key(json, json_key_text(arena, child));
-      copy_shortened(arena, json, child, limit);
-    }
-    (is_object ? json_end_object : json_end_array)(json);
-  }
+// Puts a note in place of each long string. False if there is none. The parser bounds the depth.
+static bool shorten(Arena *arena, Json *value, size_t limit) {
+  if (!value || !limit || value->raw.len <= limit + 2)
+    return false;
+  size_t length = character_count(json_text(arena, value));
+  bool is_long = length > limit;
+  if (is_long)
+    value->raw = arena_printf(arena, "\"<%zu chars omitted>\"", length);
+  for (Json *child = value->first; child; child = child->next)
+    is_long |= shorten(arena, child, limit);
+  return is_long;
 }
 
 // Python's own encoder puts a space after each colon, and `jq` adds line breaks too.
@@ -65,12 +64,12 @@ static const Json *read_compact(Arena *arena, const TraceRecord *record, size_t 
   static const char *const skipped[] = {"\"stack\"", "\"source_mappings\"", NULL};
   JsonResult read = record_read(arena, record, skipped, warnings);
   if (!read.root ||
-      !(read.non_finite || is_spaced(read.root) || holds_long_string(read.root, string_limit)))
+      !(read.non_finite || is_spaced(read.root) || shorten(arena, (Json *)read.root, string_limit)))
     return read.root;
-  const Json *whole = json_parse_padded(arena, read.root->raw, skipped + 1).root;
+  Json *whole = (Json *)json_parse_padded(arena, read.root->raw, skipped + 1).root;
+  shorten(arena, whole, string_limit);
   Buf text = {0};
-  if (whole)
-    copy_shortened(arena, &(JsonWriter){.out = &text}, whole, string_limit);
+  json_copy(&(JsonWriter){.out = &text}, NULL, whole);
   size_t length = text.len;
   buf_repeat(&text, ' ', JSON_PADDING);
   return json_parse_padded(arena, str_head(buf_finish(&text, arena), length), skipped).root;
@@ -105,12 +104,21 @@ static void drop_callers_text(Arena *arena, Json *stack) {
   stack->raw = (Str){copy + value_at, length - value_at};
 }
 
+static bool is_added_by_parse(const Json *member) {
+  return json_key_is(member, "occurrence_id") || json_key_is(member, "launch_group_hash") ||
+         json_key_is(member, "autotune_launch_type") || json_key_is(member, TRACE_LOSSES_KEY);
+}
+
 const Json *tidy_record(Arena *arena, const Emitter *out, const TraceRecord *record,
                         size_t string_limit) {
-  const Json *root = read_compact(arena, record, string_limit, out->warnings);
-  if (root && !python_shows_callers(&out->plan->model->python))
-    for (Json *member = root->first; member; member = member->next)
-      if (json_key_is(member, "stack"))
-        drop_callers_text(arena, member);
+  Json *root = (Json *)read_compact(arena, record, string_limit, out->warnings);
+  for (Json **link = root ? &root->first : NULL; link && *link;) {
+    if (json_key_is(*link, "stack") && !python_shows_callers(&out->model->python))
+      drop_callers_text(arena, *link);
+    if (is_added_by_parse(*link))
+      *link = (*link)->next;
+    else
+      link = &(*link)->next;
+  }
   return root;
 }

@@ -1,7 +1,7 @@
 #include "tritonparse/file_list.h"
 
+#include "base/chars.h"
 #include "io/file.h"
-#include "io/json.h"
 #include "model/sniff/identify.h"
 #include "model/sniff/signs.h"
 #include "tritonparse/output.h"
@@ -13,8 +13,7 @@ static bool holds_records(const char *path) {
   Stream *stream = path_is_file(path) ? stream_open(path, &unused) : NULL;
   Str head = stream ? stream_peek(stream, IDENTIFY_HEAD) : (Str){0};
   bool found = str_starts(head, S("{")) && sign_of_event(head);
-  if (stream)
-    stream_close(stream);
+  stream_close(stream);
   warnings_free(&unused);
   return found;
 }
@@ -35,9 +34,8 @@ StrVec parsed_files_in(Arena *arena, Str folder) {
   VEC_PUSH(arena, &files, S(FILE_LIST_NAME));
   JSON_EACH (rank, list) {
     Str key = json_key_text(arena, rank), rest = key;
-    bool has_number =
-        str_eat(&rest, S("rank_")) && str_take_while(&rest, char_is_digit).len && !rest.len;
-    Str rank_folder = has_number ? key : (Str){0};
+    Str rank_folder =
+        str_eat(&rest, S("rank_")) && str_is_all(rest, char_is_digit) ? key : (Str){0};
     JSON_EACH (listed, json_get(rank, "regular_files"))
       add_listed(arena, &files, rank_folder, listed);
     add_listed(arena, &files, rank_folder, json_get(rank, "mapped_file"));

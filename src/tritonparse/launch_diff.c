@@ -3,14 +3,7 @@
 // Further fields are left out. A real launch has about 12 for each tensor.
 enum { MAX_FIELDS = 20000 };
 
-// An object, or a leaf with its values. A list is a leaf.
-struct LaunchField {
-  Str key; // with its quotes
-  VEC(LaunchField *) children;
-  Map child_ids;
-  Spread spread;
-  bool varies; // it, or something in it
-};
+#define ARGUMENTS_KEY "\"extracted_args\""
 
 typedef enum { SAMES, DIFFS } Side;
 
@@ -26,6 +19,7 @@ static LaunchField *child_named(LaunchDiff *diff, LaunchField *parent, Str key,
     diff->field_count++;
     LaunchField *child = ARENA_NEW(diff->arena, LaunchField, 1);
     child->key = arena_str(diff->arena, key);
+    child->lists_arguments = parent == &diff->root && str_eq(key, S(ARGUMENTS_KEY));
     id = *map_at(diff->arena, &parent->child_ids, child->key) = parent->children.count;
     VEC_PUSH(diff->arena, &parent->children, child);
   }
@@ -37,9 +31,8 @@ static LaunchField *child_named(LaunchDiff *diff, LaunchField *parent, Str key,
 static void add_object(LaunchDiff *diff, LaunchField *field, const Json *object) {
   uint32_t expected = 0;
   JSON_EACH (member, object) {
-    bool is_skipped = (member->kind == JSON_OBJECT && !member->first) ||
-                      (field == diff->root && is_added_by_parse(member));
-    LaunchField *child = is_skipped ? NULL : child_named(diff, field, member->key, &expected);
+    bool is_empty = member->kind == JSON_OBJECT && !member->first;
+    LaunchField *child = is_empty ? NULL : child_named(diff, field, member->key, &expected);
     if (!child)
       continue;
     if (member->kind == JSON_OBJECT)
@@ -52,9 +45,7 @@ static void add_object(LaunchDiff *diff, LaunchField *field, const Json *object)
 }
 
 void launch_diff_add(LaunchDiff *diff, const Json *launch) {
-  if (!diff->root)
-    diff->root = ARENA_NEW(diff->arena, LaunchField, 1);
-  add_object(diff, diff->root, launch);
+  add_object(diff, &diff->root, launch);
   diff->launch_count++;
 }
 
@@ -80,19 +71,15 @@ static bool is_only_counted(const LaunchField *field) {
 static void write_distribution(Emitter *out, const Spread *spread) {
   JsonWriter *json = &out->json;
   json_cstring(json, "diff_type", "distribution");
-  json_begin_array(json, "values");
-  VEC_EACH (const SpreadValue, value, &spread->values) {
-    json_begin_object(json, NULL);
+  JSON_OBJECTS (json, "values", const SpreadValue, value, &spread->values) {
     json_raw(json, "value", value->text);
     json_int(json, "count", value->count);
     json_begin_array(json, "launches");
     for (uint32_t run = value->first_run; run != NO_INDEX; run = spread->runs.items[run].next)
       json_range(json, spread->runs.items[run].first, spread->runs.items[run].last);
     json_end_array(json);
-    json_end_object(json);
     deflater_drain(&out->deflater);
   }
-  json_end_array(json);
 }
 
 static void write_leaf_diff(Emitter *out, const LaunchField *field) {
@@ -118,76 +105,42 @@ static bool is_on(const LaunchField *field, Side side) {
   return false;
 }
 
-static void write_side(Emitter *out, const char *key, const LaunchField *field, Side side) {
-  if (!field->children.count) {
-    if (side == DIFFS)
-      write_leaf_diff(out, field);
-    else
-      json_raw(&out->json, key,
-               field->spread.values.count ? field->spread.values.items->text : S("{}"));
-    return;
-  }
-  json_begin_object(&out->json, key);
-  for (uint32_t i = 0; i < field->children.count; i++)
-    if (is_on(field->children.items[i], side)) {
-      write_key(&out->json, field->children.items[i]);
-      write_side(out, NULL, field->children.items[i], side);
-    }
-  json_end_object(&out->json);
-}
-
-static void write_wrapped_diff(Emitter *out, const LaunchField *field) {
-  if (!field->children.count) {
-    write_leaf_diff(out, field);
-    return;
-  }
-  json_begin_object(&out->json, NULL);
-  json_cstring(&out->json, "diff_type", "argument_diff");
-  write_side(out, "sames", field, SAMES);
-  write_side(out, "diffs", field, DIFFS);
-  json_end_object(&out->json);
-}
-
-// An argument that varies is on that side whole.
-static void write_arguments(Emitter *out, const char *key, const LaunchField *list, Side side) {
-  json_begin_object(&out->json, key);
-  for (uint32_t i = 0; list && i < list->children.count; i++) {
-    const LaunchField *argument = list->children.items[i];
-    if (argument->varies != (side == DIFFS))
+// With `wraps`, each object in it gets a `diff_type` and both sides. So does an argument that
+// varies, which is under "diffs" whole.
+static void write_side(Emitter *out, const char *key, const LaunchField *field, Side side,
+                       bool wraps) {
+  JsonWriter *json = &out->json;
+  json_begin_object(json, key);
+  for (uint32_t i = 0; i < field->children.count; i++) {
+    const LaunchField *child = field->children.items[i];
+    if (field->lists_arguments ? child->varies != (side == DIFFS) : !is_on(child, side))
       continue;
-    write_key(&out->json, argument);
-    if (side == DIFFS)
-      write_wrapped_diff(out, argument);
-    else
-      write_side(out, NULL, argument, SAMES);
+    write_key(json, child);
+    bool is_leaf = !child->children.count && child->spread.values.count;
+    if (is_leaf && side == SAMES) {
+      json_raw(json, NULL, child->spread.values.items->text);
+    } else if (is_leaf) {
+      write_leaf_diff(out, child);
+    } else if (side == DIFFS && (wraps || field->lists_arguments) && !child->lists_arguments) {
+      json_begin_object(json, NULL);
+      json_cstring(json, "diff_type", "argument_diff");
+      write_side(out, "sames", child, SAMES, false);
+      write_side(out, "diffs", child, DIFFS, false);
+      json_end_object(json);
+    } else {
+      write_side(out, NULL, child, side, false);
+    }
   }
-  json_end_object(&out->json);
-}
-
-static const LaunchField *arguments_of(const LaunchDiff *diff) {
-  uint32_t id = diff->root ? map_get(&diff->root->child_ids, S("\"extracted_args\"")) : NO_INDEX;
-  return id == NO_INDEX ? NULL : diff->root->children.items[id];
+  json_end_object(json);
 }
 
 void emit_same_arguments(Emitter *out, const LaunchDiff *diff, const char *key) {
-  write_arguments(out, key, arguments_of(diff), SAMES);
+  uint32_t id = map_get(&diff->root.child_ids, S(ARGUMENTS_KEY));
+  write_side(out, key, id == NO_INDEX ? &(LaunchField){0} : diff->root.children.items[id], SAMES,
+             false);
 }
 
 void emit_launch_diff_fields(Emitter *out, const LaunchDiff *diff, bool wraps_objects) {
-  for (Side side = SAMES; side <= DIFFS; side++) {
-    json_begin_object(&out->json, side == SAMES ? "sames" : "diffs");
-    for (uint32_t i = 0; diff->root && i < diff->root->children.count; i++) {
-      const LaunchField *field = diff->root->children.items[i];
-      if (!is_on(field, side))
-        continue;
-      write_key(&out->json, field);
-      if (field == arguments_of(diff))
-        write_arguments(out, NULL, field, side);
-      else if (side == DIFFS && wraps_objects)
-        write_wrapped_diff(out, field);
-      else
-        write_side(out, NULL, field, side);
-    }
-    json_end_object(&out->json);
-  }
+  write_side(out, "sames", &diff->root, SAMES, false);
+  write_side(out, "diffs", &diff->root, DIFFS, wraps_objects);
 }

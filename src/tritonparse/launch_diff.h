@@ -6,10 +6,20 @@
 
 typedef struct LaunchField LaunchField;
 
+// An object, or a leaf with its values. A list is a leaf.
+struct LaunchField {
+  Str key; // with its quotes
+  VEC(LaunchField *) children;
+  Map child_ids;
+  Spread spread;
+  bool varies; // it, or something in it
+  bool lists_arguments;
+};
+
 // Set `arena`, and leave the rest zero.
 typedef struct {
   Arena *arena;
-  LaunchField *root;
+  LaunchField root;
   uint32_t launch_count, field_count;
 } LaunchDiff;
 

@@ -130,7 +130,8 @@ static void make_part(void *context, const Task *task) {
     return;
   const Model *model = output->plan->model;
   Part *part = &output->parts.items[task->index];
-  Emitter out = {output->plan,
+  Emitter out = {model,
+                 output->plan,
                  part->rank,
                  output->options->procedures,
                  task->scratch,

@@ -1,5 +1,9 @@
 #include "tritonparse/plan.h"
 
+#include "analysis/launch/compiles.h"
+#include "analysis/launch/tuning.h"
+#include "base/order.h"
+
 #include <stdlib.h>
 
 typedef struct {
@@ -8,7 +12,6 @@ typedef struct {
   Plan *plan;
   Interner rank_ids;
   TorchFrame *frames; // for each kernel of the model
-  KernelSet set;
 } Planner;
 
 static bool comes_before(const TraceFile *a, const TraceFile *b) {
@@ -34,7 +37,7 @@ static PlannedKernel *place(Planner *planner, const TraceFile *file, uint32_t ke
       (!rank->first_input || comes_before(file, rank->first_input)))
     rank->first_input = file;
   if (!rank->kernels.count || VEC_LAST(&rank->kernels)->kernel != kernel)
-    VEC_PUSH(planner->arena, &rank->kernels, (PlannedKernel){kernel, .occurrence = NO_INDEX});
+    VEC_PUSH(planner->arena, &rank->kernels, (PlannedKernel){kernel, .compile.index = NO_INDEX});
   return VEC_LAST(&rank->kernels);
 }
 
@@ -44,56 +47,43 @@ static void place_events(Planner *planner, uint32_t index) {
     place(planner, NULL, index);
   VEC_EACH (const TraceRecord, record, &events->compiles) {
     PlannedKernel *kernel = place(planner, record->file, index);
-    if (kernel && !kernel->compile)
-      kernel->compile = record;
+    if (kernel && !kernel->compile.record)
+      kernel->compile.record = record;
   }
   PlannedKernel *kernel = NULL;
   VEC_EACH (const TraceRecord, record, &events->launches) {
     if (record == events->launches.items || record->file != record[-1].file)
       kernel = place(planner, record->file, index);
     if (kernel)
-      VEC_PUSH(planner->arena, &kernel->launches, (PlannedLaunch){record});
+      VEC_PUSH(planner->arena, &kernel->launches, (PlannedEvent){record});
     if (record->is_benchmark && record->site != NO_INDEX)
       planner->plan->first_benchmarks[record->site] =
           MIN(planner->plan->first_benchmarks[record->site], record->order);
   }
 }
 
-typedef struct {
-  uint64_t time;
-  uint32_t *occurrence, *index;
-} Numbered;
-
-static uint64_t time_of(const TraceRecord *record) {
-  return (uint64_t)record->order << 32 | record->line;
-}
-
 static int compare_times(const void *a, const void *b) {
-  uint64_t first = ((const Numbered *)a)->time, second = ((const Numbered *)b)->time;
-  return (first > second) - (first < second);
+  return record_order((*(PlannedEvent *const *)a)->record, (*(PlannedEvent *const *)b)->record);
 }
 
 // Returns the next free number.
 static uint32_t number_recorded(PlannedRank *rank) {
-  size_t count = 0;
-  VEC_EACH (PlannedKernel, kernel, &rank->kernels)
-    count += 1 + kernel->launches.count;
-  Numbered *events = xcalloc(count, sizeof *events);
-  count = 0;
+  Arena scratch = {0};
+  VEC(PlannedEvent *) events = {0};
   VEC_EACH (PlannedKernel, kernel, &rank->kernels) {
-    if (kernel->compile)
-      events[count++] = (Numbered){time_of(kernel->compile), &kernel->occurrence};
-    VEC_EACH (PlannedLaunch, launch, &kernel->launches)
-      events[count++] = (Numbered){time_of(launch->record), &launch->occurrence, &launch->index};
+    if (kernel->compile.record)
+      VEC_PUSH(&scratch, &events, &kernel->compile);
+    VEC_EACH (PlannedEvent, launch, &kernel->launches)
+      VEC_PUSH(&scratch, &events, launch);
   }
-  vec_sort(events, count, sizeof *events, compare_times);
-  for (uint32_t i = 0, launches = 0; i < count; i++) {
-    *events[i].occurrence = i;
-    if (events[i].index)
-      *events[i].index = launches++;
+  VEC_SORT(&events, compare_times);
+  for (uint32_t i = 0, launches = 0; i < events.count; i++) {
+    events.items[i]->occurrence = i;
+    if (events.items[i]->index != NO_INDEX)
+      events.items[i]->index = launches++;
   }
-  free(events);
-  return (uint32_t)count;
+  arena_free(&scratch);
+  return events.count;
 }
 
 // A rank that only launched a kernel borrows its compilation from another.
@@ -101,10 +91,8 @@ static void number_events(const Model *model, PlannedRank *rank) {
   uint32_t next = number_recorded(rank);
   VEC_EACH (PlannedKernel, planned, &rank->kernels) {
     const Kernel *kernel = &model->kernels.items[planned->kernel];
-    if (!planned->compile) {
-      planned->compile = kernel_events(kernel)->compiles.items;
-      planned->occurrence = next++;
-    }
+    if (!planned->compile.record)
+      planned->compile = (PlannedEvent){kernel_events(kernel)->compiles.items, next++, NO_INDEX};
     planned->next_occurrence = next;
     next += planned->launches.count ? 1U + kernel_has(kernel, STAGE_TTIR) : 0;
   }
@@ -115,18 +103,15 @@ static void number_events(const Model *model, PlannedRank *rank) {
 }
 
 static void find_frame(void *context, KernelView *view, const Task *task) {
-  static const char *const skipped[] = {"\"stack\"", "\"source_mappings\"", "\"metadata\"", NULL};
   const Planner *planner = context;
+  const TorchLogs *logs = planner->options->logs;
   const KernelEvents *events = kernel_events(view_kernel(view));
-  TraceRecords records = events->compiles.count
-                             ? events->compiles
-                             : (TraceRecords){events->launches.items, events->launches.count > 0};
-  TorchFrame *frame = &planner->frames[planner->set.kernels.items[task->index]];
-  for (uint32_t i = 0; i < records.count && !torch_frame_is_known(*frame); i++) {
-    arena_reset(task->scratch);
-    const Json *event = record_read(task->scratch, &records.items[i], skipped, task->warnings).root;
-    *frame = torch_frame_of(task->scratch, event, records.items[i].file, planner->options->logs);
-  }
+  const TraceRecord *launch = events->compiles.count ? NULL : events->launches.items;
+  planner->frames[view_kernel(view) - view_model(view)->kernels.items] =
+      launch
+          ? torch_frame_of(task->scratch, launch_read(task->scratch, launch, task->warnings).record,
+                           launch->file, logs)
+          : summarize_compiles(view, logs)->frame;
 }
 
 static const char *id_text(Arena *arena, Figure id, const char *otherwise) {
@@ -177,7 +162,7 @@ Plan plan_output(KernelSet set, const PlanOptions *options) {
   const Model *model = set.model;
   Plan plan = {model, .first_benchmarks = no_indices(set.arena, model->tuning_sites.count)};
   Planner planner = {set.arena, options, &plan,
-                     .frames = ARENA_NEW(set.arena, TorchFrame, model->kernels.count), .set = set};
+                     .frames = ARENA_NEW(set.arena, TorchFrame, model->kernels.count)};
   kernels_each(set, find_frame, &planner);
   VEC_EACH (const uint32_t, index, &set.kernels)
     place_events(&planner, *index);
@@ -186,8 +171,8 @@ Plan plan_output(KernelSet set, const PlanOptions *options) {
   VEC_EACH (PlannedRank, rank, &plan.ranks) {
     assign_files(&planner, rank);
     VEC_EACH (const PlannedKernel, kernel, &rank->kernels) {
-      assign_site(set.arena, rank, kernel->file, kernel->compile, is_assigned);
-      VEC_EACH (const PlannedLaunch, launch, &kernel->launches)
+      assign_site(set.arena, rank, kernel->file, kernel->compile.record, is_assigned);
+      VEC_EACH (const PlannedEvent, launch, &kernel->launches)
         assign_site(set.arena, rank, kernel->file, launch->record, is_assigned);
     }
     number_events(model, rank);
@@ -201,8 +186,7 @@ bool plan_has_site(const Plan *plan, uint32_t site) {
 }
 
 static int compare_kernel(const void *key, const void *item) {
-  uint32_t wanted = *(const uint32_t *)key, kernel = ((const PlannedKernel *)item)->kernel;
-  return (wanted > kernel) - (wanted < kernel);
+  return ORDER(*(const uint32_t *)key, ((const PlannedKernel *)item)->kernel);
 }
 
 const PlannedKernel *planned_kernel(const PlannedRank *rank, uint32_t kernel) {
@@ -211,13 +195,11 @@ const PlannedKernel *planned_kernel(const PlannedRank *rank, uint32_t kernel) {
 }
 
 static int compare_launch(const void *key, const void *item) {
-  uintptr_t wanted = (uintptr_t)key, record = (uintptr_t)((const PlannedLaunch *)item)->record;
-  return (wanted > record) - (wanted < record);
+  return ORDER((uintptr_t)key, (uintptr_t)((const PlannedEvent *)item)->record);
 }
 
-const PlannedLaunch *planned_launch(const PlannedKernel *kernel, const TraceRecord *record) {
-  return kernel && kernel->launches.count
-             ? bsearch(record, kernel->launches.items, kernel->launches.count,
-                       sizeof(PlannedLaunch), compare_launch)
-             : NULL;
+const PlannedEvent *planned_launch(const PlannedKernel *kernel, const TraceRecord *record) {
+  return kernel->launches.count ? bsearch(record, kernel->launches.items, kernel->launches.count,
+                                          sizeof(PlannedEvent), compare_launch)
+                                : NULL;
 }

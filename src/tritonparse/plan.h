@@ -7,17 +7,16 @@
 typedef struct {
   const TraceRecord *record;
   uint32_t occurrence; // among the rank's events
-  uint32_t index;      // among the rank's launches
-} PlannedLaunch;
+  uint32_t index;      // among the rank's launches; NO_INDEX for a compilation
+} PlannedEvent;
 
 // One kernel in one rank.
 typedef struct {
   uint32_t kernel;
-  uint32_t file;              // in the rank
-  const TraceRecord *compile; // NULL if no trace holds one
-  uint32_t occurrence;        // of the compilation
-  uint32_t next_occurrence;   // for the events worked out from its launches
-  VEC(PlannedLaunch) launches;
+  uint32_t file;            // in the rank
+  PlannedEvent compile;     // it has no record if no trace holds one
+  uint32_t next_occurrence; // for the events worked out from its launches
+  VEC(PlannedEvent) launches;
 } PlannedKernel;
 
 typedef struct {
@@ -53,4 +52,4 @@ Plan plan_output(KernelSet set, const PlanOptions *options);
 bool plan_has_site(const Plan *plan, uint32_t site);
 // These return NULL for what the rank does not hold.
 const PlannedKernel *planned_kernel(const PlannedRank *rank, uint32_t kernel);
-const PlannedLaunch *planned_launch(const PlannedKernel *kernel, const TraceRecord *record);
+const PlannedEvent *planned_launch(const PlannedKernel *kernel, const TraceRecord *record);

@@ -1,5 +1,6 @@
 #include "tritonparse/procedures.h"
 
+#include "analysis/launch/units.h"
 #include "ir/typed.h"
 #include "model/view_target.h"
 #include "tritonparse/filecheck.h"
@@ -100,14 +101,6 @@ typedef struct {
 
 enum { FACT_COUNT = 13 };
 
-static OpId find_dots(const MlirModule *module, uint32_t *count) {
-  OpId first = NO_INDEX;
-  for (OpId op = 0; module && op < module->ops.count; op++)
-    if (mlir_role(module, op) == ROLE_DOT && module->ops.items[op].results.count && !(*count)++)
-      first = op;
-  return first;
-}
-
 // By the end of its name, since AMD's dialect has had two.
 static Figure count_ops(const MlirModule *module, Str ending) {
   Figure count = figure_of(0);
@@ -116,18 +109,24 @@ static Figure count_ops(const MlirModule *module, Str ending) {
   return count;
 }
 
+static U32Vec dots_of(Arena *arena, const MlirModule *module) {
+  U32Vec dots = {0};
+  for (OpId op = 0; module && op < module->ops.count; op++)
+    if (mlir_role(module, op) == ROLE_DOT && module->ops.items[op].results.count)
+      VEC_PUSH(arena, &dots, op);
+  return dots;
+}
+
 // The dots of the first block that changes priority. Those of the loop's peeled last
 // turn, and of other loops, are no clusters.
-static Figure count_clusters(const MlirModule *module) {
-  for (OpId start = 0; start < module->ops.count; start++) {
-    const MlirOp *first = &module->ops.items[start];
-    if (!str_ends(first->name, S(".s.setprio")) || first->block == NO_INDEX)
+static Figure count_clusters(const MlirModule *module, U32Vec dots) {
+  VEC_EACH (const MlirOp, op, &module->ops) {
+    if (!str_ends(op->name, S(".s.setprio")))
       continue;
-    int64_t dots = 0;
-    for (OpId op = module->blocks.items[first->block].first_op; op != NO_INDEX;
-         op = module->ops.items[op].next)
-      dots += mlir_role(module, op) == ROLE_DOT;
-    return (Figure){dots, dots > 0};
+    int64_t count = 0;
+    VEC_EACH (const uint32_t, dot, &dots)
+      count += module->ops.items[*dot].block == op->block;
+    return (Figure){count, count > 0};
   }
   return (Figure){0};
 }
@@ -135,19 +134,17 @@ static Figure count_clusters(const MlirModule *module) {
 // The tile is the TTIR's, because the ping-pong pass splits it.
 static void gather_facts(KernelView *view, Fact facts[FACT_COUNT]) {
   const MlirModule *ttir = view_module(view, STAGE_TTIR), *ttgir = view_module(view, STAGE_TTGIR);
-  uint32_t dots = 0, whole_dots = 0;
-  find_dots(ttgir, &dots);
-  OpId first = find_dots(ttir, &whole_dots);
-  Dot dot = first == NO_INDEX ? (Dot){0} : *typed_op(ttir, first)->dot;
-  MlirType result = first == NO_INDEX ? (MlirType){0} : mlir_result_type(ttir, first, 0);
+  U32Vec dots = dots_of(view_arena(view), ttgir), whole = dots_of(view_arena(view), ttir);
+  Dot dot = whole.count ? *typed_op(ttir, whole.items[0])->dot : (Dot){0};
+  MlirType result = whole.count ? mlir_result_type(ttir, whole.items[0], 0) : (MlirType){0};
   Figure m = {dot.m, dot.k > 0}, n = {dot.n, dot.k > 0}, k = {dot.k, dot.k > 0};
   double bits =
       (double)m.value * (double)n.value * (double)k.value * mlir_element_bits(dot.element);
-  Figure clusters = count_clusters(ttgir);
+  Figure clusters = count_clusters(ttgir, dots);
   const Fact all[FACT_COUNT] = {
       {"num_warps", view_requested_warps(view)},
       {"num_stages", view_kernel(view)->num_stages},
-      {"dot_count", figure_of(dots)},
+      {"dot_count", figure_of(dots.count)},
       {"pp_clusters", clusters},
       {"num_pp_clusters", clusters},
       {"setprio_count", count_ops(ttgir, S(".s.setprio"))},
@@ -155,8 +152,7 @@ static void gather_facts(KernelView *view, Fact facts[FACT_COUNT]) {
       {"tile_m", m},
       {"tile_n", n},
       {"tile_k", k},
-      {"tile_size_bits",
-       bits > 0 && bits < (double)INT64_MAX ? figure_of((int64_t)bits) : (Figure){0}},
+      {"tile_size_bits", bits > 0 ? figure_near(bits) : (Figure){0}},
       {"input_dtype", .text = dot.element},
       {"output_dtype", .text = result.element},
   };

@@ -3,11 +3,6 @@
 #include "analysis/launch/distinct.h"
 #include "base/keys.h"
 
-static Stack stack_of(Arena *arena, const Launch *launch) {
-  const Json *stack = json_get(launch->record, "stack");
-  return stack ? stack_parse(arena, stack->raw) : (Stack){0};
-}
-
 static const void *find_calls(KernelView *view, Stage stage) {
   (void)stage;
   Arena *arena = view_arena(view), scratch = {0};
@@ -17,11 +12,12 @@ static const void *find_calls(KernelView *view, Stage stage) {
   KeyTable seen = key_table(arena, records->count);
   VEC_EACH (const TraceRecord, record, records) {
     Launch launch = launch_read(&scratch, record, view_warnings(view));
-    uint64_t key = key_mix(stack_hash(stack_of(&scratch, &launch)), id_of[record - records->items]);
+    uint64_t key = key_mix(stack_hash(stack_of_event(&scratch, launch.record)),
+                           id_of[record - records->items]);
     uint32_t group = launch.record ? key_add(&seen, key) : NO_INDEX;
     if (group == calls->count) {
       launch = launch_read(arena, record, view_warnings(view));
-      VEC_PUSH(arena, calls, (Call){launch, stack_of(arena, &launch), record->order});
+      VEC_PUSH(arena, calls, (Call){launch, stack_of_event(arena, launch.record), record->order});
     }
     if (group != NO_INDEX)
       calls->items[group].count++;

@@ -1,7 +1,5 @@
 #include "analysis/launch/compiles.h"
 
-#include "ir/mlir_attr.h"
-
 static void add_phase(Arena *arena, CompileSummary *summary, Str name, const Json *time) {
   Figure taken = json_integer(time);
   if (!taken.known || taken.value < 0 || taken.value > INT64_MAX - summary->microseconds.value)
@@ -21,7 +19,7 @@ static void read_times(Arena *arena, CompileSummary *summary, const Json *payloa
   add_phase(arena, summary, S("cache"), json_get(times, "store_results"));
 }
 
-CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs, Warnings *warnings) {
+CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs) {
   static const char *const skipped[] = {"\"stack\"", "\"source_mappings\"", NULL};
   Arena *arena = view_arena(view), scratch = {0};
   const TraceRecords *compiles = &kernel_events(view_kernel(view))->compiles;
@@ -29,14 +27,15 @@ CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs, Warn
   summary->ranks = count_by_rank(arena, compiles);
   VEC_EACH (const TraceRecord, record, compiles) {
     arena_reset(&scratch);
-    const Json *event = record_read_without_stages(&scratch, record, skipped, warnings).root;
+    const Json *event =
+        record_read_without_stages(&scratch, record, skipped, view_warnings(view)).root;
     const Json *payload = json_get(event, "payload"), *stack = json_get(event, "stack");
     bool is_hit = json_is_true(json_get(json_get(payload, "metadata"), "cache_hit"));
     bool is_first_miss = !is_hit && summary->count == summary->cache_hits;
     if (is_first_miss)
       read_times(arena, summary, payload);
     if (stack && (is_first_miss || !summary->count))
-      summary->stack = stack_of_user(stack_parse(arena, stack->raw));
+      summary->stack = arena_str(arena, stack->raw);
     if (!torch_frame_is_known(summary->frame))
       summary->frame = torch_frame_of(&scratch, event, record->file, logs);
     summary->count++;

@@ -14,10 +14,15 @@ typedef struct {
   RankCounts ranks;
   TorchFrame frame;
   // Of the first compile that was no cache hit, else of the first:
-  Stack stack; // down to the user's innermost frame
+  Str stack; // as JSON; see compile_stack
   VEC(CompilePhase) phases;
   Figure microseconds; // unknown for a cache hit
 } CompileSummary;
 
 // In the view's arena.
-CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs, Warnings *warnings);
+CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs);
+
+// Down to the user's innermost frame.
+static inline Stack compile_stack(Arena *arena, const CompileSummary *summary) {
+  return stack_of_user(stack_parse(arena, summary->stack));
+}

@@ -1,15 +1,19 @@
 #include "analysis/launch/filter.h"
 
+#include "base/chars.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
-// Commas inside brackets belong to the value.
-static Str take_term(Str *rest) {
+Str take_term(Str *rest, const char *separators) {
   size_t length = 0;
-  for (int depth = 0; length < rest->len && (depth > 0 || rest->ptr[length] != ','); length++)
-    depth += (rest->ptr[length] == '[' || rest->ptr[length] == '(') -
-             (rest->ptr[length] == ']' || rest->ptr[length] == ')');
+  for (int depth = 0; length < rest->len; length++) {
+    char c = rest->ptr[length];
+    depth += (c == '(' || c == '[') - (c == ')' || c == ']');
+    if (depth <= 0 && strchr(separators, c))
+      break;
+  }
   Str term = str_head(*rest, length);
   *rest = str_drop(*rest, length + 1);
   return term;
@@ -17,11 +21,11 @@ static Str take_term(Str *rest) {
 
 Str filter_parse(Arena *arena, Str text, LaunchFilter *filter) {
   while (text.len) {
-    Str term = take_term(&text), path = str_trim(str_before(term, '='));
-    Str argument = member_root(path), value = str_after(term, S("="));
-    if (!argument.len || !str_trim(value).len)
+    Str term = take_term(&text, ","), path = str_trim(str_before(term, '='));
+    Str value = str_after(term, S("="));
+    if (!member_root(path).len || !str_trim(value).len)
       return term;
-    VEC_PUSH(arena, filter, (Condition){argument, str_drop(path, argument.len), value});
+    VEC_PUSH(arena, filter, (Condition){path, value});
   }
   return (Str){0};
 }
@@ -33,7 +37,8 @@ static const Json *follow(Arena *scratch, const Json *value, Str path) {
     if (str_eat(&path, S("."))) {
       value = json_member(scratch, value, str_take_while(&path, char_is_word));
     } else if (str_eat(&path, S("[")) && str_take_u32(&path, &index) && str_eat(&path, S("]"))) {
-      for (value = value->first; value && index; index--)
+      const Json *list = value->kind == JSON_ARRAY ? value : json_get(value, "items");
+      for (value = list ? list->first : NULL; value && index; index--)
         value = value->next;
     } else {
       return NULL;
@@ -70,25 +75,18 @@ static double real_of(Arena *scratch, Str text) {
   return text.len && !*end ? number : NAN;
 }
 
-// Without its sign and leading zeros; the zero Str unless it is an integer, of any size.
-static Str integer_digits(Str text, bool *is_negative) {
-  *is_negative = str_eat(&text, S("-"));
-  if (!*is_negative)
-    str_eat(&text, S("+"));
-  while (text.len > 1 && str_eat(&text, S("0")))
-    continue;
-  Str digits = str_take_while(&text, char_is_digit);
-  *is_negative &= !str_eq(digits, S("0"));
-  return digits.len && !text.len ? digits : (Str){0};
+static bool is_sign_or_zero(char c) {
+  return c == '+' || c == '-' || c == '0';
 }
 
-// Each logger spells a float its own way, as 1e-05 or 0.00001. A double would blur large integers.
+// Each logger spells a float its own way, as 1e-05 or 0.00001. A double would blur large integers,
+// so their digits must agree too.
 static bool are_equal(Arena *scratch, Str a, Str b) {
-  bool is_a_negative, is_b_negative;
-  Str left = integer_digits(a, &is_a_negative), right = integer_digits(b, &is_b_negative);
-  if (left.len && right.len)
-    return str_eq(left, right) && is_a_negative == is_b_negative;
-  return str_eq(a, b) || real_of(scratch, a) == real_of(scratch, b);
+  if (real_of(scratch, a) != real_of(scratch, b))
+    return str_eq(a, b);
+  str_take_while(&a, is_sign_or_zero);
+  str_take_while(&b, is_sign_or_zero);
+  return !str_is_all(a, char_is_digit) || !str_is_all(b, char_is_digit) || str_eq(a, b);
 }
 
 // The grid, or an option such as num_warps.
@@ -101,10 +99,14 @@ static const Json *setting(Arena *scratch, const Launch *launch, Str name) {
 
 static bool filter_matches(Arena *scratch, const LaunchFilter *filter, const Launch *launch) {
   VEC_EACH (const Condition, condition, filter) {
-    const Json *info = launch_argument(launch, condition->argument);
-    const Json *value = follow(scratch, info ? info : setting(scratch, launch, condition->argument),
-                               condition->path);
-    Str text = value == info ? argument_text(scratch, info) : json_display(scratch, value);
+    Str root = member_root(condition->path);
+    const Json *info = launch_argument(launch, root);
+    const Json *value = launch_member(launch, condition->path).info;
+    if (!value)
+      value = follow(scratch, info ? info : setting(scratch, launch, root),
+                     str_drop(condition->path, root.len));
+    Str text = info && json_get(value, "type") ? argument_text(scratch, value)
+                                               : json_display(scratch, value);
     if (!value ||
         !are_equal(scratch, simplified(scratch, text), simplified(scratch, condition->value)))
       return false;
@@ -119,8 +121,7 @@ static bool read_if_chosen(ChosenLaunch *at, const LaunchChoice *choice, Warning
   at->launch = launch_read(at->scratch, at->record, warnings);
   if (!at->launch.record || !filter_matches(at->scratch, &choice->arguments, &at->launch))
     return false;
-  at->stack =
-      stack_parse(at->scratch, json_display(at->scratch, json_get(at->launch.record, "stack")));
+  at->stack = stack_of_event(at->scratch, at->launch.record);
   return true;
 }
 

@@ -1,17 +1,17 @@
 // Chooses launches by their arguments and options, as in "count=1000,x.shape[0]=8,num_warps=4".
 #pragma once
 
-#include "analysis/launch/roofline.h"
 #include "model/each.h"
-#include "model/launch.h"
 #include "model/stack.h"
 
 typedef struct {
-  Str argument, path, value; // "x", ".shape[0]" and "8"
+  Str path, value; // "x.shape[0]" and "8"
 } Condition;
 
 typedef VEC(Condition) LaunchFilter;
 
+// Takes the text up to the next of the separators that is outside brackets, and drops that.
+Str take_term(Str *rest, const char *separators);
 // Returns the first term that is no condition, or the zero Str.
 Str filter_parse(Arena *arena, Str text, LaunchFilter *filter);
 

@@ -2,7 +2,6 @@
 
 #include "analysis/launch/units.h"
 #include "base/english.h"
-#include "model/launch.h"
 
 enum { MAX_VALUES_SHOWN = 3 };
 
@@ -12,7 +11,7 @@ static Str observe(Arena *arena, const Json *info, Observation what) {
   Figure alignment = argument_alignment(info);
   if (what == OBSERVE_ALIGNMENT && alignment.known)
     return arena_printf(arena, "aligned to %d byte%s", (int)alignment.value,
-                        alignment.value > 1 ? "s" : "");
+                        plural_s(alignment.value));
   return argument_text(arena, info);
 }
 

@@ -40,17 +40,11 @@ static const void *find_memory(KernelView *view, Stage stage) {
   return memory;
 }
 
-typedef struct {
-  Str path; // empty for the grid
-  unsigned axis;
-} Question;
-
-static void include(Passed *passed, const Launch *launch, Question question) {
-  Figure figure = launch->extents[question.axis];
-  if (question.path.len) {
-    Argument argument = launch_member(launch, question.path);
-    figure = argument.address.known ? extent_of(&argument).span : argument.integer;
-  }
+// `path` names an argument, unless `axis` is one of the grid's.
+static void include(Passed *passed, const Launch *launch, Str path, unsigned axis) {
+  Argument argument =
+      axis < GRID_AXES ? (Argument){.integer = launch->extents[axis]} : launch_member(launch, path);
+  Figure figure = argument.address.known ? extent_of(&argument).span : argument.integer;
   if (!figure.known)
     return;
   *passed = (Passed){true, passed->known ? MIN(passed->low, figure.value) : figure.value,
@@ -58,36 +52,36 @@ static void include(Passed *passed, const Launch *launch, Question question) {
                      passed->bits | (uint64_t)figure.value};
 }
 
-static Passed answer(KernelView *view, Str key, Question question) {
+static Passed answer(KernelView *view, Str path, unsigned axis) {
   Arena *arena = view_arena(view), scratch = {0};
   Memory *memory = (Memory *)view_fact(view, find_memory, STAGE_COUNT);
-  uint32_t index = map_get(&memory->by_path, key);
+  uint32_t index = map_get(&memory->by_path, path);
   if (index != NO_INDEX)
     return memory->found.items[index];
   const DistinctLaunches *distinct = distinct_launches(view);
   const TraceRecords *records = &kernel_events(view_kernel(view))->launches;
   Passed passed = {0};
   VEC_EACH (const DistinctLaunch, each, &distinct->kept)
-    include(&passed, &each->launch, question);
+    include(&passed, &each->launch, path, axis);
   for (uint32_t i = 0; distinct->left_out && i < distinct->firsts.count; i++) {
     Launch launch =
         launch_read(&scratch, &records->items[distinct->firsts.items[i]], view_warnings(view));
-    include(&passed, &launch, question);
+    include(&passed, &launch, path, axis);
     arena_reset(&scratch);
   }
   arena_free(&scratch);
   VEC_EACH (const Launch, launch, &memory->of_variants)
-    include(&passed, launch, question);
-  *map_at(arena, &memory->by_path, arena_str(arena, key)) = memory->found.count;
+    include(&passed, launch, path, axis);
+  *map_at(arena, &memory->by_path, arena_str(arena, path)) = memory->found.count;
   VEC_PUSH(arena, &memory->found, passed);
   return passed;
 }
 
 Passed passed_argument(KernelView *view, Str path) {
-  return path.len ? answer(view, path, (Question){path}) : (Passed){0};
+  return path.len ? answer(view, path, GRID_AXES) : (Passed){0};
 }
 
 Passed passed_grid(KernelView *view, unsigned axis) {
   static const Str keys[GRID_AXES] = {S_INIT("grid 0"), S_INIT("grid 1"), S_INIT("grid 2")};
-  return answer(view, keys[axis], (Question){.axis = axis});
+  return answer(view, keys[axis], axis);
 }

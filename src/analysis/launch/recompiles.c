@@ -1,7 +1,8 @@
 #include "analysis/launch/recompiles.h"
 
-#include "analysis/launch/variants.h"
+#include "base/english.h"
 #include "base/keys.h"
+#include "base/order.h"
 
 // A model has a few head sizes and modes, and a block that follows a size is a power of two. So a
 // constant is taken to have no end only after this many values, this many of them other numbers.
@@ -11,9 +12,9 @@ enum { STORM_CASES = 6, STORM_FACTOR = 4 };
 
 // The variants that differ only in what the autotuner chose.
 typedef struct {
-  const Trait *const *traits;
-  uint64_t key, meant_key;
+  uint32_t place; // of the first in its family
   CompileCost cost;
+  uint64_t key, meant_key;
   bool is_explained;
 } Case;
 
@@ -21,13 +22,11 @@ typedef VEC(Case) Cases;
 
 // An argument that differs between cases.
 typedef struct {
-  uint32_t index; // of its name
   RecompileCause cause;
+  uint32_t *values;   // for each case, its index among the cause's
+  uint64_t pattern;   // of those: the same for arguments that always change together
   bool *accounts_for; // each case
-  uint64_t pattern;   // the same for arguments that always change together
 } Suspect;
-
-typedef VEC(Suspect) Suspects;
 
 static void add_cost(CompileCost *sum, CompileCost cost) {
   int64_t room = INT64_MAX - sum->microseconds.value;
@@ -36,67 +35,32 @@ static void add_cost(CompileCost *sum, CompileCost cost) {
     sum->microseconds = figure_of(sum->microseconds.value + MIN(cost.microseconds.value, room));
 }
 
-// A case's key is the sum of these, so that one argument can be taken out of it.
-static uint64_t term(uint32_t index, uint64_t key) {
-  return key_mix(key_mix(key, index), index);
-}
-
 static Cases cases_of(Arena *arena, const Family *family) {
   Cases cases = {0};
-  KeyTable keys = key_table(arena, family->variants.count);
-  VEC_EACH (const Variant, variant, &family->variants) {
+  KeyTable keys = key_table(arena, family->kernels.count);
+  for (uint32_t place = 0; place < family->kernels.count; place++) {
     uint64_t key = 0;
-    for (uint32_t i = 0; i < family->names.count; i++)
-      key += family->is_tuned[i] ? 0 : term(i, trait_key(variant->traits[i]));
+    VEC_EACH (const VariantDifference, each, &family->differences)
+      key = each->is_tuned ? key : key_mix(key, trait_key(each->traits[place]));
     uint32_t id = key_add(&keys, key);
     if (id >= cases.count)
-      VEC_PUSH(arena, &cases, (Case){variant->traits, key});
-    add_cost(&cases.items[id].cost, (CompileCost){1, variant->microseconds});
+      VEC_PUSH(arena, &cases, (Case){place});
+    add_cost(&cases.items[id].cost, (CompileCost){1, family->microseconds[place]});
   }
   return cases;
 }
 
-static bool is_absent(const Trait *trait) {
-  return str_eq(trait->type, S("absent"));
-}
-
-// Triton makes constants of 1 and None itself, which shows where another variant passes it.
-static void find_changes(RecompileCause *cause, Cases cases, uint32_t index) {
-  const Trait *passed = NULL;
-  VEC_EACH (const Case, each, &cases)
-    if (!passed && !each->traits[index]->constant.ptr && !is_absent(each->traits[index]))
-      passed = each->traits[index];
-  const Trait *constant = NULL;
-  VEC_EACH (const Case, each, &cases) {
-    const Trait *trait = each->traits[index];
-    cause->is_option |= trait->is_option;
-    if (is_absent(trait) || (passed && str_eq(trait->constant, S("None")))) {
-      cause->changes[DIFFERS_IN_TYPE] = true;
-    } else if (passed && trait->constant.ptr) {
-      cause->changes[str_eq(trait->constant, S("1")) ? DIFFERS_IN_BEING_ONE : DIFFERS_IN_VALUE] =
-          true;
-    } else if (passed) {
-      cause->changes[DIFFERS_IN_TYPE] |= !str_eq(trait->type, passed->type);
-      cause->changes[DIFFERS_IN_DIVISIBILITY] |= trait->is_multiple != passed->is_multiple;
-      cause->changes[DIFFERS_IN_RANGE] |= trait->is_small != passed->is_small;
-    } else {
-      constant = constant ? constant : trait;
-      cause->changes[DIFFERS_IN_VALUE] |= !str_eq(trait->constant, constant->constant);
-    }
-  }
-}
-
 // Only what changed.
 static Str trait_text(Arena *arena, const Trait *trait, const bool *changes) {
-  if (trait->constant.ptr || is_absent(trait))
+  if (trait->constant.ptr || trait_is_absent(trait))
     return trait->constant.ptr ? trait->constant : trait->type;
   Buf text = {0};
   buf_add(&text, changes[DIFFERS_IN_TYPE] ? trait->type : S(""));
   if (changes[DIFFERS_IN_DIVISIBILITY])
-    buf_printf(&text, "%s%s%s", text.len ? " " : "", trait->is_multiple ? "" : "not ",
-               str_starts(trait->type, S("*")) ? "aligned to 16 bytes" : "divisible by 16");
+    buf_item(&text, " ", "%s%s", trait->is_multiple ? "" : "not ",
+             str_starts(trait->type, S("*")) ? "aligned to 16 bytes" : "divisible by 16");
   if (changes[DIFFERS_IN_RANGE])
-    buf_printf(&text, "%s%s 2 GiB", text.len ? " " : "", trait->is_small ? "within" : "over");
+    buf_item(&text, " ", "%s 2 GiB", trait->is_small ? "within" : "over");
   if (!text.len)
     buf_add(&text, changes[DIFFERS_IN_BEING_ONE] ? S("not 1") : S("passed at run time"));
   return buf_finish(&text, arena);
@@ -129,111 +93,77 @@ static uint64_t meant_key(const Trait *trait, const RecompileCause *cause) {
          trait->is_small;
 }
 
-static void judge_intent(Arena *scratch, RecompileCause *cause, Cases cases, uint32_t index) {
+static void judge_intent(Arena *scratch, RecompileCause *cause, const Trait **traits, Cases cases) {
   uint32_t odd = 0;
   VEC_EACH (const SeenValue, value, &cause->values)
     odd += is_odd_number(value->text);
   if (cause->values.count >= UNBOUNDED_VALUES && odd >= UNBOUNDED_ODD_VALUES)
     cause->intent = INTENT_UNBOUNDED;
   KeyTable meant = key_table(scratch, cases.count);
-  VEC_EACH (Case, each, &cases) {
-    uint64_t key = meant_key(each->traits[index], cause);
-    key_add(&meant, key);
-    each->meant_key += term(index, key);
-  }
+  VEC_EACH (Case, each, &cases)
+    each->meant_key =
+        key_mix(each->meant_key, key_add(&meant, meant_key(traits[each->place], cause)));
   if (!cause->intent && meant.count < cause->values.count)
     cause->intent = INTENT_INCIDENTAL;
 }
 
-static Suspect suspect_of(Arena *arena, Arena *scratch, Cases cases, uint32_t index, Str name) {
-  Suspect suspect = {index, {name}, ARENA_NEW(scratch, bool, cases.count)};
+static Suspect suspect_of(Arena *arena, Arena *scratch, const VariantDifference *of, Cases cases) {
+  Suspect suspect = {{of->name, of->is_option, of->changes},
+                     ARENA_NEW(scratch, uint32_t, cases.count),
+                     .accounts_for = ARENA_NEW(scratch, bool, cases.count)};
   RecompileCause *cause = &suspect.cause;
-  find_changes(cause, cases, index);
   KeyTable values = key_table(scratch, cases.count);
   for (uint32_t i = 0; i < cases.count; i++) {
-    Case *each = &cases.items[i];
-    const Trait *trait = each->traits[index];
-    uint32_t id = key_add(&values, trait_key(trait));
-    bool is_new = id >= cause->values.count;
-    if (is_new)
+    const Trait *trait = of->traits[cases.items[i].place];
+    uint32_t id = suspect.values[i] = key_add(&values, trait_key(trait));
+    suspect.accounts_for[i] = id >= cause->values.count;
+    if (suspect.accounts_for[i])
       VEC_PUSH(arena, &cause->values,
-               (SeenValue){trait_text(arena, trait, cause->changes), trait->example});
-    cause->values.items[id].variants += each->cost.variants;
-    suspect.accounts_for[i] = is_new;
+               (SeenValue){trait_text(arena, trait, of->changes), trait->example});
+    cause->values.items[id].variants += cases.items[i].cost.variants;
     suspect.pattern = key_mix(suspect.pattern, id);
   }
-  judge_intent(scratch, cause, cases, index);
+  judge_intent(scratch, cause, of->traits, cases);
   return suspect;
 }
 
-// `first` up to `end` always change together.
-static void mark_sole_differences(Arena *scratch, Suspect *first, const Suspect *end, Cases cases) {
+// A case's key is the sum of one of these for each pattern, so that one can be taken out of it.
+static uint64_t term(const Suspect *suspect, uint32_t index) {
+  return key_mix(key_mix(suspect->pattern, suspect->values[index]), 0);
+}
+
+static void mark_sole_differences(Arena *scratch, const Suspect *suspect, Cases cases) {
   KeyTable others = key_table(scratch, cases.count);
   for (uint32_t i = 0; i < cases.count; i++) {
-    Case *each = &cases.items[i];
-    uint64_t key = each->key;
-    for (const Suspect *suspect = first; suspect < end; suspect++)
-      key -= term(suspect->index, trait_key(each->traits[suspect->index]));
-    uint32_t known = others.count;
-    bool was_seen = key_add(&others, key) < known;
-    for (Suspect *suspect = first; suspect < end; suspect++) {
-      suspect->accounts_for[i] |= was_seen;
-      each->is_explained |= suspect->accounts_for[i];
-    }
+    suspect->accounts_for[i] |= !key_is_new(&others, cases.items[i].key - term(suspect, i));
+    cases.items[i].is_explained |= suspect->accounts_for[i];
   }
-}
-
-static int by_pattern(const void *a, const void *b) {
-  uint64_t left = ((const Suspect *)a)->pattern, right = ((const Suspect *)b)->pattern;
-  return (left > right) - (left < right);
-}
-
-static void apportion(Arena *scratch, Suspects suspects, Cases cases) {
-  VEC_SORT(&suspects, by_pattern);
-  for (uint32_t i = 0, end; i < suspects.count; i = end) {
-    for (end = i + 1;
-         end < suspects.count && suspects.items[end].pattern == suspects.items[i].pattern;)
-      end++;
-    mark_sole_differences(scratch, suspects.items + i, suspects.items + end, cases);
-  }
-}
-
-static bool varies(Cases cases, uint32_t index) {
-  VEC_EACH (const Case, each, &cases)
-    if (trait_key(each->traits[index]) != trait_key(cases.items->traits[index]))
-      return true;
-  return false;
 }
 
 // A new mix of old values falls to those that differ from the case before it.
 static RecompileCause with_cost(const Suspect *suspect, Cases cases) {
   RecompileCause cause = suspect->cause;
-  for (uint32_t i = 1; i < cases.count; i++) {
-    const Case *each = &cases.items[i];
+  for (uint32_t i = 1; i < cases.count; i++)
     if (suspect->accounts_for[i] ||
-        (!each->is_explained &&
-         trait_key(each->traits[suspect->index]) != trait_key(each[-1].traits[suspect->index])))
-      add_cost(&cause.cost, each->cost);
-  }
+        (!cases.items[i].is_explained && suspect->values[i] != suspect->values[i - 1]))
+      add_cost(&cause.cost, cases.items[i].cost);
   return cause;
 }
 
 static int least_meant_first(const void *a, const void *b) {
   const RecompileCause *left = a, *right = b;
   if (left->intent != right->intent)
-    return left->intent > right->intent ? -1 : 1;
-  if (left->cost.variants != right->cost.variants)
-    return left->cost.variants > right->cost.variants ? -1 : 1;
-  return str_compare(left->name, right->name);
+    return ORDER(right->intent, left->intent);
+  int order = ORDER(right->cost.variants, left->cost.variants);
+  return order ? order : str_compare(left->name, right->name);
 }
 
 static void weigh(Arena *scratch, Recompiles *result, Cases cases) {
   KeyTable meant = key_table(scratch, cases.count);
   VEC_EACH (const Case, each, &cases) {
-    uint32_t known = meant.count;
     if (each != cases.items)
       add_cost(&result->again, each->cost);
-    if (key_add(&meant, each->meant_key) < known)
+    if (!key_is_new(&meant, each->meant_key))
       add_cost(&result->avoidable, each->cost);
   }
   result->is_storm = cases.count >= STORM_CASES && cases.count / STORM_FACTOR >= meant.count;
@@ -243,17 +173,20 @@ static void weigh(Arena *scratch, Recompiles *result, Cases cases) {
 
 static Recompiles recompiles_in(KernelSet set, Arena *scratch, const Family *family) {
   Cases cases = cases_of(scratch, family);
-  Recompiles result = {.cases = cases.count};
-  VEC_EACH (const Variant, variant, &family->variants) {
-    result.name = set.model->kernels.items[variant->kernel].name;
-    VEC_PUSH(set.arena, &result.kernels, variant->kernel);
+  Recompiles result = {set.model->kernels.items[family->kernels.items[0]].name, family->kernels,
+                       cases.count};
+  VEC(Suspect) suspects = {0};
+  KeyTable patterns = key_table(scratch, family->differences.count);
+  VEC_EACH (const VariantDifference, difference, &family->differences) {
+    if (difference->is_tuned)
+      continue;
+    VEC_PUSH(scratch, &suspects, suspect_of(set.arena, scratch, difference, cases));
+    if (key_is_new(&patterns, VEC_LAST(&suspects)->pattern))
+      for (uint32_t i = 0; i < cases.count; i++)
+        cases.items[i].key += term(VEC_LAST(&suspects), i);
   }
-  Suspects suspects = {0};
-  for (uint32_t i = 0; i < family->names.count; i++)
-    if (!family->is_tuned[i] && varies(cases, i))
-      VEC_PUSH(scratch, &suspects,
-               suspect_of(set.arena, scratch, cases, i, family->names.items[i]));
-  apportion(scratch, suspects, cases);
+  VEC_EACH (const Suspect, suspect, &suspects)
+    mark_sole_differences(scratch, suspect, cases);
   VEC_EACH (const Suspect, suspect, &suspects)
     VEC_PUSH(set.arena, &result.causes, with_cost(suspect, cases));
   VEC_SORT(&result.causes, least_meant_first);
@@ -265,9 +198,8 @@ static int storms_first(const void *a, const void *b) {
   const Recompiles *left = a, *right = b;
   if (left->is_storm != right->is_storm)
     return left->is_storm ? -1 : 1;
-  if (left->avoidable.variants != right->avoidable.variants)
-    return left->avoidable.variants > right->avoidable.variants ? -1 : 1;
-  return left->kernels.items[0] < right->kernels.items[0] ? -1 : 1;
+  int order = ORDER(right->avoidable.variants, left->avoidable.variants);
+  return order ? order : ORDER(left->kernels.items[0], right->kernels.items[0]);
 }
 
 RecompilesList recompiles_of(KernelSet set, const Compiled *const *known) {
@@ -299,15 +231,13 @@ const char *change_key(ArgumentChange change) {
 }
 
 Str changes_text(Arena *arena, const RecompileCause *cause) {
-  unsigned left = 0;
+  StrVec all = {0};
   for (ArgumentChange change = 0; change < DIFFERS_COUNT; change++)
-    left += cause->changes[change];
+    if (cause->changes[change])
+      VEC_PUSH(arena, &all, str_of(changes[change].text));
   Buf text = {0};
-  for (ArgumentChange change = 0; change < DIFFERS_COUNT; change++)
-    if (cause->changes[change]) {
-      left--;
-      buf_printf(&text, "%s%s", !text.len ? "" : left ? ", " : " and ", changes[change].text);
-    }
+  for (uint32_t i = 0; i < all.count; i++)
+    buf_printf(&text, "%s%s", list_joint(i, all.count, " and "), all.items[i].ptr);
   return buf_finish(&text, arena);
 }
 

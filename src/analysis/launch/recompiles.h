@@ -2,17 +2,7 @@
 // and captures tell.
 #pragma once
 
-#include "analysis/launch/compiled.h"
-#include "model/each.h"
-
-typedef enum {
-  DIFFERS_IN_VALUE,        // of a tl.constexpr or an option
-  DIFFERS_IN_DIVISIBILITY, // by 16, of an integer or an address
-  DIFFERS_IN_BEING_ONE,
-  DIFFERS_IN_TYPE,  // also to None, or a tuple's length
-  DIFFERS_IN_RANGE, // whether a tensor is within 2 GiB, on AMD
-  DIFFERS_COUNT,
-} ArgumentChange;
+#include "analysis/launch/variants.h"
 
 typedef enum {
   INTENT_MEANT,      // flags, dtypes, None, a few values, powers of two, or the 2 GiB range
@@ -37,7 +27,7 @@ typedef struct {
 typedef struct {
   Str name; // "N", "strides[1]" or "num_warps"
   bool is_option;
-  bool changes[DIFFERS_COUNT];
+  const bool *changes; // by ArgumentChange
   Intent intent;
   VEC(SeenValue) values; // in order of first appearance
   CompileCost cost;

@@ -2,21 +2,10 @@
 
 #include "analysis/dataflow/runs.h"
 #include "analysis/launch/program.h"
+#include "analysis/launch/units.h"
 #include "ir/typed.h"
 
 #include <math.h>
-
-// NaN stands for unknown, and carries through sums and products.
-typedef struct {
-  double loaded, stored, flops;
-} Amounts;
-
-struct Workload {
-  KernelView *view;
-  Amounts *blocks; // of the ops directly in each
-  Amounts once;    // if every loop and each side of a branch runs once
-  bool has_dot, has_loops, has_branches;
-};
 
 static void add_op(Amounts *amounts, const TypedOp *op) {
   const Access *access = op->access;
@@ -42,7 +31,7 @@ static const void *find_workload(KernelView *view, Stage stage) {
   if (launched_function(module) == NO_INDEX)
     return NULL;
   Workload *workload = ARENA_NEW(view_arena(view), Workload, 1);
-  *workload = (Workload){view, ARENA_NEW(view_arena(view), Amounts, module->blocks.count)};
+  workload->blocks = ARENA_NEW(view_arena(view), Amounts, module->blocks.count);
   for (OpId id = 0; id < module->ops.count; id++) {
     const MlirOp *op = &module->ops.items[id];
     OpRole role = mlir_role(module, id);
@@ -63,34 +52,19 @@ static const void *find_workload(KernelView *view, Stage stage) {
   return workload;
 }
 
-Workload *workload_of(KernelView *view) {
-  return (Workload *)view_fact(view, find_workload, STAGE_TTIR);
+const Workload *workload_of(KernelView *view) {
+  return view_fact(view, find_workload, STAGE_TTIR);
 }
 
-static Figure rounded(double amount) {
-  return amount >= 0 && amount < (double)INT64_MAX ? figure_of(llround(amount)) : (Figure){0};
-}
-
-Moved workload_static(const Workload *workload) {
-  Amounts sum = workload->once;
-  return (Moved){rounded(sum.loaded), rounded(sum.stored),
-                 workload->has_dot ? rounded(sum.flops) : (Figure){0}};
-}
-
-bool workload_has_loops(const Workload *workload) {
-  return workload->has_loops;
-}
-
-static Amounts launch_amounts(const Workload *workload, const Launch *launch,
-                              bool *is_lower_bound) {
+static Amounts launch_amounts(KernelView *view, const Launch *launch, bool *is_lower_bound) {
   Arena scratch = {0};
-  AverageRuns runs =
-      launch_average_runs(&scratch, &(LaunchBinding){workload->view, STAGE_TTIR, launch});
+  AverageRuns runs = launch_average_runs(&scratch, &(LaunchBinding){view, STAGE_TTIR, launch});
+  const Amounts *blocks = workload_of(view)->blocks;
+  uint32_t count = view_module(view, STAGE_TTIR)->blocks.count;
   Amounts sum = runs.times ? (Amounts){0} : (Amounts){NAN, NAN, NAN};
-  for (BlockId block = 0;
-       runs.times && block < view_module(workload->view, STAGE_TTIR)->blocks.count; block++)
+  for (BlockId block = 0; runs.times && block < count; block++)
     if (runs.times[block] > 0)
-      add_scaled(&sum, workload->blocks[block], runs.times[block] * (double)launch->programs.value);
+      add_scaled(&sum, blocks[block], runs.times[block] * (double)launch->programs.value);
   *is_lower_bound = runs.is_lower_bound;
   arena_free(&scratch);
   return sum;
@@ -104,19 +78,20 @@ static Figure tensor_bytes(const Launch *launch) {
     has_tensor |= argument->bytes.known;
     total += (double)argument->bytes.value * (str_starts(argument->name, S("in_out_ptr")) ? 2 : 1);
   }
-  return has_tensor ? rounded(total) : (Figure){0};
+  return has_tensor && total >= 0 ? figure_near(total) : (Figure){0};
 }
 
-Roofline roofline_of(Workload *workload, const Launch *launch, LoopCounting loops) {
+Roofline roofline_of(KernelView *view, const Launch *launch, LoopCounting loops) {
+  const Workload *workload = workload_of(view);
   Roofline roofline = {.programs = launch->programs, .tensor_bytes = tensor_bytes(launch)};
   if (workload && roofline.programs.known) {
     Amounts all = {0};
     if (loops == LOOPS_COUNTED && (workload->has_loops || workload->has_branches))
-      all = launch_amounts(workload, launch, &roofline.is_lower_bound);
+      all = launch_amounts(view, launch, &roofline.is_lower_bound);
     else
       add_scaled(&all, workload->once, (double)roofline.programs.value);
-    roofline.requested_bytes = rounded(all.loaded + all.stored);
-    roofline.flops = workload->has_dot ? rounded(all.flops) : (Figure){0};
+    roofline.requested_bytes = figure_near(all.loaded + all.stored);
+    roofline.flops = workload->has_dot ? figure_near(all.flops) : (Figure){0};
   }
   Figure requested = roofline.requested_bytes, held = roofline.tensor_bytes;
   roofline.bytes = held.known && held.value < requested.value ? held : figure_or(requested, held);

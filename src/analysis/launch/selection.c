@@ -1,7 +1,7 @@
 #include "analysis/launch/selection.h"
 
+#include "analysis/launch/filter.h"
 #include "analysis/launch/specialization.h"
-#include "analysis/launch/tuned_config.h"
 #include "io/file.h"
 #include "model/log/pipeline.h"
 #include "model/provenance.h"
@@ -62,24 +62,10 @@ static U32Vec select_named(Arena *arena, Candidates all, Str name) {
   return chosen;
 }
 
-// Commas and spaces within brackets belong to a value.
-static Str take_condition(Str *rest) {
-  size_t length = 0;
-  for (int depth = 0; length < rest->len; length++) {
-    char c = rest->ptr[length];
-    depth += (c == '(' || c == '[') - (c == ')' || c == ']');
-    if (depth <= 0 && (c == ',' || c == ' '))
-      break;
-  }
-  Str condition = str_head(*rest, length);
-  *rest = str_drop(*rest, length + 1);
-  return condition;
-}
-
 static StrVec conditions_of(Arena *arena, Str wanted) {
   StrVec conditions = {0};
   for (Str rest = str_after(wanted, S(":")); rest.len;) {
-    Str condition = take_condition(&rest);
+    Str condition = take_term(&rest, ", ");
     // A colon may separate them too, as in `mm:sm90:BLOCK=64`.
     size_t colon = str_find_last_char(str_before(condition, '='), ':');
     if (colon != STR_NONE && str_contains(condition, S("="))) {
@@ -109,29 +95,34 @@ static const void *find_traits(KernelView *view, Stage stage) {
   (void)stage;
   Specialization *traits = ARENA_NEW(view_arena(view), Specialization, 1);
   *traits = specialization_of(view_arena(view), view);
-  if (!traits->function.len)
-    *traits = specialization_seen(view_arena(view), view);
   return traits;
 }
 
 // An argument or a tunable option, else any other option in the metadata. Its name is empty if
 // there is none.
 static Trait setting_of(KernelView *view, Str name) {
-  const Specialization *all = view_fact(view, find_traits, STAGE_COUNT);
-  VEC_EACH (const Trait, trait, &all->traits)
-    if (str_eq(trait->name, name))
-      return *trait;
+  const Trait *trait = specialization_trait(view_fact(view, find_traits, STAGE_COUNT), name);
+  if (trait)
+    return *trait;
   const Json *option = json_member(view_arena(view), view_metadata(view), name);
   return option ? (Trait){name, setting_as_python(json_display(view_arena(view), option))}
                 : (Trait){0};
 }
 
+static bool has_setting(KernelView *view, Str name) {
+  return setting_of(view, name).name.len;
+}
+
 static bool meets(KernelView *view, Str condition) {
+  if (!is_about_setting(condition) && is_target(view_arena(view), view_kernel(view), condition))
+    return true;
+  if (!is_about_setting(condition) && !str_contains(condition, S(":")))
+    return false;
   Str rest = condition;
   Trait trait = setting_of(view, str_take_while(&rest, is_name_char));
   bool is_passed = !trait.constant.ptr;
   if (!trait.name.len)
-    return false;
+    return str_eq(rest, S(":absent"));
   if (str_eq(rest, S("%16=0")) || str_eq(rest, S("%16!=0")))
     return is_passed && trait.is_multiple == str_eq(rest, S("%16=0"));
   if (str_eq(rest, S("<2GiB")) || str_eq(rest, S(">2GiB")))
@@ -144,14 +135,13 @@ static bool meets(KernelView *view, Str condition) {
 }
 
 // Whoever reads the chosen kernels warns of what is wrong with them.
-static bool meets_all(Arena *scratch, const Model *model, const Kernel *kernel, StrVec conditions) {
+static bool passes_all(Arena *scratch, const Model *model, const Kernel *kernel, StrVec texts,
+                       bool (*test)(KernelView *, Str)) {
   Warnings unheard = {0};
   KernelView *view = view_open(scratch, model, kernel, &unheard);
   bool holds = true;
-  VEC_EACH (const Str, condition, &conditions)
-    holds = holds && ((!is_about_setting(*condition) && is_target(scratch, kernel, *condition)) ||
-                      ((is_about_setting(*condition) || str_contains(*condition, S(":"))) &&
-                       meets(view, *condition)));
+  VEC_EACH (const Str, text, &texts)
+    holds = holds && test(view, *text);
   warnings_free(&unheard);
   arena_reset(scratch);
   return holds;
@@ -166,7 +156,7 @@ static U32Vec select_among(Arena *arena, const Model *model, Candidates all, Str
   Arena scratch = {0};
   VEC_EACH (const uint32_t, index, &named)
     if (all.items[*index].kernel &&
-        meets_all(&scratch, model, all.items[*index].kernel, conditions))
+        passes_all(&scratch, model, all.items[*index].kernel, conditions, meets))
       VEC_PUSH(arena, &chosen, *index);
   arena_free(&scratch);
   return chosen;
@@ -191,19 +181,15 @@ Str selection_unknown_setting(Arena *arena, const Model *model, U32Vec kernels, 
   StrVec conditions = conditions_of(arena, wanted);
   Str unknown = {0};
   Arena scratch = {0};
-  Warnings unheard = {0};
-  VEC_EACH (const Str, condition, &conditions) {
+  VEC_EACH (Str, condition, &conditions) {
     if (unknown.len || !is_about_setting(*condition))
       continue;
-    Str rest = *condition;
-    unknown = str_take_while(&rest, is_name_char);
-    for (uint32_t i = 0; i < kernels.count && unknown.len; i++, arena_reset(&scratch)) {
-      const Kernel *kernel = &model->kernels.items[kernels.items[i]];
-      if (setting_of(view_open(&scratch, model, kernel, &unheard), unknown).name.len)
+    unknown = str_take_while(condition, is_name_char);
+    VEC_EACH (const uint32_t, index, &kernels)
+      if (unknown.len && passes_all(&scratch, model, &model->kernels.items[*index],
+                                    (StrVec){&unknown, 1}, has_setting))
         unknown = (Str){0};
-    }
   }
-  warnings_free(&unheard);
   arena_free(&scratch);
   return unknown;
 }

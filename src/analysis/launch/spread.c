@@ -36,3 +36,13 @@ bool spread_add(Arena *arena, Spread *spread, uint32_t launch, Str text) {
   add_to_runs(arena, spread, value, launch);
   return !repeats;
 }
+
+Spread *spread_named(Arena *arena, Spreads *spreads, Str name) {
+  uint32_t id = map_get(&spreads->by_name, name);
+  if (id == NO_INDEX) {
+    name = arena_str(arena, name);
+    id = *map_at(arena, &spreads->by_name, name) = spreads->all.count;
+    VEC_PUSH(arena, &spreads->all, (Spread){name});
+  }
+  return &spreads->all.items[id];
+}

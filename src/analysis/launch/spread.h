@@ -21,6 +21,7 @@ typedef struct {
 
 // The zero Spread is empty.
 typedef struct {
+  Str name;
   VEC(SpreadValue) values; // in order of first appearance
   VEC(SpreadRun) runs;
   bool lacks_values, lacks_runs; // a limit was passed
@@ -30,6 +31,15 @@ typedef struct {
 
 // `launch` must rise from call to call. True if `text` is not what the call before gave.
 bool spread_add(Arena *arena, Spread *spread, uint32_t launch, Str text);
+
+// Several, in order of first appearance. The zero Spreads is empty.
+typedef struct {
+  VEC(Spread) all;
+  Map by_name;
+} Spreads;
+
+// Adds it if it is new. The pointer is good until the next call.
+Spread *spread_named(Arena *arena, Spreads *spreads, Str name);
 
 static inline bool spread_varies(const Spread *spread) {
   return spread->values.count > 1;

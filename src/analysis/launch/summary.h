@@ -6,11 +6,6 @@
 #include "model/stack.h"
 
 typedef struct {
-  Str name;
-  Spread spread; // of argument_text
-} ArgumentSpread;
-
-typedef struct {
   Stack stack; // down to the user's innermost frame
   uint32_t count;
 } CallSite;
@@ -35,7 +30,7 @@ typedef struct {
   // The rest describes this many launches, a sample if it is under `count`:
   uint32_t read;
   Spread grid, stream;
-  VEC(ArgumentSpread) arguments;
+  Spreads arguments;            // of argument_text
   bool never_ran;               // `irlens run --target` only compiled them
   Str note;                     // why some launches have no arguments
   VEC(CallSite) callers;        // the most frequent first
@@ -46,5 +41,5 @@ typedef struct {
 enum { LAUNCH_SAMPLE = 5000 };
 
 // Reads at most `limit` of the kernel's launches. The result is in the view's arena.
-LaunchSummary *summarize_launches(KernelView *view, uint32_t limit, Warnings *warnings);
+LaunchSummary *summarize_launches(KernelView *view, uint32_t limit);
 RankCounts count_by_rank(Arena *arena, const TraceRecords *records);

@@ -5,6 +5,8 @@
 #include "model/stack.h"
 
 Str torch_frame_text(Arena *arena, TorchFrame frame) {
+  if (!torch_frame_is_known(frame))
+    return (Str){0};
   Buf text = {0};
   if (frame.compiled_autograd_id.known)
     buf_printf(&text, "!%lld/", (long long)frame.compiled_autograd_id.value);
@@ -12,8 +14,7 @@ Str torch_frame_text(Arena *arena, TorchFrame frame) {
              (long long)frame.frame_compile_id.value);
   if (frame.attempt.value)
     buf_printf(&text, "_%lld", (long long)frame.attempt.value);
-  Str all = buf_finish(&text, arena);
-  return torch_frame_is_known(frame) ? all : (Str){0};
+  return buf_finish(&text, arena);
 }
 
 static TorchFrame frame_in(const Json *object) {
@@ -74,11 +75,10 @@ TorchLogs torch_logs_beside(Arena *arena, const Model *model, Warnings *warnings
 
 static TorchFrame frame_in_logs(Arena *arena, const Json *event, const TorchLogs *logs) {
   const Json *source = json_get(json_get(event, "payload"), "python_source");
-  const Json *stack_json = json_get(event, "stack");
   if (!logs->frames.count)
     return (TorchFrame){0};
   uint32_t id = map_get(&logs->by_kernel_path, json_text(arena, json_get(source, "file_path")));
-  Stack stack = id == NO_INDEX && stack_json ? stack_parse(arena, stack_json->raw) : (Stack){0};
+  Stack stack = id == NO_INDEX ? stack_of_event(arena, event) : (Stack){0};
   for (uint32_t i = 0; i < stack.count && id == NO_INDEX; i++)
     id = map_get(&logs->by_kernel_path, stack.items[i].file);
   return id == NO_INDEX ? (TorchFrame){0} : logs->frames.items[id];

@@ -1,64 +1,33 @@
 #include "analysis/launch/tuned_config.h"
 
 #include "analysis/counts/profile.h"
-#include "analysis/launch/compiles.h"
-#include "model/view_target.h"
+#include "analysis/launch/specialization.h"
+#include "analysis/launch/spread.h"
+#include "base/chars.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-Str setting_as_python(Str value) {
-  static const Str words[][2] = {{S_INIT("true"), S_INIT("True")},
-                                 {S_INIT("false"), S_INIT("False")},
-                                 {S_INIT("null"), S_INIT("None")}};
-  for (size_t i = 0; i < COUNT_OF(words); i++)
-    if (str_eq(value, words[i][0]))
-      return words[i][1];
-  return str_eat(&value, S("triton.language.core.dtype('")) ? str_before(value, '\'') : value;
-}
-
-static void add_setting(Arena *arena, Constants *settings, Str name, Str value) {
-  VEC_PUSH(arena, settings,
-           (Constant){arena_str(arena, name), arena_str(arena, setting_as_python(value))});
-}
-
-// Where the TTGIR repeats the recorded number, as it does but for warp specialization, it need not
-// be parsed.
-static Figure requested_warps(KernelView *view) {
-  Figure recorded = view_kernel(view)->num_warps;
-  Str attribute =
-      arena_printf(view_arena(view), ".num-warps\" = %lld :", (long long)recorded.value);
-  bool is_repeated = recorded.known && str_contains(view_text(view, STAGE_TTGIR), attribute);
-  return is_repeated ? recorded : view_requested_warps(view);
-}
-
-void add_tunable_options(Arena *arena, KernelView *view, Constants *settings) {
-  static const char *const options[] = {"num_stages",   "num_ctas", "maxnreg",
-                                        "waves_per_eu", "kpack",    "matrix_instr_nonkdim"};
-  Figure warps = requested_warps(view);
-  if (warps.known)
-    add_setting(arena, settings, S("num_warps"),
-                arena_printf(view_arena(view), "%lld", (long long)warps.value));
-  for (size_t i = 0; i < COUNT_OF(options); i++) {
-    const Json *value = json_get(view_metadata(view), options[i]);
-    if (value)
-      add_setting(arena, settings, str_of(options[i]), value->raw);
-  }
-}
-
-TunedKernel *tuned_kernel(Arena *arena, const Model *model, uint32_t index, Warnings *warnings) {
+TunedConfig tuned_config(Arena *arena, const Model *model, uint32_t index, Warnings *warnings) {
   Arena scratch = {0};
-  KernelView *view = view_open(&scratch, model, &model->kernels.items[index], warnings);
+  const Kernel *kernel = &model->kernels.items[index];
+  KernelView *view = view_open(&scratch, model, kernel, warnings);
   const Profile *profile = profile_of(view);
-  TunedKernel *kernel = ARENA_NEW(arena, TunedKernel, 1);
-  *kernel = (TunedKernel){index, view_kernel(view)->hash, .registers = profile->registers,
-                          .spills = profile->spills};
-  Constants constants = config_constants(view);
-  VEC_EACH (const Constant, constant, &constants)
-    add_setting(arena, &kernel->settings, constant->name, constant->value);
-  add_tunable_options(arena, view, &kernel->settings);
+  TunedConfig config = {index,           .hash = kernel->hash, profile->registers,
+                        profile->spills, kernel->shared_bytes, .milliseconds = NAN};
+  Specialization specialization = specialization_of(arena, view);
+  VEC_EACH (const Trait, trait, &specialization.traits)
+    if (trait->constant.ptr)
+      VEC_PUSH(arena, &config.settings, (Constant){trait->name, trait->constant});
   arena_free(&scratch);
-  return kernel;
+  return config;
+}
+
+const Json *tuning_result(Arena *arena, const TraceRecord *record, Warnings *warnings) {
+  static const char *const skipped[] = {"\"stack\"", "\"launch_analysis\"",
+                                        "\"autotune_args_summary\"", NULL};
+  const Json *event = record_read(arena, record, skipped, warnings).root;
+  return json_get(event, "autotune_result") ? json_get(event, "autotune_result") : event;
 }
 
 Str tuned_setting(const TunedConfig *config, Str name) {
@@ -85,11 +54,10 @@ Constants parse_config(Arena *arena, Str text) {
 // they decide nothing.
 static bool agrees(const TunedConfig *config, Constants reported, Str hash) {
   if (hash.len)
-    return str_eq(config->compiled->hash, hash);
+    return str_eq(config->hash, hash);
   VEC_EACH (const Constant, setting, &reported) {
-    Str own = tuned_setting(config, setting->name), rest = setting->value;
-    bool is_word = str_take_while(&rest, char_is_word).len && !rest.len;
-    if (own.ptr && is_word && !str_eq(own, setting->value))
+    Str own = tuned_setting(config, setting->name);
+    if (own.ptr && str_is_all(setting->value, char_is_word) && !str_eq(own, setting->value))
       return false;
   }
   return true;
@@ -121,7 +89,7 @@ static void add_timings(Arena *arena, Tuning *tuning, const Json *result) {
       is_taken[id] = true;
     } else {
       id = tuning->configs.count;
-      VEC_PUSH(arena, &tuning->configs, (TunedConfig){.settings = reported});
+      VEC_PUSH(arena, &tuning->configs, (TunedConfig){NO_INDEX, reported});
     }
     tuning->configs.items[id].milliseconds = number_in(arena, timing);
     if (tuning->winner == NO_INDEX && str_eq(text, best))
@@ -129,28 +97,18 @@ static void add_timings(Arena *arena, Tuning *tuning, const Json *result) {
   }
 }
 
-typedef struct {
-  Str first; // value
-  bool differs;
-} Setting;
-
 static void find_varying(Arena *arena, Tuning *tuning) {
-  Interner names = {0};
-  VEC(Setting) seen = {0}; // in step with `names`
-  VEC_EACH (const TunedConfig, config, &tuning->configs)
-    VEC_EACH (const Constant, setting, &config->settings) {
-      uint32_t id = intern(arena, &names, setting->name);
-      if (id < seen.count)
-        seen.items[id].differs |= !str_eq(seen.items[id].first, setting->value);
-      else
-        VEC_PUSH(arena, &seen, (Setting){setting->value});
-    }
-  for (uint32_t i = 0; i < seen.count; i++)
-    if (seen.items[i].differs)
-      VEC_PUSH(arena, &tuning->varying, names.texts.items[i]);
+  Spreads settings = {0};
+  for (uint32_t i = 0; i < tuning->configs.count; i++)
+    VEC_EACH (const Constant, setting, &tuning->configs.items[i].settings)
+      spread_add(arena, spread_named(arena, &settings, setting->name), i, setting->value);
+  VEC_EACH (const Spread, setting, &settings.all)
+    if (spread_varies(setting))
+      VEC_PUSH(arena, &tuning->varying, setting->name);
 }
 
-void tuning_finish(Arena *arena, Tuning *tuning, const Json *result) {
+void tuning_finish(Arena *arena, Tuning *tuning) {
+  const Json *result = tuning->result;
   const Json *duration = json_get(result, "duration"), *timed = json_get(result, "timed");
   add_timings(arena, tuning, result);
   tuning->key = json_text(arena, json_get(result, "autotune_key"));

@@ -1,19 +1,22 @@
 #include "analysis/launch/tuning.h"
 
 #include "analysis/launch/tuned_config.h"
+#include "base/keys.h"
+#include "base/order.h"
 
-#include <math.h>
+typedef struct {
+  TunedConfig config;
+  uint32_t won; // the latest tuning that it has won, or NO_INDEX
+} Candidate;
 
 typedef struct {
   Arena *arena;
   const Model *model;
   Warnings *warnings;
-  SiteTunings *site;
-  Interner kernel_ids;
-  VEC(TunedKernel *) kernels; // in step with kernel_ids
-  U32Vec won;                 // likewise: the latest tuning that each has won
-  VEC(const Json *) results;  // in step with the tunings; may be NULL
-  bool is_searching;          // the last tuning has no winner yet
+  SiteTunings site;
+  KeyTable kernels;
+  Candidate *candidates; // in step with `kernels`
+  bool is_searching;     // the last tuning has no winner yet
 } Replay;
 
 U32Vec tuning_sites_of(Arena *arena, const Model *model, U32Vec kernels) {
@@ -44,12 +47,13 @@ static void add_events(Arena *arena, SiteEvents *events, const TraceRecords *rec
     }
 }
 
+int record_order(const TraceRecord *first, const TraceRecord *second) {
+  int order = ORDER(first->order, second->order);
+  return order ? order : ORDER(first->line, second->line);
+}
+
 static int compare_events(const void *a, const void *b) {
-  const TraceRecord *first = ((const SiteEvent *)a)->record,
-                    *second = ((const SiteEvent *)b)->record;
-  if (first->order != second->order)
-    return first->order < second->order ? -1 : 1;
-  return (first->line > second->line) - (first->line < second->line);
+  return record_order(((const SiteEvent *)a)->record, ((const SiteEvent *)b)->record);
 }
 
 SiteEvents tuning_events(Arena *arena, const Model *model, uint32_t index) {
@@ -66,114 +70,97 @@ SiteEvents tuning_events(Arena *arena, const Model *model, uint32_t index) {
   return events;
 }
 
-static uint32_t kernel_id(Replay *replay, uint32_t kernel) {
-  uint32_t id =
-      intern(replay->arena, &replay->kernel_ids, (Str){(const char *)&kernel, sizeof kernel});
-  if (id == replay->kernels.count) {
-    VEC_PUSH(replay->arena, &replay->kernels,
-             tuned_kernel(replay->arena, replay->model, kernel, replay->warnings));
-    VEC_PUSH(replay->arena, &replay->won, NO_INDEX);
-  }
-  return id;
+static Candidate *candidate_of(Replay *r, uint32_t kernel) {
+  if (key_is_new(&r->kernels, kernel))
+    r->candidates[r->kernels.count - 1] =
+        (Candidate){tuned_config(r->arena, r->model, kernel, r->warnings), NO_INDEX};
+  return &r->candidates[key_find(&r->kernels, kernel)];
 }
 
-static Tuning *current_search(Replay *replay) {
-  if (!replay->is_searching) {
-    VEC_PUSH(replay->arena, &replay->site->tunings, (Tuning){.winner = NO_INDEX, .seconds = NAN});
-    VEC_PUSH(replay->arena, &replay->results, NULL);
-  }
-  replay->is_searching = true;
-  return VEC_LAST(&replay->site->tunings);
+static Tuning *current_search(Replay *r) {
+  if (!r->is_searching)
+    VEC_PUSH(r->arena, &r->site.tunings, (Tuning){.winner = NO_INDEX});
+  r->is_searching = true;
+  return VEC_LAST(&r->site.tunings);
 }
 
-static uint32_t config_of(Arena *arena, Tuning *tuning, const TunedKernel *kernel) {
+static uint32_t config_of(Arena *arena, Tuning *tuning, const Candidate *candidate) {
   for (uint32_t i = tuning->configs.count; i-- > 0;)
-    if (tuning->configs.items[i].compiled == kernel)
+    if (tuning->configs.items[i].kernel == candidate->config.kernel)
       return i;
-  VEC_PUSH(arena, &tuning->configs, (TunedConfig){kernel, kernel->settings, .milliseconds = NAN});
+  VEC_PUSH(arena, &tuning->configs, candidate->config);
   return tuning->configs.count - 1;
 }
 
-// A result ends a search, even where no launch of the winner is recorded.
-static void end_if_decided(Replay *replay) {
-  if (replay->is_searching && *VEC_LAST(&replay->results))
-    replay->is_searching = false;
-}
-
-static void replay_kernel_event(Replay *replay, const SiteEvent *event) {
-  uint32_t id = kernel_id(replay, event->kernel);
-  const TunedKernel *kernel = replay->kernels.items[id];
+static void replay_kernel_event(Replay *r, const SiteEvent *event) {
+  Candidate *candidate = candidate_of(r, event->kernel);
   if (event->record->is_benchmark) {
-    end_if_decided(replay);
-    Tuning *tuning = current_search(replay);
-    uint32_t config = config_of(replay->arena, tuning, kernel);
+    // A result ends a search, even where no launch of the winner is recorded.
+    r->is_searching = r->is_searching && !VEC_LAST(&r->site.tunings)->result;
+    Tuning *tuning = current_search(r);
+    uint32_t config = config_of(r->arena, tuning, candidate);
     tuning->configs.items[config].benchmarks += event->kind == EVENT_LAUNCH;
     return;
   }
-  if (replay->is_searching || replay->won.items[id] == NO_INDEX) {
-    Tuning *tuning = current_search(replay);
-    tuning->winner = config_of(replay->arena, tuning, kernel);
-    replay->won.items[id] = replay->site->tunings.count - 1;
-    replay->is_searching = false;
+  if (r->is_searching || candidate->won == NO_INDEX) {
+    Tuning *tuning = current_search(r);
+    tuning->winner = config_of(r->arena, tuning, candidate);
+    candidate->won = r->site.tunings.count - 1;
+    r->is_searching = false;
   }
-  replay->site->tunings.items[replay->won.items[id]].runs += event->kind == EVENT_LAUNCH;
+  r->site.tunings.items[candidate->won].runs += event->kind == EVENT_LAUNCH;
 }
 
 // A result comes just before its winner's launch, or just after. TritonParse's `parse` keeps a
 // site's last result, and moves it to the end.
-static void replay_result(Replay *replay, const SiteEvent *event) {
-  static const char *const skipped[] = {"\"stack\"", "\"launch_analysis\"",
-                                        "\"autotune_args_summary\"", NULL};
-  const Json *result = record_read(replay->arena, event->record, skipped, replay->warnings).root;
-  const Json *moved = json_get(result, "autotune_result");
-  uint32_t count = replay->results.count;
-  while (moved && count > 1 && replay->site->tunings.items[count - 1].configs.count < 2)
-    count--;
-  if (!count || replay->results.items[count - 1] ||
-      (!moved && json_is_true(json_get(result, "cache_hit")))) {
-    replay->is_searching = false;
-    current_search(replay);
-    count = replay->results.count;
+static void replay_result(Replay *r, const SiteEvent *event) {
+  const Json *result = tuning_result(r->arena, event->record, r->warnings);
+  bool is_moved = result && json_key_is(result, "autotune_result");
+  Tuning *tuning = r->site.tunings.count ? VEC_LAST(&r->site.tunings) : NULL;
+  while (is_moved && tuning != r->site.tunings.items && tuning->configs.count < 2)
+    tuning--;
+  if (!tuning || tuning->result || (!is_moved && json_is_true(json_get(result, "cache_hit")))) {
+    r->is_searching = false;
+    tuning = current_search(r);
   }
-  replay->results.items[count - 1] = moved ? moved : result;
+  tuning->result = result;
 }
 
 Stack tuning_caller(Arena *arena, const TraceRecord *record, Warnings *warnings) {
   static const char *const skipped[] = {"\"stack\"", "\"payload\"", NULL};
   Arena scratch = {0};
-  const Json *json = json_get(record_read(&scratch, record, skipped, warnings).root, "stack");
-  Stack stack = stack_parse(arena, json ? json->raw : (Str){0});
+  Stack stack = stack_of_event(arena, record_read(&scratch, record, skipped, warnings).root);
   stack.count = stack_tuner_call(stack).depth;
   arena_free(&scratch);
   return stack;
 }
 
 SiteTunings tunings_at(Arena *arena, const Model *model, uint32_t index, Warnings *warnings) {
-  SiteTunings site = {0};
-  Replay replay = {arena, model, warnings, &site};
   Arena scratch = {0};
+  uint32_t count = model->tuning_sites.items[index].kernels.count, kept = 0;
+  Replay r = {arena, model, warnings, .kernels = key_table(&scratch, count),
+              ARENA_NEW(&scratch, Candidate, count)};
   SiteEvents events = tuning_events(&scratch, model, index);
   VEC_EACH (const SiteEvent, event, &events) {
     if (event->kind == EVENT_RESULT) {
-      replay_result(&replay, event);
+      replay_result(&r, event);
       continue;
     }
-    if (!replay.kernels.count) {
-      site.name = model->kernels.items[event->kernel].name;
-      site.caller = tuning_caller(arena, event->record, warnings);
-      site.rank = event->record->file->rank;
+    if (!r.kernels.count) {
+      r.site.name = model->kernels.items[event->kernel].name;
+      r.site.caller = tuning_caller(arena, event->record, warnings);
+      r.site.rank = event->record->file->rank;
     }
-    replay_kernel_event(&replay, event);
+    replay_kernel_event(&r, event);
   }
   arena_free(&scratch);
 
   // A launch of what an earlier search chose, elsewhere, is no search.
-  uint32_t kept = 0;
-  for (uint32_t i = 0; i < site.tunings.count; i++) {
-    tuning_finish(arena, &site.tunings.items[i], replay.results.items[i]);
-    if (site.tunings.items[i].configs.count > 1)
-      site.tunings.items[kept++] = site.tunings.items[i];
+  VEC_EACH (Tuning, tuning, &r.site.tunings) {
+    tuning_finish(arena, tuning);
+    if (tuning->configs.count > 1)
+      r.site.tunings.items[kept++] = *tuning;
   }
-  site.tunings.count = kept;
-  return site;
+  r.site.tunings.count = kept;
+  return r.site;
 }

@@ -4,17 +4,11 @@
 #include "analysis/counts/config.h"
 #include "model/stack.h"
 
-// One compiled kernel among the candidates.
 typedef struct {
-  uint32_t kernel;
-  Str hash;
+  uint32_t kernel;    // NO_INDEX if the trace has only its timing, as when it failed to build
   Constants settings; // its constants and options, with values as Python prints them
-  Figure registers, spills;
-} TunedKernel;
-
-typedef struct {
-  const TunedKernel *compiled; // NULL if the trace has only its timing, as when it failed to build
-  Constants settings;
+  Str hash;
+  Figure registers, spills, shared_bytes;
   uint32_t benchmarks; // launches made to time it
   double milliseconds; // the median; NaN if unknown, infinite if it could not run
 } TunedConfig;
@@ -26,6 +20,7 @@ typedef struct {
   uint32_t runs;   // launches of the winner afterwards
   StrVec varying;  // the names of the settings that differ between configs
   // Only from a Triton that reports its results:
+  const Json *result;
   Str key;
   double seconds;  // NaN if unknown
   bool from_cache; // the autotuner read its choice from disk
@@ -55,6 +50,8 @@ typedef struct {
 
 typedef VEC(SiteEvent) SiteEvents;
 
+// Negative if `first` was earlier.
+int record_order(const TraceRecord *first, const TraceRecord *second);
 // All that came through a site, in order of time.
 SiteEvents tuning_events(Arena *arena, const Model *model, uint32_t index);
 // The frames above the autotuner in a compile's or a launch's stack.

@@ -2,50 +2,21 @@
 
 #include "analysis/launch/variants.h"
 
-// How one argument differs within a family.
-typedef struct {
-  bool in_constant, in_type, in_multiple, in_range;
-  bool in_presence; // the IR of some lacks it, so it was a constant there
-} Differences;
-
-static Differences differences_of(const Family *family, uint32_t name) {
-  Differences differs = {0};
-  const Trait *first = family->variants.items->traits[name], *passed = NULL;
-  VEC_EACH (const Variant, variant, &family->variants) {
-    const Trait *trait = variant->traits[name];
-    differs.in_constant |= trait_key(trait) != trait_key(first);
-    differs.in_presence |= trait->constant.ptr && !trait->constant.len;
-    if (trait->constant.ptr)
-      continue;
-    passed = passed ? passed : trait;
-    differs.in_type |= !str_eq(trait->type, passed->type);
-    differs.in_multiple |= trait->is_multiple != passed->is_multiple;
-    differs.in_range |= trait->is_small != passed->is_small;
-  }
-  return differs;
-}
-
-static void add_word(Buf *label, Str name, const char *joint, Str value) {
-  buf_printf(label, "%s%.*s%s%.*s", label->len ? " " : "", STR_ARG(name), joint, STR_ARG(value));
-}
-
 // The constants come first, since they are what its author chose.
-static Str label_of(Arena *arena, const Family *family, const Variant *variant,
-                    const Differences *differs) {
+static Str label_of(Arena *arena, const Family *family, uint32_t place) {
   Buf label = {0};
-  for (uint32_t i = 0; i < family->names.count; i++)
-    if (differs[i].in_constant && variant->traits[i]->constant.len)
-      add_word(&label, family->names.items[i], "=", variant->traits[i]->constant);
-  for (uint32_t i = 0; i < family->names.count; i++) {
-    const Trait *trait = variant->traits[i];
-    if (trait->constant.ptr)
-      continue;
-    if (differs[i].in_type || differs[i].in_presence)
-      add_word(&label, family->names.items[i], ":", trait->type);
-    if (differs[i].in_multiple)
-      add_word(&label, family->names.items[i], "%16", trait->is_multiple ? S("=0") : S("!=0"));
-    if (differs[i].in_range)
-      add_word(&label, family->names.items[i], trait->is_small ? "<" : ">", S("2GiB"));
+  VEC_EACH (const VariantDifference, each, &family->differences)
+    if (each->traits[place]->constant.len)
+      buf_item(&label, " ", "%s=%s", each->name.ptr, each->traits[place]->constant.ptr);
+  VEC_EACH (const VariantDifference, each, &family->differences) {
+    const Trait *trait = each->traits[place];
+    bool is_passed = !trait->constant.ptr && !trait_is_absent(trait);
+    if (trait->type.len && (each->changes[DIFFERS_IN_TYPE] || each->changes[DIFFERS_IN_VALUE]))
+      buf_item(&label, " ", "%s:%s", each->name.ptr, trait->type.ptr);
+    if (is_passed && each->changes[DIFFERS_IN_DIVISIBILITY])
+      buf_item(&label, " ", "%s%%16%s0", each->name.ptr, trait->is_multiple ? "=" : "!=");
+    if (is_passed && each->changes[DIFFERS_IN_RANGE])
+      buf_item(&label, " ", "%s%s2GiB", each->name.ptr, trait->is_small ? "<" : ">");
   }
   return buf_finish(&label, arena);
 }
@@ -77,13 +48,9 @@ static void add_releases(KernelSet set, Str *labels) {
 const Str *variant_labels(KernelSet set) {
   Str *labels = ARENA_NEW(set.arena, Str, set.model->kernels.count);
   Families families = all_families_of(set);
-  VEC_EACH (const Family, family, &families) {
-    Differences *differs = ARENA_NEW(set.arena, Differences, family->names.count);
-    for (uint32_t i = 0; i < family->names.count; i++)
-      differs[i] = differences_of(family, i);
-    VEC_EACH (const Variant, variant, &family->variants)
-      labels[variant->kernel] = label_of(set.arena, family, variant, differs);
-  }
+  VEC_EACH (const Family, family, &families)
+    for (uint32_t i = 0; i < family->kernels.count; i++)
+      labels[family->kernels.items[i]] = label_of(set.arena, family, i);
   add_releases(set, labels);
   return labels;
 }

@@ -14,8 +14,7 @@ static void print_each(Cli *cli, KernelSet set, const TorchLogs *logs) {
     term_spaces(&cli->out, 2);
     term_text(&cli->out, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
     term_spaces(&cli->out, kernel->target.arch.len ? 2 : 0);
-    term_text(&cli->out, STYLE_PLAIN, kernel->target.arch);
-    term_newline(&cli->out);
+    term_line(&cli->out, STYLE_PLAIN, kernel->target.arch);
     print_history(cli, view_open(&arena, set.model, kernel, &cli->warnings), logs, first_id,
                   UINT32_MAX);
     first_id += kernel_events(kernel)->launches.count;

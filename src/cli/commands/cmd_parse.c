@@ -81,10 +81,9 @@ static void print_files(Cli *cli, const Plan *plan, Str out) {
       if (count++ < limit) {
         term_text(&cli->out, STYLE_BOLD, planned_path(&cli->arena, rank, file));
         term_printf(&cli->out, STYLE_DIM, "  %u kernel%s\n", file->kernels.count,
-                    file->kernels.count == 1 ? "" : "s");
+                    plural_s(file->kernels.count));
       }
-  if (count > limit)
-    term_printf(&cli->out, STYLE_DIM, "and %u more, which --verbose lists\n", count - limit);
+  term_more(&cli->out, 0, count, limit, ", which --verbose lists");
   term_printf(&cli->out, STYLE_PLAIN, "tritonparse log file list: %s\n",
               path_join(&cli->arena, out, S(FILE_LIST_NAME)).ptr);
 }

@@ -18,21 +18,16 @@ static uint32_t shown(const Printer *printer, uint32_t count, uint32_t limit) {
   return printer->full ? count : MIN(count, limit);
 }
 
-static const char *plural(uint32_t count, const char *ending) {
-  return count == 1 ? "" : ending;
-}
-
 Str ranks_text(Arena *arena, const RankCounts *ranks) {
   Buf text = {0};
   for (uint32_t i = 0, last; i < ranks->count && ranks->items[0].rank.known; i = last + 1) {
     for (last = i; last + 1 < ranks->count && ranks->items[last + 1].rank.known &&
                    ranks->items[last + 1].rank.value - 1 == ranks->items[last].rank.value;)
       last++;
-    buf_add(&text, i ? S(", ") : S(""));
     if (ranks->items[i].rank.known)
-      buf_add_int(&text, ranks->items[i].rank.value);
+      buf_item(&text, ", ", "%lld", (long long)ranks->items[i].rank.value);
     else
-      buf_add(&text, S("none"));
+      buf_item(&text, ", ", "none");
     if (last > i)
       buf_printf(&text, "-%lld", (long long)ranks->items[last].rank.value);
   }
@@ -42,7 +37,7 @@ Str ranks_text(Arena *arena, const RankCounts *ranks) {
 static void print_ranks(const Printer *printer, const RankCounts *ranks) {
   Str text = ranks_text(printer->arena, ranks);
   if (text.len)
-    term_printf(printer->out, STYLE_PLAIN, ", on rank%s %s", plural(ranks->count, "s"), text.ptr);
+    term_printf(printer->out, STYLE_PLAIN, ", on rank%s %s", plural_s(ranks->count), text.ptr);
 }
 
 // Innermost first. The short form passes over library frames.
@@ -72,7 +67,7 @@ static void print_compiles(const Printer *printer, const CompileSummary *summary
   term_printf(out, STYLE_PLAIN, "%u", misses);
   if (summary->cache_hits)
     term_printf(out, STYLE_PLAIN, " and %u cache hit%s", summary->cache_hits,
-                plural(summary->cache_hits, "s"));
+                plural_s(summary->cache_hits));
   print_ranks(printer, &summary->ranks);
   if (torch_frame_is_known(summary->frame))
     term_printf(out, STYLE_PLAIN, ", for torch.compile frame %s",
@@ -88,17 +83,17 @@ static void print_compiles(const Printer *printer, const CompileSummary *summary
     term_newline(out);
   }
   Table table = {.arena = arena, .indent = 2};
-  add_stack(printer, &table, S("from"), summary->stack);
+  add_stack(printer, &table, S("from"), compile_stack(arena, summary));
   table_print(&table, out);
 }
 
-static void add_spread(const Printer *printer, Table *table, Str name, const Spread *spread) {
+static void add_spread(const Printer *printer, Table *table, const Spread *spread) {
   bool varies = spread_varies(spread);
   uint32_t count = shown(printer, spread->values.count, MAX_VALUES_SHOWN);
   for (uint32_t i = 0; i < count; i++) {
     const SpreadValue *value = &spread->values.items[i];
     table_row(table);
-    table_text(table, varies ? STYLE_WARNING : STYLE_PLAIN, i ? S("") : name);
+    table_text(table, varies ? STYLE_WARNING : STYLE_PLAIN, i ? S("") : spread->name);
     table_text_or_na(table, STYLE_PLAIN, value->text);
     if (varies) {
       table_printf(table, STYLE_DIM, "%u x", value->count);
@@ -122,11 +117,11 @@ static void print_arguments(const Printer *printer, const LaunchSummary *summary
   print_ranks(printer, &summary->ranks);
   term_printf(printer->out, STYLE_WARNING, "%s\n", summary->never_ran ? "; compiled, not run" : "");
   Table table = {.arena = printer->arena, .indent = 2, .right_aligned = 1 << 2};
-  add_spread(printer, &table, S("grid"), &summary->grid);
+  add_spread(printer, &table, &summary->grid);
   if (spread_varies(&summary->stream))
-    add_spread(printer, &table, S("stream"), &summary->stream);
-  VEC_EACH (const ArgumentSpread, argument, &summary->arguments)
-    add_spread(printer, &table, argument->name, &argument->spread);
+    add_spread(printer, &table, &summary->stream);
+  VEC_EACH (const Spread, argument, &summary->arguments.all)
+    add_spread(printer, &table, argument);
   table_print(&table, printer->out);
   if (summary->read < summary->count)
     term_printf(printer->out, STYLE_DIM,
@@ -134,14 +129,8 @@ static void print_arguments(const Printer *printer, const LaunchSummary *summary
                 summary->read);
   if (summary->note.len) {
     term_printf(printer->out, STYLE_DIM, "  Some have no arguments: ");
-    term_text(printer->out, STYLE_DIM, summary->note);
-    term_newline(printer->out);
+    term_line(printer->out, STYLE_DIM, summary->note);
   }
-}
-
-static void print_rest(const Printer *printer, uint32_t left_out) {
-  if (left_out)
-    term_printf(printer->out, STYLE_DIM, "  and %u more, which --full shows\n", left_out);
 }
 
 static void print_callers(const Printer *printer, const LaunchSummary *summary) {
@@ -151,7 +140,7 @@ static void print_callers(const Printer *printer, const LaunchSummary *summary) 
     add_stack(printer, &table, arena_printf(printer->arena, "%u x", site->count), site->stack);
   term_printf(printer->out, STYLE_BOLD, "\nLaunched from\n");
   table_print(&table, printer->out);
-  print_rest(printer, summary->callers.count - count);
+  term_more(printer->out, 2, summary->callers.count, count, ", which --full shows");
 }
 
 static void print_rooflines(const Printer *printer, const LaunchSummary *summary) {
@@ -179,17 +168,17 @@ static void print_rooflines(const Printer *printer, const LaunchSummary *summary
   term_printf(printer->out, STYLE_PLAIN, "estimated for one launch%s\n",
               is_lower_bound ? "; a loop of unknown length is counted once" : "");
   table_print(&table, printer->out);
-  print_rest(printer, summary->rooflines.count - count);
+  term_more(printer->out, 2, summary->rooflines.count, count, ", which --full shows");
 }
 
 void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
                    uint32_t limit) {
   Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full"),
                      cli_flag(cli, "no-source")};
-  const CompileSummary *compiles = summarize_compiles(view, logs, &cli->warnings);
+  const CompileSummary *compiles = summarize_compiles(view, logs);
   if (compiles->count)
     print_compiles(&printer, compiles);
-  const LaunchSummary *launches = summarize_launches(view, limit, &cli->warnings);
+  const LaunchSummary *launches = summarize_launches(view, limit);
   if (kernel_launches(view_kernel(view)).known)
     print_arguments(&printer, launches);
   if (launches->callers.count)

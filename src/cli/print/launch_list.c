@@ -45,8 +45,7 @@ static bool add_row(void *context, ChosenLaunch *chosen) {
   Buf arguments = {0};
   VEC_EACH (const Argument, argument, &chosen->launch.arguments) {
     Str text = argument_text(chosen->scratch, argument->info);
-    buf_printf(&arguments, "%s%.*s=%.*s", arguments.len ? "  " : "", STR_ARG(argument->name),
-               STR_ARG(text));
+    buf_item(&arguments, "  ", "%.*s=%.*s", STR_ARG(argument->name), STR_ARG(text));
     add_values(&arguments, argument->info);
   }
   Str caller = stack_place(chosen->scratch, chosen->stack);

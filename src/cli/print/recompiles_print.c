@@ -25,8 +25,8 @@ static void print_causes(Term *out, Arena *arena, const Recompiles *each, bool i
   Table table = {.arena = arena, .indent = 2};
   table_heading(&table, "ARGUMENT\t>VARIANTS\t>COMPILE\tWHAT CHANGED\t?SEEN");
   uint32_t shown = in_full ? each->causes.count : MIN(each->causes.count, MAX_CAUSES_SHOWN);
-  for (const RecompileCause *cause = each->causes.items; cause < each->causes.items + shown;
-       cause++) {
+  for (uint32_t i = 0; i < shown; i++) {
+    const RecompileCause *cause = &each->causes.items[i];
     table_row(&table);
     table_text(&table, each->is_storm && cause->intent ? STYLE_BAD : STYLE_PLAIN, cause->name);
     table_figure(&table, STYLE_PLAIN, figure_of(cause->cost.variants));
@@ -36,8 +36,7 @@ static void print_causes(Term *out, Arena *arena, const Recompiles *each, bool i
                seen_values_text(arena, cause, in_full ? UINT32_MAX : MAX_VALUES_SHOWN));
   }
   table_print(&table, out);
-  if (shown < each->causes.count)
-    term_printf(out, STYLE_DIM, "  and %u more, which --full shows\n", each->causes.count - shown);
+  term_more(out, 2, each->causes.count, shown, ", which --full shows");
 }
 
 void print_recompiles(Cli *cli, KernelSet set) {

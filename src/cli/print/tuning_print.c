@@ -9,7 +9,7 @@ enum { MAX_SETTINGS_SHOWN = TABLE_MAX_COLUMNS - 8 };
 
 static bool involves(const Tuning *tuning, const bool *is_chosen) {
   VEC_EACH (const TunedConfig, config, &tuning->configs)
-    if (config->compiled && is_chosen[config->compiled->kernel])
+    if (config->kernel != NO_INDEX && is_chosen[config->kernel])
       return true;
   return false;
 }
@@ -40,34 +40,30 @@ static void print_heading(Term *out, Arena *arena, const SiteTunings *site, cons
   term_newline(out);
 }
 
-static void add_time(Table *table, double milliseconds) {
-  if (isinf(milliseconds))
-    table_text(table, STYLE_BAD, S("failed"));
-  else
-    table_text_or_na(table, STYLE_PLAIN,
-                     isnan(milliseconds) ? (Str){0}
-                                         : arena_printf(table->arena, "%.4f ms", milliseconds));
+static Str time_cell(Arena *arena, double milliseconds) {
+  if (isnan(milliseconds))
+    return (Str){0};
+  return isinf(milliseconds) ? S("failed") : arena_printf(arena, "%.4f ms", milliseconds);
 }
 
-static void add_config(Table *table, const Model *model, const Tuning *tuning, uint32_t index) {
+static void add_config(Table *table, const Tuning *tuning, uint32_t index) {
   const TunedConfig *config = &tuning->configs.items[index];
-  TunedKernel compiled = config->compiled ? *config->compiled : (TunedKernel){0};
-  Kernel kernel = config->compiled ? model->kernels.items[compiled.kernel] : (Kernel){0};
   Style style = index == tuning->winner ? STYLE_GOOD : STYLE_PLAIN;
   table_row(table);
-  table_text_or_na(table, style, str_head(kernel.hash, KERNEL_SHORT_HASH));
+  table_text_or_na(table, style, str_head(config->hash, KERNEL_SHORT_HASH));
   for (uint32_t i = 0; i < MIN(tuning->varying.count, MAX_SETTINGS_SHOWN); i++)
     table_text_or_na(table, style, tuned_setting(config, tuning->varying.items[i]));
-  add_time(table, config->milliseconds);
-  table_figure(table, STYLE_PLAIN, compiled.registers);
-  table_figure(table, compiled.spills.value ? STYLE_BAD : STYLE_PLAIN, compiled.spills);
-  table_figure(table, STYLE_PLAIN, kernel.shared_bytes);
+  table_text_or_na(table, isinf(config->milliseconds) ? STYLE_BAD : STYLE_PLAIN,
+                   time_cell(table->arena, config->milliseconds));
+  table_figure(table, STYLE_PLAIN, config->registers);
+  table_figure(table, config->spills.value ? STYLE_BAD : STYLE_PLAIN, config->spills);
+  table_figure(table, STYLE_PLAIN, config->shared_bytes);
   if (index == tuning->winner)
     table_printf(table, STYLE_GOOD, "%s, launched %u x", tuning->untimed ? "taken" : "winner",
                  tuning->runs);
 }
 
-static void print_configs(Term *out, Arena *arena, const Model *model, const Tuning *tuning) {
+static void print_configs(Term *out, Arena *arena, const Tuning *tuning) {
   Table table = {.arena = arena, .indent = 2};
   Buf titles = {0};
   buf_add(&titles, S("HASH"));
@@ -76,7 +72,7 @@ static void print_configs(Term *out, Arena *arena, const Model *model, const Tun
   buf_add(&titles, S("\t>TIME\t>REGS\t>SPILLS\t>SHARED"));
   table_heading(&table, buf_finish(&titles, arena).ptr);
   for (uint32_t i = 0; i < tuning->configs.count; i++)
-    add_config(&table, model, tuning, i);
+    add_config(&table, tuning, i);
   table_print(&table, out);
 }
 
@@ -92,7 +88,7 @@ void print_tunings(Cli *cli, const Model *model, U32Vec kernels) {
     VEC_EACH (const Tuning, tuning, &site.tunings)
       if (involves(tuning, is_chosen) && found++ < limit) {
         print_heading(&cli->out, &arena, &site, tuning);
-        print_configs(&cli->out, &arena, model, tuning);
+        print_configs(&cli->out, &arena, tuning);
       }
   }
   arena_free(&arena);

@@ -29,8 +29,8 @@ RankedFinding finding_of_recompiles(KernelSet set, const Recompiles *recompiles)
   Figure saved = recompiles->avoidable.microseconds;
   RankedFinding ranked = {
       {FINDING_RECOMPILES,
-       arena_printf(set.arena, "compiled %u times, where %u would do", recompiles->cases,
-                    recompiles->cases - recompiles->avoidable.variants),
+       arena_printf(set.arena, "compiled %u times, where %u would do", recompiles->kernels.count,
+                    recompiles->kernels.count - recompiles->avoidable.variants),
        .impact = recompiles->is_storm ? STORM_IMPACT : OTHER_IMPACT, .gain = NAN,
        .scaled_gain = NAN, .saved_us = saved.known ? (double)saved.value : NAN},
       recompiles->kernels.items[0],
