@@ -1,8 +1,7 @@
 // Makes a launch lead Triton to assume of each argument what it did then, no more and no less.
 #pragma once
 
-#include "model/view.h"
-#include "python/module.h"
+#include "reproduce/definitions.h"
 
 typedef struct {
   bool is_unspecialized;    // it belongs in do_not_specialize
@@ -12,8 +11,7 @@ typedef struct {
   uint64_t constant_items;  // of a tuple, one bit for each that was one
 } Assumed;
 
-// `info` is what the launch recorded, and may be NULL.
-Assumed assumed_of(KernelView *view, const Parameter *parameter, uint32_t position,
-                   const Json *info);
+// Of one of the kernel's parameters. `info` is what the launch recorded, and may be NULL.
+Assumed assumed_of(const Definitions *all, uint32_t position, const Json *info);
 // Whether a launch makes this a constant only if it is wrapped in tl.constexpr.
 bool constant_is_forced(const Json *constant);

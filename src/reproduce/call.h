@@ -9,5 +9,4 @@ typedef struct {
   bool is_direct;  // it uses `_compile`
 } Call;
 
-// It uses `writer->out` for scratch.
-Call call_of(ArgumentWriter *writer, const Launch *launch);
+Call call_of(Definitions *all, SavedTensors *saved, const Launch *launch);

@@ -4,7 +4,6 @@
 #include "model/view_python.h"
 #include "model/view_target.h"
 #include "reproduce/lookup.h"
-#include "reproduce/origin.h"
 
 static bool is_variable(const PyToken *token) {
   return token->kind == PY_NAME && !py_is(token - 1, ".") &&
@@ -39,8 +38,8 @@ static bool is_kernel(const Definitions *all, Found found) {
 // The record names the class that Triton made, whatever decorator led there.
 static const char *decorator_name(Definitions *all, Found found) {
   const PyToken *token = found.binding->decorator ? found.binding->decorator->tokens + 1 : NULL;
-  Str written = token ? py_take_dotted(arena_of(all), &token) : S("");
-  Str kind = json_text(arena_of(all), json_get(found.record, "type"));
+  Str written = token ? py_take_dotted(all->arena, &token) : S("");
+  Str kind = json_text(all->arena, json_get(found.record, "type"));
   if (kind.len ? str_contains(kind, S("Constexpr")) : str_ends(written, S("constexpr_function")))
     return "triton.constexpr_function";
   bool is_gluon = kind.len ? str_starts(kind, S("Gluon"))
@@ -66,8 +65,8 @@ static Str helper_options(Found found) {
 
 // That of its first decorator, which a capture's copy of the file may have left out.
 static int64_t first_line(Definitions *all, Found found) {
-  Figure recorded = is_kernel(all, found) ? origin_of(all->view)->first_line
-                                          : json_integer(json_get(found.record, "line"));
+  Figure recorded =
+      is_kernel(all, found) ? all->origin.first_line : json_integer(json_get(found.record, "line"));
   const PyLine *line = found.binding->first;
   while (line > found.module->lines.items && py_is(line[-1].tokens, "@"))
     line--;
@@ -84,8 +83,7 @@ static bool calls_itself(const Binding *function) {
 
 static Str without_lost_defaults(Definitions *all, Str text) {
   Buf kept = {0};
-  Parameters parameters = function_parameters(arena_of(all), all->kernel.binding);
-  VEC_EACH (const Parameter, parameter, &parameters)
+  VEC_EACH (const Parameter, parameter, &all->parameters)
     VEC_EACH (const Str, lost, &all->lost_defaults)
       if (lost->ptr == parameter->default_text.ptr) {
         buf_printf(&kept, "%.*sNone", STR_ARG(str_between(text.ptr, lost->ptr)));
@@ -93,7 +91,7 @@ static Str without_lost_defaults(Definitions *all, Str text) {
         break;
       }
   buf_add(&kept, text);
-  return buf_finish(&kept, arena_of(all));
+  return buf_finish(&kept, all->arena);
 }
 
 // A class lends its names to the function's head, and `_seeing` lends them to its body.
@@ -103,7 +101,7 @@ static void open_scope(Definitions *all, Buf *text, const Renames *renames) {
   buf_add(text, S("class _scope:\n"));
   Interner given = {0};
   VEC_EACH (const Rename, rename, renames)
-    if (intern(arena_of(all), &given, rename->from) + 1 == given.texts.count)
+    if (intern_is_new(all->arena, &given, rename->from))
       buf_printf(text, "    %.*s = %.*s\n", STR_ARG(rename->from), STR_ARG(rename->to));
   buf_add(text, renames->count ? S("\n") : S(""));
 }
@@ -132,11 +130,11 @@ static Str copy_function(Definitions *all, Found found, Str name, Str options,
   if (is_apart && calls_itself(function))
     buf_printf(&text, "%.*s.fn.__globals__[\"%.*s\"] = %.*s\n", STR_ARG(name),
                STR_ARG(function->name), STR_ARG(name));
-  return buf_finish(&text, arena_of(all));
+  return buf_finish(&text, all->arena);
 }
 
 void copy_definition(Definitions *all, Found found, Str name, Str options, const Renames *renames) {
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   if (found.binding->kind == BINDS_CONSTANT) {
     VEC_PUSH(arena, &all->parts, constant_text(arena, found.binding, name, renames));
     return;

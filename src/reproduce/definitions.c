@@ -4,7 +4,6 @@
 #include "model/view_target.h"
 #include "reproduce/copy.h"
 #include "reproduce/lookup.h"
-#include "reproduce/origin.h"
 #include "reproduce/runtime.h"
 
 // What a file's imports usually say, for a trace that holds the kernel's function alone.
@@ -35,7 +34,7 @@ static Str import_statement(Arena *arena, const Binding *binding, Str name) {
 void definitions_doubt(Definitions *all, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  intern(arena_of(all), &all->problems, arena_vprintf(arena_of(all), format, args));
+  intern(all->arena, &all->problems, arena_vprintf(all->arena, format, args));
   va_end(args);
 }
 
@@ -44,11 +43,10 @@ void definitions_doubt(Definitions *all, const char *format, ...) {
 static Str claim(Definitions *all, Str wanted, Str owner) {
   bool is_reserved = py_is_builtin(wanted) || py_is_among(wanted, SCRIPT_NAMES);
   for (uint32_t number = 1 + is_reserved;; number++) {
-    Str name =
-        number > 1 ? arena_printf(arena_of(all), "%.*s__%u", STR_ARG(wanted), number) : wanted;
-    uint32_t id = intern(arena_of(all), &all->names, name);
+    Str name = number > 1 ? arena_printf(all->arena, "%.*s__%u", STR_ARG(wanted), number) : wanted;
+    uint32_t id = intern(all->arena, &all->names, name);
     if (id == all->owners.count)
-      VEC_PUSH(arena_of(all), &all->owners, owner);
+      VEC_PUSH(all->arena, &all->owners, owner);
     if (str_eq(all->owners.items[id], owner))
       return name;
   }
@@ -58,14 +56,14 @@ static Str claim(Definitions *all, Str wanted, Str owner) {
 static Str owner_of(Definitions *all, Found found) {
   const Binding *binding = found.binding;
   if (binding->kind == BINDS_IMPORT)
-    return lookup_submodule(arena_of(all), binding->module, binding->member);
-  return arena_printf(arena_of(all), "%.*s:%u", STR_ARG(found.module->path),
+    return lookup_submodule(all->arena, binding->module, binding->member);
+  return arena_printf(all->arena, "%.*s:%u", STR_ARG(found.module->path),
                       found.module->first_line + binding->first->number);
 }
 
 static Str add_import(Definitions *all, const Binding *binding) {
   Str name = claim(all, binding->name, owner_of(all, (Found){.binding = binding}));
-  intern(arena_of(all), &all->imports, import_statement(arena_of(all), binding, name));
+  intern(all->arena, &all->imports, import_statement(all->arena, binding, name));
   return name;
 }
 
@@ -77,35 +75,34 @@ Str definitions_import(Definitions *all, Str module, Str member) {
   return is_allowed ? add_import(all, &binding) : (Str){0};
 }
 
+static void add_statement(Definitions *all, Str text) {
+  if (intern_is_new(all->arena, &all->links, text))
+    VEC_PUSH(all->arena, &all->parts, text);
+}
+
 // `written` is how the user's code reaches the definition: "alias" or "module.helper".
 static void add_link(Definitions *all, Str written, Str name) {
-  Arena *arena = arena_of(all);
   if (str_eq(written, name))
     return;
   for (size_t end = 0; end < written.len; end++)
     if (written.ptr[end] == '.') {
       definitions_import(all, S("types"), (Str){0});
-      intern(arena, &all->links,
-             arena_printf(arena, "%.*s = types.ModuleType(\"copied\")\n", (int)end, written.ptr));
+      add_statement(all, arena_printf(all->arena, "%.*s = types.ModuleType(\"copied\")\n", (int)end,
+                                      written.ptr));
     }
-  intern(arena, &all->links, arena_printf(arena, "%.*s = %.*s\n", STR_ARG(written), STR_ARG(name)));
+  add_statement(all, arena_printf(all->arena, "%.*s = %.*s\n", STR_ARG(written), STR_ARG(name)));
 }
 
 static bool add_usual_import(Definitions *all, Str name) {
   for (size_t i = 0; i < COUNT_OF(usual_imports); i++)
     if (str_eq(name, str_of(usual_imports[i].name))) {
-      intern(arena_of(all), &all->imports, str_of(usual_imports[i].statement));
+      intern(all->arena, &all->imports, str_of(usual_imports[i].statement));
       return true;
     }
   return false;
 }
 
 static Renames add_needs(Definitions *all, Found user, unsigned depth);
-
-static bool is_new(Definitions *all, Str owner) {
-  uint32_t known = all->copied.texts.count;
-  return intern(arena_of(all), &all->copied, owner) == known;
-}
 
 // Returns its name in the script.
 static Str add_found(Definitions *all, Found found, unsigned depth) {
@@ -119,7 +116,7 @@ static Str add_found(Definitions *all, Found found, unsigned depth) {
   } else if (binding->kind == BINDS_CONSTANT && !found.record && !constant_is_inert(binding)) {
     definitions_doubt(all, "%.*s is computed at %s by code that was not copied; give it a value",
                       STR_ARG(name), owner.ptr);
-  } else if (is_new(all, owner)) {
+  } else if (intern_is_new(all->arena, &all->copied, owner)) {
     bool is_value = binding->kind == BINDS_CONSTANT && found.record;
     Renames renames = is_value ? (Renames){0} : add_needs(all, found, depth + 1);
     copy_definition(all, found, name, (Str){0}, &renames);
@@ -129,24 +126,17 @@ static Str add_found(Definitions *all, Found found, unsigned depth) {
 
 // Makes `written`, or what it is renamed to, stand for the definition that the script calls `name`.
 static void add_alias(Definitions *all, Str written, Found found, Str name, Renames *renames) {
-  Str head = str_before(written, '.'), alias, owner = owner_of(all, found);
-  if (str_eq(written, found.binding->name))
-    alias = name;
-  else if (head.len == written.len)
-    alias = claim(all, head, owner);
-  else
-    alias = claim(all, head, S("copied"));
+  Str head = str_before(written, '.'), alias = name, owner = owner_of(all, found);
+  if (!str_eq(written, found.binding->name))
+    alias = claim(all, head, head.len == written.len ? owner : S("copied"));
   Str link =
-      arena_printf(arena_of(all), "%.*s%.*s", STR_ARG(alias), STR_ARG(str_drop(written, head.len)));
+      arena_printf(all->arena, "%.*s%.*s", STR_ARG(alias), STR_ARG(str_drop(written, head.len)));
   if (head.len < written.len && !str_eq(claim(all, link, owner), link))
     definitions_doubt(all, "%.*s means two things in two files, and the script keeps only the last",
                       STR_ARG(written));
   if (!str_eq(head, alias))
-    VEC_PUSH(arena_of(all), renames, (Rename){head, alias});
-  uint32_t known = all->links.texts.count;
+    VEC_PUSH(all->arena, renames, (Rename){head, alias});
   add_link(all, link, name);
-  for (; known < all->links.texts.count; known++)
-    VEC_PUSH(arena_of(all), &all->parts, all->links.texts.items[known]);
 }
 
 static const Str *default_around(const Parameters *parameters, const PyToken *token) {
@@ -161,18 +151,17 @@ static const Str *default_around(const Parameters *parameters, const PyToken *to
 // hand. False if more than defaults use the name.
 static bool drop_defaults(Definitions *all, Str name) {
   const Binding *kernel = all->kernel.binding;
-  Parameters parameters = function_parameters(arena_of(all), kernel);
   uint32_t known = all->lost_defaults.count;
   for (const PyLine *line = kernel->first; line <= kernel->last; line++)
     for (const PyToken *token = line->tokens; token->kind != PY_END; token++) {
       if (!str_eq(token->text, name) || py_is(token - 1, "."))
         continue;
-      const Str *text = default_around(&parameters, token);
+      const Str *text = default_around(&all->parameters, token);
       if (!text) {
         all->lost_defaults.count = known;
         return false;
       }
-      VEC_PUSH(arena_of(all), &all->lost_defaults, *text);
+      VEC_PUSH(all->arena, &all->lost_defaults, *text);
     }
   definitions_doubt(all,
                     "a parameter's default needs %.*s, which was not recorded. The script runs "
@@ -198,7 +187,7 @@ static void add_need(Definitions *all, Found user, Need need, unsigned depth, Re
   const Binding *binding = need.found.binding;
   Str head = str_before(need.dotted, '.');
   bool is_recorded = binding && need.found.record;
-  bool is_passed = !is_recorded && module_encloses(arena_of(all), user.module, user.binding, head);
+  bool is_passed = !is_recorded && module_encloses(all->arena, user.module, user.binding, head);
   if (!binding && !is_passed && (py_is_builtin(head) || add_usual_import(all, head)))
     return;
   bool is_lost = is_passed || !binding ||
@@ -224,7 +213,7 @@ static void add_need(Definitions *all, Found user, Need need, unsigned depth, Re
 // A function's names are claimed before its helpers', so that the kernel's keep their spelling.
 static Renames add_needs(Definitions *all, Found user, unsigned depth) {
   VEC(Need) needs = {0};
-  StrVec names = binding_free_names(arena_of(all), user.binding);
+  StrVec names = binding_free_names(all->arena, user.binding);
   VEC_EACH (const Str, name, &names) {
     Str attributes = *name;
     Found found =
@@ -232,7 +221,7 @@ static Renames add_needs(Definitions *all, Found user, unsigned depth) {
     Str written = str_head(*name, name->len - attributes.len - (attributes.len > 0));
     if (found.binding && str_eq(written, found.binding->name))
       claim(all, written, owner_of(all, found));
-    VEC_PUSH(arena_of(all), &needs, (Need){*name, written, found});
+    VEC_PUSH(all->arena, &needs, (Need){*name, written, found});
   }
   Renames renames = {0};
   VEC_EACH (const Need, need, &needs)
@@ -258,14 +247,14 @@ static const Binding *find_kernel(Arena *arena, const PythonModule *module, Str 
 // have left out a decorator there.
 static Found recorded_kernel(Definitions *all) {
   const RecordedPython *python = &view_kernel(all->view)->python;
-  Figure line = origin_of(all->view)->first_line;
+  Figure line = all->origin.first_line;
   const Outline *outline =
       python->code.path && line.known ? view_outline(all->view, python->path) : NULL;
   for (uint32_t i = 0; outline && i < outline->functions.count; i++) {
     const PyFunction *function = &outline->functions.items[i];
     int64_t first = outline->module->first_line + function->head->number;
     if (outline->module->first_line + function->def->number >= line.value)
-      return (Found){outline->module, module_function_at(arena_of(all), outline->module,
+      return (Found){outline->module, module_function_at(all->arena, outline->module,
                                                          function->def->tokens[1].text, first)};
   }
   return (Found){0};
@@ -284,7 +273,11 @@ static Found located_kernel(Definitions *all) {
 
 Definitions *definitions_of(KernelView *view) {
   Definitions *all = ARENA_NEW(view_arena(view), Definitions, 1);
-  *all = (Definitions){.view = view, .paths = view_files(view)->texts};
+  *all = (Definitions){.view = view,
+                       view_arena(view),
+                       view_metadata(view),
+                       origin_of(view),
+                       .paths = view_files(view)->texts};
   all->kernel = recorded_kernel(all);
   all->kernel = all->kernel.binding ? all->kernel : located_kernel(all);
   for (Str rest = S(SCRIPT_MODULES), name; str_next(&rest, ' ', &name);)
@@ -293,12 +286,15 @@ Definitions *definitions_of(KernelView *view) {
   claim(all, S("gluon"), S("triton.experimental.gluon"));
   add_usual_import(all, S("triton"));
   add_usual_import(all, S("tl"));
-  if (all->kernel.binding) {
-    Str owner = owner_of(all, all->kernel);
-    all->kernel_name = claim(all, all->kernel.binding->name, owner);
-    is_new(all, owner);
-    all->kernel_renames = add_needs(all, all->kernel, 0);
-  }
+  if (!all->kernel.binding)
+    return all;
+  all->parameters = function_parameters(all->arena, all->kernel.binding);
+  StrVec names = def_parameter_names(all->arena, all->kernel.binding->first);
+  all->given = specialization_given(all->arena, view, names);
+  Str owner = owner_of(all, all->kernel);
+  all->kernel_name = claim(all, all->kernel.binding->name, owner);
+  intern(all->arena, &all->copied, owner);
+  all->kernel_renames = add_needs(all, all->kernel, 0);
   return all;
 }
 

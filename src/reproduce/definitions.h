@@ -4,8 +4,9 @@
 // `torch` and `math`; what comes from any other module is copied in.
 #pragma once
 
-#include "model/view.h"
+#include "analysis/launch/specialization.h"
 #include "python/module.h"
+#include "reproduce/origin.h"
 
 // Where a name was defined.
 typedef struct {
@@ -38,6 +39,12 @@ typedef struct {
   Interner problems; // why the script may not compile to the recorded hash
 
   KernelView *view;
+  Arena *arena;
+  const Json *metadata;
+  Origin origin;
+  Parameters parameters; // of the kernel
+  Specialization given;  // by their names
+
   StrVec paths;    // that locations name
   Interner files;  // that functions were copied from
   Interner names;  // that the script defines

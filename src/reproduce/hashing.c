@@ -10,7 +10,7 @@ static bool is_at(Arena *arena, const Json *function, const Place *place) {
 
 // Empty for one that the script lacks.
 static Str name_of(Definitions *all, const Json *function) {
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   Str module = json_text(arena, json_get(function, "module"));
   Str name = json_text(arena, json_get(function, "name"));
   if (module.len && name.len)
@@ -24,7 +24,7 @@ static Str name_of(Definitions *all, const Json *function) {
 // `entry` is the hook's, and may be NULL.
 static void write_place(Definitions *all, Buf *out, Place place, const Json *entry) {
   buf_printf(out, "        (%.*s, %u, %lld", STR_ARG(place.name),
-             intern(arena_of(all), &all->files, place.path), (long long)place.line);
+             intern(all->arena, &all->files, place.path), (long long)place.line);
   JSON_EACH (helper, json_get(entry, "unseen")) {
     Str name = name_of(all, helper);
     buf_printf(out, "%s%.*s", name.len ? ", " : "", STR_ARG(name));
@@ -33,9 +33,9 @@ static void write_place(Definitions *all, Buf *out, Place place, const Json *ent
 }
 
 Str hashing_call(Definitions *all) {
-  Arena *arena = arena_of(all);
-  const Json *order = json_get(view_metadata(all->view), "src_hash_order");
-  JSON_EACH (doubt, json_get(view_metadata(all->view), "src_hash_doubts"))
+  Arena *arena = all->arena;
+  const Json *order = json_get(all->metadata, "src_hash_order");
+  JSON_EACH (doubt, json_get(all->metadata, "src_hash_doubts"))
     definitions_doubt(all, "%.*s", STR_ARG(json_text(arena, doubt)));
   Buf text = {0};
   buf_add(&text, S("    _hash_as_recorded(\n"));

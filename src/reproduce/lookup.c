@@ -1,7 +1,6 @@
 #include "reproduce/lookup.h"
 
 #include "io/file.h"
-#include "model/launch.h"
 #include "model/view_python.h"
 #include "reproduce/arguments.h"
 
@@ -37,7 +36,7 @@ static Str replaced_dots(Arena *arena, Str dotted, char with) {
 
 // A file that the IR names, else one in a folder above the file that imports it. NULL for none.
 static const PythonModule *find_module(Definitions *all, const PythonModule *from, Str dotted) {
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   Str folder = from->path;
   bool is_relative = str_starts(dotted, S("."));
   while (str_eat(&dotted, S(".")) && str_starts(dotted, S(".")))
@@ -77,7 +76,7 @@ Str lookup_submodule(Arena *arena, Str module, Str name) {
 
 static Found recorded_import(Definitions *all, const PythonModule *importer, Str name,
                              const Json *info) {
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   Binding *binding = ARENA_NEW(arena, Binding, 1);
   *binding = (Binding){BINDS_IMPORT, name, .module = json_text(arena, json_get(info, "module")),
                        .member = json_text(arena, json_get(info, "name"))};
@@ -87,41 +86,41 @@ static Found recorded_import(Definitions *all, const PythonModule *importer, Str
 }
 
 Found lookup_recorded_function(Definitions *all, const Json *info) {
-  Str file = json_text(arena_of(all), json_get(info, "file"));
-  Str name = json_text(arena_of(all), json_get(info, "name"));
+  Str file = json_text(all->arena, json_get(info, "file"));
+  Str name = json_text(all->arena, json_get(info, "name"));
   Figure line = json_integer(json_get(info, "line"));
   if (json_get(info, "module"))
     return recorded_import(all, NULL, name, info);
   if (!file.len || !line.known)
     return (Found){0};
   const PythonModule *module = lookup_module(all, file);
-  return (Found){module, module_function_at(arena_of(all), module, name, line.value), info};
+  return (Found){module, module_function_at(all->arena, module, name, line.value), info};
 }
 
 // A constant becomes a file of one line, so that it is copied like any other. The first captures
 // do not say which values were in a tl.constexpr.
 static Found recorded_constant(Definitions *all, Str dotted, const Json *info) {
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   Str name = replaced_dots(arena, dotted, '_');
   if (!py_is_identifier(name))
     return (Found){0};
-  Buf text = {0};
+  const char *value = argument_expression((Rebuild){all, .is_constant = true}, info, NULL);
+  if (!value)
+    return (Found){0};
   bool wraps = !json_get(info, "constexpr") && !argument_is(info, "dtype");
-  buf_printf(&text, "%.*s = %s", STR_ARG(name), wraps ? "tl.constexpr(" : "");
-  bool done = write_argument(&(ArgumentWriter){arena, all, &text, .is_constant = true}, info, NULL);
-  buf_add(&text, wraps ? S(")\n") : S("\n"));
-  PythonText line = {.text = buf_finish(&text, arena)};
+  PythonText line = {.text = arena_printf(arena, wraps ? "%s = tl.constexpr(%s)\n" : "%s = %s\n",
+                                          name.ptr, value)};
   const PythonModule *module = python_module(arena, line.text, &line);
-  return (Found){module, done ? module_binding(module, name) : NULL, info};
+  return (Found){module, module_binding(module, name), info};
 }
 
 // What the hook recorded of a name in a file, or NULL.
 static const Json *record_of(Definitions *all, const PythonModule *module, Str name) {
   static const char *const tables[] = {"src_scope", "src_names"};
-  Arena *arena = arena_of(all);
+  Arena *arena = all->arena;
   const Json *found = NULL;
   for (size_t i = 0; i < COUNT_OF(tables) && module; i++) {
-    const Json *table = json_get(view_metadata(all->view), tables[i]);
+    const Json *table = json_get(all->metadata, tables[i]);
     const Json *info = json_member(arena, json_member(arena, table, module->path), name);
     if (info && info->kind == JSON_OBJECT && (!found || argument_is(info, "import")))
       found = info;
@@ -146,7 +145,7 @@ static const PythonModule *follow_import(Definitions *all, const PythonModule *i
     const Binding *there = name->len && module ? module_binding(module, *name) : NULL;
     if ((there && there != binding) || (name->len && record_of(all, module, *name)) || !dotted->len)
       return module;
-    path = lookup_submodule(arena_of(all), path, *name);
+    path = lookup_submodule(all->arena, path, *name);
   }
 }
 
@@ -161,7 +160,7 @@ Found lookup_name(Definitions *all, const PythonModule *module, Str *dotted) {
   for (unsigned hop = 0; hop < LOOKUP_MAX_DEPTH; hop++) {
     const Json *info = record_of(all, module, name);
     if (argument_is(info, "module") && str_next(dotted, '.', &name)) {
-      module = lookup_module(all, json_text(arena_of(all), json_get(info, "file")));
+      module = lookup_module(all, json_text(all->arena, json_get(info, "file")));
       continue;
     }
     Found found = recorded(all, module, name);

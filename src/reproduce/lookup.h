@@ -22,8 +22,5 @@ Str lookup_submodule(Arena *arena, Str module, Str name);
 
 // Whether the hook recorded how the kernel was hashed.
 static inline bool lookup_has_hashing(const Definitions *all) {
-  return json_get(view_metadata(all->view), "src_hash_order");
-}
-static inline Arena *arena_of(const Definitions *all) {
-  return view_arena(all->view);
+  return json_get(all->metadata, "src_hash_order");
 }

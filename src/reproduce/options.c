@@ -1,6 +1,7 @@
 #include "reproduce/options.h"
 
 #include "model/view_target.h"
+#include "reproduce/arguments.h"
 
 enum { LINE_COLUMNS = 100 };
 
@@ -14,72 +15,56 @@ static bool is_result(Str name) {
 }
 
 // ("cuda", 90, 32), or None where it takes more than that to name it.
-static void write_target(ArgumentWriter *writer, const Json *target) {
-  static const char *const parts[] = {"backend", "arch", "warp_size"};
-  size_t before = writer->out->len;
-  bool done = true;
-  for (size_t i = 0; i < COUNT_OF(parts) && done; i++) {
-    buf_add(writer->out, i ? S(", ") : S("("));
-    done = write_literal(writer, json_get(target, parts[i]));
-  }
-  writer->out->len = done ? writer->out->len : before;
-  buf_add(writer->out, done ? S(")") : S("None"));
+static const char *target_text(Arena *arena, const Json *target) {
+  const char *backend = python_literal(arena, json_get(target, "backend"));
+  const char *arch = python_literal(arena, json_get(target, "arch"));
+  const char *lanes = python_literal(arena, json_get(target, "warp_size"));
+  return backend && arch && lanes ? arena_printf(arena, "(%s, %s, %s)", backend, arch, lanes).ptr
+                                  : "None";
 }
 
-// Pairs of a name and a path. Triton adds its own again, wherever it is installed.
-static bool write_libraries(ArgumentWriter *writer, const Json *libraries) {
-  bool has_any = false;
+// Pairs of a name and a path. Triton adds its own again, wherever it is installed. NULL for none.
+static const char *libraries_text(Definitions *all, const Json *libraries) {
+  Buf text = {0};
   JSON_EACH (library, libraries) {
-    Str path = json_text(writer->arena, library->first ? library->first->next : NULL);
+    Str path = json_text(all->arena, library->first ? library->first->next : NULL);
     if (!path.len || str_contains(str_after(path, S("triton/backends/")), S("/lib/")))
       continue;
-    definitions_doubt(writer->definitions, "it links %.*s, which must be as it was", STR_ARG(path));
-    buf_add(writer->out, has_any ? S(", ") : S("{"));
-    write_python_string(writer->out, json_text(writer->arena, library->first));
-    buf_add(writer->out, S(": "));
-    write_python_string(writer->out, path);
-    has_any = true;
+    definitions_doubt(all, "it links %.*s, which must be as it was", STR_ARG(path));
+    buf_item(&text, ", ", "%s: %s",
+             python_string(all->arena, json_text(all->arena, library->first)),
+             python_string(all->arena, path));
   }
-  buf_add_char(writer->out, '}');
-  return has_any;
+  return text.len ? arena_printf(all->arena, "{%s}", buf_finish(&text, all->arena).ptr).ptr : NULL;
 }
 
 // "NAME": VALUE, or the zero Str for what is no option or has no value.
-static Str entry_text(const ArgumentWriter *whole, Str name, const Json *value) {
-  Buf text = {0};
-  ArgumentWriter writer = {whole->arena, whole->definitions, &text};
-  write_python_string(&text, name);
-  buf_add(&text, S(": "));
-  bool done =
-      value->kind != JSON_NULL && (str_eq(name, S("extern_libs")) ? write_libraries(&writer, value)
-                                                                  : write_literal(&writer, value));
-  if (done && str_eq(name, S("ir_override")))
-    definitions_doubt(writer.definitions, "its IR was replaced by %.*s, which must be as it was",
-                      STR_ARG(json_display(writer.arena, value)));
-  Str entry = buf_finish(&text, writer.arena);
-  return done ? entry : (Str){0};
+static Str entry_text(Definitions *all, Str name, const Json *option) {
+  if (is_result(name) || py_is_among(name, "num_warps num_stages") || option->kind == JSON_NULL)
+    return (Str){0};
+  const char *value = str_eq(name, S("extern_libs")) ? libraries_text(all, option)
+                                                     : python_literal(all->arena, option);
+  if (value && str_eq(name, S("ir_override")))
+    definitions_doubt(all, "its IR was replaced by %.*s, which must be as it was",
+                      STR_ARG(json_display(all->arena, option)));
+  return value ? arena_printf(all->arena, "%s: %s", python_string(all->arena, name), value)
+               : (Str){0};
 }
 
-static void write_count(ArgumentWriter *writer, const Interner *taken, Str name, Figure count) {
+static void write_count(Buf *out, const Interner *taken, Str name, Figure count) {
   if (count.known && map_get(&taken->ids, name) == NO_INDEX)
-    buf_printf(writer->out, "        %s=%lld,\n", name.ptr, (long long)count.value);
+    buf_printf(out, "        %s=%lld,\n", name.ptr, (long long)count.value);
 }
 
-void write_options(ArgumentWriter *writer, const Interner *taken) {
-  KernelView *view = writer->definitions->view;
-  Buf *out = writer->out;
-  write_count(writer, taken, S("num_warps"), view_requested_warps(view));
-  write_count(writer, taken, S("num_stages"), view_kernel(view)->num_stages);
-  buf_add(out, S("        **_options("));
-  write_target(writer, json_get(view_metadata(view), "target"));
-  buf_add(out, S(", {"));
+void write_options(Definitions *all, Buf *out, const Interner *taken) {
+  write_count(out, taken, S("num_warps"), view_requested_warps(all->view));
+  write_count(out, taken, S("num_stages"), view_kernel(all->view)->num_stages);
+  buf_printf(out, "        **_options(%s, {",
+             target_text(all->arena, json_get(all->metadata, "target")));
   size_t column = LINE_COLUMNS;
-  JSON_EACH (member, view_metadata(view)) {
-    Str name = json_key_text(writer->arena, member);
-    if (is_result(name) || py_is_among(name, "num_warps num_stages") ||
-        map_get(&taken->ids, name) != NO_INDEX)
-      continue;
-    Str entry = entry_text(writer, name, member);
+  JSON_EACH (member, all->metadata) {
+    Str name = json_key_text(all->arena, member);
+    Str entry = map_get(&taken->ids, name) == NO_INDEX ? entry_text(all, name, member) : (Str){0};
     if (!entry.len)
       continue;
     Str gap = column + entry.len + 2 > LINE_COLUMNS ? S("\n            ") : S(" ");

@@ -4,7 +4,8 @@
 // all that may be one, and asks the Triton that runs it which are.
 #pragma once
 
-#include "reproduce/arguments.h"
+#include "base/buf.h"
+#include "reproduce/definitions.h"
 
 // One on each line. Those named in `taken` are left out.
-void write_options(ArgumentWriter *writer, const Interner *taken);
+void write_options(Definitions *all, Buf *out, const Interner *taken);

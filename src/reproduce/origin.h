@@ -8,4 +8,4 @@ typedef struct {
   Figure first_line; // of its function, with the decorators
 } Origin;
 
-const Origin *origin_of(KernelView *view);
+Origin origin_of(KernelView *view);

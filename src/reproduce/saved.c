@@ -65,12 +65,10 @@ void saved_write_argument(SavedTensors *saved, Buf *out, const Json *tensor) {
     warn(saved->warnings, "%.*s is gone, so the script makes up that tensor's values",
          STR_ARG(recorded));
   uint32_t index = path.len && saved->embeds ? embed(saved, path) : NO_INDEX;
-  if (index != NO_INDEX) {
+  if (index != NO_INDEX)
     buf_printf(out, ", saved=base64.b64decode(_SAVED[%u])", index);
-  } else if (path.len) {
-    buf_add(out, S(", saved="));
-    write_python_string(out, path);
-  }
+  else if (path.len)
+    buf_printf(out, ", saved=%s", python_string(saved->arena, path));
 }
 
 void saved_write_embedded(const SavedTensors *saved, Buf *out) {

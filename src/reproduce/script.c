@@ -1,5 +1,6 @@
 #include "reproduce/script.h"
 
+#include "base/chars.h"
 #include "io/json_writer.h"
 #include "model/settings.h"
 #include "reproduce/call.h"
@@ -8,17 +9,16 @@
 
 // Each release adds variables. One of the compiler's that is only on or off names nothing to load.
 static bool is_switch(Str name, Str value) {
-  Str rest = name;
-  return str_take_while(&rest, char_is_word).len && !rest.len && py_is_among(value, "true false") &&
+  return str_is_all(name, char_is_word) && py_is_among(value, "true false") &&
          py_is_among(str_before(name, '_'),
                      "ALLOW AMDGCN DISABLE ENABLE LLVM MLIR NVPTX TRITON USE");
 }
 
 // Triton hashes every variable that it recorded.
 static Str environment_text(Definitions *definitions) {
-  Arena *arena = view_arena(definitions->view);
+  Arena *arena = definitions->arena;
   Buf text = {0};
-  JSON_EACH (setting, json_get(view_metadata(definitions->view), "env")) {
+  JSON_EACH (setting, json_get(definitions->metadata, "env")) {
     Str name = json_key_text(arena, setting), value = json_display(arena, setting);
     if (!setting_shapes_code(name) && !is_switch(name, value)) {
       definitions_doubt(definitions,
@@ -27,9 +27,8 @@ static Str environment_text(Definitions *definitions) {
                         STR_ARG(name));
       continue;
     }
-    buf_printf(&text, "os.environ.setdefault(\"%.*s\", ", STR_ARG(name));
-    write_python_string(&text, value);
-    buf_add(&text, S(")\n"));
+    buf_printf(&text, "os.environ.setdefault(\"%.*s\", %s)\n", STR_ARG(name),
+               python_string(arena, value));
   }
   return buf_finish(&text, arena);
 }
@@ -45,7 +44,7 @@ static void add_comment(Buf *out, Str text) {
 // Python looks for an encoding in the first two lines, so they hold nothing from the trace.
 static void write_heading(Buf *out, const Definitions *definitions, uint32_t id) {
   const Kernel *kernel = view_kernel(definitions->view);
-  Arena *arena = view_arena(definitions->view);
+  Arena *arena = definitions->arena;
   buf_add(out,
           S("# One recorded launch, written by `irlens reproduce`. Without a GPU, compile it with\n"
             "# `irlens run --target TARGET -- python THIS_FILE`.\n#\n"));
@@ -94,9 +93,7 @@ static void write_context(Buf *out, KernelView *view, const Launch *launch) {
   json_copy(&json, "extracted_args", json_get(launch->record, "extracted_args"));
   json_copy(&json, "compilation_metadata", view_metadata(view));
   json_end_object(&json);
-  buf_add(out, S("CONTEXT = json.loads("));
-  write_python_string(out, buf_str(&text));
-  buf_add(out, S(")\n"));
+  buf_printf(out, "CONTEXT = json.loads(%s)\n", python_string(view_arena(view), buf_str(&text)));
   buf_free(&text);
 }
 
@@ -108,7 +105,7 @@ Script reproduce_launch(KernelView *view, const TraceRecord *record, ScriptOptio
   Launch launch = launch_read(arena, record, view_warnings(view));
   SavedTensors saved = {arena, view_warnings(view), record->file->path, options.embeds_context};
   Buf text = {0};
-  Call call = call_of(&(ArgumentWriter){arena, definitions, &text, .saved = &saved}, &launch);
+  Call call = call_of(definitions, &saved, &launch);
   definitions_add_kernel(definitions, call.jit_options);
   Str environment = environment_text(definitions);
   Str hashing = hashing_call(definitions);
@@ -120,9 +117,7 @@ Script reproduce_launch(KernelView *view, const TraceRecord *record, ScriptOptio
   write_heading(&text, definitions, options.launch_id);
   write_imports(&text, definitions, environment);
   write_definitions(&text, definitions);
-  buf_add(&text, S("\n\n_HASH = "));
-  write_python_string(&text, view_kernel(view)->hash);
-  buf_add_char(&text, '\n');
+  buf_printf(&text, "\n\n_HASH = %s\n", python_string(arena, view_kernel(view)->hash));
   if (options.embeds_context)
     write_context(&text, view, &launch);
   saved_write_embedded(&saved, &text);
