@@ -1,6 +1,7 @@
 // Classes of characters that several readers share, for str_take_while.
 #pragma once
 
+#include "base/alloc.h"
 #include "base/str.h"
 
 static inline bool char_is_blank(char c) {
@@ -30,4 +31,25 @@ static inline bool char_is_symbol(char c) {
 // False for the empty text.
 static inline bool str_is_all(Str s, bool (*test)(char)) {
   return str_take_while(&s, test).len && !s.len;
+}
+
+// How far `text` is printable ASCII other than the two stops, which may be 0. Most output is IR
+// with nothing to escape, so it is passed 16 bytes at a time.
+static inline size_t str_plain_length(Str text, char stop, char other_stop) {
+  typedef signed char CharBlock __attribute__((vector_size(16)));
+  size_t at = 0;
+  for (CharBlock c; at < text.len && text.len >= sizeof c; at += sizeof c) {
+    memcpy(&c, text.ptr + MIN(at, text.len - sizeof c), sizeof c);
+    CharBlock found = (c < ' ') | (c == 0x7f) | (c == (int8_t)stop) | (c == (int8_t)other_stop);
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    if (halves[0] | halves[1])
+      break;
+  }
+  for (; at < text.len; at++) {
+    char c = text.ptr[at];
+    if (c < ' ' || c >= 0x7f || c == stop || c == other_stop)
+      return at;
+  }
+  return text.len;
 }

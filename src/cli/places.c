@@ -25,6 +25,12 @@ Str place_in_table(KernelView *view, Source source) {
   return str_starts(place, S("/")) ? frame_place(view_arena(view), frame) : place;
 }
 
+Str place_or_line(KernelView *view, Source source, Stage stage, uint32_t line) {
+  return source.count
+             ? place_in_table(view, source)
+             : arena_printf(view_arena(view), "%s line %u", stage_info(stage)->title, line);
+}
+
 static Str path_resolved(Arena *arena, Str path) {
   Str folder = path_resolved_folder(arena, arena_str(arena, path_folder(path)).ptr);
   return arena_printf(arena, "%.*s%.*s", STR_ARG(folder), STR_ARG(path_base(path)));

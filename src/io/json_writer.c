@@ -1,5 +1,7 @@
 #include "io/json_writer.h"
 
+#include "base/chars.h"
+
 #include <math.h>
 
 // DEL and the C1 controls are escaped too, so that JSON shown on a terminal cannot steer it.
@@ -23,28 +25,10 @@ static bool is_plain(char c) {
   return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
 }
 
-// Most of a report is IR with nothing to escape, so it is passed 16 bytes at a time.
-static size_t plain_length(Str text) {
-  typedef signed char Bytes __attribute__((vector_size(16)));
-  size_t at = 0;
-  for (Bytes c; at < text.len && text.len >= sizeof c; at += sizeof c) {
-    size_t from = MIN(at, text.len - sizeof c);
-    memcpy(&c, text.ptr + from, sizeof c);
-    Bytes found = (c < ' ') | (c == 0x7f) | (c == '"') | (c == '\\');
-    uint64_t halves[2];
-    memcpy(halves, &found, sizeof halves);
-    if (halves[0] | halves[1])
-      break;
-  }
-  while (at < text.len && is_plain(text.ptr[at]))
-    at++;
-  return MIN(at, text.len);
-}
-
 static void add_quoted(Buf *out, Str text) {
   buf_add_char(out, '"');
   while (text.len) {
-    size_t length = plain_length(text);
+    size_t length = str_plain_length(text, '"', '\\');
     buf_add(out, str_head(text, length));
     text = str_drop(text, length);
     if (text.len)
@@ -105,17 +89,6 @@ static void drain(JsonWriter *json) {
 
 void json_begin_object(JsonWriter *json, const char *key) {
   begin_container(json, key, '{');
-}
-
-bool json_begin_object_if(JsonWriter *json, const char *key, bool exists) {
-  (exists ? json_begin_object : json_null)(json, key);
-  return exists;
-}
-
-bool json_null_if(JsonWriter *json, const char *key, bool is_absent) {
-  if (is_absent)
-    json_null(json, key);
-  return is_absent;
 }
 
 void json_end_object(JsonWriter *json) {

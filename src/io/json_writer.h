@@ -28,10 +28,6 @@ void json_begin_object(JsonWriter *json, const char *key);
 void json_end_object(JsonWriter *json);
 void json_begin_array(JsonWriter *json, const char *key);
 void json_end_array(JsonWriter *json);
-// Unless the object `exists`, it writes null and returns false.
-bool json_begin_object_if(JsonWriter *json, const char *key, bool exists);
-// Writes null if `is_absent`, and returns that.
-bool json_null_if(JsonWriter *json, const char *key, bool is_absent);
 
 // An array of objects: one for each item of a vector, or for each index below `count`. The body
 // writes the fields, and must not `break` or return.
@@ -77,3 +73,15 @@ void json_raw(JsonWriter *json, const char *key, Str text);
 void json_item(void *json, Str text);
 // A value that was read, as valid JSON whatever it was read from. Null where `value` is NULL.
 void json_copy(JsonWriter *json, const char *key, const Json *value);
+
+// Writes null if `is_absent`, and returns that.
+static inline bool json_null_if(JsonWriter *json, const char *key, bool is_absent) {
+  if (is_absent)
+    json_null(json, key);
+  return is_absent;
+}
+// Unless the object `exists`, it writes null and returns false.
+static inline bool json_begin_object_if(JsonWriter *json, const char *key, bool exists) {
+  (exists ? json_begin_object : json_null)(json, key);
+  return exists;
+}

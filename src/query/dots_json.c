@@ -10,10 +10,8 @@ static void write_flops(JsonWriter *json, const char *key, double flops) {
 
 void json_dots(JsonWriter *json, KernelView *view) {
   const CostedDots *dots = dots_of(view);
-  if (!dots) {
-    json_null(json, "dots");
+  if (json_null_if(json, "dots", !dots))
     return;
-  }
   JSON_OBJECTS (json, "dots", const CostedDot, dot, dots) {
     json_source(json, "source", dot->source);
     json_int(json, "ir_line", dot->ir_line);

@@ -3,6 +3,8 @@
 #include "cli/print/summary.h"
 #include "fix/replay.h"
 
+#include <assert.h>
+
 // "NAME=1,2" and "NAME=1" "NAME=2" are the same.
 static Sweeps read_sweeps(Cli *cli) {
   Sweeps sweeps = {0};
@@ -13,7 +15,7 @@ static Sweeps read_sweeps(Cli *cli) {
     if (!name.len || !values.len)
       cli_usage_error(cli, "--set takes NAME=VALUE, such as num_warps=8, not '%s'", setting->ptr);
     uint32_t index = intern(&cli->arena, &names, name);
-    if (index == sweeps.count)
+    if (index >= sweeps.count)
       VEC_PUSH(&cli->arena, &sweeps, (Sweep){name});
     bool is_one = str_starts(values, S("(")); // a tuple has commas of its own
     for (Str value; str_next(&values, is_one ? '\0' : ',', &value);)
@@ -46,6 +48,7 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
     options->target = is_asked ? options->target : recipes[i].target;
     VEC_PUSH(set.arena, &jobs, (ReplayJob){&recipes[i]});
   }
+  assert(jobs.count || options->losses.count);
   if (!jobs.count)
     cli_fail(cli, "%s", options->losses.items->ptr);
   return jobs;

@@ -4,6 +4,7 @@
 #include "analysis/cost/occupancy_text.h"
 #include "analysis/cost/registers.h"
 #include "analysis/launch/units.h"
+#include "base/order.h"
 #include "cli/places.h"
 #include "cli/print/kernel_print.h"
 #include "cli/term/table.h"
@@ -19,11 +20,6 @@ static const double NEGLIGIBLE = 0.02;
 static Str counted(Arena *arena, double count) {
   return count < 1e7 ? arena_printf(arena, "%.0f", count)
                      : count_text(arena, figure_near(fmin(count, 0x1p62)));
-}
-
-static void print_rest(Term *out, uint32_t count, uint32_t limit) {
-  if (count > limit)
-    term_printf(out, STYLE_DIM, "  and %u more, which --json lists\n", count - limit);
 }
 
 static void print_identity(Term *out, KernelView *view, const KernelCost *cost,
@@ -52,7 +48,7 @@ static void print_identity(Term *out, KernelView *view, const KernelCost *cost,
   if (measured)
     term_printf(out, STYLE_PLAIN, "  measured: %s in %lld call%s\n",
                 time_text(arena, measured->time.total_us).ptr, (long long)measured->time.calls,
-                measured->time.calls == 1 ? "" : "s");
+                plural_s(measured->time.calls));
   if (cost->why_unknown.len)
     term_printf(out, STYLE_WARNING, "  no estimate%s: %s\n",
                 cost->heaviest ? " for some launches" : "", cost->why_unknown.ptr);
@@ -110,13 +106,12 @@ static Str mix_text(Arena *arena, const Work *work, Source source) {
       most = sum.count[unit] > sum.count[most] ? unit : most;
     if (sum.count[most] < fmax(total / 10, 0.5))
       break;
-    buf_printf(&text, "%s%s %s", text.len ? ", " : "", counted(arena, sum.count[most]).ptr,
-               unit_label(most));
+    buf_item(&text, ", ", "%s %s", counted(arena, sum.count[most]).ptr, unit_label(most));
     sum.count[most] = 0;
   }
   double rest = instructions_total(&sum);
   if (rest >= 0.5)
-    buf_printf(&text, "%s%s other", text.len ? ", " : "", counted(arena, rest).ptr);
+    buf_item(&text, ", ", "%s other", counted(arena, rest).ptr);
   return buf_finish(&text, arena);
 }
 
@@ -141,8 +136,7 @@ static void print_register_peak(Term *out, KernelView *view) {
               (long long)figure_or(live->most_live, live->most_needed).value);
   term_text(out, STYLE_PLACE, place_in_table(view, live->peak->source));
   Str held = held_values_text(arena, live);
-  term_text(out, STYLE_PLAIN, held.len ? arena_printf(arena, ", where %s", held.ptr) : held);
-  term_newline(out);
+  term_line(out, STYLE_PLAIN, held.len ? arena_printf(arena, ", where %s", held.ptr) : held);
 }
 
 static void print_lines(Term *out, KernelView *view, const LaunchCost *launch) {
@@ -169,10 +163,8 @@ static void print_lines(Term *out, KernelView *view, const LaunchCost *launch) {
 
 static int by_sectors(const void *a, const void *b) {
   const AccessTraffic *left = a, *right = b;
-  int order =
-      (left->touch.sectors < right->touch.sectors) - (left->touch.sectors > right->touch.sectors);
-  return order ? order
-               : (left->explained > right->explained) - (left->explained < right->explained);
+  int order = ORDER(right->touch.sectors, left->touch.sectors);
+  return order ? order : ORDER(left->explained, right->explained);
 }
 
 static void add_access(Table *table, KernelView *view, const Traffic *traffic,
@@ -216,7 +208,7 @@ static void print_accesses(Term *out, KernelView *view, const LaunchCost *launch
     add_access(&table, view, traffic, &accesses.items[i]);
   term_newline(out);
   table_print(&table, out);
-  print_rest(out, accesses.count, MAX_ACCESSES);
+  term_more(out, INDENT, accesses.count, MAX_ACCESSES, ", which --json lists");
   int64_t programs = launch->launch->launch.programs.value;
   if (traffic->programs_followed < programs)
     term_printf(out, STYLE_DIM, "  From a sample: %lld of the %lld programs were followed.\n",
@@ -235,7 +227,7 @@ static void print_launch(Term *out, KernelView *view, const LaunchCost *launch,
   term_printf(out, STYLE_BOLD, "\nLaunch #%u", distinct->id);
   term_printf(out, STYLE_PLAIN, ", grid %s, ", launch_grid_text(arena, &distinct->launch).ptr);
   if (distinct->count)
-    term_printf(out, STYLE_PLAIN, "%u call%s", distinct->count, distinct->count > 1 ? "s" : "");
+    term_printf(out, STYLE_PLAIN, "%u call%s", distinct->count, plural_s(distinct->count));
   else
     term_printf(out, STYLE_PLAIN, "only tried by the autotuner");
   if (launch->work)
@@ -273,7 +265,7 @@ static void print_other_launches(Term *out, KernelView *view, const KernelCost *
   }
   term_printf(out, STYLE_BOLD, "\nLaunches with other arguments, which --full shows alike\n");
   table_print(&table, out);
-  print_rest(out, count, MAX_LAUNCHES);
+  term_more(out, INDENT, count, MAX_LAUNCHES, ", which --json lists");
 }
 
 void print_kernel_cost(Term *out, KernelView *view, const Measured *measured, bool every_launch) {

@@ -16,21 +16,17 @@ void print_dots(Term *out, KernelView *view) {
   Interner shown = {0}; // unrolling and pipelining copy a dot
   term_printf(out, STYLE_BOLD, "\nDots\n");
   VEC_EACH (const CostedDot, dot, dots) {
-    Str place = dot->source.count ? place_in_table(view, dot->source)
-                                  : arena_printf(arena, "TTGIR line %u", dot->ir_line);
+    Str place = place_or_line(view, dot->source, STAGE_TTGIR, dot->ir_line);
     Str why = dot_why(arena, dot), waste = dot_waste(arena, dot);
-    uint32_t before = shown.texts.count;
-    if (intern(arena, &shown,
-               arena_printf(arena, "%s\n%.*s\n%.*s\n%.*s", place.ptr, STR_ARG(dot->used.name),
-                            STR_ARG(why), STR_ARG(waste))) < before)
+    Str key = arena_printf(arena, "%s\n%.*s\n%.*s\n%.*s", place.ptr, STR_ARG(dot->used.name),
+                           STR_ARG(why), STR_ARG(waste));
+    if (!intern_is_new(arena, &shown, key))
       continue;
     bool falls_short = dot->best.name.len && !str_eq(dot->used.name, dot->best.name);
     term_spaces(out, 2);
     term_text(out, STYLE_PLACE, place);
     term_spaces(out, 2);
-    term_text(out, falls_short ? STYLE_BAD : STYLE_PLAIN,
-              dot->used.name.len ? dot->used.name : S("n/a"));
-    term_newline(out);
+    term_line(out, falls_short ? STYLE_BAD : STYLE_PLAIN, str_or(dot->used.name, S("n/a")));
     print_note(out, "best", falls_short ? dot->best.name : (Str){0});
     print_note(out, "why", why);
     print_note(out, "also", waste);

@@ -124,12 +124,6 @@ static void print_occupancy(Term *out, KernelView *view) {
                 plural_s(occupancy->waves_by_registers.value));
 }
 
-static Str place_or_line(KernelView *view, Source source, Stage stage, uint32_t line) {
-  return source.count
-             ? place_in_table(view, source)
-             : arena_printf(view_arena(view), "%s line %u", stage_info(stage)->title, line);
-}
-
 static void add_split_row(Table *table, const StageCounts *counts) {
   BufferSplit split = buffer_split(counts);
   table_row(table);

@@ -61,7 +61,7 @@ void print_profile_sources(Cli *cli, const Measurements *all) {
   }
   if (unused)
     term_printf(out, STYLE_DIM, "Not added, as %s may show the same run: %u more profile%s\n",
-                unused > 1 ? "they" : "it", unused, unused > 1 ? "s" : "");
+                unused > 1 ? "they" : "it", unused, plural_s(unused));
 }
 
 static void print_rows(Cli *cli, KernelSet set, const Measurements *all, uint32_t limit) {
@@ -115,7 +115,6 @@ int print_profiles_alone(Cli *cli, const Model *model, uint32_t limit) {
   term_printf(&cli->out, STYLE_DIM,
               "\nA profile holds only times. For what is behind them, capture the same program:\n"
               "  irlens run -o capture -- python train.py\n  irlens capture ");
-  term_text(&cli->out, STYLE_DIM, cli_quoted_operands(cli));
-  term_newline(&cli->out);
+  term_line(&cli->out, STYLE_DIM, cli_quoted_operands(cli));
   return STATUS_OK;
 }

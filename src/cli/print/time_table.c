@@ -68,8 +68,7 @@ static void print_title(Cli *cli, const Listing *listing, const Measurements *me
                 time_text(&cli->arena, run->total_us).ptr);
   if (listing->function.len) {
     term_printf(&cli->out, STYLE_PLAIN, "%u variants of ", run->rows.count);
-    term_text(&cli->out, STYLE_BOLD, listing->function);
-    term_newline(&cli->out);
+    term_line(&cli->out, STYLE_BOLD, listing->function);
   }
 }
 

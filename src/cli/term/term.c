@@ -1,5 +1,6 @@
 #include "cli/term/term.h"
 
+#include "base/chars.h"
 #include "io/file.h"
 
 #include <errno.h>
@@ -65,27 +66,14 @@ static size_t printable_length(Str text) {
   return is_c1_control ? 0 : length;
 }
 
-// Passes over printable ASCII eight bytes at a time, and may stop short of its end. A byte is not
-// that if it has its top bit, or gains it when 0x20 is taken away or 1 is added.
-static size_t plain_length(Str text) {
-  const uint64_t ones = UINT64_MAX / 0xff;
-  size_t length = 0;
-  for (uint64_t word; length + sizeof word <= text.len; length += sizeof word) {
-    memcpy(&word, text.ptr + length, sizeof word);
-    if ((word | (word - ones * 0x20) | (word + ones)) & ones * 0x80)
-      break;
-  }
-  return length;
-}
-
 void term_text(Term *term, Style style, Str text) {
   bool styled = term->color && style != STYLE_PLAIN && text.len;
   if (styled)
     buf_add(&term->buf, style_codes[style]);
   while (text.len) {
-    size_t safe = plain_length(text), length;
+    size_t safe = str_plain_length(text, 0, 0), length;
     while (safe < text.len && (length = printable_length(str_drop(text, safe))))
-      safe += length + plain_length(str_drop(text, safe + length));
+      safe += length + str_plain_length(str_drop(text, safe + length), 0, 0);
     buf_add(&term->buf, str_head(text, safe));
     if (safe < text.len)
       buf_printf(&term->buf, "\\x%02x", (unsigned char)text.ptr[safe]);
@@ -129,7 +117,7 @@ void term_newline(Term *term) {
 }
 
 size_t term_width(Str text) {
-  size_t width = plain_length(text);
+  size_t width = str_plain_length(text, 0, 0);
   for (text = str_drop(text, width); text.len;) {
     size_t length = printable_length(text);
     width += length ? 1 : ESCAPE_WIDTH;
