@@ -3,8 +3,6 @@
 #include "cli/print/summary.h"
 #include "fix/replay.h"
 
-#include <assert.h>
-
 // "NAME=1,2" and "NAME=1" "NAME=2" are the same.
 static Sweeps read_sweeps(Cli *cli) {
   Sweeps sweeps = {0};
@@ -33,6 +31,7 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
   Recipe *recipes = ARENA_NEW(set.arena, Recipe, set.kernels.count);
   kernels_each(set, read_recipe, recipes);
   ReplayJobs jobs = {0};
+  Str first_loss = {0};
   bool is_asked = options->target.vendor;
   for (uint32_t i = 0; i < set.kernels.count; i++) {
     if (recipes[i].why_not.len) {
@@ -40,6 +39,7 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
       VEC_PUSH(set.arena, &options->losses,
                arena_printf(set.arena, "%.*s was not compiled again: %s", STR_ARG(name),
                             recipes[i].why_not.ptr));
+      first_loss = options->losses.items[0];
       continue;
     }
     if (!is_asked && jobs.count && !str_eq(options->target.arch, recipes[i].target.arch))
@@ -48,9 +48,8 @@ static ReplayJobs plan_jobs(Cli *cli, KernelSet set, ReplayOptions *options) {
     options->target = is_asked ? options->target : recipes[i].target;
     VEC_PUSH(set.arena, &jobs, (ReplayJob){&recipes[i]});
   }
-  assert(jobs.count || options->losses.count);
   if (!jobs.count)
-    cli_fail(cli, "%s", options->losses.items->ptr);
+    cli_fail(cli, "%s", first_loss.ptr);
   return jobs;
 }
 
