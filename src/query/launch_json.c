@@ -158,14 +158,11 @@ void json_tunings(JsonWriter *json, const Model *model, const SiteTunings *site)
 // Gives the object as a C string.
 static const void *describe(const void *logs, KernelView *view, Arena *arena, Warnings *warnings) {
   (void)warnings;
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_string(&json, "name", view_kernel(view)->name);
-  json_variant_fields(&json, view_kernel(view));
-  json_history(&json, view, logs, UINT32_MAX, UINT32_MAX);
-  json_end_object(&json);
-  return buf_finish(&text, arena).ptr;
+  JsonWriter *json = json_open(arena);
+  json_string(json, "name", view_kernel(view)->name);
+  json_variant_fields(json, view_kernel(view));
+  json_history(json, view, logs, UINT32_MAX, UINT32_MAX);
+  return json_close(json, arena).ptr;
 }
 
 void json_kernel_launches(JsonWriter *json, KernelSet set, const TorchLogs *logs) {

@@ -44,10 +44,9 @@ static Str claim(Definitions *all, Str wanted, Str owner) {
   bool is_reserved = py_is_builtin(wanted) || py_is_among(wanted, SCRIPT_NAMES);
   for (uint32_t number = 1 + is_reserved;; number++) {
     Str name = number > 1 ? arena_printf(all->arena, "%.*s__%u", STR_ARG(wanted), number) : wanted;
-    uint32_t id = intern(all->arena, &all->names, name);
-    if (id == all->owners.count)
-      VEC_PUSH(all->arena, &all->owners, owner);
-    if (str_eq(all->owners.items[id], owner))
+    Str *first = keyed_at(all->arena, &all->owners, name, sizeof *first);
+    *first = first->ptr ? *first : owner;
+    if (str_eq(*first, owner))
       return name;
   }
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/launch/specialization.h"
+#include "base/keyed.h"
 #include "python/module.h"
 #include "reproduce/origin.h"
 
@@ -47,8 +48,7 @@ typedef struct {
 
   StrVec paths;    // that locations name
   Interner files;  // that functions were copied from
-  Interner names;  // that the script defines
-  StrVec owners;   // in step with `names`: what each stands for
+  Keyed owners;    // of Str: what each name that the script defines stands for
   Interner copied; // owners
   Renames kernel_renames;
   StrVec lost_defaults; // the texts of those of the kernel's that name what is not at hand

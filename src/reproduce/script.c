@@ -85,16 +85,13 @@ static void write_definitions(Buf *out, const Definitions *definitions) {
 
 // Without the call stack, which holds the text of the program's lines.
 static void write_context(Buf *out, KernelView *view, const Launch *launch) {
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_string(&json, "name", view_kernel(view)->name);
-  json_copy(&json, "grid", launch->grid);
-  json_copy(&json, "extracted_args", json_get(launch->record, "extracted_args"));
-  json_copy(&json, "compilation_metadata", view_metadata(view));
-  json_end_object(&json);
-  buf_printf(out, "CONTEXT = json.loads(%s)\n", python_string(view_arena(view), buf_str(&text)));
-  buf_free(&text);
+  Arena *arena = view_arena(view);
+  JsonWriter *json = json_open(arena);
+  json_string(json, "name", view_kernel(view)->name);
+  json_copy(json, "grid", launch->grid);
+  json_copy(json, "extracted_args", json_get(launch->record, "extracted_args"));
+  json_copy(json, "compilation_metadata", view_metadata(view));
+  buf_printf(out, "CONTEXT = json.loads(%s)\n", python_string(arena, json_close(json, arena)));
 }
 
 Script reproduce_launch(KernelView *view, const TraceRecord *record, ScriptOptions options) {

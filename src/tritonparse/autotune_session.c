@@ -75,16 +75,13 @@ void emit_config_options(JsonWriter *json, const SessionConfig *config) {
 }
 
 static Str values_json(Arena *arena, const Spread *spread) {
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_int(&json, "unique_count", spread->values.count);
-  JSON_OBJECTS (&json, "values", const SpreadValue, value, &spread->values) {
-    json_raw(&json, "value", value->text);
-    json_int(&json, "count", value->count);
+  JsonWriter *json = json_open(arena);
+  json_int(json, "unique_count", spread->values.count);
+  JSON_OBJECTS (json, "values", const SpreadValue, value, &spread->values) {
+    json_raw(json, "value", value->text);
+    json_int(json, "count", value->count);
   }
-  json_end_object(&json);
-  return buf_finish(&text, arena);
+  return json_close(json, arena);
 }
 
 static void write_config_arguments(Emitter *out, const Session *session) {

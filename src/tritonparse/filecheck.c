@@ -1,7 +1,7 @@
 #include "tritonparse/filecheck.h"
 
 #include "base/buf.h"
-#include "base/map.h"
+#include "base/keyed.h"
 
 #include <regex.h>
 
@@ -17,8 +17,7 @@ typedef struct {
 
 typedef struct {
   Arena *arena;
-  Interner names;
-  StrVec values; // in step with `names`
+  Keyed values; // of Str
 } Variables;
 
 static Directive parse_directive(Str line) {
@@ -76,10 +75,7 @@ static Str take_until(Str *rest, Str close) {
 }
 
 static Str *variable(Variables *variables, Str name) {
-  uint32_t id = intern(variables->arena, &variables->names, name);
-  if (id == variables->values.count)
-    VEC_PUSH(variables->arena, &variables->values, (Str){0});
-  return &variables->values.items[id];
+  return keyed_at(variables->arena, &variables->values, name, sizeof(Str));
 }
 
 // `defined` gets the name that each group defines, if any.

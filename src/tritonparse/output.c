@@ -170,16 +170,12 @@ static void list_rank(Arena *arena, JsonWriter *json, const PlannedRank *rank, b
 }
 
 static bool write_list(Arena *arena, const Plan *plan, const OutputOptions *options) {
-  Buf text = {0};
-  JsonWriter json = {.out = &text};
-  json_begin_object(&json, NULL);
-  json_string(&json, "tritonparse_url_prefix", S(""));
+  JsonWriter *json = json_open(arena);
+  json_string(json, "tritonparse_url_prefix", S(""));
   VEC_EACH (const PlannedRank, rank, &plan->ranks)
-    list_rank(arena, &json, rank, options->by_rank);
-  json_end_object(&json);
-  buf_add_char(&text, '\n');
-  Str all = buf_finish(&text, arena);
-  return file_replace(path_join(arena, options->folder, S(FILE_LIST_NAME)).ptr, &all, 1);
+    list_rank(arena, json, rank, options->by_rank);
+  const Str parts[] = {json_close(json, arena), S("\n")};
+  return file_replace(path_join(arena, options->folder, S(FILE_LIST_NAME)).ptr, parts, 2);
 }
 
 bool write_parsed(Arena *arena, const Plan *plan, const OutputOptions *options,

@@ -2,14 +2,14 @@
 
 #include "analysis/launch/distinct.h"
 #include "analysis/launch/extent.h"
+#include "base/keyed.h"
 
 // Each of a function's variants reads these again, so they are bounded.
 enum { MAX_VARIANTS = 64, LAUNCHES_OF_VARIANTS = 128 };
 
 typedef struct {
   Launches of_variants;
-  Map by_path;
-  VEC(Passed) found;
+  Keyed by_path; // of Passed
 } Memory;
 
 static bool is_variant_of(const Kernel *other, const Kernel *kernel) {
@@ -55,26 +55,24 @@ static void include(Passed *passed, const Launch *launch, Str path, unsigned axi
 static Passed answer(KernelView *view, Str path, unsigned axis) {
   Arena *arena = view_arena(view), scratch = {0};
   Memory *memory = (Memory *)view_fact(view, find_memory, STAGE_COUNT);
-  uint32_t index = map_get(&memory->by_path, path);
-  if (index != NO_INDEX)
-    return memory->found.items[index];
+  Passed *passed = keyed_get(&memory->by_path, path);
+  if (passed)
+    return *passed;
+  passed = keyed_at(arena, &memory->by_path, arena_str(arena, path), sizeof *passed);
   const DistinctLaunches *distinct = distinct_launches(view);
   const TraceRecords *records = &kernel_events(view_kernel(view))->launches;
-  Passed passed = {0};
   VEC_EACH (const DistinctLaunch, each, &distinct->kept)
-    include(&passed, &each->launch, path, axis);
+    include(passed, &each->launch, path, axis);
   for (uint32_t i = 0; distinct->left_out && i < distinct->firsts.count; i++) {
     Launch launch =
         launch_read(&scratch, &records->items[distinct->firsts.items[i]], view_warnings(view));
-    include(&passed, &launch, path, axis);
+    include(passed, &launch, path, axis);
     arena_reset(&scratch);
   }
   arena_free(&scratch);
   VEC_EACH (const Launch, launch, &memory->of_variants)
-    include(&passed, launch, path, axis);
-  *map_at(arena, &memory->by_path, arena_str(arena, path)) = memory->found.count;
-  VEC_PUSH(arena, &memory->found, passed);
-  return passed;
+    include(passed, launch, path, axis);
+  return *passed;
 }
 
 Passed passed_argument(KernelView *view, Str path) {

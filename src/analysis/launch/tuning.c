@@ -102,7 +102,7 @@ static void replay_kernel_event(Replay *r, const SiteEvent *event) {
     tuning->configs.items[config].benchmarks += event->kind == EVENT_LAUNCH;
     return;
   }
-  if (r->is_searching || candidate->won == NO_INDEX) {
+  if (r->is_searching || candidate->won >= r->site.tunings.count) {
     Tuning *tuning = current_search(r);
     tuning->winner = config_of(r->arena, tuning, candidate);
     candidate->won = r->site.tunings.count - 1;

@@ -93,10 +93,12 @@ static bool find_changes(VariantDifference *difference, uint32_t count) {
     const Trait *trait = traits[i];
     varies |= trait_key(trait) != trait_key(traits[0]);
     difference->is_option |= trait->is_option;
-    if (trait_is_absent(trait) || (passed && str_eq(trait->constant, S("None")))) {
+    if (trait_is_absent(trait)) {
       changes[DIFFERS_IN_TYPE] = true;
     } else if (passed && trait->constant.ptr) {
-      changes[str_eq(trait->constant, S("1")) ? DIFFERS_IN_BEING_ONE : DIFFERS_IN_VALUE] = true;
+      changes[str_eq(trait->constant, S("None")) ? DIFFERS_IN_TYPE
+              : str_eq(trait->constant, S("1"))  ? DIFFERS_IN_BEING_ONE
+                                                 : DIFFERS_IN_VALUE] = true;
     } else if (passed) {
       changes[DIFFERS_IN_TYPE] |= !str_eq(trait->type, passed->type);
       changes[DIFFERS_IN_DIVISIBILITY] |= trait->is_multiple != passed->is_multiple;

@@ -6,20 +6,10 @@
 // With more variants than this, --kernel gives a table to choose from.
 enum { MAX_IN_FULL = 3 };
 
-static void print_in_full(Cli *cli, const Model *model, U32Vec kernels) {
-  TorchLogs logs = torch_logs_beside(&cli->arena, model, &cli->warnings);
-  Arena arena = {0};
-  uint32_t first_launch = 0;
-  for (uint32_t i = 0; i < kernels.count; i++, arena_reset(&arena)) {
-    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
-    const Kernel *kernel = &model->kernels.items[kernels.items[i]];
-    KernelView *view = view_open(&arena, model, kernel, &cli->warnings);
-    print_kernel_detail(&cli->out, view);
-    print_history(cli, view, &logs, first_launch, LAUNCH_SAMPLE);
-    first_launch += kernel_events(kernel)->launches.count;
-  }
-  arena_free(&arena);
-  print_tunings(cli, model, kernels);
+static void print_in_full(Cli *cli, KernelSet set) {
+  TorchLogs logs = torch_logs_beside(&cli->arena, set.model, &cli->warnings);
+  print_histories(cli, set, &logs, LAUNCH_SAMPLE, print_kernel_detail);
+  print_tunings(cli, set.model, set.kernels);
 }
 
 static int run(Cli *cli) {
@@ -37,7 +27,7 @@ static int run(Cli *cli) {
     return STATUS_OK;
   }
   if (in_full)
-    print_in_full(cli, model, set.kernels);
+    print_in_full(cli, set);
   else
     print_kernel_table(cli, set, UINT32_MAX);
   print_measured(cli, set, times, UINT32_MAX);

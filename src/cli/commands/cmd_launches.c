@@ -4,29 +4,20 @@
 // With more variants than this, --kernel gives a table to choose from.
 enum { MAX_IN_FULL = 3 };
 
-static void print_each(Cli *cli, KernelSet set, const TorchLogs *logs) {
-  Arena arena = {0};
-  uint32_t first_id = 0;
-  for (uint32_t i = 0; i < set.kernels.count; i++, arena_reset(&arena)) {
-    const Kernel *kernel = &set.model->kernels.items[set.kernels.items[i]];
-    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
-    term_text(&cli->out, STYLE_BOLD, kernel->name);
-    term_spaces(&cli->out, 2);
-    term_text(&cli->out, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
-    term_spaces(&cli->out, kernel->target.arch.len ? 2 : 0);
-    term_line(&cli->out, STYLE_PLAIN, kernel->target.arch);
-    print_history(cli, view_open(&arena, set.model, kernel, &cli->warnings), logs, first_id,
-                  UINT32_MAX);
-    first_id += kernel_events(kernel)->launches.count;
-  }
-  arena_free(&arena);
+static void print_title(Term *out, KernelView *view) {
+  const Kernel *kernel = view_kernel(view);
+  term_text(out, STYLE_BOLD, kernel->name);
+  term_spaces(out, 2);
+  term_text(out, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
+  term_spaces(out, kernel->target.arch.len ? 2 : 0);
+  term_line(out, STYLE_PLAIN, kernel->target.arch);
 }
 
 static void print_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
   bool in_full = cli_flag(cli, "full") || set.kernels.count == 1 ||
                  (cli_flag(cli, "kernel") && set.kernels.count <= MAX_IN_FULL);
   if (in_full)
-    print_each(cli, set, logs);
+    print_histories(cli, set, logs, UINT32_MAX, print_title);
   else
     print_launch_table(cli, set, logs);
   print_recompiles(cli, set);

@@ -171,18 +171,28 @@ static void print_rooflines(const Printer *printer, const LaunchSummary *summary
   term_more(printer->out, 2, summary->rooflines.count, count, ", which --full shows");
 }
 
-void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
-                   uint32_t limit) {
-  Printer printer = {&cli->out, view_arena(view), first_id, cli_flag(cli, "full"),
-                     cli_flag(cli, "no-source")};
-  const CompileSummary *compiles = summarize_compiles(view, logs);
-  if (compiles->count)
-    print_compiles(&printer, compiles);
-  const LaunchSummary *launches = summarize_launches(view, limit);
-  if (kernel_launches(view_kernel(view)).known)
-    print_arguments(&printer, launches);
-  if (launches->callers.count)
-    print_callers(&printer, launches);
-  if (launches->rooflines.count)
-    print_rooflines(&printer, launches);
+static void print_launches(const Printer *printer, const LaunchSummary *summary) {
+  print_arguments(printer, summary);
+  if (summary->callers.count)
+    print_callers(printer, summary);
+  if (summary->rooflines.count)
+    print_rooflines(printer, summary);
+}
+
+void print_histories(Cli *cli, KernelSet set, const TorchLogs *logs, uint32_t limit,
+                     void (*introduce)(Term *out, KernelView *view)) {
+  Arena arena = {0};
+  Printer printer = {&cli->out, &arena, 0, cli_flag(cli, "full"), cli_flag(cli, "no-source")};
+  for (uint32_t i = 0; i < set.kernels.count; i++, arena_reset(&arena)) {
+    const Kernel *kernel = &set.model->kernels.items[set.kernels.items[i]];
+    KernelView *view = view_open(&arena, set.model, kernel, set.warnings);
+    term_printf(&cli->out, STYLE_PLAIN, "%s", i ? "\n\n" : "");
+    introduce(&cli->out, view);
+    if (kernel_events(kernel)->compiles.count)
+      print_compiles(&printer, summarize_compiles(view, logs));
+    if (kernel_launches(kernel).known)
+      print_launches(&printer, summarize_launches(view, limit));
+    printer.first_id += kernel_events(kernel)->launches.count;
+  }
+  arena_free(&arena);
 }

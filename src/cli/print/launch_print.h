@@ -5,11 +5,11 @@
 #include "analysis/launch/filter.h"
 #include "cli/print/kernel_print.h"
 
-// launch_detail.c: a kernel's compiles, launches, call stacks and roofline; nothing if no trace
-// names it. It numbers the launches from `first_id`. Without --full, long lists are cut.
-// It reads at most `limit` launches.
-void print_history(Cli *cli, KernelView *view, const TorchLogs *logs, uint32_t first_id,
-                   uint32_t limit);
+// launch_detail.c: each kernel's compiles, launches, call stacks and roofline, under what
+// `introduce` prints. It reads at most `limit` launches of each. Without --full, long lists are
+// cut.
+void print_histories(Cli *cli, KernelSet set, const TorchLogs *logs, uint32_t limit,
+                     void (*introduce)(Term *out, KernelView *view));
 // "0-3, 7, none"; empty if no process had a rank.
 Str ranks_text(Arena *arena, const RankCounts *ranks);
 

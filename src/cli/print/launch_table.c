@@ -7,12 +7,12 @@ enum { MAX_VARYING_SHOWN = 6 };
 
 typedef struct {
   const Kernel *kernel;
-  uint32_t benchmarks;
-  Str compile, ranks, frame, varying;
+  Table cells;
 } Row;
 
 typedef struct {
   const TorchLogs *logs;
+  const Str *labels;
   Row *rows;
 } Rows;
 
@@ -28,18 +28,31 @@ static Str varying_text(Arena *arena, const LaunchSummary *summary) {
   return buf_finish(&text, arena);
 }
 
+static void add_optional(Table *table, Str text) {
+  table_text(table, STYLE_PLAIN, text);
+  table_show_if(table, text.len);
+}
+
 static void fill_row(void *context, KernelView *view, const Task *task) {
   const Rows *all = context;
+  const Kernel *kernel = view_kernel(view);
   const CompileSummary *compiles = summarize_compiles(view, all->logs);
   const LaunchSummary *launches = summarize_launches(view, UINT32_MAX);
   bool is_cached = compiles->count && compiles->count == compiles->cache_hits;
-  all->rows[task->index] =
-      (Row){view_kernel(view),
-            launches->benchmarks,
-            is_cached ? S("cached") : microseconds_text(task->results, compiles->microseconds),
-            ranks_text(task->results, launches->count ? &launches->ranks : &compiles->ranks),
-            torch_frame_text(task->results, compiles->frame),
-            varying_text(task->results, launches)};
+  Table row = {.arena = task->results};
+  table_text(&row, STYLE_BOLD, kernel->name);
+  table_text_or_na(&row, STYLE_DIM, str_head(kernel->hash, KERNEL_SHORT_HASH));
+  table_text_or_na(&row, STYLE_PLAIN, kernel->target.arch);
+  table_text_or_na(&row, STYLE_PLAIN,
+                   is_cached ? S("cached") : microseconds_text(row.arena, compiles->microseconds));
+  table_figure(&row, STYLE_PLAIN, kernel_launches(kernel));
+  table_figure(&row, STYLE_PLAIN, figure_of(launches->benchmarks));
+  table_show_if(&row, launches->benchmarks);
+  add_optional(&row, ranks_text(row.arena, launches->count ? &launches->ranks : &compiles->ranks));
+  add_optional(&row, torch_frame_text(row.arena, compiles->frame));
+  add_optional(&row, all->labels[kernel - view_model(view)->kernels.items]);
+  add_optional(&row, varying_text(row.arena, launches));
+  all->rows[task->index] = (Row){kernel, row};
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -48,31 +61,14 @@ static int compare_rows(const void *a, const void *b) {
   return order ? order : ORDER(first, second);
 }
 
-static void add_row(Table *table, const Row *row, Str variant) {
-  table_row(table);
-  table_text(table, STYLE_BOLD, row->kernel->name);
-  table_text_or_na(table, STYLE_DIM, str_head(row->kernel->hash, KERNEL_SHORT_HASH));
-  table_text_or_na(table, STYLE_PLAIN, row->kernel->target.arch);
-  table_text_or_na(table, STYLE_PLAIN, row->compile);
-  table_figure(table, STYLE_PLAIN, kernel_launches(row->kernel));
-  table_figure(table, STYLE_PLAIN, figure_of(row->benchmarks));
-  table_show_if(table, row->benchmarks);
-  const Str optional[] = {row->ranks, row->frame, variant, row->varying};
-  for (size_t i = 0; i < COUNT_OF(optional); i++) {
-    table_text(table, STYLE_PLAIN, optional[i]);
-    table_show_if(table, optional[i].len);
-  }
-}
-
 void print_launch_table(Cli *cli, KernelSet set, const TorchLogs *logs) {
-  Rows all = {logs, ARENA_NEW(&cli->arena, Row, set.kernels.count)};
+  Rows all = {logs, cli_variant_labels(cli, set), ARENA_NEW(&cli->arena, Row, set.kernels.count)};
   kernels_each(set, fill_row, &all);
   vec_sort(all.rows, set.kernels.count, sizeof(Row), compare_rows);
-  const Str *labels = cli_variant_labels(cli, set);
   Table table = {.arena = &cli->arena};
   table_heading(
       &table, "KERNEL\tHASH\tTARGET\t>COMPILE\t>LAUNCHES\t>TUNING\tRANKS\tFRAME\tVARIANT\tVARIES");
-  for (const Row *row = all.rows; row < all.rows + set.kernels.count; row++)
-    add_row(&table, row, labels[row->kernel - set.model->kernels.items]);
+  for (uint32_t i = 0; i < set.kernels.count; i++)
+    table_append(&table, &all.rows[i].cells);
   table_print(&table, &cli->out);
 }
