@@ -37,8 +37,7 @@ static double access_bits(const Unroller *u, const Access *access) {
   const LaidType *laid = laid_type(kernel_layouts(u->view), &access->tile);
   if (!laid || !laid->layout || laid->layout->storage != IN_REGISTERS)
     return NAN;
-  Matrix registers = layout_bases(laid->layout, INPUT_REGISTER);
-  return (double)bit_at(matrix_rank(&registers)) * access->element_bits;
+  return (double)layout_distinct(laid->layout, INPUT_REGISTER) * access->element_bits;
 }
 
 // How often a trip of `body` runs `block`, were every branch taken. Inner loops are unrolled in
