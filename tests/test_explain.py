@@ -372,6 +372,22 @@ def test_narrow_loads_stop_amds_pipeliner(irlens, launched):
     assert [names(f) for f in findings if f["kind"] == "not_pipelined"] == [["narrow_load"]]
 
 
+def test_a_comparison_of_comparisons_keeps_its_brackets(irlens):
+    body = f"""%1 = arith.cmpi slt, %i, %ns : {INTS}
+    %2 = arith.cmpi ne, %1, %1 : tensor<1024xi1>"""
+    (load,) = accesses(irlens, "-", stdin=loading(body, "%i", ", %2"))
+    side = "(tl.arange(0, 1024) < n)"
+    assert load["causes"][0]["chain"][0]["value"] == f"{side} != {side}"
+
+
+def test_narrow_still_counts_the_widths_that_are_unknown(irlens):
+    body = f"""%j = arith.addi %i, %ns : {INTS}
+    %q = new.addresses : {POINTERS}
+    %w = tt.load %q : {POINTERS}"""
+    (kernel,) = irlens.json("explain", "-", "--narrow", stdin=loading(body))["kernels"]
+    assert (len(kernel["accesses"]), kernel["unknown_widths"]) == (1, 1)
+
+
 def test_findings_and_check_state_their_defaults(irlens):
     text = loading("", "%i")
     assert "assuming sm90, 4 warps" in irlens("findings", "-", stdin=text).stdout

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from explain import large_kernels as large
 
 NOT_IN_A_CACHE = {"spill_store_bytes", "spill_load_bytes"}
 
@@ -152,6 +153,17 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:80"} {
   }
 }
 """
+
+
+def test_each_unrolled_copy_of_a_load_has_its_reason(irlens):
+    loads = [f"%v{k} = tt.load %p : {large.PTR}" for k in range(2)]
+    body = [f"%p = tt.addptr %xs, %i : {large.PTR}, {large.I32}"]
+    body += ["scf.for %t = %c0 to %n step %c1 : i32 {", *loads, "} {tt.num_stages = 3 : i32}"]
+    text = large.as_ttgir(large.function(body), "sm90")
+    text = re.sub(r'(tt.load .*loc\("k.py"):\d+', r"\1:99", text)
+    text = text.replace("f32", "f16").replace(" {tt.divisibility = 16 : i32}", "")
+    (loop,) = irlens.json("info", "-", stdin=text)["kernels"][0]["loops"]
+    assert [cause["cause"] for cause in loop["causes"]] == ["narrow_load"]
 
 
 def test_an_inner_prologue_is_not_part_of_the_outer_body(irlens):

@@ -105,8 +105,7 @@ static void write_unknown_ops(JsonWriter *json, const Explanation *explanation) 
   }
 }
 
-void json_explanation(JsonWriter *json, const Explanation *explanation, const Evidence *evidence,
-                      uint32_t kernel) {
+void json_explanation(JsonWriter *json, const Explanation *explanation, const Evidence *evidence) {
   const Subject *subject = &explanation->subject;
   json_begin_object(json, NULL);
   json_string(json, "name", view_kernel(subject->view)->name);
@@ -117,7 +116,7 @@ void json_explanation(JsonWriter *json, const Explanation *explanation, const Ev
   json_string(json, "triton_version", release_text(subject->arena, subject->target->release));
   json_strings(json, "assumed", target_assumptions(subject->arena, subject->target));
   json_string_or_null(json, "flaw", explanation_damage(explanation));
-  json_int(json, "unknown_widths", explanation_unknown_widths(explanation));
+  json_int(json, "unknown_widths", explanation->unknown_widths);
   JSON_OBJECTS (json, "accesses", const ExplainedAccess, access, &explanation->accesses) {
     json_site_fields(json, subject->view, access->access->source);
     write_op(json, explanation, access);
@@ -125,7 +124,7 @@ void json_explanation(JsonWriter *json, const Explanation *explanation, const Ev
     write_facts(json, access);
     json_causes(json, "causes", &access->causes);
     write_verdicts(json, access);
-    write_evidence(json, evidence_on(subject->arena, evidence, kernel, access->access));
+    write_evidence(json, evidence_on(evidence, subject->view, access->access));
   }
   write_unknown_ops(json, explanation);
   json_end_object(json);
@@ -137,7 +136,6 @@ void json_explanations(JsonWriter *json, void (*produce)(void *context, Sink sin
   json_end_array(json);
 }
 
-void json_explanation_item(Buf *out, const Explanation *explanation, const Evidence *evidence,
-                           uint32_t kernel) {
-  json_explanation(&(JsonWriter){.out = out}, explanation, evidence, kernel);
+void json_explanation_item(Buf *out, const Explanation *explanation, const Evidence *evidence) {
+  json_explanation(&(JsonWriter){.out = out}, explanation, evidence);
 }

@@ -10,8 +10,8 @@ extern const Route route_accesses;
 
 static bool write(const Request *request, Str part, JsonWriter *json) {
   (void)part;
-  json_explanation(json, explain_kernel(request->view), route_state(request->page, &route_accesses),
-                   request->kernel);
+  json_explanation(json, explain_kernel(request->view),
+                   route_state(request->page, &route_accesses));
   return true;
 }
 

@@ -1,49 +1,48 @@
 #include "analysis/access/subject.h"
 
-static SubjectStage open_stage(const Subject *subject, Stage which, DebugTrace *trace) {
-  const Flow *flow = view_flow(subject->view, which);
+static const SubjectStage *open_stage(KernelView *view, const Target *target, Stage which,
+                                      DebugTrace *trace) {
+  Arena *arena = view_arena(view);
+  SubjectStage *stage = ARENA_NEW(arena, SubjectStage, 1);
+  const Flow *flow = view_flow(view, which);
   if (!flow)
-    return (SubjectStage){0};
-  SubjectStage stage = {flow->module,
-                        which,
-                        flow,
-                        access_list(subject->arena, flow->module),
-                        axis_analyze(subject->arena, flow, subject->target->rules,
-                                     which == STAGE_TTGIR ? AT_LOWERING : AT_COALESCING, trace),
-                        view_namer(subject->view, which),
-                        subject->arena};
-  VEC_EACH (const Access, access, &stage.accesses)
-    stage.largest_tile = MAX(stage.largest_tile, mlir_element_count(&access->tile).value);
+    return stage;
+  AxisTime time = which == STAGE_TTGIR ? AT_LOWERING : AT_COALESCING;
+  *stage = (SubjectStage){flow->module,
+                          which,
+                          flow,
+                          access_list(arena, flow->module),
+                          .facts = axis_analyze(arena, flow, target->rules, time, trace),
+                          view_namer(view, which),
+                          arena};
+  VEC_EACH (const Access, access, &stage->accesses)
+    stage->largest_tile = MAX(stage->largest_tile, mlir_element_count(&access->tile).value);
   VEC_EACH (const MlirOp, op, &flow->module->ops)
-    stage.combines_elements |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
+    stage->combines_elements |= op->kind == OP_REDUCE || op->kind == OP_SCAN;
   return stage;
-}
-
-static Subject as_compiled(KernelView *view) {
-  return (Subject){view, view_arena(view), NULL, view_target(view)};
 }
 
 static const void *open_compiled(KernelView *view, Stage which) {
-  Subject subject = as_compiled(view);
-  SubjectStage *stage = ARENA_NEW(subject.arena, SubjectStage, 1);
-  *stage = open_stage(&subject, which, NULL);
-  return stage;
+  return open_stage(view, view_target(view), which, NULL);
 }
 
 Subject subject_open_compiled(KernelView *view) {
-  Subject subject = as_compiled(view);
-  subject.ttgir = *(const SubjectStage *)view_fact(view, open_compiled, STAGE_TTGIR);
-  return subject;
+  const SubjectStage *ttgir = view_fact(view, open_compiled, STAGE_TTGIR);
+  return (Subject){view, view_arena(view), .target = view_target(view), .ttgir = *ttgir};
 }
 
 Subject subject_open(KernelView *view, DebugTrace *trace) {
-  const Target *other = view_other_target(view);
-  Subject subject = {view, view_arena(view), trace, other ? other : view_target(view),
-                     other != NULL};
+  const Target *other = view_other_target(view), *target = other ? other : view_target(view);
   bool is_tritons = view_module(view, STAGE_TTIR) || view_module(view, STAGE_TTGIR);
-  subject.ttir = open_stage(&subject, is_tritons ? STAGE_TTIR : STAGE_MLIR, trace);
+  Subject subject = {view,
+                     view_arena(view),
+                     trace,
+                     target,
+                     .is_hypothetical = other != NULL,
+                     .ttir =
+                         *open_stage(view, target, is_tritons ? STAGE_TTIR : STAGE_MLIR, trace)};
   if (!other)
-    subject.ttgir = trace && !subject.ttir.module ? open_stage(&subject, STAGE_TTGIR, trace)
+    subject.ttgir = trace && !subject.ttir.module ? *open_stage(view, target, STAGE_TTGIR, trace)
                                                   : subject_open_compiled(view).ttgir;
   return subject;
 }

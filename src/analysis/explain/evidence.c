@@ -74,14 +74,14 @@ const Evidence *evidence_read(Arena *arena, const PassLog *log, U32Vec kernels,
   return evidence;
 }
 
-Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kernel,
-                        const Access *access) {
-  const uint32_t owners[] = {kernel, NO_INDEX};
-  for (size_t i = 0; evidence && access->source.count && i < COUNT_OF(owners); i++) {
-    Str key = key_of(scratch, owners[i], access->kind, access->source, &access->tile);
-    const Testimonies *list = keyed_get(&evidence->by_site, key);
-    if (list)
-      return *list;
-  }
-  return (Testimonies){0};
+Testimonies evidence_on(const Evidence *evidence, KernelView *view, const Access *access) {
+  if (!evidence || !access->source.count)
+    return (Testimonies){0};
+  const uint32_t owners[] = {(uint32_t)(view_kernel(view) - view_model(view)->kernels.items),
+                             NO_INDEX};
+  const Testimonies *list = NULL;
+  for (size_t i = 0; !list && i < COUNT_OF(owners); i++)
+    list = keyed_get(&evidence->by_site, key_of(view_arena(view), owners[i], access->kind,
+                                                access->source, &access->tile));
+  return list ? *list : (Testimonies){0};
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/access/access.h"
 #include "model/log/pipeline.h"
+#include "model/view.h"
 
 typedef struct {
   Str channel;
@@ -16,6 +17,5 @@ typedef struct Evidence Evidence;
 
 // Where the log has no dumps, its ops are looked for in `kernels`.
 const Evidence *evidence_read(Arena *arena, const PassLog *log, U32Vec kernels, Warnings *warnings);
-// The records on the access, without repeats. `evidence` may be NULL.
-Testimonies evidence_on(Arena *scratch, const Evidence *evidence, uint32_t kernel,
-                        const Access *access);
+// The records on an access of one of the model's kernels, without repeats. `evidence` may be NULL.
+Testimonies evidence_on(const Evidence *evidence, KernelView *view, const Access *access);

@@ -14,9 +14,11 @@
 
 typedef struct {
   Site site;
-  Str key;      // see access_site_key
-  Figure bits;  // by Triton's rules
-  Str obstacle; // why they are unknown
+  Str key;            // see access_site_key
+  Figure bits;        // by Triton's rules
+  Str obstacle;       // why they are unknown
+  Limits limits;      // where it has a vector; else zero
+  const Access *peer; // the first with its key and width
 } Measured;
 
 // The accesses of one stage that have one key.
@@ -64,24 +66,28 @@ static Measured measure(const Subject *subject, const SubjectStage *stage, const
                 .obstacle = obstacle_of(access)};
   if (m.obstacle.len)
     return m;
-  if (!has_vector(access))
+  if (!has_vector(access)) {
     m.bits = figure_of(access->element_bits);
-  else if (site_open(&m.site, subject, stage, access))
-    m.bits = figure_of(access->element_bits * limits_least(site_limits(&m.site, stage->facts)));
-  else
+  } else if (site_open(&m.site, subject, stage, access)) {
+    m.limits = site_limits(&m.site, stage->facts);
+    m.bits = figure_of(access->element_bits * limits_least(m.limits));
+  } else {
     m.obstacle = arena_printf(subject->arena, "unknown because of the layout `%.*s`",
                               STR_ARG(str_before(access->tile.encoding, '<')));
+  }
   return m;
 }
 
-static void file_copy(Arena *arena, Survey *survey, const Measured *m) {
+// Returns its peer.
+static const Access *file_copy(Arena *arena, Survey *survey, const Measured *m) {
   Copies *copies = keyed_at(arena, &survey->copies, m->key, sizeof *copies);
   if (m->site.access->form == ADDRESS_POINTERS)
     copies->global = m->site.access;
   VEC_EACH (const Measured *, copy, &copies->by_width)
     if ((*copy)->bits.value == m->bits.value)
-      return;
+      return (*copy)->site.access;
   VEC_PUSH(arena, &copies->by_width, m);
+  return m->site.access;
 }
 
 static Survey survey_of(const Subject *subject, const SubjectStage *stage) {
@@ -89,9 +95,9 @@ static Survey survey_of(const Subject *subject, const SubjectStage *stage) {
   Survey survey = {stage, diagnoser_new(arena, stage),
                    ARENA_NEW(arena, Measured, stage->accesses.count)};
   for (uint32_t i = 0; i < stage->accesses.count; i++) {
-    survey.measured[i] = measure(subject, stage, &stage->accesses.items[i]);
-    if (survey.measured[i].key.len)
-      file_copy(arena, &survey, &survey.measured[i]);
+    Measured *m = &survey.measured[i];
+    *m = measure(subject, stage, &stage->accesses.items[i]);
+    m->peer = m->key.len ? file_copy(arena, &survey, m) : m->site.access;
   }
   return survey;
 }
@@ -125,9 +131,7 @@ static const Access *lowered_form(const Explainer *e, uint32_t index) {
 
 // Copies count as one while the same things limit them.
 static Str group_key(const Explainer *e, const Measured *m) {
-  if (!m->bits.known || !has_vector(m->site.access) || m->bits.value >= FULL_WIDTH_BITS)
-    return arena_printf(e->arena, "%.*s %" PRId64, STR_ARG(m->key), m->bits.value);
-  Limits limits = site_limits(&m->site, m->site.stage->facts);
+  Limits limits = m->bits.value < FULL_WIDTH_BITS ? m->limits : (Limits){0};
   int64_t most = limits.instruction;
   return arena_printf(e->arena, "%.*s %" PRId64 " %d%d%d", STR_ARG(m->key), m->bits.value,
                       limits.contiguity < most, limits.alignment < most, limits.mask < most);
@@ -153,6 +157,20 @@ static void list_accesses(Explainer *e) {
                                copies_of(&e->ttgir, m->key).global, all->copies};
     all->copies++;
   }
+}
+
+static void index_lowered(Explainer *e) {
+  const SubjectStage *stage = e->ttgir.stage;
+  const ExplainedAccess **by_op =
+      ARENA_NEW(e->arena, const ExplainedAccess *, stage->module->ops.count);
+  VEC_EACH (const ExplainedAccess, explained, &e->explanation->accesses)
+    if (explained->lowered)
+      by_op[explained->lowered->op] = by_op[measured_of(&e->ttgir, explained->lowered)->peer->op] =
+          explained;
+  VEC_EACH (const Access, access, &stage->accesses)
+    if (!by_op[access->op])
+      by_op[access->op] = by_op[measured_of(&e->ttgir, access)->peer->op];
+  e->explanation->of_lowered = by_op;
 }
 
 // The TTIR has the user's own arithmetic, so it explains the width wherever it foresaw it.
@@ -239,7 +257,7 @@ static void explain_access(Explainer *e, ExplainedAccess *out) {
   out->full_bits = FULL_WIDTH_BITS;
   if (written->bits.known && has_vector(out->access)) {
     out->address = site_address_info(&written->site);
-    out->dim = site_limits(&written->site, written->site.stage->facts).dim;
+    out->dim = written->limits.dim;
     site_trace(&written->site, trace);
   }
   find_causes(e, out, written, out->lowered ? measured_of(&e->ttgir, out->lowered) : NULL);
@@ -287,14 +305,19 @@ Explanation *explain_traced(KernelView *view, DebugTrace *trace) {
   look_for_flaw(explanation, STAGE_TTIR, &subject->ttir);
   look_for_flaw(explanation, STAGE_TTGIR, &subject->ttgir);
   list_accesses(&e);
+  if (subject->ttgir.module)
+    index_lowered(&e);
   if (subject_has_ir(subject))
     explanation->unknown_ops = access_list_unknown(e.arena, e.written->stage->module);
   buffer_ops_explain(explanation);
   block_io_explain(explanation);
-  VEC_EACH (ExplainedAccess, access, &explanation->accesses)
+  explanation->unknown_widths = explanation->unknown_ops.count;
+  VEC_EACH (ExplainedAccess, access, &explanation->accesses) {
     explain_access(&e, access);
-  for (uint32_t i = 0; i < explanation->accesses.count && view_is_generated(view); i++)
-    address_caller(e.arena, &explanation->accesses.items[i]);
+    explanation->unknown_widths += access_width_is_unknown(access);
+    if (view_is_generated(view))
+      address_caller(e.arena, access);
+  }
   return explanation;
 }
 
@@ -331,13 +354,6 @@ bool access_is_narrow(const ExplainedAccess *access) {
 bool access_width_is_unknown(const ExplainedAccess *access) {
   return !access->bits.known && !access->block_io && access->access->kind != ACCESS_ATOMIC &&
          (access_is_per_thread(access) || access->access->form == ADDRESS_BLOCK_POINTER);
-}
-
-uint32_t explanation_unknown_widths(const Explanation *explanation) {
-  uint32_t count = explanation->unknown_ops.count;
-  VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
-    count += access_width_is_unknown(access);
-  return count;
 }
 
 Str explanation_damage(const Explanation *explanation) {

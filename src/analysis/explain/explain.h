@@ -17,8 +17,6 @@ bool access_is_per_thread(const ExplainedAccess *explained);
 bool access_is_narrow(const ExplainedAccess *access);
 // Whether threads load or store a tensor, in pieces of a size that is not known.
 bool access_width_is_unknown(const ExplainedAccess *access);
-// How many such accesses there are, and unknown ops.
-uint32_t explanation_unknown_widths(const Explanation *explanation);
 // Why accesses may be missing or misread: its `flaw`, or errors in parsing. Empty if the IR is
 // whole.
 Str explanation_damage(const Explanation *explanation);

@@ -93,10 +93,10 @@ static Cause cause_of(const Judge *j, const char *name, const char *why, Fix fix
 static int64_t bits_into_buffer(const Judge *j, ValueId loaded, bool *is_transposed) {
   KernelLayouts *layouts = kernel_layouts(j->view);
   VEC_EACH (const uint32_t, user, &j->subject->ttgir.flow->users[loaded]) {
-    IdRange results = j->module->ops.items[*user].results;
-    if (mlir_role(j->module, *user) != ROLE_LOCAL_ALLOC || !results.count)
+    if (mlir_role(j->module, *user) != ROLE_LOCAL_ALLOC)
       continue;
-    const LaidType *from = laid_value(layouts, loaded), *to = laid_value(layouts, results.first);
+    const LaidType *from = laid_value(layouts, loaded),
+                   *to = laid_value(layouts, op_result(j->module, *user));
     if (from && to && from->layout && to->layout && from->element_bits) {
       SharedRun run = shared_run(from->layout, to->layout, from->element_bits);
       *is_transposed = run.is_transposed;
@@ -224,20 +224,16 @@ static const void *find_verdicts(KernelView *view, Stage stage) {
   if (!loops.count)
     return verdicts;
   const MlirModule *module = view_module(view, stage);
+  const Explanation *explanation = explain_kernel(view);
   Judge j = {view,
              arena,
              module,
-             &explain_kernel(view)->subject,
-             ARENA_NEW(arena, const ExplainedAccess *, module->ops.count),
+             &explanation->subject,
+             .explained = explanation->of_lowered,
              values_feeding_dots(arena, module)};
-  VEC_EACH (const ExplainedAccess, explained, &explain_kernel(view)->accesses)
-    if (explained->lowered)
-      j.explained[explained->lowered->op] = explained;
-  VEC_EACH (const Loop, loop, &loops) {
-    // Under options that it was not compiled with, the TTGIR is another compile's.
-    LoopVerdict verdict = j.subject->ttgir.module ? judge(&j, loop) : (LoopVerdict){loop};
-    VEC_PUSH(arena, verdicts, verdict);
-  }
+  // Under options that it was not compiled with, the TTGIR is another compile's.
+  VEC_EACH (const Loop, loop, &loops)
+    VEC_PUSH(arena, verdicts, j.subject->ttgir.module ? judge(&j, loop) : (LoopVerdict){loop});
   return verdicts;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
   Cli *cli;
   const Model *model;
   unsigned channels;
-  bool only_narrow;
+  bool only_narrow, verbose;
   LineQuery line; // where set, only its accesses
-  ExplainDisplay display;
+  const Evidence *evidence;
   U32Vec kernels;
   Sink sink;
   unsigned explained, shown;
@@ -47,17 +47,15 @@ static void warn_of_causes(const Explanation *explanation, Warnings *warnings) {
              STR_ARG(cause->why));
 }
 
-static Str render(const Run *run, Explanation *explanation, uint32_t kernel, Arena *arena) {
+static Str render(const Run *run, Explanation *explanation, Arena *arena) {
   Term term = term_part(&run->cli->out);
-  ExplainDisplay display = run->display;
-  display.kernel = kernel;
   if (!run->cli->json)
     explain_print_heading(&term, explanation);
   keep_wanted(run, explanation);
   if (run->cli->json)
-    json_explanation_item(&term.buf, explanation, run->display.evidence, kernel);
+    json_explanation_item(&term.buf, explanation, run->evidence);
   else
-    explain_print_accesses(&term, explanation, display);
+    explain_print_accesses(&term, explanation, run->evidence, run->verbose);
   return buf_finish(&term.buf, arena);
 }
 
@@ -73,7 +71,7 @@ static const void *explain_one(void *context, const Task *task) {
   *part = (Part){.trace = buf_finish(&trace.text, task->results),
                  .is_explained = subject_has_ir(&explanation->subject)};
   if (part->is_explained)
-    part->text = render(run, explanation, run->kernels.items[task->index], task->results);
+    part->text = render(run, explanation, task->results);
   else
     warn(task->warnings, "%.*s: %.*s has neither TTIR nor TTGIR, which the reasons are read from",
          STR_ARG(kernel->origin), STR_ARG(kernel->name));
@@ -127,15 +125,6 @@ static void read_channels(Run *run) {
     }
 }
 
-static void read_options(Run *run) {
-  Cli *cli = run->cli;
-  run->only_narrow = cli_flag(cli, "narrow");
-  read_channels(run);
-  cli_explain_options(cli);
-  run->line = cli_line(cli);
-  run->display.verbose = run->line.line || cli_flag(cli, "verbose");
-}
-
 static bool has_mlir(const Model *model, U32Vec kernels) {
   VEC_EACH (const uint32_t, index, &kernels)
     for (Stage stage = STAGE_TTIR; stage <= STAGE_MLIR; stage++)
@@ -145,8 +134,11 @@ static bool has_mlir(const Model *model, U32Vec kernels) {
 }
 
 static int run_explain(Cli *cli) {
-  Run run = {cli};
-  read_options(&run);
+  Run run = {cli, .only_narrow = cli_flag(cli, "narrow")};
+  read_channels(&run);
+  cli_explain_options(cli);
+  run.line = cli_line(cli);
+  run.verbose = run.line.line || cli_flag(cli, "verbose");
   Model *model = cli_load_operands(cli);
   PassLog *log = model->logs.count
                      ? pass_log_read(&cli->arena, model, (Str){0}, cli->jobs, &cli->warnings)
@@ -159,7 +151,7 @@ static int run_explain(Cli *cli) {
     cli_fail(cli, "there is no TTIR or TTGIR here, which the reasons are read from; "
                   "`irlens info` counts the widths in assembly");
   if (log)
-    run.display.evidence = evidence_read(&cli->arena, log, kernels, &cli->warnings);
+    run.evidence = evidence_read(&cli->arena, log, kernels, &cli->warnings);
 
   if (cli->json)
     json_explanations(cli_json(cli), explain_all, &run);

@@ -15,8 +15,9 @@ typedef struct {
   Term *term;
   Arena *arena;
   const Explanation *explanation;
-  const Subject *subject;
-  ExplainDisplay display;
+  KernelView *view;
+  const Evidence *evidence;
+  bool verbose;
   Map *first_with; // the first access that had some causes, by their text
 } Printer;
 
@@ -43,7 +44,7 @@ static void print_chain(const Printer *p, const Cause *cause) {
   VEC_EACH (const CauseStep, step, &cause->chain) {
     table_row(&table);
     table_text(&table, STYLE_PLACE,
-               step->source.count ? place_in_table(p->subject->view, step->source) : (Str){0});
+               step->source.count ? place_in_table(p->view, step->source) : (Str){0});
     table_text(&table, STYLE_PLAIN, step->value);
     table_text(&table, STYLE_DIM, step->fact);
   }
@@ -76,9 +77,9 @@ static void print_cause(const Printer *p, const ExplainedAccess *access, const C
       there && (!here || there->line != here->line || !str_eq(there->file, here->file));
   prose_print(p->term, "why", STYLE_PLAIN,
               arena_printf(p->arena, "%s%.*s", subject, STR_ARG(cause->why)), STYLE_PLACE,
-              place_to_open(p->arena, view_model(p->subject->view), is_elsewhere ? there : NULL));
+              place_to_open(p->arena, view_model(p->view), is_elsewhere ? there : NULL));
   say(p->term, "", STYLE_PLAIN, cause->observed);
-  if (p->display.verbose)
+  if (p->verbose)
     print_chain(p, cause);
   if (cause->fixes.count)
     print_fix(p, access, cause);
@@ -140,7 +141,7 @@ static void print_heading(const Printer *p, const ExplainedAccess *access) {
     term_printf(term, STYLE_DIM, ", in a loop");
   if (access->copies > 1)
     term_printf(term, STYLE_DIM, ", %u copies", access->copies);
-  Str caller = caller_place(p->arena, view_model(p->subject->view), access->access->source);
+  Str caller = caller_place(p->arena, view_model(p->view), access->access->source);
   if (caller.len)
     term_printf(term, STYLE_DIM, ", called from %s", caller.ptr);
   term_newline(term);
@@ -156,7 +157,7 @@ static void print_all_fixes(const Printer *p, const ExplainedAccess *access) {
 }
 
 static void print_evidence(const Printer *p, const ExplainedAccess *access) {
-  Testimonies said = evidence_on(p->arena, p->display.evidence, p->display.kernel, access->access);
+  Testimonies said = evidence_on(p->evidence, p->view, access->access);
   VEC_EACH (const Testimony, record, &said)
     prose_print(p->term, record == said.items ? "log" : "", STYLE_PLAIN,
                 arena_printf(p->arena, "[%s]: %s", record->channel.ptr, record->message.ptr),
@@ -165,14 +166,14 @@ static void print_evidence(const Printer *p, const ExplainedAccess *access) {
 
 static bool has_details(const Printer *p, const ExplainedAccess *access) {
   bool has_note = access->note.len && access->access->form <= ADDRESS_BUFFER;
-  return p->display.verbose || has_note || count_worth_printing(&access->causes) ||
+  return p->verbose || has_note || count_worth_printing(&access->causes) ||
          count_worth_printing(&access->buffer_causes) ||
          count_worth_printing(&access->block_io_causes);
 }
 
 // Where an access with the same causes and fixes was printed; empty for the first.
 static Str earlier_alike(const Printer *p, const ExplainedAccess *access) {
-  if (p->display.verbose || !access->fixed_bits.known)
+  if (p->verbose || !access->fixed_bits.known)
     return (Str){0};
   Buf reasons = {0};
   VEC_EACH (const Cause, cause, &access->causes)
@@ -186,7 +187,7 @@ static Str earlier_alike(const Printer *p, const ExplainedAccess *access) {
 }
 
 static void print_code(const Printer *p, const Access *access) {
-  Str code = view_python_line(p->subject->view, source_user_frame(access->source));
+  Str code = view_python_line(p->view, source_user_frame(access->source));
   if (code.len) {
     term_spaces(p->term, 4);
     term_line(p->term, STYLE_PLAIN, code);
@@ -206,7 +207,7 @@ static void print_unknown_op(const Printer *p, const Access *access) {
 
 static void print_details(const Printer *p, const ExplainedAccess *access) {
   print_code(p, access->access);
-  if (p->display.verbose && access->address.rank)
+  if (p->verbose && access->address.rank)
     say(p->term, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
   Str earlier = earlier_alike(p, access);
   if (earlier.len && str_eq(earlier, explain_place(p->explanation, access->access))) {
@@ -239,7 +240,7 @@ static void print_disabled(Term *term, const Explanation *explanation) {
 
 // "0 narrow" is said only where every width is known.
 static void print_tally(Term *term, const Explanation *explanation) {
-  unsigned narrow = 0, unknown = explanation_unknown_widths(explanation);
+  unsigned narrow = 0, unknown = explanation->unknown_widths;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses)
     narrow += access_is_narrow(access);
   bool is_partial = explanation_damage(explanation).len;
@@ -278,8 +279,14 @@ void explain_print_heading(Term *term, const Explanation *explanation) {
   print_disabled(term, explanation);
 }
 
-void explain_print_accesses(Term *term, const Explanation *explanation, ExplainDisplay display) {
-  Printer p = {term,     explanation->subject.arena, explanation, &explanation->subject, display,
+void explain_print_accesses(Term *term, const Explanation *explanation, const Evidence *evidence,
+                            bool verbose) {
+  Printer p = {term,
+               explanation->subject.arena,
+               explanation,
+               explanation->subject.view,
+               .evidence = evidence,
+               verbose,
                &(Map){0}};
   bool after_details = true;
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {

@@ -87,7 +87,9 @@ static void write_operation(Writer *w, OpId id, Precedence context, int depth) {
   }
   bool bracketed = spelling.binding < context;
   buf_add(&w->text, bracketed ? S("(") : S(""));
-  write_value(w, mlir_operand(module, id, 0), spelling.binding, depth + 1);
+  // Python would read `a < b == c` as a chain.
+  Precedence left = spelling.binding + (spelling.binding == BINDS_COMPARE);
+  write_value(w, mlir_operand(module, id, 0), left, depth + 1);
   // Triton subtracts from a pointer by adding the negative.
   ValueId right = mlir_operand(module, id, 1);
   Figure added = value_literal(module, right);

@@ -17,19 +17,19 @@ static bool contains(Bounds outer, Bounds inner) {
   return outer.low <= inner.low && inner.high <= outer.high;
 }
 
-// Moves `bounds` by whole periods into `window`, or gives all of it if they straddle its edge.
-static Bounds wrap_into(Bounds bounds, Bounds window, unsigned bits) {
-  WideInt shift = ((bounds.low - window.low) >> bits) * power_of_two(bits);
-  Bounds moved = {bounds.low - shift, bounds.high - shift};
-  return contains(window, moved) ? moved : window;
-}
-
 Interval interval_of(unsigned bits, bool is_signed, Bounds bounds) {
-  Interval any = interval_any(bits);
-  if (!any.bits || !contains(is_signed ? any.as_signed : any.as_unsigned, bounds))
-    return any;
-  return (Interval){wrap_into(bounds, any.as_signed, bits),
-                    wrap_into(bounds, any.as_unsigned, bits), bits};
+  Interval result = interval_any(bits);
+  Bounds *own = is_signed ? &result.as_signed : &result.as_unsigned;
+  Bounds *other = is_signed ? &result.as_unsigned : &result.as_signed;
+  if (!result.bits || !contains(*own, bounds))
+    return result;
+  *own = bounds;
+  WideInt shift = bounds.low < other->low    ? power_of_two(bits)
+                  : bounds.low > other->high ? -power_of_two(bits)
+                                             : 0;
+  if (bounds.high + shift <= other->high)
+    *other = (Bounds){bounds.low + shift, bounds.high + shift};
+  return result;
 }
 
 bool interval_eq(Interval a, Interval b) {
@@ -183,6 +183,13 @@ Interval interval_binary(OpKind kind, Interval a, Interval b) {
   default:
     return interval_any(bits);
   }
+}
+
+// Moves `bounds` by whole periods into `window`, or gives all of it if they straddle its edge.
+static Bounds wrap_into(Bounds bounds, Bounds window, unsigned bits) {
+  WideInt shift = ((bounds.low - window.low) >> bits) * power_of_two(bits);
+  Bounds moved = {bounds.low - shift, bounds.high - shift};
+  return contains(window, moved) ? moved : window;
 }
 
 Interval interval_resize(Interval a, unsigned bits, bool is_signed) {

@@ -183,6 +183,8 @@ static Interval operand_interval(const Solver *s, OpId op, uint32_t index) {
   ValueId value = mlir_operand(s->module, op, index);
   if (value == NO_INDEX)
     return (Interval){0};
+  if (!s->problem->values[value].assumptions.count)
+    return s->intervals[value];
   Interval assumed = assumed_in(s, value, s->module->ops.items[op].block);
   return assumed.bits ? as_supposed(s, value, assumed) : s->intervals[value];
 }
@@ -220,7 +222,8 @@ static Interval infer(const Solver *s, OpId op, ValueId result) {
 static void define(Solver *s, ValueId value, Interval inferred, BlockId block) {
   unsigned bits = s->problem->values[value].bits;
   Interval known = inferred.bits == bits ? inferred : interval_any(bits);
-  known = interval_intersect(known, assumed_in(s, value, block));
+  if (s->problem->values[value].assumptions.count)
+    known = interval_intersect(known, assumed_in(s, value, block));
   s->intervals[value] = as_supposed(s, value, known);
 }
 

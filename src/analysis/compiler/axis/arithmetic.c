@@ -4,6 +4,15 @@
 
 enum { C = CONTIGUITY, D = DIVISIBILITY, K = CONSTANCY };
 
+// An op on two values, along one dimension.
+typedef struct {
+  const Rules *rules;
+  const AxisNode *node;
+  Figure lhs_constant, rhs_constant;
+  AxisDim lhs, rhs;
+  int64_t extent;
+} Binary;
+
 int64_t axis_gcd(int64_t a, int64_t b) {
   if (a && b && !(a & (a - 1)) && !(b & (b - 1)))
     return MIN(a, b);
@@ -64,7 +73,7 @@ static Figure binary_fold(const AxisNode *node, int64_t a, int64_t b) {
   return integer_apply(kinds[node->rule], 64, a, (int64_t)((uint64_t)b * unit));
 }
 
-Figure binary_constant(const Binary *op) {
+static Figure binary_constant(const Binary *op) {
   if (op->lhs_constant.known && op->rhs_constant.known)
     return binary_fold(op->node, op->lhs_constant.value, op->rhs_constant.value);
   bool by_zero = is(op->lhs_constant, 0) || is(op->rhs_constant, 0);
@@ -162,7 +171,7 @@ static void compare_runs(const Binary *op, AxisDim *out) {
     out->of[K] = MAX(out->of[K], between_multiples(op->lhs, op->rhs));
 }
 
-AxisDim binary_dim(const Binary *op, Figure constant) {
+static AxisDim binary_dim(const Binary *op, Figure constant) {
   static void (*const refinements[RULE_COUNT])(const Binary *, AxisDim *) = {
       [RULE_ADD] = add,
       [RULE_SUB] = add,
@@ -181,4 +190,17 @@ AxisDim binary_dim(const Binary *op, Figure constant) {
   if (refinements[op->node->rule])
     refinements[op->node->rule](op, &result);
   return result;
+}
+
+void axis_binary(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
+  const AxisInfo *lhs = axis_info(facts, node->inputs.items[0]),
+                 *rhs = axis_info(facts, node->inputs.items[1]);
+  Binary op = {facts->rules, node, lhs->constant, rhs->constant};
+  out->constant = binary_constant(&op);
+  for (uint32_t dim = 0; dim < out->rank; dim++) {
+    op.lhs = axis_dim(lhs, dim);
+    op.rhs = axis_dim(rhs, dim);
+    op.extent = node->shape[dim];
+    out->dims[dim] = binary_dim(&op, out->constant);
+  }
 }

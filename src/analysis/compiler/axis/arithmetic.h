@@ -20,15 +20,5 @@ AxisDim dim_of_either(const Rules *rules, AxisDim a, AxisDim b);
 // Of one that takes each element from `a` or `b` as a tensor `test` says.
 AxisDim dim_of_select(const Rules *rules, AxisDim test, AxisDim a, AxisDim b);
 
-typedef struct {
-  const Rules *rules;
-  const AxisNode *node;
-  Figure lhs_constant, rhs_constant;
-  AxisDim lhs, rhs;
-  int64_t extent;
-} Binary;
-
-// Reads only the fields up to `rhs_constant`.
-Figure binary_constant(const Binary *op);
-// `constant` is the result of binary_constant.
-AxisDim binary_dim(const Binary *op, Figure constant);
+// Of a node with two inputs.
+void axis_binary(const AxisFacts *facts, const AxisNode *node, AxisInfo *out);

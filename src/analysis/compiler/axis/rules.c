@@ -147,7 +147,7 @@ static AxisDim dim_by_rule(const AxisFacts *facts, const AxisNode *node, uint32_
   }
 }
 
-static void plain(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
+static void by_rule(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
   const AxisInfo *from = input(facts, node, 0);
   if (node->rule == RULE_CONSTANT)
     out->constant = figure_of(node->number);
@@ -178,18 +178,6 @@ static void select_between(const AxisFacts *facts, const AxisNode *node, AxisInf
   }
 }
 
-static void binary(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
-  const AxisInfo *lhs = input(facts, node, 0), *rhs = input(facts, node, 1);
-  Binary op = {facts->rules, node, lhs->constant, rhs->constant};
-  out->constant = binary_constant(&op);
-  for (uint32_t dim = 0; dim < out->rank; dim++) {
-    op.lhs = axis_dim(lhs, dim);
-    op.rhs = axis_dim(rhs, dim);
-    op.extent = node->shape[dim];
-    out->dims[dim] = binary_dim(&op, out->constant);
-  }
-}
-
 bool axis_evaluate(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
   *out = (AxisInfo){node->rank, out->dims};
   if (node->rule == RULE_MERGE)
@@ -200,8 +188,10 @@ bool axis_evaluate(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) 
 
   if (node->rule == RULE_SELECT)
     select_between(facts, node, out);
+  else if (node->rule >= RULE_COMPARE)
+    axis_binary(facts, node, out);
   else
-    (node->rule >= RULE_COMPARE ? binary : plain)(facts, node, out);
+    by_rule(facts, node, out);
   share_divisor(facts->rules, out);
   // A hint replaces the computed fact, unchecked.
   for (Fact fact = 0; fact < FACT_COUNT && node->rule != RULE_PARAMETER; fact++)

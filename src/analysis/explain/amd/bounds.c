@@ -28,8 +28,8 @@ Unbounded bounds_lacking(const BufferCheck *c) {
     if (interval.bits <= 1 ||
         (interval_is_nonnegative(interval) && interval.as_signed.high < HARMLESS_LIMIT))
       continue;
-    bool lacks_bound = !interval_has_floor(interval) ||
-                       (c->rules->buffer_ops_check_size && !interval_has_ceiling(interval));
+    bool lacks_bound =
+        !interval_has_floor(interval) || (c->checks_size && !interval_has_ceiling(interval));
     if (ranges_is_input(c->checker->problem, value)) {
       if (lacks_bound && (found.is_complete &= found.on.count < MAX_SUPPOSED_INPUTS))
         found.on.inputs[found.on.count++] = value;
@@ -37,7 +37,7 @@ Unbounded bounds_lacking(const BufferCheck *c) {
       uint32_t operands = role == ROLE_LOOP ? 3 : c->module->ops.items[op].operands.count;
       for (uint32_t i = 0; i < operands; i++)
         walk_add(&walk, mlir_operand(c->module, op, i));
-      VEC_EACH (const ValueId, from, &c->checker->stage->flow->inflows[value])
+      VEC_EACH (const ValueId, from, &c->stage->flow->inflows[value])
         walk_add(&walk, *from);
     }
     if (found.opaque == NO_INDEX && lacks_bound && is_opaque(c, intervals, value))
@@ -49,7 +49,7 @@ Unbounded bounds_lacking(const BufferCheck *c) {
 
 static bool passes_if(const BufferCheck *c, Supposition supposition) {
   const Knowledge *k = buffer_knowledge(c, supposition);
-  if (c->rules->buffer_ops_check_size)
+  if (c->checks_size)
     return k && !c->is_rewritten && buffer_offsets_fit(c, k->intervals[c->offsets]);
   return c->is_rewritten ? k->origins[c->access->pointer].negative == NO_INDEX
                          : k->parts[c->offsets].whole.nonnegative;
@@ -58,7 +58,7 @@ static bool passes_if(const BufferCheck *c, Supposition supposition) {
 // One limit for all inputs; none if there is no such.
 static Supposition loosest_shared(const BufferCheck *c) {
   for (uint32_t least = 0; least <= 1; least++) {
-    unsigned low = c->rules->buffer_ops_check_size ? 1 : MAX_LIMIT_BITS, high = MAX_LIMIT_BITS;
+    unsigned low = c->checks_size ? 1 : MAX_LIMIT_BITS, high = MAX_LIMIT_BITS;
     if (!passes_if(c, (Supposition){least, 1 << low}))
       continue;
     while (low < high) {
@@ -78,7 +78,7 @@ static Passed launched(const BufferCheck *c, ValueId input) {
   KernelView *view = c->checker->subject->view;
   OpKind kind = value_made_by(c->module, input);
   if (value_is_parameter(c->module, input))
-    return passed_argument(view, name_value(c->checker->stage->namer, input));
+    return passed_argument(view, name_value(c->stage->namer, input));
   Figure axis = typed_op(c->module, c->module->values.items[input].op)->number;
   if ((kind != OP_GET_PROGRAM_ID && kind != OP_GET_NUM_PROGRAMS) || !axis.known)
     return (Passed){0};
@@ -116,7 +116,7 @@ Supposition bounds_loosest(const BufferCheck *c, Supposition inputs, Str tensor)
   Passed passed[MAX_SUPPOSED_INPUTS];
   for (uint32_t i = 0; i < bounds.count; i++) {
     Interval known = buffer_known(c)->intervals[bounds.inputs[i]];
-    bool needs_limit = c->rules->buffer_ops_check_size && !interval_has_ceiling(known);
+    bool needs_limit = c->checks_size && !interval_has_ceiling(known);
     int64_t floor = value_is_parameter(c->module, bounds.inputs[i]) ? shared.least : 0;
     passed[i] = launched(c, bounds.inputs[i]);
     // To bound what is loaded would be to promise that part of such a tensor is never used.

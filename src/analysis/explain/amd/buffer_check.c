@@ -47,7 +47,7 @@ BufferChecker *buffer_checker_new(const Subject *subject, const SubjectStage *st
 const Knowledge *buffer_knowledge(const BufferCheck *c, Supposition supposition) {
   BufferChecker *checker = c->checker;
   Arena *arena = checker->stage->arena;
-  Str key = {(const char *)&supposition, sizeof supposition};
+  Str key = BYTES_OF(supposition);
   Knowledge *k = keyed_get(&checker->knowledge, key);
   if (k || (supposition.count && checker->uneven++ >= MAX_UNEVEN))
     return k;
@@ -55,7 +55,7 @@ const Knowledge *buffer_knowledge(const BufferCheck *c, Supposition supposition)
     checker->problem = ranges_prepare(arena, checker->stage->flow, c->rules);
   k = keyed_at(arena, &checker->knowledge, arena_str(arena, key), sizeof *k);
   k->intervals = ranges_solve(arena, checker->problem, supposition);
-  if (!supposition.limit || !c->rules->buffer_ops_check_size) {
+  if (!supposition.limit || !c->checks_size) {
     k->parts = offsets_split(arena, c->module, k->intervals, c->rules);
     k->origins = pointers_trace(arena, checker->stage->flow, k->parts, c->rules);
   }
@@ -89,7 +89,7 @@ static AddressVerdict check_rewritten(BufferCheck *c) {
     return ADDRESS_FITS;
   }
   const PointerOrigin *origin = &buffer_known(c)->origins[c->access->pointer];
-  if (c->rules->buffer_ops_check_size)
+  if (c->checks_size)
     return check_range(c, origin->sum);
   if (!origin->has_varying)
     return ADDRESS_IS_NO_SUM;
@@ -120,7 +120,7 @@ static AddressVerdict check_as_written(BufferCheck *c) {
   const Knowledge *known = buffer_known(c);
   debug_value(c->checker->subject->trace, CHANNEL_BUFFER_OPS, "Element index: ", module,
               c->offsets);
-  if (c->rules->buffer_ops_check_size)
+  if (c->checks_size)
     return check_range(c, known->intervals[c->offsets]);
   return known->parts[c->offsets].whole.nonnegative ? ADDRESS_FITS : ADDRESS_OUT_OF_RANGE;
 }
@@ -131,7 +131,7 @@ static bool comes_in_pairs(const BufferCheck *c, const Target *target) {
   int64_t elements = mlir_element_count(&access->tile).value;
   int64_t threads = target->num_warps * target->warp_size;
   bool mask_counts = access->mask != NO_INDEX && c->rules->buffer_pairs_heed_the_mask;
-  const AxisFacts *facts = c->checker->stage->facts;
+  const AxisFacts *facts = c->stage->facts;
   for (uint32_t dim = 0; dim < access->tile.rank && elements >= 2 * threads; dim++)
     if (axis_fact(facts, access->pointer, CONTIGUITY, dim) >= 2 &&
         axis_fact(facts, access->pointer, DIVISIBILITY, dim) >= 4 &&
@@ -179,8 +179,15 @@ static void check_atomic(BufferCheck *c) {
 
 BufferCheck buffer_check(BufferChecker *checker, const Access *access) {
   const Subject *subject = checker->subject;
-  BufferCheck c = {checker, checker->stage->module,       subject->target->rules,
-                   access,  .origin.parameter = NO_INDEX, .offsets = NO_INDEX};
+  const Rules *rules = subject->target->rules;
+  BufferCheck c = {checker,
+                   checker->stage,
+                   checker->stage->module,
+                   rules,
+                   rules->buffer_ops_check_size,
+                   access,
+                   .origin.parameter = NO_INDEX,
+                   .offsets = NO_INDEX};
   debug_op(subject->trace, CHANNEL_BUFFER_OPS, "Try to convert: ", c.module, access->op);
   debug_value(subject->trace, CHANNEL_BUFFER_OPS, "Buffer op checks for: ", c.module,
               access->pointer);
@@ -190,10 +197,9 @@ BufferCheck buffer_check(BufferChecker *checker, const Access *access) {
   }
   c.origin = checker->origins[access->pointer];
   c.is_rewritten = checker->canonicalizes && c.origin.is_traceable &&
-                   (c.origin.is_small || !c.rules->buffer_ops_check_size) &&
-                   !function_has(&c, HAS_POISON);
+                   (c.origin.is_small || !c.checks_size) && !function_has(&c, HAS_POISON);
   c.address = c.is_rewritten ? check_rewritten(&c) : check_as_written(&c);
-  c.f32_with_dot = c.rules->no_f32_buffer_load_beside_a_dot && access->kind == ACCESS_LOAD &&
+  c.f32_with_dot = rules->no_f32_buffer_load_beside_a_dot && access->kind == ACCESS_LOAD &&
                    str_eq(access->tile.element, S("f32")) && function_has(&c, HAS_DOT);
   c.copy_unsupported = mlir_role(c.module, access->op) == ROLE_ASYNC_COPY &&
                        !subject->target->arch->has_buffer_loads_to_lds;

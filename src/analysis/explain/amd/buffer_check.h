@@ -36,8 +36,10 @@ typedef enum {
 // For one access.
 typedef struct {
   BufferChecker *checker;
+  const SubjectStage *stage;
   const MlirModule *module;
   const Rules *rules;
+  bool checks_size; // from Triton 3.6; before, only the sign is checked
   const Access *access;
   PointerOrigin origin;
   bool is_rewritten; // by pointer canonicalisation

@@ -35,8 +35,11 @@ typedef struct {
   Subject subject;
   VEC(ExplainedAccess) accesses; // in the order of the IR
   uint32_t *group_of;            // for each access of the written stage, its index in those
-  AccessVec unknown_ops;         // of the same stage: see access_list_unknown
-  Str flaw;                      // of its TTIR or TTGIR, which is warned of too: see flaws.h
+  const ExplainedAccess *
+      *of_lowered;         // for each op of the TTGIR, the one that it is a copy of, or NULL
+  AccessVec unknown_ops;   // of the same stage: see access_list_unknown
+  uint32_t unknown_widths; // those, and the accesses of which access_width_is_unknown
+  Str flaw;                // of its TTIR or TTGIR, which is warned of too: see flaws.h
 } Explanation;
 
 // Adds a cause that lies in `value`, which may be NO_INDEX. A fix that names no value concerns that

@@ -92,7 +92,6 @@ static void ask(Inquirer *q, Demand demand) {
     return;
   *asked = (Asked){q->inquiry, demand.want};
   demand.parent = q->at;
-  VEC_PUSH(q->arena, &q->pending, q->found.demands.count);
   VEC_PUSH(q->arena, &q->found.demands, demand);
 }
 
@@ -346,28 +345,23 @@ static void follow(Inquirer *q) {
     accuse(q, own_fault(q));
 }
 
-static void reverse_from(U32Vec *stack, uint32_t first) {
-  for (uint32_t last = stack->count; first + 1 < last; first++, last--) {
-    uint32_t held = stack->items[first];
-    stack->items[first] = stack->items[last - 1];
-    stack->items[last - 1] = held;
-  }
-}
-
 const Inquiry *inquire(Inquirer *q, const AxisFacts *facts, Demand demand) {
   q->inquiry++;
   q->found.facts = facts;
   q->found.demands.count = q->found.culprits.count = 0;
   q->at = NO_INDEX;
   ask(q, demand);
-  while (q->pending.count) {
+  for (uint32_t stacked = 0;;) {
+    // The first of the new demands goes on top.
+    for (uint32_t i = q->found.demands.count; i-- > stacked;)
+      VEC_PUSH(q->arena, &q->pending, i);
+    stacked = q->found.demands.count;
+    if (!q->pending.count)
+      return &q->found;
     q->at = q->pending.items[--q->pending.count];
     q->demand = q->found.demands.items[q->at];
     q->node = node_of(q, q->demand.value);
     q->is_passed_on = false;
-    uint32_t before = q->pending.count;
     follow(q);
-    reverse_from(&q->pending, before);
   }
-  return &q->found;
 }
