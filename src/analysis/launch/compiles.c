@@ -19,7 +19,7 @@ static void read_times(Arena *arena, CompileSummary *summary, const Json *payloa
   add_phase(arena, summary, S("cache"), json_get(times, "store_results"));
 }
 
-CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs) {
+static CompileSummary *summarize(KernelView *view, const TorchLogs *logs) {
   static const char *const skipped[] = {"\"stack\"", "\"source_mappings\"", NULL};
   Arena *arena = view_arena(view), scratch = {0};
   const TraceRecords *compiles = &kernel_events(view_kernel(view))->compiles;
@@ -43,4 +43,13 @@ CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs) {
   }
   arena_free(&scratch);
   return summary;
+}
+
+static const void *find_summary(KernelView *view, Stage stage) {
+  (void)stage;
+  return summarize(view, &(TorchLogs){0});
+}
+
+const CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs) {
+  return logs->frames.count ? summarize(view, logs) : view_fact(view, find_summary, STAGE_COUNT);
 }

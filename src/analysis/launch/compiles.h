@@ -19,8 +19,8 @@ typedef struct {
   Figure microseconds; // unknown for a cache hit
 } CompileSummary;
 
-// In the view's arena.
-CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs);
+// Kept on the view, unless the logs attribute some kernel.
+const CompileSummary *summarize_compiles(KernelView *view, const TorchLogs *logs);
 
 // Down to the user's innermost frame.
 static inline Stack compile_stack(Arena *arena, const CompileSummary *summary) {

@@ -16,11 +16,12 @@ static void print_title(Term *out, KernelView *view) {
 static void print_all(Cli *cli, KernelSet set, const TorchLogs *logs) {
   bool in_full = cli_flag(cli, "full") || set.kernels.count == 1 ||
                  (cli_flag(cli, "kernel") && set.kernels.count <= MAX_IN_FULL);
+  const Compiled **known = NULL;
   if (in_full)
     print_histories(cli, set, logs, UINT32_MAX, print_title);
   else
-    print_launch_table(cli, set, logs);
-  print_recompiles(cli, set);
+    known = print_launch_table(cli, set, logs);
+  print_recompiles(cli, set, known);
   print_tunings(cli, set.model, set.kernels);
   if (!in_full)
     term_printf(&cli->out, STYLE_DIM,

@@ -14,6 +14,8 @@ typedef struct {
   const TorchLogs *logs;
   const Str *labels;
   Row *rows;
+  const Compiled **known;
+  Interner shared_names; // of several kernels
 } Rows;
 
 static Str varying_text(Arena *arena, const LaunchSummary *summary) {
@@ -53,6 +55,8 @@ static void fill_row(void *context, KernelView *view, const Task *task) {
   add_optional(&row, all->labels[kernel - view_model(view)->kernels.items]);
   add_optional(&row, varying_text(row.arena, launches));
   all->rows[task->index] = (Row){kernel, row};
+  if (map_get(&all->shared_names.ids, kernel->name) != NO_INDEX)
+    all->known[task->index] = compiled_of(task->results, view);
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -61,8 +65,13 @@ static int compare_rows(const void *a, const void *b) {
   return order ? order : ORDER(first, second);
 }
 
-void print_launch_table(Cli *cli, KernelSet set, const TorchLogs *logs) {
-  Rows all = {logs, cli_variant_labels(cli, set), ARENA_NEW(&cli->arena, Row, set.kernels.count)};
+const Compiled **print_launch_table(Cli *cli, KernelSet set, const TorchLogs *logs) {
+  Rows all = {logs, cli_variant_labels(cli, set), ARENA_NEW(&cli->arena, Row, set.kernels.count),
+              ARENA_NEW(&cli->arena, const Compiled *, set.kernels.count)};
+  Interner names = {0};
+  VEC_EACH (const uint32_t, index, &set.kernels)
+    if (!intern_is_new(&cli->arena, &names, set.model->kernels.items[*index].name))
+      intern(&cli->arena, &all.shared_names, set.model->kernels.items[*index].name);
   kernels_each(set, fill_row, &all);
   vec_sort(all.rows, set.kernels.count, sizeof(Row), compare_rows);
   Table table = {.arena = &cli->arena};
@@ -71,4 +80,5 @@ void print_launch_table(Cli *cli, KernelSet set, const TorchLogs *logs) {
   for (uint32_t i = 0; i < set.kernels.count; i++)
     table_append(&table, &all.rows[i].cells);
   table_print(&table, &cli->out);
+  return all.known;
 }

@@ -39,8 +39,8 @@ static void print_causes(Term *out, Arena *arena, const Recompiles *each, bool i
   term_more(out, 2, each->causes.count, shown, ", which --full shows");
 }
 
-void print_recompiles(Cli *cli, KernelSet set) {
-  RecompilesList list = recompiles_of(set, NULL);
+void print_recompiles(Cli *cli, KernelSet set, const Compiled *const *known) {
+  RecompilesList list = recompiles_of(set, known);
   bool in_full = cli_flag(cli, "full");
   uint32_t shown = in_full ? list.count : MIN(list.count, MAX_FUNCTIONS_SHOWN);
   for (uint32_t i = 0; i < shown; i++) {
