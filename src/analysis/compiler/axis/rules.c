@@ -30,17 +30,17 @@ static void share_divisor(const Rules *rules, AxisInfo *info) {
 }
 
 bool axis_join(const Rules *rules, AxisInfo *into, const AxisInfo *other) {
-  AxisDim dims[MLIR_MAX_RANK];
-  AxisInfo joined = {into->rank, dims, into->constant};
+  AxisDim before[MLIR_MAX_RANK];
+  size_t bytes = into->rank * sizeof *before;
+  memcpy(before, into->dims, bytes);
   for (uint32_t dim = 0; dim < into->rank; dim++)
-    dims[dim] = dim_of_either(rules, into->dims[dim], axis_dim(other, dim));
-  if (!other->constant.known || other->constant.value != into->constant.value)
-    joined.constant = (Figure){0};
-  share_divisor(rules, &joined);
-  bool changed = joined.constant.known != into->constant.known ||
-                 memcmp(dims, into->dims, into->rank * sizeof *dims) != 0;
-  copy(into, &joined);
-  return changed;
+    into->dims[dim] = dim_of_either(rules, into->dims[dim], axis_dim(other, dim));
+  share_divisor(rules, into);
+  bool loses_constant = into->constant.known &&
+                        (!other->constant.known || other->constant.value != into->constant.value);
+  if (loses_constant)
+    into->constant = (Figure){0};
+  return loses_constant || memcmp(before, into->dims, bytes) != 0;
 }
 
 static bool merge(const AxisFacts *facts, const AxisNode *node, AxisInfo *out) {
