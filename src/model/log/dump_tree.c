@@ -57,7 +57,8 @@ void dump_tree_sort(Arena *scratch, Dumps dumps) {
   for (uint32_t i = 0; i < dumps.count; i++) {
     Dump *dump = dumps.items[i];
     uint32_t rank = dump->units.count ? map_get(&ranks, dump->units.items->key) : NO_INDEX;
-    sorted[i] = (Sorted){order_of(scratch, str_of(dump->text.path), rank == NO_INDEX ? 0 : rank), dump};
+    sorted[i] =
+        (Sorted){order_of(scratch, str_of(dump->text.path), rank == NO_INDEX ? 0 : rank), dump};
   }
   vec_sort(sorted, dumps.count, sizeof *sorted, compare_sorted);
   for (uint32_t i = 0; i < dumps.count; i++)

@@ -14,7 +14,7 @@ void dump_tree_sort(Arena *scratch, Dumps dumps);
 
 // Adds the pipeline of one compile, if its dumps name any pass, and ties their gaps to it.
 // `gap_before` is the text before the first dump, or NO_INDEX.
-void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before,                  Warnings *warnings);
+void pipeline_add(PassLog *log, Dumps dumps, uint32_t gap_before, Warnings *warnings);
 
 // pipeline_join.c
 

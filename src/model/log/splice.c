@@ -100,8 +100,14 @@ static Sighting see_whole(Splicer *s, const Dump *dump) {
   else if (s->syntax == DIFF_LLVM && s->root && !s->guessing)
     seen.focus =
         (Transition){without_metadata(s->log, whole.before), without_metadata(s->log, whole.after)};
-  *s = (Splicer){s->log, s->scratch, s->syntax, s->guessing, s->time,
-                 .whole = dump, .current = whole.after, .whole_is_guess = s->guessing};
+  *s = (Splicer){s->log,
+                 s->scratch,
+                 s->syntax,
+                 s->guessing,
+                 s->time,
+                 .whole = dump,
+                 .current = whole.after,
+                 .whole_is_guess = s->guessing};
   return seen;
 }
 
