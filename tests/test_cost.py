@@ -42,6 +42,15 @@ def test_the_best_estimate_stands_for_an_untimed_choice(irlens, step):
     assert [kernel["estimated_us"] for kernel in alone] == [variants[2048]["estimated_us"]]
 
 
+def record_card(capture, name, count):
+    for path in capture.rglob("*.ndjson"):
+        events = [json.loads(line) for line in path.read_text().splitlines()]
+        for event in events:
+            if event["event_type"] == "compilation":
+                event["payload"]["provenance"] |= {"gpu_name": name, "gpu_multiprocessors": count}
+        path.write_text("".join(json.dumps(event) + "\n" for event in events))
+
+
 @pytest.mark.parametrize(
     ("name", "count", "source"),
     [
@@ -53,16 +62,12 @@ def test_the_best_estimate_stands_for_an_untimed_choice(irlens, step):
 )
 def test_waves_are_those_of_the_card_that_ran(irlens, step, tmp_path, name, count, source):
     capture = shutil.copytree(step, tmp_path / "capture")
-    for path in capture.rglob("*.ndjson"):
-        events = [json.loads(line) for line in path.read_text().splitlines()]
-        for event in events:
-            if event["event_type"] == "compilation":
-                event["payload"]["provenance"] |= {"gpu_name": name, "gpu_multiprocessors": count}
-        path.write_text("".join(json.dumps(event) + "\n" for event in events))
+    record_card(capture, name, count)
     usual, ran = (squares(irlens, path)[2048] for path in (step, capture))
     assert ran["gpu_from"] == source
     waves = usual["launches"][0]["waves"] * 132 / count
     assert ran["launches"][0]["waves"] == pytest.approx(waves, rel=0.001)
+    assert squares(irlens, capture)[64]["slowdown"] > ran["slowdown"] == 1
     assert squares(irlens, capture, "--gpu", "H200")[2048]["gpu"] == "H200"
     assert (name in irlens("cost", capture).stdout) == (source == "scaled")
 

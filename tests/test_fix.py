@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from test_cost import record_card
 from test_run_triton import PYTHONS
 
 FIXTURES = Path(__file__).parent / "fixtures" / "fix"
@@ -156,6 +157,9 @@ def test_a_patch_that_harms_another_variant_is_rejected(irlens, tmp_path):
         return data.replace(b"x + offsets) + step", b"x + offsets, mask=offsets < step)")
 
     project = Project(irlens, tmp_path, "sm90", ["shift_far"], masks_by_step)
+    record_card(
+        tmp_path / "capture", "NVIDIA H20", 78
+    )  # the proof outlasts the view that scales it
     (fix,) = [fix for fix in project.fix()["fixes"] if fix["kind"] == "recompiles"]
     assert not fix["verified"] and not fix["selected"] and fix["variants"] == 3
 

@@ -59,7 +59,7 @@ static Str signature_of(Arena *arena, KernelView *view, Frame definition) {
 static void read_variant(void *variants, KernelView *view, const Task *task) {
   Arena *arena = task->results;
   Frame definition = view_definition(view);
-  Variant variant = {recipe_of(arena, view), cost_of(view)->card,
+  Variant variant = {recipe_of(arena, view), card_kept(arena, cost_of(view)->card),
                      standing_of(arena, view, (uint32_t)task->index),
                      .definition = {arena_str(arena, definition.file), definition.line}};
   if (definition.file.len) {

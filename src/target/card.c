@@ -25,8 +25,17 @@ Card card_scaled(const Card *like, const char *name, int64_t multiprocessors) {
   card.l3_bytes = (int64_t)((double)like->l3_bytes * share);
   card.l2_parts = like->l2_parts * multiprocessors / like->multiprocessors;
   card.is_checked = false;
-  card.scaled_from = like;
+  card.is_scaled = true;
   return card;
+}
+
+const Card *card_kept(Arena *arena, const Card *card) {
+  if (!card || !card->is_scaled)
+    return card;
+  Card *copy = ARENA_NEW(arena, Card, 1);
+  *copy = *card;
+  copy->name = copy->names = arena_str(arena, str_of(card->name)).ptr;
+  return copy;
 }
 
 Gpu card_gpu(const Card *card) {

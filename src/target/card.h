@@ -4,7 +4,7 @@
 
 #include "target/architecture.h"
 
-typedef struct Card {
+typedef struct {
   const char *name; // "H100 SXM"
   Str arch;
   int64_t multiprocessors;
@@ -20,8 +20,8 @@ typedef struct Card {
   double matrix_reached; // the share of `matrix_flops` that its fastest large matmul reaches
   // Whether its estimates were compared with published times, in bench/cost_accuracy.py.
   bool is_checked;
-  const char *names;              // its driver's, then others, with a '|' between them
-  const struct Card *scaled_from; // NULL for one of the table
+  const char *names; // its driver's, then others, with a '|' between them
+  bool is_scaled;    // then it is not of the table, and its address does not tell which it is
 } Card;
 
 // NULL past the last.
@@ -34,6 +34,8 @@ const Card *card_named(Str name);
 
 // One that the table lacks, or a slice of one: `like`, with its rates and caches in proportion.
 Card card_scaled(const Card *like, const char *name, int64_t multiprocessors);
+// One that lasts as long as `arena`. It takes NULL.
+const Card *card_kept(Arena *arena, const Card *card);
 
 Gpu card_gpu(const Card *card);
 const Architecture *card_architecture(const Card *card);

@@ -28,22 +28,12 @@ static void list_launches(Arena *arena, KernelView *view, KernelTime *time) {
                (InputsTime){inputs_key(&names, &each->launch->launch), each->estimate.us});
 }
 
-// One that was scaled lives in the view.
-static const Card *lasting_card(Arena *arena, const Card *card) {
-  if (!card || !card->scaled_from)
-    return card;
-  Card *copy = ARENA_NEW(arena, Card, 1);
-  *copy = card_scaled(card->scaled_from, arena_str(arena, str_of(card->name)).ptr,
-                      card->multiprocessors);
-  return copy;
-}
-
 KernelTime kernel_time(Arena *arena, KernelView *view) {
   const KernelCost *cost = cost_of(view);
   const LaunchCost *heaviest = cost->heaviest;
   const Occupancy *occupancy = occupancy_of(view);
   KernelTime time = {(uint32_t)(view_kernel(view) - view_model(view)->kernels.items),
-                     lasting_card(arena, cost->card),
+                     card_kept(arena, cost->card),
                      cost->calls,
                      cost->total_us,
                      heaviest ? heaviest->estimate.us : NAN,
@@ -65,8 +55,8 @@ typedef struct {
 } Fastest;
 
 static uint64_t contest_key(const Model *model, const KernelTime *time, const InputsTime *launch) {
-  return key_mix(key_mix(str_hash(model->kernels.items[time->kernel].name), (uintptr_t)time->card),
-                 launch->inputs);
+  uint64_t name = str_hash(model->kernels.items[time->kernel].name);
+  return key_mix(key_mix(name, str_hash(str_of(time->card->name))), launch->inputs);
 }
 
 // The first rows are in step with `kernels`.

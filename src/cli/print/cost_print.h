@@ -17,7 +17,7 @@ void print_kernel_cost(Term *out, KernelView *view, const Measured *measured, bo
 
 // What follows the name of a card for which no estimate was ever compared with a measurement.
 static inline const char *unchecked_note(const Card *card) {
-  return card->scaled_from  ? " (a guess: irlens scales another card's rates to it)"
+  return card->is_scaled    ? " (a guess: irlens scales another card's rates to it)"
          : card->is_checked ? ""
                             : " (never checked on one)";
 }
