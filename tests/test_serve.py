@@ -277,6 +277,22 @@ def test_watch_gives_what_a_restart_gives_but_keeps_the_numbers(serve, fixtures,
     catches_up()
 
 
+def test_watch_keeps_each_log_with_its_kernel(serve, fixtures, tmp_path):
+    def joined():
+        pipelines = server.json("data/passes/index")["pipelines"]
+        return {pipeline["kernel"]: pipeline["hash"] for pipeline in pipelines}
+
+    capture = shutil.copytree(fixtures / "capture/version-1", tmp_path / "capture")
+    (first,) = capture.glob("processes/*/0001-scale")
+    next(capture.rglob("*.ndjson")).unlink()
+    aside = first.rename(tmp_path / "aside")
+    server = serve(capture, "--watch")
+    before = joined()
+    aside.rename(first)
+    server.wait_for(lambda: len(joined()) == 2)
+    assert joined() == {**before, "scale": json.loads((first / "scale.json").read_text())["hash"]}
+
+
 def copy_entry(source, folder, number):
     """Another variant of a cache entry, whose metadata comes last, as Triton writes it."""
     (metadata,) = (path for path in source.glob("*.json") if "__grp__" not in path.name)

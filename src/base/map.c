@@ -53,6 +53,12 @@ uint32_t *map_at(Arena *arena, Map *map, Str key) {
   return &slot_for(arena, map, key)->value;
 }
 
+void map_renumber(Map *map, const uint32_t *numbers) {
+  for (uint32_t i = 0; i < map->capacity; i++)
+    if (map->slots[i].hash && map->slots[i].value != NO_INDEX)
+      map->slots[i].value = numbers[map->slots[i].value];
+}
+
 uint32_t intern(Arena *arena, Interner *interner, Str text) {
   MapSlot *slot = slot_for(arena, &interner->ids, text);
   if (slot->value == NO_INDEX) {

@@ -14,6 +14,8 @@ typedef struct {
 uint32_t map_get(const Map *map, Str key);
 // The key's value, added as NO_INDEX if it is new. The pointer is good until the next map_at.
 uint32_t *map_at(Arena *arena, Map *map, Str key);
+// Replaces each value N by `numbers[N]`.
+void map_renumber(Map *map, const uint32_t *numbers);
 
 // Numbers distinct texts from 0, in order of first appearance. The zero Interner is empty.
 typedef struct {

@@ -25,9 +25,9 @@ bool order_like(Model *model, const Model *earlier) {
   for (uint32_t i = 0; i < count; i++) {
     places[i] = places[i] == NO_INDEX ? next++ : places[i];
     model->kernels.items[places[i]] = kernels[i];
-    if (kernels[i].hash.len)
-      *map_at(&model->arena, &model->kernel_by_hash, kernels[i].hash) = places[i];
   }
+  map_renumber(&model->kernel_by_hash, places);
+  map_renumber(&model->kernel_by_folder, places);
   VEC_EACH (TuningSite, site, &model->tuning_sites)
     VEC_EACH (uint32_t, kernel, &site->kernels)
       *kernel = places[*kernel];
