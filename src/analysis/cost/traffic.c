@@ -36,9 +36,10 @@ typedef struct {
   Runs runs;
   Figure program[GRID_AXES];
   VEC(Visit) visits;
-  Touch *shares;  // of each stream, in the program at hand
-  Watch *watches; // of each probe
-  uint64_t spent; // before the evaluator was last begun
+  Touch *shares;          // of each stream, in the program at hand
+  Watch *watches;         // of each probe
+  uint64_t spent;         // before the evaluator was last begun
+  uint64_t earlier_lanes; // that other launches cost the toucher, which must not sway the sample
   uint64_t deadline;
 } Tracer;
 
@@ -94,7 +95,8 @@ static void list_accesses(Tracer *t, const Explanation *explanation) {
 // Programs
 
 static uint64_t spent(const Tracer *t) {
-  return t->spent + evaluator_spent(t->e) + toucher_spent(t->probes->toucher) / LANES_PER_STEP;
+  uint64_t lanes = toucher_spent(t->probes->toucher) - t->earlier_lanes;
+  return t->spent + evaluator_spent(t->e) + lanes / LANES_PER_STEP;
 }
 
 static void visit(void *context, BlockId block, bool is_certain) {
@@ -283,6 +285,7 @@ static void find_all_sharing(Tracer *t) {
 static void trace(Tracer *t) {
   Traffic *traffic = &t->traffic;
   begin(t);
+  t->earlier_lanes = toucher_spent(t->probes->toucher);
   t->deadline = spent(t) + MAX_STEPS;
   GridSample sample = plan(t);
   for (int64_t i = 0; i < sample.count && !traffic->is_cut; i++)
@@ -298,8 +301,7 @@ static void trace(Tracer *t) {
     find_all_sharing(t);
 }
 
-// Storing. A report opens a tuned kernel three times: to choose among configs, to show it, and to
-// compare it.
+// Storing. A tuned kernel is opened twice: to choose among configs, and to show it.
 
 static void save(const Traffic *traffic, Store *store, Str key) {
   Buf bytes = {0};
