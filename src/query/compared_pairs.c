@@ -45,7 +45,7 @@ static void choose_variants(Choice *choice, bool same_target) {
   }
 }
 
-U32Vec compared_pairs(Arena *arena, const Page *page) {
+static U32Vec choose_pairs(Arena *arena, const Page *page) {
   if (page->compared.count)
     return page->compared;
   Choice choice = {arena, page, .chosen = ARENA_NEW(arena, bool, page->model->kernels.count)};
@@ -54,4 +54,20 @@ U32Vec compared_pairs(Arena *arena, const Page *page) {
   choose_variants(&choice, true);
   choose_variants(&choice, false);
   return choice.pairs;
+}
+
+void *compared_pairs_new(const Page *page, Arena *arena, Warnings *warnings) {
+  (void)warnings;
+  uint32_t count = page->served ? 0 : page->model->kernels.count;
+  ComparedPairs *all = ARENA_NEW(arena, ComparedPairs, 1);
+  *all =
+      (ComparedPairs){choose_pairs(arena, page), {ARENA_NEW(arena, ComparedKernel, count), count}};
+  for (uint32_t i = 0; count && i < all->pairs.count; i++)
+    all->kernels.items[all->pairs.items[i]].is_in_pair = true;
+  return all;
+}
+
+void compared_pairs_free(void *state) {
+  VEC_EACH (ComparedKernel, kernel, &((ComparedPairs *)state)->kernels)
+    arena_free(&kernel->arena);
 }

@@ -20,7 +20,7 @@ static void write_index(JsonWriter *json, const Request *request, U32Vec kernels
   json_int(json, "compared", page->compared.count / 2);
   json_indices(json, "earlier", &page->earlier);
   json_bool(json, "comparable",
-            page->served ? page->kernels.count > 1 : compared_pairs(request->arena, page).count);
+            page->served ? page->kernels.count > 1 : compared_pairs(page)->pairs.count);
   json_bool(json, "patched", page->patches);
   json_bool(json, "timed", page_has_times(request));
   json_kernels(json, set, page->memo, NULL, KERNEL_SUMMARY);
