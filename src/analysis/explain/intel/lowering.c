@@ -1,6 +1,6 @@
 #include "analysis/compiler/intel/dot_flow.h"
 #include "analysis/explain/intel/block_check.h"
-#include "layout/attr.h"
+#include "analysis/layouts/types.h"
 
 static bool takes_any_layout(const BlockCheck *c) {
   static const char option[] = "TRITON_INTEL_ENABLE_BLOCK_IO_ALL_LAYOUTS";
@@ -22,8 +22,9 @@ static unsigned dot_flow_of(BlockCheck *c) {
 
 // The flows that have left their layout on the access.
 static unsigned flow_in_layout(BlockCheck *c) {
-  Str encoding = mlir_type_of(c->module, tile_of(c))->encoding;
-  const LayoutAttr *attr = layout_attr_parse(c->stage->arena, c->module, encoding, NULL);
+  KernelLayouts *layouts = kernel_layouts(c->subject->view);
+  const LaidType *laid = layouts->module == c->module ? laid_value(layouts, tile_of(c)) : NULL;
+  const LayoutAttr *attr = laid ? laid->attr : NULL;
   Figure operand = attr ? layout_attr_number(attr, "opIdx", 0) : (Figure){0};
   if (operand.known)
     attr = layout_attr_parent(attr);
