@@ -63,6 +63,8 @@ typedef struct {
   bool has_vector_atomics;  // add several floats at once
   bool has_bf16_atomic_add; // without it, that is a compare-and-swap loop
   bool pairs_half_atomics;  // across lanes
+  bool emulates_tf32;       // splits an f32 dot into several, as tf32x3 asks
+  bool hoists_dot_conversions;
   bool has_pipeliner;
   bool pipelines_narrow_loads; // of under 32 bits
 

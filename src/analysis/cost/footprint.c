@@ -107,10 +107,11 @@ static ValueId rearranged(const Sizer *s, ValueId id) {
   case OP_BITCAST:
   case OP_ARITH_BITCAST:
     return mlir_operand(s->module, op, 0);
+  case OP_WARP_GROUP_DOT_WAIT:
+  case OP_DOT_WAIT:
+    return mlir_operand(s->module, op, s->module->values.items[id].index);
   default:
-    return str_ends(s->module->ops.items[op].name, S("dot_wait"))
-               ? mlir_operand(s->module, op, s->module->values.items[id].index)
-               : NO_INDEX;
+    return NO_INDEX;
   }
 }
 

@@ -13,7 +13,7 @@ typedef enum {
   KPACK,
   MATRIX_SIZE,
   PTX_VERSION,
-  IS_FROM_AMPERE,
+  EMULATES_TF32,
   HOISTS_CONVERSIONS,
   IS_REPEAT,
   USES_ASYNC_COPY,
@@ -32,7 +32,7 @@ static const struct {
     {"convert-triton-to-tritongpu", "num-warps", WARPS},
     {"convert-triton-to-tritongpu", "threads-per-warp", WARP_SIZE},
     {"convert-triton-to-tritongpu", "num-ctas", CTAS},
-    {"tritongpu-F32DotTC", "emu-tf32", IS_FROM_AMPERE},
+    {"tritongpu-F32DotTC", "emu-tf32", EMULATES_TF32},
     {"tritongpu-optimize-dot-operands", "hoist-layout-conversion", HOISTS_CONVERSIONS},
     {"nvgpu-warp-specialization", "num-stages", STAGES},
     {"tritongpu-assign-latencies", "num-stages", STAGES},
@@ -98,13 +98,6 @@ static Str truth(bool holds) {
   return holds ? S("true") : S("false");
 }
 
-// NVIDIA's backend asks for the compute capability itself.
-static Str is_from_ampere(Str arch) {
-  enum { AMPERE = 80 };
-  int64_t capability;
-  return arch.len ? truth(str_to_i64(arch, &capability) && capability >= AMPERE) : (Str){0};
-}
-
 static bool has_run(const Pipeline *pipeline, Str argument, const Pass *end) {
   for (const Pass *pass = pipeline->passes.items; pass < end; pass++)
     if (str_eq(pass->argument, argument))
@@ -138,9 +131,11 @@ static const Str *infer(Arena *arena, const PassLog *log, const Pipeline *pipeli
   values[MATRIX_SIZE] = of_metadata(view, "matrix_instr_nonkdim");
   values[PTX_VERSION] = ptx_version(arena, view);
   values[ALWAYS] = truth(true);
-  values[IS_FROM_AMPERE] = is_from_ampere(values[ARCH]);
-  values[HOISTS_CONVERSIONS] =
-      values[str_starts(values[TARGET], S("hip")) ? ALWAYS : IS_FROM_AMPERE];
+  Gpu gpu = gpu_parse(arena, values[TARGET]);
+  if (gpu.arch.len && gpu.vendor != VENDOR_INTEL) {
+    values[EMULATES_TF32] = truth(architecture_of(gpu)->emulates_tf32);
+    values[HOISTS_CONVERSIONS] = truth(architecture_of(gpu)->hoists_dot_conversions);
+  }
   values[IS_REPEAT] = truth(has_run(pipeline, pass->argument, pass));
   // These two settings each add a pass as well.
   const Pass *last = VEC_LAST(&pipeline->passes);
