@@ -125,6 +125,16 @@ def test_a_damaged_member_costs_only_itself(irlens, trace, tmp_path, compress):
     assert warnings
 
 
+def test_damage_costs_no_block_before_it(irlens):
+    def launches(data):
+        return irlens.json("info", "-", stdin=data)["kernels"][0]["launches"]
+
+    launch = b'{"event_type":"launch","compilation_metadata":{"hash":"a"},"pid":%d}\n'
+    packed = zstd(b"".join(launch % (number * number) for number in range(12_000)))
+    for end in range(len(packed) // 3, len(packed), len(packed) // 6):
+        assert launches(packed[:end] + b"\xff" * len(packed)) >= launches(packed[:end]) > 1000
+
+
 def test_a_gzip_header_may_straddle_two_reads(irlens, tmp_path):
     """The padding puts each byte of the header in turn at the end of a read."""
     launch = b'{"event_type":"launch","compilation_metadata":{"hash":"a"}}\n'

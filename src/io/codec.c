@@ -67,10 +67,13 @@ static Step gzip_step(Decoder *decoder, Str *input, Buf *out, size_t room) {
   return state->block_state == ISAL_BLOCK_FINISH ? STEP_MEMBER_END : STEP_MORE;
 }
 
+// A call that meets damage forgets what it wrote. So each either writes, or decodes one block.
 static Step zstd_step(Decoder *decoder, Str *input, Buf *out, size_t room) {
-  ZSTD_inBuffer from = {input->ptr, input->len, 0};
-  ZSTD_outBuffer to = {buf_reserve(out, room), room, 0};
-  size_t status = ZSTD_decompressStream(decoder->zstd, &to, &from);
+  ZSTD_inBuffer from = {input->ptr, input->len, 0}, nothing = {"", 0, 0};
+  ZSTD_outBuffer to = {buf_reserve(out, room), room, 0}, nowhere = {to.dst, 0, 0};
+  size_t status = ZSTD_decompressStream(decoder->zstd, &to, &nothing);
+  if (!to.pos && status && !ZSTD_isError(status))
+    status = ZSTD_decompressStream(decoder->zstd, &nowhere, &from);
   *input = str_drop(*input, from.pos);
   out->len += to.pos;
   return ZSTD_isError(status) ? STEP_ERROR : status ? STEP_MORE : STEP_MEMBER_END;
