@@ -45,6 +45,7 @@ def test_a_program_for_the_gpu_runs_unchanged(run, target):
         "statistics": [8, "nan"],
         "no meta kernel": [[(1 << 18) - 5]] * 2,
         "ranks": ["nccl", 3, "nan", [512, 512]],
+        "synchronized": ["torch.float16", "torch.float32", [8], "nan"],
         "seeded": True,
         "autocast": ["torch.float16", "torch.float32"],
         "steps": 3,
@@ -66,8 +67,13 @@ def test_each_use_of_a_result_is_named(run):
     done = run("-q --no-passes --target sm90", "reads_results.py", status=1)
     assert "NotComputedError: irlens: " in done.stderr
     printed = done.stdout.splitlines()
-    assert printed[:2] == ["nan nan nan [nan, nan]", "the shapes differ"]
-    assert [re.search(r"\.py:(\d+) needs", line)[1] for line in printed[2:]] == ["46", "48"]
+    assert printed[:4] == [
+        "nan nan nan [nan, nan]",
+        "the shapes differ",
+        "['[', 'NaN', ']'] nan [nan nan] nan",
+        "nan True torch.Size([8])",
+    ]
+    assert "taken" not in done.stdout
 
     def lines_in(text):
         return sorted(map(int, re.findall(r"reads_results\.py:(\d+)", text)))
@@ -76,10 +82,12 @@ def test_each_use_of_a_result_is_named(run):
         lines = (PROGRAMS / "reads_results.py").read_text().splitlines()
         return [number for number, line in enumerate(lines, 1) if line.endswith(f"# {kind}")]
 
+    assert lines_in("".join(printed[4:])) == marked("warning")[-6:-1]
     checks, reads = re.search(
         r"irlens: checks(.*)irlens: results(.*?)\n\S", done.stderr, re.S
     ).groups()
-    assert (lines_in(checks), lines_in(reads)) == (marked("check"), marked("read"))
+    assert (lines_in(checks), lines_in(reads)) == (marked("check")[:10], marked("read"))
+    assert f"{len(marked('check')) - 10} more" in checks
     info = run.info()
     assert lines_in(str(info["warnings"])) == marked("warning")
     assert len(info["kernels"]) == 1

@@ -9,7 +9,8 @@ autograd, autocast and torch.compile take their paths for a GPU, with no mode or
     calls, ops   each operator's CUDA kernel
     runtime      what torch.cuda answers
     values       what the program gets when it reads what was never computed
-    copies       the host's copies of that
+    floats       the same, from `float`
+    copies       the host's copies of that, and `arrays` NumPy's
     inductor     what torch.compile would time
     collectives  what NCCL would exchange
 """
@@ -47,7 +48,7 @@ def add_device(recorder: Recorder) -> None:
     native.attach()
     memory, reader = process_memory(), Reader(recorder)
     memory.peak, memory.is_in_graph = memory.allocated, False
-    runtime.attach(memory, recorder.device)
+    runtime.attach(memory, reader, recorder.device)
     copies = Copies(reader)
     attention.attach(ops.attach(memory, reader, copies))
     values.attach(memory, reader, copies)

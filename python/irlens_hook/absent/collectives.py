@@ -89,6 +89,16 @@ def attach(memory: Memory) -> None:
             groups._world.pg_map[group] = backend, store  # as `get_backend` answers
         return group, store
 
+    # Except in a CUDA graph it leaves out the ranks that had no input, by counts that it keeps in
+    # one tensor with their means. No shape of its results depends on that.
+    @wrap(torch.nn.modules._functions.SyncBatchNorm, "forward")
+    def _(original: Any, /, *args: Any) -> Any:
+        was_in_graph, memory.is_in_graph = memory.is_in_graph, True
+        try:
+            return original(*args)
+        finally:
+            memory.is_in_graph = was_in_graph
+
     def kernel(name: str, /, *args: Any) -> Any:
         op = operator_named(name)
         with below_everything():

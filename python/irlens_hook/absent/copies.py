@@ -13,13 +13,15 @@ from typing import Any
 import torch
 
 from ..patches import on_removal
-from .calls import mapped
+from .calls import leaves, mapped
 from .unknown import Reader
 
 # These read no contents, or only those of their first argument.
 READS_NONE = re.compile(r"new_.*|.*_like")
 READS_FIRST = re.compile(r"to|.*_as")
 OVERWRITES = ("zero_", "fill_", "copy_", "uniform_", "normal_")
+TESTS = ("is_nonzero", "__contains__")
+INTEGERS = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
 
 
 class Copies:
@@ -42,6 +44,10 @@ class Copies:
     def holds(self, value: Any) -> bool:
         return type(value) is self.kind
 
+    def reads_as_zeros(self, value: Any) -> bool:
+        """The program has been warned of those."""
+        return self.reader.has_given_zeros and self.holds(value) and value.dtype in INTEGERS
+
     def add(self, value: Any) -> None:
         if type(value) is torch.Tensor and value.is_cpu:
             value.__class__, self.tensors[id(value)] = self.kind, value
@@ -62,8 +68,13 @@ class Copies:
         name = getattr(function, "__name__", "")
         with torch._C.DisableTorchFunctionSubclass():
             result = function(*args, **kwargs or {})
-            if name == "equal" and args[0].shape == args[1].shape:
+            if name in TESTS or (name == "equal" and args[0].shape == args[1].shape):
                 return self.reader.branch()
+            if not self.reader.has_given_zeros:
+                masks = (v for v in leaves(args[1:]) if self.holds(v) and v.dtype == torch.bool)
+                self.reader.note_selection(name, args, masks)
+            if name == "numpy" and not self.reads_as_zeros(args[0]):
+                return result.view(self.reader.array_kind)
         if name == "allclose":
             return self.reader.skip_comparison()
         if name in OVERWRITES and not any(map(self.holds, args[1:])):

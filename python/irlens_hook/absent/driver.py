@@ -11,7 +11,6 @@ import dataclasses
 import functools
 import importlib
 import inspect
-import math
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -21,6 +20,7 @@ from ..patches import assign, assign_item, on_removal, wrap
 from ..recorder import Json, Recorder
 from . import capability, tools
 from .tools import nothing
+from .unknown import Reader, Time
 from .writes import forget_written, writes_of
 
 TIMERS = ("do_bench", "do_bench_cudagraph", "do_bench_proton", "do_bench_cudagraph_proton")
@@ -60,13 +60,13 @@ class Launcher:
             exit_hook(launch_metadata)
 
 
-def untimed(timer: Any, /, *args: Any, **kwargs: Any) -> Any:
+def untimed(time: Time, timer: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Stands in for do_bench and its like. No time was measured, and NaN says so."""
     given = inspect.signature(timer).bind(*args, **kwargs).arguments
     given["fn"]()
     if (quantiles := given.get("quantiles")) is not None:
-        return math.nan if len(quantiles) == 1 else [math.nan] * len(quantiles)
-    return [math.nan] if given.get("return_mode") == "all" else math.nan
+        return time if len(quantiles) == 1 else [time] * len(quantiles)
+    return [time] if given.get("return_mode") == "all" else time
 
 
 def call_once_and_tie(function: Any, *args: Any, **kwargs: Any) -> list[float]:
@@ -163,7 +163,7 @@ def attach(triton: Any, recorder: Recorder) -> None:
     tools.attach(recorder)
     for name in TIMERS:
         if hasattr(triton.testing, name):
-            wrap(triton.testing, name)(untimed)
+            wrap(triton.testing, name)(functools.partial(untimed, Time(Reader(recorder))))
     assign(sys.modules["triton.runtime.autotuner"], "do_bench", call_once_and_tie)
 
     @wrap(triton.runtime.Autotuner, "_bench")

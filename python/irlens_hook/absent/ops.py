@@ -30,6 +30,7 @@ ALSO_REPLACED = (
     "_fused_rms_norm",
     "linalg_vector_norm",
     "_grouped_mm",
+    "is_nonzero",
 )
 # These only look at or change where a tensor lies.
 LIKE_VIEWS = ("set_", "is_set_to")
@@ -84,6 +85,8 @@ class Special:
         if target.is_cuda and (memory.is_in_graph or not memory.is_known_once_written(target)):
             is_known = False
         is_known &= not self.copies.holds(source)
+        if is_known and source.is_cpu and self.reader.has_given_nan:  # as torch.tensor([loss]) has
+            is_known = not source.isnan().any()
         if is_known:
             host_target, host_source = (
                 memory.on_host(t) if t.is_cuda else t for t in (target, source)
@@ -126,6 +129,11 @@ class Special:
         answer = left.shape == right.shape and self.compare(op, left, right)
         return self.reader.branch() if answer is None else answer
 
+    def is_nonzero(self, op: Any, tensor: Any) -> Any:
+        if self.memory.is_known(tensor):
+            return op(self.memory.on_host(tensor))
+        return self.reader.branch() if tensor.numel() == 1 else op(torch.empty(tensor.shape))
+
     def allclose(self, op: Any, *args: Any) -> Any:
         answer = self.compare(op, *args)
         return self.reader.skip_comparison() if answer is None else answer
@@ -165,7 +173,8 @@ class Special:
     ) -> Any:
         if out or not least or self.memory.is_known(values):
             return self.general(op, values, weights, least, **out)
-        self.reader.assume("counts values that were", "They were taken to be below `minlength`")
+        guess = "They were taken to be below `minlength`"
+        self.reader.assume("counts values that were never computed", guess)
         dtype = torch.int64 if weights is None else torch.result_type(weights, 1.0)
         return self.not_computed(values.new_empty(0, dtype=dtype), least)
 
@@ -195,6 +204,28 @@ class Special:
         of_inputs = [self.not_computed(gradient, batch, gates * units) for gates in (3, 3, 1)]
         of_biases = [self.not_computed(gradient, 3 * units) if has_bias else None for _ in range(2)]
         return (*of_inputs, *of_biases)
+
+    # Those of nn.SyncBatchNorm have no meta or CPU kernel either.
+    def batch_norm_stats(self, op: Any, source: Any, *_: Any) -> Any:
+        like = source.new_empty(0, dtype=torch.promote_types(source.dtype, torch.float32))
+        return tuple(self.not_computed(like, source.size(1)) for _ in range(2))
+
+    def batch_norm_gather_stats_with_counts(self, op: Any, source: Any, *args: Any) -> Any:
+        self.memory.forget(filter(is_on_gpu, args[2:4]))  # the running statistics
+        return self.batch_norm_stats(op, source)
+
+    def batch_norm_elemt(self, op: Any, source: Any, *_: Any, out: Any = None) -> Any:
+        result = torch.empty_like(source) if out is None else out.resize_as_(source)
+        self.memory.forget([result])
+        return result
+
+    def batch_norm_backward_reduce(self, op: Any, _: Any, source: Any, *args: Any) -> Any:
+        mean, _, weight, for_source, *for_weights = args
+        wanted = [(mean, for_source)] * 2 + [(weight, each) for each in for_weights]
+        return tuple(self.not_computed(t, source.size(1)) if is_so else None for t, is_so in wanted)
+
+    def batch_norm_backward_elemt(self, op: Any, _: Any, source: Any, *args: Any) -> Any:
+        return self.batch_norm_elemt(op, source)
 
     def _amp_foreach_non_finite_check_and_unscale_(self, op: Any, gradients: Any, *_: Any) -> None:
         """They are taken to be finite, so that the optimizer makes its step."""

@@ -7,7 +7,6 @@ native ones beneath them, which a CPU build lacks and a CUDA build would pass to
 from __future__ import annotations
 
 import itertools
-import math
 import os
 import threading
 import uuid
@@ -23,6 +22,7 @@ from . import capability
 from .memory import DEVICE, Memory
 from .native import CUDA
 from .tools import nothing
+from .unknown import Reader, Time
 
 # For a build that has none: releases that support every GPU of irlens's tables.
 CUDA_VERSION, HIP_VERSION = "12.9", "7.0.0"
@@ -109,13 +109,14 @@ class ExternalStream(Stream):
 
 class Event(torch.Event):  # type: ignore[misc]
     cuda_event = 0
+    reader: Reader
     record = wait = synchronize = nothing
 
     def __new__(cls, *args: Any, **options: Any) -> Any:
         return super().__new__(cls, DEVICE)
 
     def elapsed_time(self, end: Any) -> float:
-        return math.nan
+        return Time(self.reader)
 
 
 def graph_class(memory: Memory) -> Any:
@@ -219,10 +220,10 @@ def attach_profiler() -> None:
         original(*args, **options | {"use_device": None, "use_cpu": True})
 
 
-def attach(memory: Memory, card: Json) -> None:
+def attach(memory: Memory, reader: Reader, card: Json) -> None:
     properties = properties_of(card)
     is_amd = card["vendor"] == "amd"
-    memory.generator = Generator()
+    memory.generator, Event.reader = Generator(), reader
     # Each of torchrun's processes asks for a GPU by its own number, and gets its cuda:0.
     count = int(os.environ.get("LOCAL_WORLD_SIZE") or 1)
     versions = {

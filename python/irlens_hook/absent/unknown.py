@@ -1,25 +1,30 @@
 """What a program gets when it reads a value that was never computed.
 
 A number is NaN. A check is taken to pass. Any other branch is a guess, and the capture warns of it.
-A size is never invented: there the program stops.
+A size is never invented: there the program stops. A time was never measured, and is NaN too.
 """
 
 from __future__ import annotations
 
 import ast
 import collections
+import dis
 import functools
 import linecache
 import math
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import FrameType
 from typing import Any, Optional
 
 from ..recorder import HOOK_FOLDER, Recorder
 
 LIBRARIES = ("torch", "triton", "numpy", "safetensors", "contextlib", "unittest", "_pytest")
+# These only sum up, show or save a number, and to them it is the NaN that it looks like.
+PRESENTERS = ("json", "yaml", "statistics", "pandas", "matplotlib", "tqdm")
+# The length of their results depends on the values.
+SELECTORS = ("nonzero", "flatnonzero", "argwhere", "masked_select", "unique", "unique_consecutive")
 # After this many guesses at one line they alternate, so that a loop which waits for a result ends.
 STEADY_GUESSES = 100
 ARITHMETIC = "add sub mul truediv floordiv mod pow and or xor lshift rshift"
@@ -42,10 +47,18 @@ def frames() -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
+def nested(value: Any, shape: Any) -> Any:
+    return [nested(value, shape[1:]) for _ in range(shape[0])] if shape else value
+
+
 def programs_line() -> str:
     for frame in frames():
         is_traced = frame.f_code.co_filename.startswith("<eval_with_key>")  # by torch.fx
-        if not is_traced and str(frame.f_globals.get("__name__")).split(".")[0] not in LIBRARIES:
+        if not is_traced and package_of(frame) not in LIBRARIES:
             return f"{frame.f_code.co_filename.removeprefix(os.getcwd() + os.sep)}:{frame.f_lineno}"
     return "the backward pass"
 
@@ -133,6 +146,19 @@ class Reader:
         self.has_given_zeros = False
         self.before_first_number: list[Callable[[], None]] = []
 
+    @functools.cached_property
+    def array_kind(self) -> Any:
+        from .arrays import Array
+
+        return type("ndarray", (Array,), {"reader": self})
+
+    def is_array(self, value: Any) -> bool:
+        return type(value) is vars(self).get("array_kind")
+
+    @property
+    def has_given_nan(self) -> bool:
+        return not self.before_first_number
+
     def note_number(self) -> None:
         while self.before_first_number:
             self.before_first_number.pop()()
@@ -159,23 +185,29 @@ class Reader:
         self.skip_check()
         return True
 
-    def branch(self) -> bool:
+    def branch(self, on: str = "a value that was never computed") -> bool:
         if (answer := passing_answer(next(frames()))) is not None:
             self.skip_check()
             return answer
         line = programs_line()
-        self.assume("branches on a value that was", "It was taken as false")
+        self.assume(f"branches on {on}", "It was taken as false")
         self.guesses[line] += 1
         return self.guesses[line] > STEADY_GUESSES and self.guesses[line] % 2 == 1
 
     def zeros(self) -> None:
         self.has_given_zeros = True
-        self.assume("copies integers to the CPU that were", "They read as 0")
+        self.assume("copies integers to the CPU that were never computed", "They read as 0")
+
+    def note_selection(self, function: str, args: Any, masks: Iterable[Any]) -> None:
+        """Of a call on the host. `masks` are those of its arguments that were never computed."""
+        is_masked = function == "__getitem__" and list(masks)
+        if is_masked or function in SELECTORS or (function, len(args)) == ("where", 1):
+            self.assume("selects by values that were never computed", "They were taken as NaN")
 
     def assume(self, use: str, guess: str) -> None:
         self.recorder.warn(
-            f"{programs_line()} {use} never computed, since no kernel ran. {guess}, so the "
-            "program may have gone another way than on a GPU"
+            f"{programs_line()} {use}, since no kernel ran. {guess}, so the program "
+            "may have gone another way than on a GPU"
         )
 
     def stop(self, what: str) -> NotComputedError:
@@ -190,7 +222,7 @@ class Unknown(float):
     reader: Reader
     stands_for_integer: bool
 
-    def __new__(cls, reader: Reader, is_integer: bool) -> Unknown:
+    def __new__(cls, reader: Reader, is_integer: bool = False) -> Unknown:
         number = super().__new__(cls, math.nan)
         number.reader, number.stands_for_integer = reader, is_integer
         return number
@@ -199,7 +231,16 @@ class Unknown(float):
         if not isinstance(other, (int, float)):
             return NotImplemented
         is_integer = getattr(other, "stands_for_integer", isinstance(other, int))
-        return Unknown(self.reader, keeps_integer and is_integer and self.stands_for_integer)
+        kind = type(other if isinstance(self, Time) and isinstance(other, Unknown) else self)
+        return kind(self.reader, keeps_integer and is_integer and self.stands_for_integer)
+
+    def is_plain_to(self, frame: FrameType) -> bool:
+        return package_of(frame) in PRESENTERS
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+        if self.is_plain_to(next(frames())) or isinstance(self, Time):
+            return getattr(ufunc, method)(*map(as_nan, args), **kwargs)
+        return self.reader.array_kind.call(getattr(ufunc, method), *args, **kwargs)
 
     def __bool__(self) -> bool:
         return self.reader.branch()
@@ -210,7 +251,7 @@ class Unknown(float):
     __int__ = __trunc__ = __floor__ = __ceil__ = __index__
 
     def __round__(self, digits: Any = None) -> Any:
-        return Unknown(self.reader, digits is None)
+        return type(self)(self.reader, digits is None)
 
     def __format__(self, spec: str) -> str:
         return format(math.nan, spec[:-1] + "f" if spec.endswith(("d", "x")) else spec)
@@ -222,7 +263,39 @@ class Unknown(float):
         return id(self)
 
 
-for operator in (*ARITHMETIC.split(), "neg", "pos", "abs", "eq", "ne", "lt", "le", "gt", "ge"):
+class Time(Unknown):
+    """Programs make a count of repeats from one, so as an integer it is 1."""
+
+    def is_plain_to(self, frame: FrameType) -> bool:
+        """Also in `min` and `sorted`, which then give what a GPU might have."""
+        is_in_call = dis.opname[frame.f_code.co_code[frame.f_lasti]] != "COMPARE_OP"
+        return is_in_call or super().is_plain_to(frame)
+
+    def __bool__(self) -> bool:
+        return self.reader.branch("a time that was never measured")
+
+    def __index__(self) -> int:
+        self.reader.assume("makes an integer of a time that was never measured", "It reads as 1")
+        return 1
+
+    __int__ = __trunc__ = __floor__ = __ceil__ = __index__
+
+
+def as_nan(value: Any) -> Any:
+    return math.nan if isinstance(value, Unknown) else value
+
+
+def comparison(name: str) -> Callable[[Unknown, Any], Any]:
+    def compare(number: Unknown, other: Any) -> Any:
+        is_plain = number.is_plain_to(next(frames()))
+        return getattr(math.nan, name)(other) if is_plain else number.combine(other)
+
+    return compare
+
+
+for operator in ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__"):
+    setattr(Unknown, operator, comparison(operator))
+for operator in (*ARITHMETIC.split(), "neg", "pos", "abs"):
     method = functools.partialmethod(Unknown.combine, keeps_integer=operator != "truediv")
     for prefix in ("", "r") if operator in ARITHMETIC.split() else ("",):
         setattr(Unknown, f"__{prefix}{operator}__", method)

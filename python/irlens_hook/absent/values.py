@@ -11,17 +11,16 @@ from typing import Any
 import torch
 
 from ..imports import after_import
-from ..patches import assign, on_removal, wrap
-from .calls import without_dynamo
+from ..patches import assign, assign_item, on_removal, wrap
+from . import floats
+from .calls import leaves, without_dynamo
 from .copies import Copies
 from .memory import Memory
-from .unknown import IF_FINITE, Reader, Unknown, checks_in
-
-INTEGERS = (torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64)
+from .unknown import IF_FINITE, Reader, Time, Unknown, checks_in, frames, nested
 
 
-def nested(value: Any, shape: Any) -> Any:
-    return [nested(value, shape[1:]) for _ in range(shape[0])] if shape else value
+def is_result(value: Any) -> bool:
+    return isinstance(value, Unknown) and not isinstance(value, Time)
 
 
 def has_nan(value: Any) -> bool:
@@ -35,9 +34,24 @@ def has_nan(value: Any) -> bool:
     return isinstance(value, float) and str(value) == "nan"
 
 
-def attach_readers(is_unknown: Callable[[Any], bool], reader: Reader) -> None:
+def attach_readers(is_unknown: Callable[[Any], bool], reader: Reader, copies: Copies) -> None:
     def number(tensor: Any) -> float:
         return reader.number(is_integer=not (tensor.is_floating_point() or tensor.is_complex()))
+
+    def integer(tensor: Any) -> int:
+        if tensor.dtype == torch.bool:
+            return int(reader.branch())
+        raise reader.stop("an integer")
+
+    def index(tensor: Any) -> int:
+        if tensor.is_floating_point() or tensor.is_complex():
+            raise TypeError("only integer tensors of a single element can be converted to an index")
+        return integer(tensor)
+
+    def instead_of_nan(value: Any) -> float | None:
+        if isinstance(value, Unknown):
+            return (Unknown if is_result(value) else Time)(value.reader)
+        return reader.number(is_integer=False) if is_unknown(value) else None
 
     def replace(name: str, answer: Any, needs_one_element: bool) -> None:
         original = getattr(torch.Tensor, name)
@@ -45,17 +59,27 @@ def attach_readers(is_unknown: Callable[[Any], bool], reader: Reader) -> None:
         def method(tensor: Any) -> Any:
             if not is_unknown(tensor) or (needs_one_element and tensor.numel() != 1):
                 return original(tensor)
-            is_zeros = reader.has_given_zeros and tensor.is_cpu and tensor.dtype in INTEGERS
-            return original(tensor) if is_zeros else answer(tensor)
+            return original(tensor) if copies.reads_as_zeros(tensor) else answer(tensor)
 
         method.__name__, method.__doc__ = name, original.__doc__
         without_dynamo(method)
         assign(torch.Tensor, name, method)
 
     replace("item", number, True)
-    replace("__float__", lambda tensor: float(number(tensor)), True)
+    replace("__float__", lambda tensor: float.__float__(reader.number(is_integer=False)), True)
+    floats.attach(instead_of_nan)
+    replace("__int__", integer, True)
+    replace("__index__", index, True)
     replace("__bool__", lambda tensor: reader.branch(), True)
     replace("tolist", lambda tensor: nested(number(tensor), tensor.shape), False)
+
+    def numpy(tensor: Any, *, force: bool = False) -> Any:
+        is_copied = force and tensor.is_cuda and is_unknown(tensor)
+        return to_numpy(tensor.cpu() if is_copied else tensor, force=force)
+
+    to_numpy = torch.Tensor.numpy
+    without_dynamo(numpy)
+    assign(torch.Tensor, "numpy", numpy)
 
     @wrap(torch._tensor_str, "_str")
     def _(original: Any, tensor: Any, *, tensor_contents: str | None = None) -> Any:
@@ -70,7 +94,8 @@ def attach_for_numbers(is_unknown: Callable[[Any], bool], reader: Reader) -> Non
 
         @wrap(math, name)
         def _(original: Any, value: Any, answer: bool = answer) -> Any:
-            if not isinstance(value, Unknown):
+            is_judged = is_result(value) and not value.is_plain_to(next(frames()))
+            if not is_judged and not is_unknown(value):
                 return original(value)
             reader.skip_check()
             return answer
@@ -87,6 +112,13 @@ def attach_for_numbers(is_unknown: Callable[[Any], bool], reader: Reader) -> Non
     def attach_numpy(numpy: Any) -> None:
         for name in ("allclose", "array_equal"):
             wrap(numpy, name)(passes_on_nan)
+        for name in ("mean", "average", "median", "std"):  # of a list of losses
+
+            @wrap(numpy, name)
+            def _(original: Any, /, *args: Any, **kwargs: Any) -> Any:
+                if any(map(is_result, leaves(args))):
+                    return reader.array_kind.call(original, *args, **kwargs)
+                return original(*args, **kwargs)
 
     def attach_unittest(unittest: Any) -> None:
         for name in ("assertEqual", "assertAlmostEqual", "assertSequenceEqual"):
@@ -124,19 +156,26 @@ def attach_for_numbers(is_unknown: Callable[[Any], bool], reader: Reader) -> Non
     after_import("triton", attach_triton)
 
 
+def attach_yaml(module: Any) -> None:
+    """It would refuse a subclass of float."""
+    table = module.SafeRepresenter.yaml_representers
+    for kind in (Unknown, Time):
+        assign_item(table, kind, table[float])
+
+
 def attach(memory: Memory, reader: Reader, copies: Copies) -> None:
     def is_unknown(value: Any) -> bool:
-        return copies.holds(value) or memory.lacks_contents(value)
+        return copies.holds(value) or reader.is_array(value) or memory.lacks_contents(value)
 
-    attach_readers(is_unknown, reader)
+    attach_readers(is_unknown, reader, copies)
+    after_import("yaml.representer", attach_yaml)
     on_removal(checks_in.cache_clear)  # files may be edited between captures
     reader.before_first_number.append(lambda: attach_for_numbers(is_unknown, reader))
 
     # Shapes, types and devices are still compared.
     @wrap(sys.modules["torch.testing._comparison"].TensorLikePair, "_compare_values")
     def _(original: Any, pair: Any, *tensors: Any) -> None:
-        has_given_nan = not reader.before_first_number
-        if any(is_unknown(each) or (has_given_nan and has_nan(each)) for each in tensors):
+        if any(is_unknown(each) or (reader.has_given_nan and has_nan(each)) for each in tensors):
             reader.skip_check()
         else:
             original(pair, *tensors)
