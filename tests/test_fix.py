@@ -24,6 +24,7 @@ PATCHED = {
         "far_rows": ("index_overflow", "always"),
         "far_tiles": ("index_overflow", "always"),
         "odd_tiles": ("narrow_access", "always"),
+        "helped": ("narrow_access", "always"),
         "shift": ("recompiles", "always"),
         "segments": ("narrow_access", "promise"),
         "clip": ("costly_arithmetic", "promise"),
@@ -131,6 +132,22 @@ def test_apply_keeps_the_rest_of_the_file_and_does_nothing_twice(irlens, tmp_pat
     assert project.file.read_bytes() == patched
     project.git_apply(printed.stdout, "--reverse")
     assert project.file.read_bytes() == project.original
+
+    # The user saves the file while its patch is compiled, and then takes that back.
+    saving = tmp_path / "saving"
+    saving.write_text(
+        f'#!/bin/sh\ncp kernels.kept kernels.py\n"{project.python}" "$@" || exit\n'
+        "echo >> kernels.py\n"
+    )
+    saving.chmod(0o755)
+    shutil.copy(project.file, tmp_path / "kernels.kept")
+    options = ["--apply", "--allow-promises", "-k", "segments", "--json"]
+    refused = project("fix", "capture", "--python", saving, *options, status=1)
+    document = json.loads(refused.stdout)
+    assert (document["applied"], [f["verified"] for f in document["fixes"]]) == (False, [True])
+    assert "has just changed" in refused.stderr
+    assert project.file.read_bytes() == project.original + b"\n"
+    project.file.write_bytes(project.original)
 
     assert project.fix("--apply", "--allow-promises", "-k", "segments")["applied"]
     assert b"start = tl.multiple_of(tl.load(" in project.file.read_bytes()

@@ -21,6 +21,8 @@ def patched(text, *changes, head=HEAD, path=None):
     source = Source((head + text).encode(), path=path)
     lines = (head + text).splitlines()
     usual = {"file": "k.py", "value": "n", "amount": 8, "other": "", "variant": 0, "kernel": KERNEL}
+    kernel = next((i for i, x in enumerate(lines, 1) if "def k(" in x), 0)
+    usual["definition"] = {"file": "k.py", "line": kernel}
     planned = [
         usual | fields | {"kind": kind, "line": next(i for i, x in enumerate(lines, 1) if at in x)}
         for kind, at, fields in changes
@@ -162,6 +164,84 @@ def test_what_an_if_would_break_or_repeat_stays_outside(between, branches):
     source = patched(text, ("mask_last_block", "load", {}), ("mask_last_block", "store", {}))
     assert sum(isinstance(each, ast.If) for each in function_of(source).body) == branches
     assert code(source).count("tl.store(x + i, v)") == code(source).count("tl.load(x + i)") == 1
+
+
+HELPERS = """@triton.jit
+def under(at, end, slack=0):
+    live = at < end - slack
+    return live
+@triton.jit
+def block(end, SIZE: tl.constexpr):
+    at = tl.program_id(1) * SIZE + tl.arange(0, SIZE)
+    return at, under(at, end, 1) & (at % 3 == 0)
+@triton.jit
+def moved(at, end):
+    at += end
+    return at < end
+@triton.jit
+def either(at, end):
+    if end > 9:
+        return at % 2 == 0
+    return at < end
+@triton.jit
+def under_global(at):
+    return at < m
+@triton.jit
+def endless(at):
+    return endless(at)
+"""
+WHOLE = "tl.program_id(0) * B + (B - 1) <"
+
+
+@pytest.mark.parametrize(
+    ("statement", "test", "kept"),
+    [
+        ("live = under(i, n)", f"{WHOLE} n - 0", ""),
+        ("live = under(slack=m, end=n * 2, at=i)[:, None]", f"{WHOLE} n * 2 - m", ""),
+        (
+            "i, live = block(n, B)",
+            "tl.program_id(1) * B + (B - 1) < n - 1",
+            ", (tl.program_id(1) * B + tl.arange(0, B)) % 3 == 0",
+        ),
+        ("n, live = block(n, B)", None, None),
+        ("live = under(i, n); n = m", None, None),
+        ("live = under(*i, n)", None, None),
+        ("under = m; live = under(i, n)", None, None),
+        ("live = moved(i, n)", None, None),
+        ("live = either(i, n)", None, None),
+        ("live = under_global(i)", None, None),
+        ("live = endless(i)", None, None),
+    ],
+)
+def test_a_mask_that_a_helper_returns(statement, test, kept):
+    text = f"{HELPERS}{BODY}    {statement}\n    tl.store(x + i, 0, live)\n"
+    if not test:
+        with pytest.raises(Refusal):
+            patched(text, ("mask_last_block", "store", {}))
+        return
+    branch = patched(text, ("mask_last_block", "store", {})).tree.body[-1].body[-1]
+    assert ast.unparse(branch.test) == test
+    assert ast.unparse(branch.body) == f"tl.store(x + i, 0{kept})"
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+@pytest.mark.parametrize(
+    ("parameter", "mask", "given"), [("end", "at < end", "n"), ("live", "live", "i < n")]
+)
+def test_the_kernel_tells_a_helper_of_a_whole_block(parameter, mask, given, is_first):
+    helper = f"@triton.jit\ndef get(\n    p,\n    at,\n    {parameter},\n):\n"
+    helper += f"    return tl.load(p + at, {mask})\n"
+    scattered = given.replace("i", "(i % m)")
+    others = f"@triton.jit\ndef other(x, n):\n    get(x, {scattered}, {scattered})\n"
+    kernel = f"{BODY}    v = get(x, i, {given}) + get(x, i % m, {scattered})\n"
+    text = others + (helper + kernel if is_first else kernel + helper)
+    source = patched(text, ("mask_last_block", "load", {}))
+    assert f"def get(p, at, {parameter}, is_whole=False):\n    if is_whole:" in code(source)
+    assert f"get(x, i, {given}, is_whole={WHOLE} n) +" in code(source)
+    assert code(source).count("is_whole") == 3
+    before = source.before.splitlines()
+    for line, origin in zip(source.lines, source.origins, strict=True):
+        assert all(word in before[origin - 1] for word in (b"v =", b"tl.load") if word in line)
 
 
 def test_a_helper_returns_after_the_branches():

@@ -1,29 +1,36 @@
 """Keeps a bound's mask only for the block that reaches it.
 
 The statements from the first masked access to the last are written twice: without that condition,
-for a block whose last index is under the bound, and as they were for any other.
+for a block whose last index is under the bound, and as they were for any other. A helper that is
+given its indices or its mask cannot tell which block it has, so the kernel tells it.
 """
 
 from __future__ import annotations
 
 import ast
 import itertools
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..recorder import Json
 from .source import Edit, Refusal, Source, end_of, replacing, start_of
 from .syntax import (
     ACCESSES,
+    adding_argument,
     all_names,
+    appending,
     argument,
+    arguments_of,
     bindings,
     bracketed,
     callee,
     calls_in,
+    helper_of,
     indent_unit,
     language,
+    own_names,
 )
-from .terms import Reader, without_new_axes
+from .terms import Reader, reader_at, without_new_axes
 
 SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 HINTS = ("multiple_of", "max_contiguous")
@@ -36,12 +43,22 @@ class Aim(NamedTuple):
     # Triton merges two branches that differ only in their masks, so it is best to leave none. But
     # an axis that is shorter than its block would then keep every block from the fast one.
     takes_other_axes: bool
+    kernels: set[int]  # the lines that define them, if in this file
 
 
 class Test(NamedTuple):
-    text: str
-    bound: ast.expr
+    texts: list[str]  # all must hold
+    bounds: set[str]
     has_start: bool
+
+
+class Branch(NamedTuple):
+    test: str
+    edits: list[Edit]  # of its copy of the statements
+    elsewhere: list[Edit]
+
+
+Tests = dict[ast.expr, Test]  # for each condition that has one
 
 
 def summands(reader: Reader, index: ast.expr) -> tuple[list[ast.expr], bool]:
@@ -84,17 +101,40 @@ def end_index(reader: Reader, index: ast.expr, is_last: bool) -> str | None:
 def whole_test(reader: Reader, condition: ast.expr) -> Test | None:
     """A test of scalars under which the condition holds of every element."""
     inner = reader.parts(without_new_axes(condition), ast.BitAnd)
-    if len(inner) > 1 or not isinstance(inner[0], ast.Compare) or len(inner[0].ops) > 1:
+    if inner != [condition]:
+        tests = [test for part in inner if (test := whole_test(reader, part))]
+        texts, bounds = [t for s in tests for t in s.texts], {b for s in tests for b in s.bounds}
+        has_start = all(test.has_start for test in tests)
+        return Test(texts, bounds, has_start) if len(tests) == len(inner) else None
+    if not isinstance(condition, ast.Compare) or len(condition.ops) > 1:
         return None
-    index, limit = inner[0].left, inner[0].comparators[0]
-    sign = SIGNS.get(type(inner[0].ops[0]), "")
+    index, limit = condition.left, condition.comparators[0]
+    sign = SIGNS.get(type(condition.ops[0]), "")
     if not reader.is_tensor(index):
         index, limit, sign = limit, index, sign.translate(str.maketrans("<>", "><"))
     if not sign or reader.is_tensor(limit) or not reader.is_usable(limit):
         return None
     end = end_index(reader, index, sign[0] == "<")
     text = f"{end} {sign} {bracketed(reader.source, limit)}"
-    return Test(text, limit, len(summands(reader, index)[0]) > 1) if end else None
+    bounds = set(map(ast.unparse, ast.walk(limit)))
+    return Test([text], bounds, len(summands(reader, index)[0]) > 1) if end else None
+
+
+def tests_at(call: ast.Call, helper: Reader, conditions: list[ast.expr]) -> Tests:
+    """For a helper's conditions, as the kernel would write them where it calls that."""
+    caller = reader_at(helper.source, call)
+    seen = {condition: helper.as_seen_by(call, condition) for condition in conditions}
+    return {c: test for c, there in seen.items() if there and (test := whole_test(caller, there))}
+
+
+def calls_of(source: Source, helper: ast.FunctionDef, aim: Aim) -> list[ast.Call]:
+    """By the kernels. The test of a `while` is made again, when its variables may have changed."""
+    functions = [n for n in ast.walk(source.tree) if isinstance(n, ast.FunctionDef)]
+    kernels = [f for f in functions if any(source.covers(f, line) for line in aim.kernels)]
+    statements = [n for kernel in kernels for n in ast.walk(kernel) if isinstance(n, ast.stmt)]
+    calls = (c for s in statements if type(s) is not ast.While for c in calls_in(s, (helper.name,)))
+    is_extensible = not (helper.args.vararg or helper.args.kwonlyargs or helper.args.kwarg)
+    return [call for call in calls if is_extensible and helper_of(source, call) is helper]
 
 
 def removing(source: Source, call: ast.Call, value: ast.expr) -> Edit:
@@ -110,30 +150,76 @@ def removing(source: Source, call: ast.Call, value: ast.expr) -> Edit:
     return Edit(end_of_item(at - 1), end_of_item(at), "")
 
 
-def unmask(reader: Reader, call: ast.Call, aim: Aim, tests: dict[str, None]) -> list[Edit]:
-    is_load = callee(call) == "load"
-    mask = argument(call, 1 if is_load else 2, "mask")
-    conditions = reader.parts(mask, ast.BitAnd) if mask else []
-    testable = {c: test for c in conditions if (test := whole_test(reader, c))}
-    named = [c for c, t in testable.items() if {*map(ast.unparse, ast.walk(t.bound))} & aim.bounds]
+def mask_of(call: ast.Call) -> ast.expr | None:
+    return argument(call, 1 if callee(call) == "load" else 2, "mask")
+
+
+def aimed_at(conditions: list[ast.expr], tests: Tests, aim: Aim) -> list[ast.expr]:
+    testable = [condition for condition in conditions if condition in tests]
+    named = [condition for condition in testable if tests[condition].bounds & aim.bounds]
     # irlens knows a constant by its number, and a helper's parameter by its caller's name.
-    found = {
-        c: test
-        for c, test in testable.items()
-        if c in named or not named or (test.has_start and aim.takes_other_axes)
-    }
-    kept = [condition for condition in conditions if condition not in found]
-    statement = next(node for node in reader.around(call) if isinstance(node, ast.stmt))
-    here = Reader(reader.source, reader.function, statement)
-    if not mask or not found or not all(map(here.is_usable, kept)):
+    return [
+        condition
+        for condition in testable
+        if condition in named or not named or (tests[condition].has_start and aim.takes_other_axes)
+    ]
+
+
+def unmask(source: Source, call: ast.Call, kept: list[ast.expr]) -> list[Edit]:
+    mask = mask_of(call)
+    if not mask or not all(map(reader_at(source, call).is_usable, kept)):
         return []
-    tests |= dict.fromkeys(test.text for test in found.values())
     if kept:
-        return [replacing(mask, " & ".join(bracketed(reader.source, each) for each in kept))]
+        return [replacing(mask, " & ".join(bracketed(source, each) for each in kept))]
     if len(call.args) > 3:  # later arguments would move up
         return [replacing(mask, "None")]
-    other = argument(call, 2, "other") if is_load else None
-    return [removing(reader.source, call, value) for value in (mask, other) if value]
+    other = argument(call, 2, "other") if callee(call) == "load" else None
+    return [removing(source, call, value) for value in (mask, other) if value]
+
+
+def unused(name: str, function: ast.FunctionDef) -> str:
+    names = (name + "_" * count for count in itertools.count())
+    return next(each for each in names if each not in all_names(function) | own_names(function))
+
+
+def joined(tests: Iterable[Test]) -> str:
+    return " and ".join(dict.fromkeys(text for test in tests for text in test.texts))
+
+
+def fast_branch(reader: Reader, run: list[ast.stmt], aim: Aim) -> Branch:
+    source, function = reader.source, reader.function
+    calls = calls_of(source, function, aim)
+    for call in calls:
+        given, caller = arguments_of(call, function), reader_at(source, call)
+        reader.tensors |= {name for name, value in given.items() if caller.is_tensor(value)}
+    accesses = [call for statement in run for call in calls_in(statement, ACCESSES)]
+    masks = {a: reader.parts(mask, ast.BitAnd) for a in accesses if (mask := mask_of(a))}
+    conditions = [condition for parts in masks.values() for condition in parts]
+    own = {condition: test for condition in conditions if (test := whole_test(reader, condition))}
+    at_calls = {call: tests_at(call, reader, conditions) for call in calls}
+    tests = max([own, *at_calls.values()], key=len)
+    edits, dropped = [], []
+    for access, parts in masks.items():
+        found = aimed_at(parts, tests, aim)
+        if found and (more := unmask(source, access, [c for c in parts if c not in found])):
+            edits += more
+            dropped += found
+    if not edits:
+        raise Refusal("its mask is not of the form `start + tl.arange(0, BLOCK) < bound`")
+    if tests is own:
+        return Branch(joined(own[condition] for condition in dropped), edits, [])
+    flag, last, defaults = (
+        unused("is_whole", function),
+        function.args.args[-1],
+        function.args.defaults,
+    )
+    elsewhere = appending(source, defaults[-1] if defaults else last, last, f"{flag}=False")
+    for call, known in at_calls.items():
+        if all(condition in known for condition in dropped):
+            source.function_at(source.origins[call.lineno - 1])
+            value = joined(known[condition] for condition in dropped)
+            elsewhere += adding_argument(source, call, f"{flag}={value}")
+    return Branch(flag, edits, elsewhere)
 
 
 def may_retype(reader: Reader, statement: ast.stmt) -> bool:
@@ -191,35 +277,32 @@ def check_can_be_indented(source: Source, run: list[ast.stmt]) -> None:
 
 
 def split(source: Source, function: ast.FunctionDef, run: list[ast.stmt], aim: Aim) -> None:
-    reader = Reader(source, function, run[0])
-    tests: dict[str, None] = {}
-    calls = [call for statement in run for call in calls_in(statement, ACCESSES)]
-    edits = [edit for call in calls for edit in unmask(reader, call, aim, tests)]
-    if not edits:
-        raise Refusal("its mask is not of the form `start + tl.arange(0, BLOCK) < bound`")
+    test, edits, elsewhere = fast_branch(Reader(source, function, run[0]), run, aim)
     check_can_be_indented(source, run)
     first, last = run[0].lineno, end_of(run[-1])[0]
     unit, indent = indent_unit(source, function), source.indent(first)
     both, ending = [], []
     if isinstance(run[-1], ast.Return):  # no layout is carried across a return from a branch
-        names = ("result" + "_" * count for count in itertools.count())
-        name = next(each for each in names if each not in all_names(function))
+        name = unused("result", function)
         line, column = start_of(run[-1])
         both = [Edit((line, column), (line, column + len("return")), f"{name} =")]
         ending = [f"{indent}return {name}"]
     fast, slow = indented(source, run, edits + both, unit), indented(source, run, both, unit)
-    lines = [f"{indent}if {' and '.join(tests)}:", *fast, f"{indent}else:", *slow, *ending]
+    lines = [f"{indent}if {test}:", *fast, f"{indent}else:", *slow, *ending]
     old = source.origins[first - 1 : last]
+    source.apply(edit for edit in elsewhere if edit.start > (first, 0))
     source.apply([Edit((first, 0), (last + 1, 0), "".join(f"{line}\n" for line in lines))])
     origins = [old[0], *old[: len(fast)], old[0], *old, *old[-1:] * len(ending)]
     source.origins[first - 1 : first - 1 + len(origins)] = origins
+    source.apply(edit for edit in elsewhere if edit.start <= (first, 0))
 
 
 def mask_last_block(source: Source, changes: list[Json], notes: Json) -> None:
     """The accesses of one block of statements share a test. Those of inner blocks come first."""
     depths = {c["line"]: source.statement_at(c["line"]).col_offset for c in changes}
     lines = sorted(depths, key=lambda line: (-depths[line], line))
-    aim = Aim({c["value"] for c in changes}, not any(c["amount"] == 1 for c in changes))
+    kernels = {c["definition"]["line"] for c in changes if c["definition"]["file"] == c["file"]}
+    aim = Aim({c["value"] for c in changes}, not any(c["amount"] == 1 for c in changes), kernels)
     while lines:
         function = source.function_at(lines[0])
         run = shared_range(source, function, [source.statement_at(line) for line in lines])

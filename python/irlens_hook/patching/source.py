@@ -69,7 +69,9 @@ class Source:
         return b"".join(lines)[start[1] :].decode().replace("\r\n", "\n")
 
     def text(self, node: ast.AST) -> str:
-        return self.between(start_of(node), end_of(node))
+        """One that stands for a helper's expression is nowhere in the file."""
+        is_written = hasattr(node, "lineno")
+        return self.between(start_of(node), end_of(node)) if is_written else ast.unparse(node)
 
     def past_parentheses(self, end: Position, limit: Position) -> Position:
         """After the last `)` from the end of one item of a list up to the next."""

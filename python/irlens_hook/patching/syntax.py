@@ -52,6 +52,32 @@ def jit_decorator(function: ast.FunctionDef) -> ast.expr:
     raise Refusal(f"`{function.name}` has no `@triton.jit` of its own")
 
 
+def helper_of(source: Source, call: ast.AST) -> ast.FunctionDef | None:
+    """The function of this file that a node calls, if nothing else has its name."""
+    name = getattr(call.func, "id", "") if isinstance(call, ast.Call) else ""
+    if not name or name in own_names(source.scope_of(call)):
+        return None
+    nodes = list(ast.walk(source.tree))
+    found = [n for n in nodes if isinstance(n, ast.FunctionDef) and n.name == name]
+    rivals = [n for n in nodes if isinstance(n, ast.alias) and (n.asname or n.name) == name]
+    is_set = any(source.scope_of(each) is source.tree for each in bindings(source.tree, {name}))
+    if len(found) != 1 or rivals or is_set:
+        return None
+    decorators = [ast.unparse(getattr(each, "func", each)) for each in found[0].decorator_list]
+    return found[0] if [each.rpartition(".")[2] for each in decorators] == ["jit"] else None
+
+
+def arguments_of(call: ast.Call, function: ast.FunctionDef) -> dict[str, ast.expr]:
+    """By their parameters. It has none where the call unpacks any."""
+    if any(isinstance(a, ast.Starred) for a in call.args) or not all(k.arg for k in call.keywords):
+        return {}
+    names = [parameter.arg for parameter in function.args.posonlyargs + function.args.args]
+    defaults = zip(reversed(names), reversed(function.args.defaults))  # noqa: B905 (Python 3.9)
+    given = {n: ast.Constant(v.value) for n, v in defaults if isinstance(v, ast.Constant)}
+    named = {str(keyword.arg): keyword.value for keyword in call.keywords}
+    return {**given, **dict(zip(names, call.args)), **named}  # noqa: B905 (Python 3.9)
+
+
 def spelling(source: Source, module: str) -> str:
     """The name under which the file has imported a module."""
     for node in ast.walk(source.tree):
@@ -137,6 +163,12 @@ def is_spelled(node: ast.expr, text: str) -> bool:
 
 def all_names(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def own_names(scope: ast.AST) -> set[str]:
+    """Its parameters and variables."""
+    parameters = {node.arg for node in ast.walk(scope) if isinstance(node, ast.arg)}
+    return parameters | {name.id for name in bindings(scope, all_names(scope))}
 
 
 def reads_in(node: ast.AST) -> list[ast.Name]:

@@ -5,8 +5,8 @@
 static const Editor editors[FIX_KIND_COUNT] = {
     [FIX_ROUND] = {"guard", EDITS_DEFINITION, true},
     [FIX_PASS_ONE] = {"guard", EDITS_DEFINITION, true},
-    [FIX_MASK_LAST_BLOCK] = {"mask_last_block", EDITS_ACCESSES},
-    [FIX_TEST_ONE_BLOCK] = {"mask_last_block", EDITS_ACCESSES},
+    [FIX_MASK_LAST_BLOCK] = {"mask_last_block", EDITS_ACCESSES, .edits_calls = true},
+    [FIX_TEST_ONE_BLOCK] = {"mask_last_block", EDITS_ACCESSES, .edits_calls = true},
     [FIX_COMPARE_STRICTLY] = {"compare_strictly", EDITS_CAUSE},
     [FIX_HINT_MULTIPLE] = {"hint_multiple", EDITS_CAUSE},
     [FIX_HINT_ALIGNED] = {"hint_multiple", EDITS_CAUSE},
@@ -46,10 +46,10 @@ static bool is_option(const Change *change) {
   return strcmp(change_editor(change)->name, "option") == 0;
 }
 
-// A guard or an option is for the launches of one variant, and so another's is another change.
+// A guard, an option or a helper's call is for one variant, and so another's is another change.
 static bool concern_the_same(const Change *a, const Change *b) {
   const Editor *editor = change_editor(a);
-  bool is_for_variant = editor->is_guarded || editor->site == EDITS_LAUNCHES;
+  bool is_for_variant = editor->is_guarded || editor->edits_calls || editor->site == EDITS_LAUNCHES;
   return strcmp(editor->name, change_editor(b)->name) == 0 &&
          str_eq(a->place.file, b->place.file) && a->place.line == b->place.line &&
          str_eq(a->fix.value, b->fix.value) && (!is_for_variant || a->kernel == b->kernel) &&

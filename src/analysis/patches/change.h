@@ -16,8 +16,9 @@ typedef enum {
 typedef struct {
   const char *name; // of the Python function
   EditSite site;
-  bool is_guarded; // a test at each launch takes the place of the fix's promise
-  bool is_proved;  // it refuses any code whose results the fix could change
+  bool is_guarded;  // a test at each launch takes the place of the fix's promise
+  bool is_proved;   // it refuses any code whose results the fix could change
+  bool edits_calls; // of the helper that holds its line, in the kernel that asked for it
 } Editor;
 
 // NULL for a change that only a person can make.
