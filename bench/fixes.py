@@ -5,6 +5,7 @@ import json
 import subprocess
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from measure import IRLENS, ROOT, SHARED, WORK, Command, run_once
 
@@ -19,23 +20,38 @@ def capture(name: str, target: str, command: Command) -> Path:
     return folder
 
 
+def answer(*arguments: str | Path) -> Any:
+    command: Command = [IRLENS, *arguments, "--json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def identity(finding: Any) -> tuple[str, ...]:
+    return finding["hash"], finding["kind"], finding["title"]
+
+
 def count(folder: Path, python: str) -> None:
-    command: Command = [IRLENS, "fix", folder, "--python", python, "--json"]
-    document = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    """A finding that restates another has its cause, and `fix` gives it no advice of its own."""
+    document = answer("fix", folder, "--python", python)
+    restated = {identity(f): f for f in answer("findings", folder)["findings"] if f["restates"]}
     outcomes = [
         (finding, fix["safety"] if fix["verified"] else "rejected")
         for fix in document["fixes"]
         for finding in fix["findings"]
     ]
-    outcomes += [(finding, "advice") for finding in document["advice"]]
+    unlisted = restated.keys() - {identity(finding) for finding, _ in outcomes}
+    outcomes += [(f, "advice") for f in (*document["advice"], *map(restated.get, unlisted))]
     for label, severities in (("high and medium", ("high", "medium")), ("low", ("low",))):
-        counts = Counter(
-            outcome
-            for finding, outcome in outcomes
-            if finding["kind"] in KINDS and finding["severity"] in severities
+        chosen = [(f, o) for f, o in outcomes if f["kind"] in KINDS and f["severity"] in severities]
+        counts = Counter(outcome for _, outcome in chosen)
+        distinct = Counter(outcome for f, outcome in chosen if identity(f) not in restated)
+        print(
+            f"{folder.name:20} {label:16} {share_verified(counts)}, "
+            f"{share_verified(distinct)} without those that restate another  {dict(counts)}"
         )
-        verified = counts.total() - counts["rejected"] - counts["advice"]
-        print(f"{folder.name:20} {label:16} {verified} of {counts.total()}  {dict(counts)}")
+
+
+def share_verified(counts: Counter[str]) -> str:
+    return f"{counts.total() - counts['rejected'] - counts['advice']} of {counts.total()}"
 
 
 def compare_times(folder: Path, python: str) -> None:
