@@ -93,7 +93,8 @@ def test_patches_remove_their_findings_and_change_no_result(irlens, tmp_path, ta
         assert fix["after"]["spills"] <= fix["before"]["spills"]
         if fix["kind"] == "narrow_access":
             assert fix["before"]["narrowest_bits"] < fix["after"]["narrowest_bits"] == 128
-    advice = [each for each in document["advice"] if each["kernel"] == "columns_of"]
+    unpatched = document["advice"] + [fix for fix in document["fixes"] if not fix["verified"]]
+    advice = [each for each in unpatched if each["kernel"] == "columns_of" and each["advice"]]
     assert max(each["gain"] for each in advice) > 1.3
     kinds = {each["kind"] for each in document["advice"] if each["kernel"] == "recurrence"}
     assert ("not_pipelined" in kinds) == ("recurrence" in advised)

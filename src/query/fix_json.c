@@ -20,6 +20,7 @@ static void write_complaint(JsonWriter *json, const Model *model, const Complain
   json_estimate(json, "gain", complaint->gain);
   json_estimate(json, "saved_us", complaint->saved_us);
   write_places(json, complaint->places);
+  json_string_or_null(json, "advice", complaint->advice);
 }
 
 static void write_standing(JsonWriter *json, const char *key, Standings standings, Frames places) {
@@ -63,7 +64,6 @@ void json_patches(JsonWriter *json, const Model *model, const Patches *patches, 
     write_patch(json, model, patch);
   JSON_OBJECTS (json, "advice", const Advised, each, &patches->advice) {
     write_complaint(json, model, &each->complaint);
-    json_string_or_null(json, "advice", each->complaint.advice);
     json_string_or_null(json, "why_no_patch", each->why_no_patch);
   }
   json_string(json, "diff", patches->diff);
