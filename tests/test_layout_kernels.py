@@ -87,12 +87,16 @@ def test_the_corpus_agrees_with_the_compiler(irlens, shared):
                 assert access["simulation"]["ways"] == 1, kernel["hash"]
 
 
-def test_specialised_partitions_do_not_share_scratch(irlens, costs):
-    aliases = "".join(costs.read_text().splitlines(keepends=True)[:2])
+@pytest.mark.parametrize("allocates", [False, True])
+def test_each_specialised_partition_keeps_its_own_peak(irlens, costs, allocates):
+    aliases = "".join(costs.read_text().splitlines(keepends=True)[:5])
     source, target = "tensor<32x32xf32, #columns>", "tensor<32x32xf32, #rows>"
+    later = f"ttg.convert_layout %x : {source} -> {target}"
+    if allocates:
+        later = f"ttg.local_alloc %x : ({source}) -> !ttg.memdesc<32x32xf32, #plain, #smem>"
     body = f"""%x = arith.constant dense<1.0> : {source}
         %y = ttg.convert_layout %x : {source} -> {target}
-        %z = ttg.convert_layout %x : {source} -> {target}"""
+        %z = {later}"""
     text = f"""{aliases}module attributes {{"ttg.num-warps" = 4 : i32, ttg.target = "cuda:90"}} {{
       tt.func @f() {{
         ttg.warp_specialize()

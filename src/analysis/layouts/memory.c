@@ -37,51 +37,57 @@ static void add_buffers(KernelLayouts *layouts, SharedMemory *memory) {
   }
 }
 
-// The partitions of a specialised kernel run at once, so none may reuse another's room. Each keeps
-// its allocations and its largest scratch buffer throughout.
-static void overlap_partitions(const KernelLayouts *layouts, SharedMemory *memory) {
-  const MlirOp *ops = layouts->module->ops.items;
-  SharedBuffer **largest = ARENA_NEW(layouts->arena, SharedBuffer *, layouts->module->blocks.count);
-  VEC_EACH (SharedBuffer, buffer, &memory->buffers) {
-    BlockId partition = NO_INDEX;
-    for (OpId op = buffer->op; ops[op].parent != NO_INDEX; op = ops[op].parent) {
-      OpId outer = ops[op].parent;
-      if (partition == NO_INDEX &&
-          (ops[outer].kind == OP_WARP_SPECIALIZE || ops[outer].kind == OP_WARP_PARTITIONS))
-        partition = ops[op].block;
-      if (ops[outer].kind == OP_WARP_SPECIALIZE) {
-        buffer->first = outer;
-        buffer->last = MAX(buffer->last, ops[outer].end - 1);
-      }
-    }
-    if (partition == NO_INDEX || !buffer->is_scratch)
-      continue;
-    SharedBuffer *other = largest[partition];
-    bool is_largest = !other || buffer->bytes.value > other->bytes.value;
-    largest[partition] = is_largest ? buffer : other;
-    if (other)
-      (is_largest ? other : buffer)->reuses_room = true;
+// Sets `at_peak` of the buffers from `first` to before `end`, which live within the ops `span`.
+static uint64_t mark_peak(Arena *arena, SharedBuffer *first, const SharedBuffer *end,
+                          IdRange span) {
+  uint64_t *change = ARENA_NEW(arena, uint64_t, span.count + 1), live = 0, most = 0;
+  for (const SharedBuffer *buffer = first; buffer < end; buffer++) {
+    uint64_t bytes = buffer->reuses_room ? 0 : (uint64_t)buffer->bytes.value;
+    change[MAX(buffer->first, span.first) - span.first] += bytes;
+    change[MIN(buffer->last + 1 - span.first, span.count)] -= bytes;
   }
+  OpId peak = span.first;
+  for (uint32_t i = 0; i < span.count; i++) {
+    live += change[i];
+    peak = live > most ? span.first + i : peak;
+    most = MAX(most, live);
+  }
+  for (SharedBuffer *buffer = first; buffer < end; buffer++)
+    buffer->at_peak = !buffer->reuses_room && buffer->first <= peak && peak <= buffer->last;
+  return most;
 }
 
-static void find_peak(const KernelLayouts *layouts, SharedMemory *memory) {
-  OpId peak = 0;
-  uint64_t *change = ARENA_NEW(layouts->arena, uint64_t, layouts->module->ops.count + 1), live = 0;
-  VEC_EACH (const SharedBuffer, buffer, &memory->buffers) {
-    if (buffer->reuses_room)
+// The op in a partition's own block that is or holds `op`; NO_INDEX outside partitions.
+static OpId outermost_in_partition(const MlirOp *ops, OpId op) {
+  for (OpId outer; (outer = ops[op].parent) != NO_INDEX; op = outer)
+    if (ops[outer].kind == OP_WARP_SPECIALIZE || ops[outer].kind == OP_WARP_PARTITIONS)
+      return op;
+  return NO_INDEX;
+}
+
+// The partitions of a specialised kernel run at once, so none may reuse another's room. Each keeps
+// throughout what it needs at its own peak.
+static void overlap_partitions(const KernelLayouts *layouts, SharedMemory *memory) {
+  const MlirOp *ops = layouts->module->ops.items;
+  SharedBuffer *buffers = memory->buffers.items;
+  for (uint32_t i = 0, next; i < memory->buffers.count; i = next) {
+    next = i + 1;
+    OpId top = outermost_in_partition(ops, buffers[i].op);
+    if (top == NO_INDEX)
       continue;
-    change[buffer->first] += (uint64_t)buffer->bytes.value;
-    change[buffer->last + 1] -= (uint64_t)buffer->bytes.value;
-  }
-  for (OpId op = 0; op < layouts->module->ops.count; op++) {
-    live += change[op];
-    if (live > memory->peak_bytes) {
-      memory->peak_bytes = live;
-      peak = op;
+    OpId end = ops[layouts->module->blocks.items[ops[top].block].last_op].end;
+    OpId whole = ops[top].parent;
+    if (ops[whole].kind == OP_WARP_PARTITIONS && ops[whole].parent != NO_INDEX)
+      whole = ops[whole].parent;
+    while (next < memory->buffers.count && buffers[next].op < end)
+      next++;
+    mark_peak(layouts->arena, buffers + i, buffers + next, (IdRange){top, end - top});
+    for (SharedBuffer *buffer = buffers + i; buffer < buffers + next; buffer++) {
+      buffer->reuses_room = !buffer->at_peak;
+      buffer->first = whole;
+      buffer->last = MAX(buffer->last, ops[whole].end - 1);
     }
   }
-  VEC_EACH (SharedBuffer, buffer, &memory->buffers)
-    buffer->at_peak = !buffer->reuses_room && buffer->first <= peak && peak <= buffer->last;
 }
 
 SharedMemory shared_memory_of(KernelLayouts *layouts) {
@@ -90,7 +96,10 @@ SharedMemory shared_memory_of(KernelLayouts *layouts) {
     return memory;
   add_buffers(layouts, &memory);
   overlap_partitions(layouts, &memory);
-  find_peak(layouts, &memory);
+  if (memory.buffers.count)
+    memory.peak_bytes =
+        mark_peak(layouts->arena, memory.buffers.items, memory.buffers.items + memory.buffers.count,
+                  (IdRange){0, layouts->module->ops.count});
   return memory;
 }
 

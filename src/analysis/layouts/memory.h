@@ -14,7 +14,7 @@ typedef struct {
   Figure bytes;         // in each CTA
   bool estimated;
   OpId first, last; // it is live from one to the other, in text order
-  bool reuses_room; // that of a larger scratch buffer in its partition
+  bool reuses_room; // that of the buffers at its partition's own peak
   bool at_peak;
 } SharedBuffer;
 
