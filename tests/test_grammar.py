@@ -48,6 +48,8 @@ SPELLINGS = {
     "spaces in types": replacing(("<1024x", "< 1024 x "), ("<f32>", "< f32 >"), ("loc(", "loc (")),
     "no spaces": replacing((" = ", "="), (" : ", ":"), (", ", ","), (" {", "{")),
     "opaque types": replacing(("!tt.ptr<f32>", "!tt<ptr<f32>>")),
+    "comments before types": replacing((" : ", " // a note\n : ")),
+    "locations on their own lines": replacing((" loc(", "\nloc(")),
     "one line": on_one_line,
     "one line with aliases": lambda text: on_one_line(SPELLINGS["aliased attributes"](text)),
 }

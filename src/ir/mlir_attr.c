@@ -30,7 +30,7 @@ Str mlir_argument_attr(const MlirModule *module, ValueId argument, Str name) {
 Figure mlir_attr_int(Str value) {
   if (str_starts(value, S("dense<")))
     value = mlir_bracketed(value);
-  value = str_trim(str_before(value, ':'));
+  value = str_trim(str_before(str_before(value, ':'), '/')); // without its type or a comment
   if (str_eq(value, S("true")) || str_eq(value, S("false")))
     return figure_of(value.ptr[0] == 't');
   int64_t number;

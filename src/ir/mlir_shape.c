@@ -98,6 +98,10 @@ bool mlir_continues_op(MlirToken token, MlirLexer after, MlirToken previous, siz
     return false;
   if (awaits_more(previous) || mlir_is_word(token, S("attributes")))
     return true;
+  // A compiler's message also begins with a location, but a colon follows that.
+  MlirLexer rest = after;
+  if (mlir_is_word(token, S("loc")) && mlir_skip_punct(&rest, '(') && mlir_skip_brackets(&rest))
+    return !mlir_is_punct(mlir_peek(rest), ':');
   if (token.kind == TOK_BLOCK || has_dialect(token))
     return false;
   if (token.kind != TOK_IDENT)
