@@ -130,6 +130,15 @@ def test_variants_with_another_culprit_are_listed_apart(
     assert {found["causes"][0]["value"] for found in findings(tmp_path)} == {"gpu.barrier", culprit}
 
 
+def test_variants_that_spill_under_another_cap_are_listed_apart(findings, compiled, tmp_path):
+    for name, waves in [("a", 0), ("b", 8)]:
+        metadata = copy_without(compiled / "gfx942" / "spills", tmp_path / name) / "layer_norm.json"
+        changes = {"hash": name * 64, "waves_per_eu": waves}
+        metadata.write_text(json.dumps(json.loads(metadata.read_text()) | changes))
+    spills = [found for found in findings(tmp_path) if found["kind"] == "spills"]
+    assert len({found["causes"][0]["fixes"][0]["kind"] for found in spills}) == len(spills) == 2
+
+
 def test_assembly_alone_does_not_ask_for_more_warps(findings, compiled, tmp_path):
     (path,) = (compiled / "gfx942" / "spills").glob("*.amdgcn")
     (found,) = findings(shutil.copy(path, tmp_path))

@@ -255,6 +255,9 @@ static Str variant_key(Arena *arena, const Kernel *kernel, const Finding *findin
     const Cause *cause = &finding->causes.items[i];
     bool is_name = str_is_all(cause->value, char_is_dotted) && !char_is_digit(cause->value.ptr[0]);
     buf_printf(&key, " %s %.*s", cause->name, STR_ARG(is_name ? cause->value : S("")));
+    // A whole kernel's trouble has one name, whichever setting is behind it.
+    if (!has_place && cause->fixes.count)
+      buf_printf(&key, " %d", cause->fixes.items->kind);
   }
   return buf_finish(&key, arena);
 }
