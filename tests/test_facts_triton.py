@@ -8,7 +8,10 @@ from advice import fixes
 from test_run_triton import PYTHONS, Runner
 
 CASES = {
-    "sm90": "row_major transposed bytes bias flag branch staged_branch accumulate printing chosen",
+    "sm90": "row_major transposed bytes bias flag branch staged_branch accumulate printing chosen"
+    " peeled1 peeled2 indexed crossed released",
+    "gfx950": "unrolled",
+    "gfx942": "accumulate peeled2",
     "sm100": "row_major transposed",
     "gfx90a": "accumulate chosen",
 }
@@ -91,6 +94,38 @@ def test_a_dot_under_a_branch_needs_the_loops_own_stages(case):
     assert [amount for _, _, amount in fixes(loop["causes"][0])] == [3]
     (loop,) = case("sm90", "staged_branch").kernel["loops"]
     assert (loop["pipelined"], loop["left_out"]) == (True, [])
+
+
+@pytest.mark.parametrize(("target", "stages"), [("sm90", 1), ("sm90", 2), ("gfx942", 2)])
+def test_a_peeled_trip_is_no_prologue(case, target, stages):
+    (loop,) = case(target, f"peeled{stages}").kernel["loops"]
+    assert (loop["pipelined"], loop["prefetched"]) == (stages > 1, stages - 1)
+    assert loop["left_out"] == [] or stages == 1
+
+
+def test_indices_that_are_loaded_ahead_pipeline_no_tile(case):
+    (loop,) = case("sm90", "indexed").kernel["loops"]
+    assert (loop["pipelined"], names(loop["causes"])) == (False, ["conditional_load"])
+
+
+def test_an_unrolled_loop_is_not_judged_by_its_remainder(case):
+    it = case("gfx950", "unrolled")
+    main, rest = it.kernel["loops"]
+    assert (main["pipelined"], names(rest["causes"])) == (True, ["remainder"])
+    narrowest = min(
+        width["bits"] for kind in ("load", "async_copy") for width in it.kernel["widths"][kind]
+    )
+    assert [access["vector_bits"] for access in it.accesses()[:2]] == [narrowest] * 2
+
+
+def test_each_transposed_operand_is_named(case):
+    (found,) = case("sm90", "crossed").findings("matrix_unit")
+    assert [value for _, value, _ in fixes(found["causes"][0])] == ["a", "b"]
+
+
+def test_an_order_that_was_chosen_is_not_called_the_default(case):
+    (found,) = case("sm90", "released").findings("atomic_contention")
+    assert [place["text"] for place in found["places"]] == ["tl.atomic_add(y + index, 1.0)"]
 
 
 @pytest.mark.parametrize("target", ["sm80", "sm90", "gfx90a", "gfx942"])

@@ -144,8 +144,9 @@ module attributes {"ttg.num-warps" = 4 : i32, ttg.target = "cuda:80"} {
     %q = tt.load %p : !tt.ptr<f32> loc("k.py":2:0)
     scf.for %i = %n to %n step %n : i32 {
       %a = tt.load %p : !tt.ptr<f32> loc("k.py":5:0)
-      scf.for %j = %n to %n step %n : i32 {
+      %last = scf.for %j = %n to %n step %n iter_args(%now = %a) -> (f32) : i32 {
         %b = tt.load %p : !tt.ptr<f32> loc("k.py":5:0)
+        scf.yield %b : f32
       } {tt.num_stages = 2 : i32} loc("k.py":4:0)
       tt.store %p, %a : !tt.ptr<f32> loc("k.py":6:0)
     } loc("k.py":3:0)
@@ -175,7 +176,7 @@ def test_an_inner_prologue_is_not_part_of_the_outer_body(irlens):
 
 def test_a_prologue_that_left_the_outer_loop(irlens):
     text = NESTED.replace("tt.load", "ttg.async_copy_global_to_local").replace('":2:0', '":5:0')
-    lines = [line for line in text.splitlines() if "%a" not in line]
+    lines = [line for line in text.replace("= %a)", "= %q)").splitlines() if "%a" not in line]
     outer, inner = irlens.json("info", "-", stdin="\n".join(lines))["kernels"][0]["loops"]
     assert (outer["pipelined"], inner["pipelined"], inner["prefetched"]) == (False, True, 1)
 

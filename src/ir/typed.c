@@ -214,9 +214,13 @@ static Access read_access(const MlirModule *module, OpId op, RoleAccess role) {
   access.has_system_scope =
       access.atomic &&
       keyword(module, op, S("scope"), S(""), S("- gpu cta sys")).value == SYSTEM_SCOPE;
-  access.is_relaxed =
-      access.atomic &&
-      keyword(module, op, S("sem"), S(""), S("- relaxed acquire release acq_rel")).value == 1;
+  enum { RELAXED = 1, ACQUIRE_RELEASE = 4 };
+  int64_t order =
+      access.atomic
+          ? keyword(module, op, S("sem"), S(""), S("- relaxed acquire release acq_rel")).value
+          : 0;
+  access.is_relaxed = order == RELAXED;
+  access.has_default_order = order == ACQUIRE_RELEASE;
   access.loop_depth = op_loop_depth(module, op);
   return access;
 }

@@ -65,7 +65,8 @@ typedef struct {
   unsigned element_bits; // in memory, so 8 for i1; 0 if unknown
   Atomic atomic;
   bool has_system_scope;
-  bool is_relaxed; // of an atomic: it orders no other access
+  bool is_relaxed;        // of an atomic: it orders no other access
+  bool has_default_order; // it orders those before it and those after it
   Source source;
   unsigned loop_depth;
 } Access;

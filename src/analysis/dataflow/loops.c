@@ -30,11 +30,16 @@ static const struct {
     [ROLE_DOT] = {"dot"},
 };
 
+// What a value that is made before a loop does for it: the loop starts with it, or it goes into
+// an address or a buffer, in any form.
+typedef enum { SERVES_NOTHING, SERVES_AS_IT_IS, SERVES_IN_ANY_FORM } Service;
+
 typedef struct {
   Arena *arena;
   const MlirModule *module;
   const SourceMap *map;
-  bool *claimed; // for each op, whether a loop has it as a step
+  bool *claimed;     // for each op, whether a loop has it as a step
+  Service *services; // for each value
 } Scheduler;
 
 // The body's ops of one origin, and the prologue's.
@@ -66,17 +71,24 @@ static bool is_free_step(const Scheduler *s, OpId op) {
   return step_roles[mlir_role(s->module, op)].kind && !s->claimed[op];
 }
 
-static bool loads_tensor(const Scheduler *s, OpId op) {
+// 0 for a scalar or no load, 1 for a vector and 2 for a matrix. The pipeliner copies a scalar as a
+// tensor of one element.
+static unsigned loaded_rank(const Scheduler *s, OpId op) {
   const Access *access = typed_op(s->module, op)->access;
-  // The pipeliner copies a scalar as a tensor of one element.
-  return is_fetch(s, op) && !(access && (access->form == ADDRESS_SCALAR ||
-                                         mlir_element_count(&access->tile).value == 1));
+  if (!is_fetch(s, op) || (access && access->form == ADDRESS_SCALAR))
+    return 0;
+  if (!access || !access->tile.rank)
+    return 2;
+  unsigned rank = 0;
+  for (uint32_t dim = 0; dim < access->tile.rank; dim++)
+    rank += access->tile.shape[dim] != 1;
+  return MIN(rank, 2);
 }
 
 static void claim(Scheduler *s, LoopSteps *steps, OpId op) {
   s->claimed[op] = true;
   LoopStep step = {op, step_roles[mlir_role(s->module, op)].kind,
-                   s->map->sources.items[source_id(s, op)], loads_tensor(s, op)};
+                   s->map->sources.items[source_id(s, op)], loaded_rank(s, op) > 0};
   VEC_PUSH(s->arena, steps, step);
 }
 
@@ -119,13 +131,47 @@ static OpId start_of_run(const Scheduler *s, OpId loop, OpId previous_loop) {
   return ops[previous_loop].end;
 }
 
+static Service service_of(const Scheduler *s, OpId op) {
+  IdRange results = s->module->ops.items[op].results;
+  Service most = SERVES_NOTHING;
+  for (uint32_t i = 0; i < results.count; i++)
+    most = MAX(most, s->services[results.first + i]);
+  return most;
+}
+
+// A trip that was peeled off has the body's sources too, but it uses up what it loads. A prologue
+// hands that on, or takes the address of another such load from it.
+static bool loads_for_later(const Scheduler *s, OpId op) {
+  return is_fetch(s, op) && (step_roles[mlir_role(s->module, op)].is_async || service_of(s, op));
+}
+
+static void find_services(Scheduler *s, OpId first, OpId loop) {
+  for (OpId id = loop + 1; id-- > first;) {
+    const MlirOp *op = &s->module->ops.items[id];
+    Service service = service_of(s, id);
+    if (loads_for_later(s, id) || op->kind == OP_LOCAL_STORE)
+      service = SERVES_IN_ANY_FORM;
+    else if (id == loop || op->kind == OP_YIELD)
+      service = SERVES_AS_IT_IS;
+    else if (service == SERVES_AS_IT_IS && op->kind != OP_CONVERT_LAYOUT &&
+             op->kind != OP_LOCAL_ALLOC)
+      continue;
+    for (uint32_t i = 0; service && i < op->operands.count; i++) {
+      ValueId operand = mlir_operand(s->module, id, i);
+      if (operand != NO_INDEX)
+        s->services[operand] = MAX(s->services[operand], service);
+    }
+  }
+}
+
 // It begins at the first fetch: what precedes that ends an earlier copy of the same loop.
 static void take_prologue(Scheduler *s, Loop *loop, const Keyed *origins, const Loops *loops,
                           uint32_t before) {
   OpId end = loops->items[before].op;
-  for (OpId op = start_of_run(s, end, before ? loops->items[before - 1].op : NO_INDEX); op < end;
-       op++) {
-    Origin *origin = origin_of(s, origins, op);
+  OpId first = start_of_run(s, end, before ? loops->items[before - 1].op : NO_INDEX);
+  find_services(s, first, end);
+  for (OpId op = first; op < end; op++) {
+    Origin *origin = is_fetch(s, op) && !loads_for_later(s, op) ? NULL : origin_of(s, origins, op);
     if (!origin || (!loop->prologue.count && !counts_as_fetch(s, op)))
       continue;
     claim(s, &loop->prologue, op);
@@ -139,15 +185,15 @@ static void take_prologue(Scheduler *s, Loop *loop, const Keyed *origins, const 
 
 // Without locations, a plain load cannot be told from its copies, so it shares the loop's verdict.
 static void mark_loads_ahead(const Scheduler *s, Loop *loop, const Keyed *origins) {
-  bool has_tensor = false, has_tensor_ahead = false;
+  unsigned rank = 0, rank_ahead = 0;
   VEC_EACH (LoopStep, step, &loop->body) {
     const Origin *origin = keyed_get(origins, origin_key(s, step->op));
     step->is_ahead =
         is_fetch(s, step->op) && loop->pipelined && (!origin || origin->prologue_fetches);
-    has_tensor |= step->loads_tensor;
-    has_tensor_ahead |= step->loads_tensor && step->is_ahead;
+    rank = MAX(rank, loaded_rank(s, step->op));
+    rank_ahead = MAX(rank_ahead, step->is_ahead ? loaded_rank(s, step->op) : 0);
   }
-  loop->pipelined &= has_tensor_ahead || !has_tensor;
+  loop->pipelined &= rank_ahead == rank;
   loop->prefetched = loop->pipelined ? loop->prefetched : 0;
 }
 
@@ -185,13 +231,25 @@ static Loop describe(const Scheduler *s, const Kernel *kernel, OpId op) {
   return loop;
 }
 
+// Unrolling leaves a second loop behind the first, and gives it one stage.
+static bool is_remainder(const Scheduler *s, const Loop *first, const Loop *loop) {
+  if (!loop->has_own_stages || loop->requested_stages.value != 1 || !source_id(s, loop->op))
+    return false;
+  for (const Loop *other = loop; other > first && (--other)->depth >= loop->depth;)
+    if (other->depth == loop->depth)
+      return source_id(s, other->op) == source_id(s, loop->op) &&
+             (!other->has_own_stages || other->requested_stages.value != 1);
+  return false;
+}
+
 static const void *find_loops(KernelView *view, Stage stage) {
   const MlirModule *module = view_module(view, stage);
   Arena *arena = view_arena(view);
   Loops *loops = ARENA_NEW(arena, Loops, 1);
   if (!module)
     return loops;
-  Scheduler s = {arena, module, view_map(view, stage), ARENA_NEW(arena, bool, module->ops.count)};
+  Scheduler s = {arena, module, view_map(view, stage), ARENA_NEW(arena, bool, module->ops.count),
+                 ARENA_NEW(arena, Service, module->values.count)};
   for (OpId op = 0; op < module->ops.count; op++)
     if (mlir_role(module, op) == ROLE_LOOP)
       VEC_PUSH(arena, loops, describe(&s, view_kernel(view), op));
@@ -199,6 +257,7 @@ static const void *find_loops(KernelView *view, Stage stage) {
   // Backwards, so that an inner loop takes its prologue before the outer one takes its body.
   for (uint32_t i = loops->count; i-- > 0;) {
     Loop *loop = &loops->items[i];
+    loop->is_remainder = is_remainder(&s, loops->items, loop);
     Keyed origins = take_body(&s, loop);
     take_prologue(&s, loop, &origins, loops, i);
     // Triton 3.1 and 3.2 go on to move a prologue of async copies out of the enclosing loop.

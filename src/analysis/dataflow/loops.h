@@ -20,8 +20,9 @@ typedef struct {
   OpId op;
   Source source;
   uint32_t depth;          // 0 for an outermost loop
-  bool pipelined;          // a load is issued ahead of its trip: a tensor, if it loads any
+  bool pipelined;          // a load is issued ahead of its trip: a matrix if any, else a vector
   bool warp_specialized;   // it runs in only some of the warps
+  bool is_remainder;       // it runs the trips that an unrolled loop leaves over
   uint32_t prefetched;     // iterations whose loads are issued before the loop starts
   Figure requested_stages; // the loop's own num_stages, else the kernel's
   bool has_own_stages;

@@ -111,10 +111,11 @@ static const Measured *measured_of(const Survey *survey, const Access *access) {
   return &survey->measured[access - survey->stage->accesses.items];
 }
 
-// The copy in the TTGIR that is as wide as foreseen, else the narrowest. Without sources, the
-// stages can only be paired in order.
+// The copy in the TTGIR that is as wide as foreseen, else the narrowest. That also wins if the
+// pipeliner narrowed it, since it then does most trips. Without sources, the stages can only be
+// paired in order.
 static const Access *lowered_form(const Explainer *e, uint32_t index) {
-  const Measured *written = &e->written->measured[index], *best = NULL;
+  const Measured *written = &e->written->measured[index], *best = NULL, *foreseen = NULL;
   const AccessVec *lowered = &e->subject->ttgir.accesses;
   if (e->written == &e->ttgir)
     return written->site.access;
@@ -122,11 +123,15 @@ static const Access *lowered_form(const Explainer *e, uint32_t index) {
     return lowered->items[index].kind == written->site.access->kind ? &lowered->items[index] : NULL;
   Copies copies = copies_of(&e->ttgir, written->key);
   VEC_EACH (const Measured *, m, &copies.by_width) {
-    if ((*m)->bits.value == written->bits.value)
-      return (*m)->site.access;
+    foreseen = (*m)->bits.value == written->bits.value ? *m : foreseen;
     best = !best || (*m)->bits.value < best->bits.value ? *m : best;
   }
-  return best ? best->site.access : NULL;
+  if (!best)
+    return NULL;
+  OpRole role = mlir_role(e->ttgir.stage->module, best->site.access->op);
+  bool was_narrowed = (role == ROLE_ASYNC_COPY || role == ROLE_BUFFER_LOAD_TO_LOCAL) &&
+                      copies_of(&e->ttir, written->key).by_width.count == 1;
+  return (foreseen && !was_narrowed ? foreseen : best)->site.access;
 }
 
 // Copies count as one while the same things limit them.
@@ -233,9 +238,10 @@ static void explain_swaps(Explainer *e, ExplainedAccess *out) {
   VEC_EACH (Cause, cause, &out->causes)
     if (cause_is(cause, "atomic")) {
       cause->why = arena_printf(e->arena,
-                                "the compiler has no atomic %s of %.*s for %.*s, so it retries a "
+                                "the compiler has no atomic %s of %.*s%s for %.*s, so it retries a "
                                 "compare-and-swap until no other thread interferes",
                                 atomic_name(access->atomic), STR_ARG(access->tile.element),
+                                access->has_system_scope ? " at system scope" : "",
                                 STR_ARG(e->subject->target->gpu.arch));
       out->note = (Str){0};
       if (access->element_bits < 32)

@@ -20,7 +20,7 @@ typedef struct {
 
 // What a loop holds outside its inner loops.
 typedef struct {
-  bool has_loop, has_dot;
+  bool has_loop, has_call, has_dot;
   bool is_by_hand; // it starts its own asynchronous copies
   OpId obstacle;   // a barrier, print or assert
 } Body;
@@ -53,6 +53,7 @@ static Body read_body(const Judge *j, OpId loop) {
   for (OpId op = loop + 1; op < ops[loop].end;) {
     OpRole role = mlir_role(module, op);
     body.has_loop |= role == ROLE_LOOP;
+    body.has_call |= ops[op].kind == OP_CALL;
     body.has_dot |= role == ROLE_DOT;
     body.is_by_hand |= role == ROLE_ASYNC_COPY || role == ROLE_BUFFER_LOAD_TO_LOCAL;
     if (is_obstacle(j->subject->target->rules, ops[op].kind))
@@ -165,7 +166,13 @@ static Cause why_not_tried(const Judge *j, const LoopVerdict *verdict, const Bod
     return cause_of(j, "target", "Triton pipelines no loop for this GPU", (Fix){0});
   if (!verdict->waiting.count)
     return cause_of(j, "no_loads",
-                    body->has_loop ? "only its inner loops load tensors" : "it loads no tensor",
+                    body->has_loop ? "only its inner loops load tensors"
+                    : body->has_call
+                        ? "it loads no tensor itself, and the pipeliner does not enter calls"
+                        : "it loads no tensor",
+                    (Fix){0});
+  if (loop->is_remainder)
+    return cause_of(j, "remainder", "it only runs the trips that `loop_unroll_factor` leaves over",
                     (Fix){0});
   if (loop->requested_stages.known && loop->requested_stages.value <= 1) {
     bool takes_more = body->has_dot && !body->has_loop && ops[loop->op].kind == OP_FOR &&

@@ -3,6 +3,7 @@
 #include "analysis/counts/profile.h"
 #include "analysis/explain/pipelining.h"
 #include "cli/places.h"
+#include "cli/print/explain_print.h"
 #include "cli/print/kernel_print.h"
 #include "cli/print/prose.h"
 #include "cli/term/table.h"
@@ -209,13 +210,18 @@ static void print_reasons(Term *out, KernelView *view, const LoopVerdict *verdic
   Arena *arena = view_arena(view);
   VEC_EACH (const Cause, cause, &verdict->causes)
     prose_print(out, "why", STYLE_PLAIN, cause->why, STYLE_PLAIN, (Str){0});
+  Str previous = {0};
   for (uint32_t i = 0; verdict->loop->pipelined && i < verdict->waiting.count; i++) {
     const WaitingLoad *load = &verdict->waiting.items[i];
-    prose_print(out, "but", STYLE_PLAIN,
-                arena_printf(arena, "the load at %.*s is left out: %.*s",
-                             STR_ARG(place_of_op(view, load->op, load->source)),
-                             STR_ARG(load->cause.why)),
-                STYLE_PLAIN, (Str){0});
+    Str caller = caller_place(arena, view_model(view), load->source);
+    Str text =
+        arena_printf(arena, "the load at %.*s%s is left out: %.*s",
+                     STR_ARG(place_of_op(view, load->op, load->source)),
+                     caller.len ? arena_printf(arena, ", called from %s,", caller.ptr).ptr : "",
+                     STR_ARG(load->cause.why));
+    if (!str_eq(text, previous))
+      prose_print(out, "but", STYLE_PLAIN, text, STYLE_PLAIN, (Str){0});
+    previous = text;
   }
 }
 

@@ -53,7 +53,8 @@ static void collect_atomic(Collector *c, const ExplainedAccess *explained,
       result_is_used(subject_written(&c->dossier->explanation->subject), access))
     return;
   // A scalar may be a signal, which needs its order, but not a float that is summed up in a loop.
-  bool is_fenced = !access->is_relaxed &&
+  // Another order was chosen: by the author, or by a descriptor's atomic, which takes no `sem`.
+  bool is_fenced = access->has_default_order &&
                    (access->tile.rank || (access->atomic == ATOMIC_FADD && access->loop_depth));
   if (!is_fenced || !waits_outweigh_turns(c))
     add_contention(c, traffic, &trouble.causes);

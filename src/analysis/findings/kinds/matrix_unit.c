@@ -1,7 +1,8 @@
 // A dot that does not use the GPU's best instruction, or cannot feed it.
 #include "analysis/cost/dot_text.h"
-#include "analysis/explain/pipelining.h"
+#include "analysis/dataflow/values.h"
 #include "analysis/findings/collector.h"
+#include "analysis/layouts/buffers.h"
 
 #include <math.h>
 
@@ -14,19 +15,28 @@ static bool transposes(const CostedDot *dot) {
   return dot_has_reason(dot, DOT_TRANSPOSES_A) || dot_has_reason(dot, DOT_TRANSPOSES_B);
 }
 
+// Whether a load of the TTGIR ends up in the buffer that a dot reads as this operand.
+static bool fills(KernelView *view, OpId load, ValueId operand) {
+  const Flow *flow = view_flow(view, STAGE_TTGIR);
+  ValueId buffer = buffer_behind(view, operand).first, loaded = op_result(flow->module, load);
+  if (mlir_role(flow->module, load) == ROLE_ASYNC_COPY)
+    return buffer_behind(view, mlir_operand(flow->module, load, 1)).first == buffer;
+  for (uint32_t i = 0; loaded != NO_INDEX && i < flow->users[loaded].count; i++)
+    if (buffer_behind(view, op_result(flow->module, flow->users[loaded].items[i])).first == buffer)
+      return true;
+  return false;
+}
+
 // Names the tensor whose loads are transposed on their way into shared memory, if that is known.
-static Fix transposing_fix(const Collector *c, const CostedDot *dot) {
-  LoopVerdicts verdicts = loop_verdicts(c->dossier->view);
-  VEC_EACH (const LoopVerdict, verdict, &verdicts)
-    VEC_EACH (const WaitingLoad, load, &verdict->waiting)
-      if (cause_is(&load->cause, "shared_layout"))
-        return (Fix){FIX_CONTIGUOUS_ALONG_K, load->cause.value};
-  VEC_EACH (const ExplainedAccess, explained, &c->dossier->explanation->accesses)
-    VEC_EACH (const Cause, cause, &explained->causes)
-      if (cause_is(cause, "shared_layout"))
-        return (Fix){FIX_CONTIGUOUS_ALONG_K, cause->value};
-  return (Fix){FIX_OPERAND_ALONG_K,
-               .other = dot_has_reason(dot, DOT_TRANSPOSES_B) ? S("second") : S("first")};
+static Fix transposing_fix(const Collector *c, const CostedDot *dot, bool is_second) {
+  const SubjectStage *stage = &c->dossier->explanation->subject.ttgir;
+  VEC_EACH (const Access, access, &stage->accesses) {
+    ValueId base = flow_base_pointer(stage->flow, access->pointer);
+    if (value_is_parameter(stage->module, base) &&
+        fills(c->dossier->view, access->op, mlir_operand(stage->module, dot->op, is_second)))
+      return (Fix){FIX_CONTIGUOUS_ALONG_K, name_value(stage->namer, base)};
+  }
+  return (Fix){FIX_OPERAND_ALONG_K, .other = is_second ? S("second") : S("first")};
 }
 
 static Fix fix_for(const Collector *c, const CostedDot *dot, DotReason reason) {
@@ -48,7 +58,7 @@ static Fix fix_for(const Collector *c, const CostedDot *dot, DotReason reason) {
     return (Fix){FIX_IMPRECISE_SUMS};
   case DOT_TRANSPOSES_A:
   case DOT_TRANSPOSES_B:
-    return transposing_fix(c, dot);
+    return transposing_fix(c, dot, reason == DOT_TRANSPOSES_B);
   default:
     return (Fix){0};
   }
@@ -62,6 +72,7 @@ static Cause cause_of(const Collector *c, const CostedDot *dot) {
     if (dot_has_reason(dot, reason) && !fix.kind && reason < DOT_CONVERTED)
       return (Cause){0};
     fix.joint = JOINT_AND;
+    cause.value = fix.kind == FIX_CONTIGUOUS_ALONG_K ? fix.value : cause.value;
     cause.name = cause.name || !fix.kind ? cause.name : dot_reason_key(reason);
     cause_offer(c->arena, &cause, fix);
   }
