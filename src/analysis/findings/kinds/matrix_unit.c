@@ -19,6 +19,8 @@ static bool transposes(const CostedDot *dot) {
 static bool fills(KernelView *view, OpId load, ValueId operand) {
   const Flow *flow = view_flow(view, STAGE_TTGIR);
   ValueId buffer = buffer_behind(view, operand).first, loaded = op_result(flow->module, load);
+  if (buffer == NO_INDEX)
+    return false;
   if (mlir_role(flow->module, load) == ROLE_ASYNC_COPY)
     return buffer_behind(view, mlir_operand(flow->module, load, 1)).first == buffer;
   for (uint32_t i = 0; loaded != NO_INDEX && i < flow->users[loaded].count; i++)
@@ -27,16 +29,24 @@ static bool fills(KernelView *view, OpId load, ValueId operand) {
   return false;
 }
 
-// Names the tensor whose loads are transposed on their way into shared memory, if that is known.
-static Fix transposing_fix(const Collector *c, const CostedDot *dot, bool is_second) {
+// The parameter that an operand in shared memory was loaded from, or NO_INDEX.
+static ValueId tensor_of(const Collector *c, const CostedDot *dot, uint32_t operand) {
   const SubjectStage *stage = &c->dossier->explanation->subject.ttgir;
-  VEC_EACH (const Access, access, &stage->accesses) {
-    ValueId base = flow_base_pointer(stage->flow, access->pointer);
-    if (value_is_parameter(stage->module, base) &&
-        fills(c->dossier->view, access->op, mlir_operand(stage->module, dot->op, is_second)))
-      return (Fix){FIX_CONTIGUOUS_ALONG_K, name_value(stage->namer, base)};
-  }
-  return (Fix){FIX_OPERAND_ALONG_K, .other = is_second ? S("second") : S("first")};
+  VEC_EACH (const Access, access, &stage->accesses)
+    if (fills(c->dossier->view, access->op, mlir_operand(stage->module, dot->op, operand))) {
+      ValueId base = flow_base_pointer(stage->flow, access->pointer);
+      return value_is_parameter(stage->module, base) ? base : NO_INDEX;
+    }
+  return NO_INDEX;
+}
+
+// Names the tensor that is transposed on its way into shared memory, unless it holds both operands.
+static Fix transposing_fix(const Collector *c, const CostedDot *dot, bool is_second) {
+  ValueId tensor = tensor_of(c, dot, is_second);
+  if (tensor == NO_INDEX || tensor == tensor_of(c, dot, !is_second))
+    return (Fix){FIX_OPERAND_ALONG_K, .other = is_second ? S("second") : S("first")};
+  return (Fix){FIX_CONTIGUOUS_ALONG_K,
+               name_value(c->dossier->explanation->subject.ttgir.namer, tensor)};
 }
 
 static Fix fix_for(const Collector *c, const CostedDot *dot, DotReason reason) {
