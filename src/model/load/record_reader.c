@@ -38,7 +38,8 @@ static size_t next_record(Str text) {
 
 // A line may hold other output around its record. After a program is killed, or when two write at
 // once, it may also hold several records, whole or cut.
-static void read_line(RecordReader *reader, Str text) {
+// `whole` is the result of parsing all of it, if that has been tried.
+static void read_line(RecordReader *reader, Str text, const JsonResult *whole) {
   if (text.len && !str_starts(text, S("{"))) {
     size_t start = next_record(text);
     text = str_drop(text, start < text.len ? start : str_find_char(text, '{'));
@@ -46,7 +47,7 @@ static void read_line(RecordReader *reader, Str text) {
       reader_warn(reader, "skipped a line that is not a record");
   }
   for (bool is_first = true; text.len; is_first = false) {
-    JsonResult json = is_first ? parse_record(reader, text) : (JsonResult){0};
+    JsonResult json = !is_first ? (JsonResult){0} : whole ? *whole : parse_record(reader, text);
     bool fills_line = json.root && json.root->raw.len == text.len;
     size_t length = fills_line ? text.len : next_record(text);
     if (!fills_line)
@@ -107,7 +108,10 @@ void reader_run(RecordReader *reader) {
     if (!text.len)
       continue;
     arena_reset(&reader->scratch);
-    reader->in_place = str_starts(text, S("{\"")) && str_find_char(text, '\0') == STR_NONE;
+    reader->in_place = str_starts(text, S("{\""));
+    JsonResult whole = reader->in_place ? parse_record(reader, text) : (JsonResult){0};
+    if (reader->in_place && !(whole.root && whole.root->raw.len == text.len))
+      reader->in_place = str_find_char(text, '\0') == STR_NONE;
     if (!reader->in_place) {
       cleaned.len = 0;
       if (str_eq(str_trim(add_cleaned(&cleaned, reader->line.text)), S("{")))
@@ -115,7 +119,7 @@ void reader_run(RecordReader *reader) {
       text = str_trim(buf_str(&cleaned));
     }
     if (!str_eq(text, S("[")) && !str_eq(text, S("]"))) // as `jq -s` puts around the records
-      read_line(reader, text);
+      read_line(reader, text, reader->in_place ? &whole : NULL);
   }
   buf_free(&cleaned);
   if (reader->warned > MAX_RECORD_WARNINGS)
