@@ -79,6 +79,22 @@ def test_a_mark_is_believed_where_the_lowering_takes_the_layout(irlens, tmp_path
     assert verdicts(irlens, tmp_path / "tile.ttgir") == [verdict]
 
 
+@pytest.mark.parametrize(("name", "order"), [("column_major", "row_major"), ("x", "column_major")])
+def test_a_lowered_load_is_read_by_its_mark_and_not_its_name(irlens, tmp_path, name, order):
+    (tmp_path / "tile.ttgir").write_text(f"""
+#dpas = #ttig.dpas<{{repeatCount = 8, systolicDepth = 8, executionSize = 16, opsPerChan = 2,
+  threadsPerWarp = 16, warpsPerCTA = [2, 2], repCluster = [1, 1]}}>
+#b = #ttg.dot_op<{{opIdx = 1, parent = #dpas, kWidth = 2}}>
+module attributes {{"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 16 : i32, {FLAG_NEWEST}}} {{
+  tt.func @tile(%p: !tt.ptr<f16>, %n: i32) {{
+    %{name} = ttig.2d_block_load %p, %n, %n, %n[%n, %n] {{{order}}}
+      : !tt.ptr<f16> -> tensor<32x32xf16, #b> loc("{name}.py":1:1)
+    tt.return
+  }}
+}}""")
+    assert verdicts(irlens, tmp_path / "tile.ttgir") == [(order, [])]
+
+
 def test_trace_goes_on_to_the_verdict(irlens, tmp_path):
     (tmp_path / "tile.ttgir").write_text(block_pointer(strides="%one, %c68"))
     stderr = irlens("explain", tmp_path / "tile.ttgir", f"-debug-only={CHANNEL}").stderr

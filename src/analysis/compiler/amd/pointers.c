@@ -58,6 +58,7 @@ static PointerOrigin merged(PointerOrigin a, PointerOrigin b) {
   a.is_small &= b.is_small;
   a.has_offset |= b.has_offset;
   a.has_varying |= b.has_varying;
+  a.has_wide |= b.has_wide;
   a.is_plain &= b.is_plain;
   a.negative = a.negative == NO_INDEX ? b.negative : a.negative;
   a.sum = interval_union(a.sum, b.sum);

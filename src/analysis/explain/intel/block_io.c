@@ -2,6 +2,7 @@
 
 #include "analysis/explain/intel/block_check.h"
 #include "ir/mlir_attr.h"
+#include "ir/mlir_lexer.h"
 
 bool block_io_cause_is_warning(const Cause *cause) {
   return cause_is(cause, "order_mismatch");
@@ -50,9 +51,15 @@ static bool device_has_block_io(const BlockCheck *check) {
 // What the pass has marked an op of the TTGIR as, or NULL.
 static const char *marked_as(const MlirModule *module, OpId id) {
   const MlirOp *op = &module->ops.items[id];
-  bool is_lowered = op->kind == OP_BLOCK_LOAD || op->kind == OP_BLOCK_LOAD_FROM_PTR;
-  Str mark = is_lowered ? op->text : mlir_op_attr(module, id, S("ttig.block_io"));
-  return str_contains(mark, S("column_major")) ? "column_major" : mark.len ? "row_major" : NULL;
+  if (op->kind != OP_BLOCK_LOAD && op->kind != OP_BLOCK_LOAD_FROM_PTR) {
+    Str mark = mlir_op_attr(module, id, S("ttig.block_io"));
+    return str_eq(mark, S("\"column_major\"")) ? "column_major" : mark.len ? "row_major" : NULL;
+  }
+  MlirLexer lexer = mlir_lexer(op->text);
+  for (MlirToken token; (token = mlir_next(&lexer)).kind != TOK_END;)
+    if (mlir_is_word(token, S("column_major")))
+      return "column_major";
+  return "row_major";
 }
 
 // False if no form of address would do.
