@@ -53,9 +53,12 @@ bool access_reaches_neighbours(const Collector *c, const ExplainedAccess *explai
   const Flow *flow = subject_written(&c->dossier->explanation->subject)->flow;
   ValueId base = flow_base_pointer(flow, explained->access->pointer);
   int64_t loads = 0;
-  VEC_EACH (const ExplainedAccess, other, &c->dossier->explanation->accesses)
+  VEC_EACH (const ExplainedAccess, other, &c->dossier->explanation->accesses) {
     if (other->access->kind == ACCESS_LOAD && other->access->tile.rank &&
         flow_base_pointer(flow, other->access->pointer) == base)
       loads += MAX(other->copies, 1);
-  return loads > 1;
+    if (loads > 1)
+      return true;
+  }
+  return false;
 }
