@@ -3,11 +3,6 @@
 #include "cli/print/kernel_print.h"
 #include "cli/print/prose.h"
 
-static void print_note(Term *out, const char *label, Str text) {
-  if (text.len)
-    prose_print(out, label, STYLE_PLAIN, text, STYLE_PLAIN, (Str){0});
-}
-
 void print_dots(Term *out, KernelView *view) {
   const CostedDots *dots = dots_of(view);
   if (!dots || !dots->count)
@@ -27,8 +22,8 @@ void print_dots(Term *out, KernelView *view) {
     term_text(out, STYLE_PLACE, place);
     term_spaces(out, 2);
     term_line(out, falls_short ? STYLE_BAD : STYLE_PLAIN, str_or(dot->used.name, S("n/a")));
-    print_note(out, "best", falls_short ? dot->best.name : (Str){0});
-    print_note(out, "why", why);
-    print_note(out, "also", waste);
+    prose_field(out, "best", STYLE_PLAIN, falls_short ? dot->best.name : (Str){0});
+    prose_field(out, "why", STYLE_PLAIN, why);
+    prose_field(out, "also", STYLE_PLAIN, waste);
   }
 }

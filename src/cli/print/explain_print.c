@@ -34,11 +34,6 @@ Str caller_place(Arena *arena, const Model *model, Source source) {
   return outermost == source_user_frame(source) ? (Str){0} : place_to_open(arena, model, outermost);
 }
 
-static void say(Term *term, const char *label, Style style, Str text) {
-  if (text.len)
-    prose_print(term, label, style, text, STYLE_PLAIN, (Str){0});
-}
-
 static void print_chain(const Printer *p, const Cause *cause) {
   Table table = {.arena = p->arena, .indent = DETAIL_INDENT};
   VEC_EACH (const CauseStep, step, &cause->chain) {
@@ -63,9 +58,9 @@ static void print_fix(const Printer *p, const ExplainedAccess *access, const Cau
               widens ? STYLE_GOOD : STYLE_DIM, outcome);
   Str promise = fixes_promise(p->arena, cause->fixes);
   if (promise.len)
-    say(p->term, "", STYLE_WARNING,
-        arena_printf(p->arena, "only if %.*s; if not, the kernel is silently wrong",
-                     STR_ARG(promise)));
+    prose_field(p->term, "", STYLE_WARNING,
+                arena_printf(p->arena, "only if %.*s; if not, the kernel is silently wrong",
+                             STR_ARG(promise)));
 }
 
 // `subject` says what a cause is a cause of, where that is not the width.
@@ -78,7 +73,7 @@ static void print_cause(const Printer *p, const ExplainedAccess *access, const C
   prose_print(p->term, "why", STYLE_PLAIN,
               arena_printf(p->arena, "%s%.*s", subject, STR_ARG(cause->why)), STYLE_PLACE,
               place_to_open(p->arena, view_model(p->view), is_elsewhere ? there : NULL));
-  say(p->term, "", STYLE_PLAIN, cause->observed);
+  prose_field(p->term, "", STYLE_PLAIN, cause->observed);
   if (p->verbose)
     print_chain(p, cause);
   if (cause->fixes.count)
@@ -201,17 +196,18 @@ static void print_unknown_op(const Printer *p, const Access *access) {
   term_text(p->term, STYLE_BOLD, explanation_op(p->explanation, access)->name);
   term_printf(p->term, STYLE_WARNING, ", width n/a\n");
   print_code(p, access);
-  say(p->term, "why", STYLE_PLAIN,
+  prose_field(
+      p->term, "why", STYLE_PLAIN,
       S("it takes a tensor of pointers and may access memory, but irlens has no rule for it"));
 }
 
 static void print_details(const Printer *p, const ExplainedAccess *access) {
   print_code(p, access->access);
   if (p->verbose && access->address.rank)
-    say(p->term, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
+    prose_field(p->term, "ptr", STYLE_PLAIN, axis_describe(p->arena, &access->address));
   Str earlier = earlier_alike(p, access);
   if (earlier.len && str_eq(earlier, explain_place(p->explanation, access->access))) {
-    say(p->term, "why", STYLE_PLAIN, S("the same as an earlier access of this line"));
+    prose_field(p->term, "why", STYLE_PLAIN, S("the same as an earlier access of this line"));
   } else if (earlier.len) {
     prose_print(p->term, "why", STYLE_PLAIN, S("the same as"), STYLE_PLACE, earlier);
   } else {
@@ -220,7 +216,7 @@ static void print_details(const Printer *p, const ExplainedAccess *access) {
   }
   bool repeats_cause = access->causes.count && !access->bits.known;
   if (!repeats_cause && access->access->form <= ADDRESS_BUFFER)
-    say(p->term, "note", STYLE_PLAIN, access->note);
+    prose_field(p->term, "note", STYLE_PLAIN, access->note);
   print_causes(p, access, &access->buffer_causes, "no buffer op: ");
   print_causes(p, access, &access->block_io_causes, "no block IO: ");
   print_evidence(p, access);
@@ -231,8 +227,8 @@ static void print_disabled(Term *term, const Explanation *explanation) {
   VEC_EACH (const ExplainedAccess, access, &explanation->accesses) {
     const Cause *cause = access->buffer_causes.items;
     if (cause && cause_is(cause, "disabled")) {
-      say(term, "note", STYLE_PLAIN, cause->why);
-      say(term, "fix", STYLE_PLAIN, fixes_text(explanation->subject.arena, cause->fixes));
+      prose_field(term, "note", STYLE_PLAIN, cause->why);
+      prose_field(term, "fix", STYLE_PLAIN, fixes_text(explanation->subject.arena, cause->fixes));
       return;
     }
   }
@@ -268,14 +264,15 @@ void explain_print_heading(Term *term, const Explanation *explanation) {
               release_text(subject->arena, subject->target->release).ptr, count,
               count == 1 ? "" : "es");
   print_tally(term, explanation);
-  say(term, "note", STYLE_WARNING, explanation->flaw);
+  prose_field(term, "note", STYLE_WARNING, explanation->flaw);
   StrVec guessed = target_assumptions(subject->arena, subject->target);
   if (guessed.count)
-    say(term, "note", STYLE_PLAIN,
+    prose_field(
+        term, "note", STYLE_PLAIN,
         arena_printf(subject->arena, "assuming %s", strs_join(subject->arena, guessed, ", ").ptr));
   if (subject->is_hypothetical)
-    say(term, "note", STYLE_PLAIN,
-        S("it was compiled with other options, so all of this is foreseen from its TTIR"));
+    prose_field(term, "note", STYLE_PLAIN,
+                S("it was compiled with other options, so all of this is foreseen from its TTIR"));
   print_disabled(term, explanation);
 }
 

@@ -75,11 +75,6 @@ static void print_places(Cli *cli, const Model *model, const Finding *finding, u
     term_printf(out, STYLE_DIM, "%*sand %u more\n", INDENT, "", left);
 }
 
-static void print_field(Cli *cli, const char *label, Style style, Str text) {
-  if (text.len)
-    prose_print(&cli->out, label, style, text, STYLE_PLAIN, (Str){0});
-}
-
 static Str bits_text(Cli *cli, Figure bits) {
   return arena_printf(&cli->arena, "->  %lld bits", (long long)bits.value);
 }
@@ -97,8 +92,8 @@ static bool have_same_fix(Arena *arena, const Cause *a, const Cause *b) {
 }
 
 static void print_reason(Cli *cli, const Cause *cause) {
-  print_field(cli, "why", STYLE_PLAIN, cause->why);
-  print_field(cli, "", STYLE_DIM, cause->observed);
+  prose_field(&cli->out, "why", STYLE_PLAIN, cause->why);
+  prose_field(&cli->out, "", STYLE_DIM, cause->observed);
 }
 
 static void print_fix(Cli *cli, const Cause *cause) {
@@ -108,7 +103,7 @@ static void print_fix(Cli *cli, const Cause *cause) {
                 widens ? bits_text(cli, cause->fixed_bits) : (Str){0});
   Str promise = fixes_promise(&cli->arena, cause->fixes);
   if (promise.len)
-    print_field(cli, "", STYLE_WARNING,
+    prose_field(&cli->out, "", STYLE_WARNING,
                 arena_printf(&cli->arena, "only if %.*s", STR_ARG(promise)));
 }
 
@@ -129,11 +124,12 @@ static void print_causes(Cli *cli, const Finding *finding) {
   }
   uint32_t left = finding->causes.count - shown;
   if (left)
-    print_field(cli, "", STYLE_DIM,
+    prose_field(&cli->out, "", STYLE_DIM,
                 arena_printf(&cli->arena, "and %u more reason%s, which --json lists", left,
                              plural_s(left)));
   else if (finding->is_out_of_reach)
-    print_field(cli, "fix", STYLE_DIM, S("none but in the code that torch.compile generated"));
+    prose_field(&cli->out, "fix", STYLE_DIM,
+                S("none but in the code that torch.compile generated"));
   else if (shown > 1 && finding->fixed_bits.known && finding->parts <= 1)
     prose_print(&cli->out, "", STYLE_PLAIN, S("all of these together"), STYLE_GOOD,
                 bits_text(cli, finding->fixed_bits));
@@ -185,7 +181,7 @@ static void print_gain(Cli *cli, const Finding *finding, Pick pick) {
   if (pick && text.len)
     buf_add(&text, pick == PICK_FIRST ? S("; in the autotuner's first config")
                                       : S("; in the autotuner's likely choice"));
-  print_field(cli, "gain", STYLE_PLAIN, buf_finish(&text, &cli->arena));
+  prose_field(&cli->out, "gain", STYLE_PLAIN, buf_finish(&text, &cli->arena));
 }
 
 static void print_origin(Cli *cli, const Finding *finding) {
@@ -194,7 +190,8 @@ static void print_origin(Cli *cli, const Finding *finding) {
   buf_add(&text, finding->pass);
   if (place->stage != STAGE_COUNT)
     buf_item(&text, "; ", "%s line %u", stage_info(place->stage)->title, place->stage_line);
-  print_field(cli, finding->pass.len ? "pass" : "in", STYLE_DIM, buf_finish(&text, &cli->arena));
+  prose_field(&cli->out, finding->pass.len ? "pass" : "in", STYLE_DIM,
+              buf_finish(&text, &cli->arena));
 }
 
 // After a blank line, unless it is indented.

@@ -53,3 +53,8 @@ void prose_print(Term *term, const char *label, Style style, Str text, Style tai
     put_word(&filler, 2, tail_style, tail);
   term_newline(term);
 }
+
+void prose_field(Term *term, const char *label, Style style, Str text) {
+  if (text.len)
+    prose_print(term, label, style, text, STYLE_PLAIN, (Str){0});
+}

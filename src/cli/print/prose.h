@@ -11,3 +11,5 @@
 void prose_print(Term *term, const char *label, Style style, Str text, Style tail_style, Str tail);
 // The same for text with no label, when the line so far is `margin` columns long.
 void prose_fill(Term *term, size_t margin, Style style, Str text);
+// As prose_print, without a tail. It prints nothing if `text` is empty.
+void prose_field(Term *term, const char *label, Style style, Str text);
