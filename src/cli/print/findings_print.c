@@ -10,7 +10,7 @@ enum { INDENT = 2, MAX_PLACES_SHOWN = 4, MAX_SUMMED_CAUSES_SHOWN = 3 };
 
 Given cli_given(Cli *cli, const Model *model) {
   Str wanted = cli_text(cli, "kernel");
-  Given given = {cli_kernel_set(cli, model, kernels_select(&cli->arena, model, wanted))};
+  Given given = {cli_named_kernels(cli, model)};
   given.is_for_programs = cli->json;
   if (model->logs.count)
     given.log = pass_log_read(&cli->arena, model, (Str){0}, cli->jobs, &cli->warnings);
