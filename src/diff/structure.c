@@ -6,8 +6,7 @@
 
 static bool is_outer_module(const MlirModule *module, OpId id) {
   const MlirOp *op = &module->ops.items[id];
-  return op->parent == NO_INDEX &&
-         (str_eq(op->name, S("module")) || str_eq(op->name, S("builtin.module")));
+  return op->parent == NO_INDEX && op->kind == OP_MODULE;
 }
 
 // Of the lines from `first` up to the one numbered `last`.
