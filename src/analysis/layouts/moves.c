@@ -122,10 +122,10 @@ static LayoutChange read_conversion(KernelLayouts *layouts, OpId op) {
 
 static void add_transfer(BufferTraffic *traffic, Transfer transfer) {
   uint64_t key = key_mix(layout_hash(transfer.registers), transfer.is_store);
-  unsigned at = 0;
-  while (at < traffic->count && traffic->keys[at] != key)
-    at++;
-  if (at < traffic->count || at == MAX_TRANSFERS)
+  for (unsigned i = 0; i < traffic->count; i++)
+    if (traffic->keys[i] == key)
+      return;
+  if (traffic->count == MAX_TRANSFERS)
     return;
   traffic->keys[traffic->count] = key;
   traffic->transfers[traffic->count++] = transfer;
