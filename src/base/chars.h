@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/alloc.h"
+#include "base/bytes.h"
 #include "base/str.h"
 
 static inline bool char_is_blank(char c) {
@@ -36,15 +37,14 @@ static inline bool str_is_all(Str s, bool (*test)(char)) {
 // How far `text` is printable ASCII other than the two stops, which may be 0. Most output is IR
 // with nothing to escape, so it is passed 16 bytes at a time.
 static inline size_t str_plain_length(Str text, char stop, char other_stop) {
-  typedef signed char CharBlock __attribute__((vector_size(16)));
   size_t at = 0;
-  for (CharBlock c; at < text.len && text.len >= sizeof c; at += sizeof c) {
-    memcpy(&c, text.ptr + MIN(at, text.len - sizeof c), sizeof c);
-    CharBlock found = (c < ' ') | (c == 0x7f) | (c == (int8_t)stop) | (c == (int8_t)other_stop);
-    uint64_t halves[2];
-    memcpy(halves, &found, sizeof halves);
-    if (halves[0] | halves[1])
-      break;
+  for (; at < text.len && text.len >= sizeof(Bytes); at += sizeof(Bytes)) {
+    size_t start = MIN(at, text.len - sizeof(Bytes));
+    Bytes c = bytes_at(text.ptr + start);
+    unsigned plain = bytes_first((Bytes)((c < ' ') | (c >= 0x7f) | (c == (unsigned char)stop) |
+                                         (c == (unsigned char)other_stop)));
+    if (plain < sizeof c)
+      return start + plain;
   }
   for (; at < text.len; at++) {
     char c = text.ptr[at];

@@ -9,7 +9,7 @@ typedef struct {
   bool failed;
 } ByteReader;
 
-static inline ByteReader bytes_at(Str data, uint64_t offset) {
+static inline ByteReader bytes_reader(Str data, uint64_t offset) {
   return (ByteReader){str_drop(data, offset), offset > data.len};
 }
 

@@ -123,7 +123,7 @@ static void add_call(Assembler *as, const uint64_t *values, bool has_ranges, uin
            (InlinedCall){(uint32_t)values[AT_CALL_FILE], (uint32_t)values[AT_CALL_LINE],
                          (uint32_t)values[AT_CALL_COLUMN], caller});
   mark(as, values[AT_LOW_PC], values[AT_HIGH_PC]);
-  ByteReader ranges = bytes_at(buf_str(&as->sections[IN_RANGES]), values[AT_RANGES]);
+  ByteReader ranges = bytes_reader(buf_str(&as->sections[IN_RANGES]), values[AT_RANGES]);
   while (has_ranges && as->budget) {
     uint64_t low = bytes_uint(&ranges, 8), high = bytes_uint(&ranges, 8);
     has_ranges = low || high;
@@ -135,7 +135,7 @@ static void read_entries(Assembler *as) {
   enum { UNIT_HEADER_BYTES = 11 };
   Str abbreviations[MAX_ABBREVIATIONS] = {0};
   index_abbreviations(buf_str(&as->sections[IN_ABBREV]), abbreviations);
-  ByteReader info = bytes_at(buf_str(&as->sections[IN_INFO]), UNIT_HEADER_BYTES);
+  ByteReader info = bytes_reader(buf_str(&as->sections[IN_INFO]), UNIT_HEADER_BYTES);
   uint32_t callers[MAX_DEPTH] = {NO_INDEX};
   for (unsigned depth = 0; info.rest.len && !info.failed;) {
     uint64_t code = bytes_uleb128(&info);
