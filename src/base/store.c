@@ -41,7 +41,7 @@ void store_put(Store *store, Str key, Str bytes) {
     return;
   pthread_mutex_lock(&store->lock);
   if (store->arena.reserved + bytes.len < MAX_BYTES &&
-      intern(&store->arena, &store->keys, key) == store->values.count)
+      intern_is_new(&store->arena, &store->keys, key))
     VEC_PUSH(&store->arena, &store->values, arena_str(&store->arena, bytes));
   pthread_mutex_unlock(&store->lock);
 }

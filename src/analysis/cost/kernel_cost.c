@@ -7,11 +7,11 @@
 
 #include <math.h>
 
-// The kernel ran on a card that the table lacks, or on a slice of one, as under MIG.
-static void scale_card(KernelView *view, KernelCost *cost) {
+// The kernel ran on a card that the table lacks, or on a slice of one, as under MIG. `named` is
+// the table's card of the recorded name, or NULL.
+static void scale_card(KernelView *view, const Card *named, KernelCost *cost) {
   enum { MOST_MULTIPROCESSORS = 1 << 12 };
   const KernelProvenance *ran = view_provenance(view);
-  const Card *named = card_named(ran->gpu_name);
   int64_t count = ran->gpu_multiprocessors.value;
   if (!ran->gpu_name.len || count < 1 || count > MOST_MULTIPROCESSORS ||
       (named && (named != cost->card || count == named->multiprocessors)))
@@ -28,7 +28,7 @@ static void scale_card(KernelView *view, KernelCost *cost) {
 static void choose_card(KernelView *view, KernelCost *cost) {
   const Target *target = view_target(view);
   const Model *model = view_model(view);
-  const Card *recorded = card_named(view_provenance(view)->gpu_name);
+  const Card *named = card_named(view_provenance(view)->gpu_name), *recorded = named;
   VEC_EACH (const Timings *const, profile, &model->profiles) {
     const Card *profiled = card_named((*profile)->device.card);
     if (!recorded && profiled && card_architecture(profiled) == target->arch)
@@ -44,7 +44,7 @@ static void choose_card(KernelView *view, KernelCost *cost) {
     cost->card = card_of(target->gpu);
   }
   if (cost->card && cost->card_from != CARD_ASKED)
-    scale_card(view, cost);
+    scale_card(view, named, cost);
 }
 
 static bool can_follow(KernelView *view) {

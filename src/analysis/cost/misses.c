@@ -56,8 +56,9 @@ static void note(Watch *watch, MissKind kind, ValueId wrap, const Touch *touch,
   memcpy(watch->miss.program, program, sizeof watch->miss.program);
 }
 
-static bool watch_overflow(Watch *watch, const Probes *probes, const Probe *probe,
-                           Supposing supposing, const Figure program[GRID_AXES]) {
+static bool watch_overflow(Watch *watch, const Probe *probe, Supposing supposing,
+                           const Figure program[GRID_AXES]) {
+  const Probes *probes = watch->probes;
   Supposing wide = supposing;
   wide.no_wraps = true;
   Touch meant = probe_bounds(probes, probe, wide, false);
@@ -88,17 +89,16 @@ static void watch_loaded_index(Watch *watch, const LaunchBinding *binding, const
     watch->reach = find_reach(watch, binding, probe);
   if (!(watch->reach.count > 0))
     return;
-  const Probes *probes = watch->probes;
   int64_t last = (int64_t)watch->reach.count - 1;
   if (watch->reach.is_merged) {
-    Touch meant = probe_bounds(probes, probe, (Supposing){DATA_INDEX, last, true}, false);
+    Touch meant = probe_bounds(watch->probes, probe, (Supposing){DATA_INDEX, last, true}, false);
     watch->is_reach_refuted =
         !is_empty(&meant) && !extent_spans(&watch->tensor, meant.low, meant.high);
   }
   if (watch->is_reach_refuted && watch->miss.index.known)
     watch->miss = (Miss){0};
   if (!watch->is_reach_refuted && watch->miss.kind != MISS_OVERFLOW &&
-      watch_overflow(watch, probes, probe, (Supposing){DATA_INDEX, last}, program))
+      watch_overflow(watch, probe, (Supposing){DATA_INDEX, last}, program))
     watch->miss.index = figure_of(last);
 }
 
@@ -120,8 +120,8 @@ void watch_access(Watch *watch, const LaunchBinding *binding, const Probe *probe
   const Probes *probes = watch->probes;
   bool may_overflow = probe_wrap(probe, probes->e) != NO_INDEX && !is_empty(&reading->touch) &&
                       (!is_inside(tensor, &reading->touch) || tensor->span.value > UINT32_MAX);
-  if ((may_overflow && watch_overflow(watch, probes, probe, (Supposing){0}, program)) ||
-      !is_certain || is_empty(&reading->certain))
+  if ((may_overflow && watch_overflow(watch, probe, (Supposing){0}, program)) || !is_certain ||
+      is_empty(&reading->certain))
     return;
   watch->has_been_near |= is_near(tensor, &reading->certain);
   if (is_inside(tensor, &reading->certain) || !tensor->storage_bytes.known || watch->miss.kind)

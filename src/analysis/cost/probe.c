@@ -90,7 +90,8 @@ static Touch as_one_run(const Access *access) {
   return touch;
 }
 
-static Reading read_pointers(const Probes *probes, const Probe *probe, Evaluator *e) {
+static Reading read_pointers(const Probes *probes, const Probe *probe) {
+  Evaluator *e = probes->e;
   Toucher *toucher = probes->toucher;
   Tile mask = mask_of(e, probe->access), addresses = evaluate_addresses(e, probe->access);
   Reading reading = {.is_scattered = !tile_is_whole(&addresses)};
@@ -219,7 +220,7 @@ static Reading read_descriptor(const LaunchBinding *binding, Evaluator *e, const
 }
 
 Reading probe_read(const Probes *probes, const Probe *probe, const LaunchBinding *binding) {
-  return probe->access->form <= ADDRESS_BUFFER ? read_pointers(probes, probe, probes->e)
+  return probe->access->form <= ADDRESS_BUFFER ? read_pointers(probes, probe)
                                                : read_descriptor(binding, probes->e, probe->access);
 }
 
