@@ -376,13 +376,13 @@ COPY = "tl.store(x + i, tl.load(x + i, i < n) * 2, mask=i < n)"
 CDIV = "k[(triton.cdiv(n, 64),)](x, n, 64)"
 
 
-def with_larger_block(body, launch):
+def with_larger_block(body, launch, more=""):
     text = (
         "@triton.jit\ndef half(v):\n    return tl.exp(v) / 2\n"
         "@triton.jit\ndef total(v):\n    return tl.sum(v)\n"
         "@triton.jit\ndef k(x, n, B: tl.constexpr):\n"
         "    pid = tl.program_id(axis=0)\n    i = pid * B + tl.arange(0, B)\n"
-        f"    {body}\nSIZE = 64\ndef run(x, n, m):\n    {launch}  # launch\n"
+        f"    {body}\nSIZE = 64\n{more}\ndef run(x, n, m):\n    {launch}  # launch\n"
     )
     home = Source((HEAD + text).encode())
     fields = {"amount": 256, "home": home, "definition": {"line": 10}}
@@ -444,6 +444,26 @@ def test_a_block_grows_and_its_grid_shrinks(body, launch, wanted):
 def test_a_block_stays_where_its_size_could_show(body, launch):
     with pytest.raises(Refusal):
         with_larger_block(body, launch)
+
+
+@pytest.mark.parametrize(
+    ("body", "more"),
+    [
+        (COPY.replace("2", "half(i)"), "from other import half"),
+        (COPY.replace("2", "half(i)"), "half = total"),
+        ("half = total; " + COPY.replace("2", "half(i)"), ""),
+        (COPY.replace("2", "other.sigmoid(i)"), "import other"),
+        (COPY.replace("2", "math.exp(i)"), "from other import math"),
+    ],
+)
+def test_a_block_stays_where_a_name_may_mean_another_function(body, more):
+    with pytest.raises(Refusal):
+        with_larger_block(body, CDIV, more)
+
+
+def test_a_block_grows_past_tritons_own_functions():
+    body = COPY.replace("2", "libdevice.tanh(tl.math.exp(i.to(tl.float32)))")
+    assert "256" in with_larger_block(body, CDIV, "from triton.language.extra import libdevice")
 
 
 @pytest.mark.parametrize("head", [HEAD, f"import torch\n{HEAD}"])

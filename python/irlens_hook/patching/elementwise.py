@@ -10,7 +10,7 @@ import ast
 from typing import NamedTuple
 
 from .source import Refusal, Source
-from .syntax import argument, bindings, callee, names_read
+from .syntax import argument, bindings, callee, helper_of, mask_of, names_read, own_names
 from .terms import Reader
 
 BY_ELEMENT = {
@@ -62,21 +62,18 @@ class Prover:
 
     def check_call(self, call: ast.Call) -> None:
         name = callee(call)
-        helpers = [
-            node
-            for node in self.source.tree.body
-            if isinstance(node, ast.FunctionDef) and node.name == ast.unparse(call.func)
-        ]
         is_other_axis = name == "program_id" and ast.unparse(call)[-2] in "12"
-        if helpers:
-            self.check_helper(helpers[-1], call)
-        elif is_foreign(call) or not (name in (*BY_ELEMENT, "load", "store") or is_other_axis):
+        is_known = name in (*BY_ELEMENT, "load", "store") or is_other_axis
+        if helper := helper_of(self.source, call):
+            self.check_helper(helper, call)
+        elif is_foreign(self.source, call) or not is_known:
             raise self.refusal(call)
 
     def check_helper(self, helper: ast.FunctionDef, call: ast.Call) -> None:
         """It may only compute, and call no further one."""
         for node in (node for statement in helper.body for node in ast.walk(statement)):
-            if is_foreign(node) or callee(node) not in ("", *BY_ELEMENT) or has_axes(node):
+            is_known = callee(node) in ("", *BY_ELEMENT)
+            if is_foreign(self.source, node) or not is_known or has_axes(node):
                 raise self.refusal(call)
 
     def check(self, node: ast.AST) -> None:
@@ -127,15 +124,33 @@ class Prover:
             if callee(call) == "store" and not is_tile:  # fewer programs would repeat it
                 raise self.refusal(call)
             if is_tile:
-                bounds &= self.bounds_of(argument(call, 1 + (callee(call) == "store"), "mask"))
+                bounds &= self.bounds_of(mask_of(call))
         return bounds
 
 
-def is_foreign(node: ast.AST) -> bool:
-    """A call by a bare name may do anything."""
-    return (
-        isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and callee(node) != "float"
-    )
+def is_foreign(source: Source, node: ast.AST) -> bool:
+    """A call by a bare name may do anything, and so may one into a module that is not Triton's."""
+    if not isinstance(node, ast.Call):
+        return False
+    if isinstance(node.func, ast.Name):
+        return callee(node) != "float"
+    owner = node.func
+    while isinstance(owner, ast.Attribute):
+        owner = owner.value
+    if not isinstance(owner, ast.Name) or owner.id in own_names(source.scope_of(node)):
+        return False  # a tensor's method
+    return packages_named(source, owner.id) != {"triton"}
+
+
+def packages_named(source: Source, name: str) -> set[str]:
+    """Those from which the file imports something under that name."""
+    return {
+        (getattr(node, "module", None) or alias.name).partition(".")[0]
+        for node in ast.walk(source.tree)
+        if isinstance(node, (ast.Import, ast.ImportFrom))
+        for alias in node.names
+        if (alias.asname or alias.name.partition(".")[0]) == name
+    }
 
 
 def has_axes(node: ast.AST) -> bool:

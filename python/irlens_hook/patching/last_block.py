@@ -28,6 +28,7 @@ from .syntax import (
     helper_of,
     indent_unit,
     language,
+    mask_of,
     own_names,
 )
 from .terms import Reader, reader_at, without_new_axes
@@ -148,10 +149,6 @@ def removing(source: Source, call: ast.Call, value: ast.expr) -> Edit:
         return source.past_parentheses(end_of(items[i]), limit)
 
     return Edit(end_of_item(at - 1), end_of_item(at), "")
-
-
-def mask_of(call: ast.Call) -> ast.expr | None:
-    return argument(call, 1 if callee(call) == "load" else 2, "mask")
 
 
 def aimed_at(conditions: list[ast.expr], tests: Tests, aim: Aim) -> list[ast.expr]:

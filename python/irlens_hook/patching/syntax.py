@@ -44,6 +44,10 @@ def argument(call: ast.Call, position: int, name: str) -> ast.expr | None:
     return call.args[position] if position < len(call.args) else next(named, None)
 
 
+def mask_of(call: ast.Call) -> ast.expr | None:
+    return argument(call, 1 if callee(call) == "load" else 2, "mask")
+
+
 def jit_decorator(function: ast.FunctionDef) -> ast.expr:
     for decorator in function.decorator_list:
         name = ast.unparse(decorator.func if isinstance(decorator, ast.Call) else decorator)
