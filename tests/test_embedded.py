@@ -195,6 +195,25 @@ def test_a_reproducer_names_its_target_and_warps(irlens, fixtures, passes, targe
     )
 
 
+def test_a_reproducer_names_its_warp_size_though_the_module_names_the_rest(irlens):
+    text = """module attributes {"ttg.num-warps" = 2 : i32, ttg.target = "hip:gfx1100"} {
+  tt.func public @k(%p: !tt.ptr<f32> {tt.divisibility = 16 : i32}) {
+    %r = tt.make_range {end = 256 : i32, start = 0 : i32} : tensor<256xi32>
+    %s = tt.splat %p : !tt.ptr<f32> -> tensor<256x!tt.ptr<f32>>
+    %a = tt.addptr %s, %r : tensor<256x!tt.ptr<f32>>, tensor<256xi32>
+    %v = tt.load %a : tensor<256x!tt.ptr<f32>>
+    tt.return
+  }
+}
+{-# external_resources: { mlir_reproducer: {
+  pipeline: "builtin.module(a{num-warps=2 target=hip:gfx1100 threads-per-warp=LANES})"
+} } #-}
+"""
+    for lanes, bits in (("32", 128), ("64", 64)):
+        (kernel,) = irlens.json("explain", "-", stdin=text.replace("LANES", lanes))["kernels"]
+        assert [access["vector_bits"] for access in kernel["accesses"]] == [bits]
+
+
 SECRET = "hf_s3cret"
 PYTHON_AROUND = f'''\
 # {SECRET}

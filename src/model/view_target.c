@@ -3,6 +3,7 @@
 #include "ir/mlir_attr.h"
 #include "ir/mlir_lexer.h"
 #include "ir/typed.h"
+#include "model/reproducer.h"
 
 // RUN lines are at the top of a test.
 enum { RUN_LINES_WITHIN = 4096 };
@@ -61,7 +62,7 @@ static Signs signs_of(const MlirModule *module) {
   return signs;
 }
 
-// A lit test is the input of the passes on its RUN line.
+// A lit test is the input of the passes on its RUN line, as a crash reproducer is of its pipeline.
 static TargetClaim claim_of_ir(KernelView *view, const MlirModule *module) {
   Arena *arena = view_arena(view);
   TargetClaim claim = {.num_warps = mlir_attr_int(module_attribute(module, S("ttg.num-warps"))),
@@ -69,6 +70,7 @@ static TargetClaim claim_of_ir(KernelView *view, const MlirModule *module) {
                            mlir_attr_int(module_attribute(module, S("ttg.threads-per-warp")))};
   if (!module || view_kernel(view)->metadata.path)
     return claim;
+  claim.warp_size = figure_or(claim.warp_size, reproducer_read(arena, module->text).warp_size);
   Str amd = module_run_line(module, S("tritonamdgpu-"));
   Vendor named = amd.ptr                                             ? VENDOR_AMD
                  : module_run_line(module, S("tritonintelgpu-")).ptr ? VENDOR_INTEL

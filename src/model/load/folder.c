@@ -178,7 +178,6 @@ static void read_pipeline(Model *model, Kernel *kernel) {
     kernel->target = gpu_or(kernel->target, options.gpu);
     kernel->num_warps = figure_or(kernel->num_warps, options.num_warps);
     kernel->num_ctas = figure_or(kernel->num_ctas, options.num_ctas);
-    kernel->warp_size = figure_or(kernel->warp_size, options.warp_size);
   }
   arena_free(&scratch);
 }
